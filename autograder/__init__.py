@@ -1,0 +1,3 @@
+"""The engine behind `grader`."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Builds, audits and releases assignments."""

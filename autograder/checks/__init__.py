@@ -1,0 +1,1 @@
+"""What test authors use, and what runs their checks."""

@@ -1,0 +1,22 @@
+"""The decorators of `mistakes.py` and `alternatives.py`.
+
+Those files are read as source and run in the sandbox, so the arguments must be literals.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+Code = TypeVar("Code")
+
+
+def mistake(exercise: str, *, nudge: str, same_as: str = "") -> Callable[[Code], Code]:
+    """Mark a wrong answer. Its name is its id, and its docstring says what it is.
+
+    `same_as` names an earlier entry of which this is another form, and whose id it takes.
+    """
+    return lambda code: code
+
+
+def alternative(exercise: str, *, style: str) -> Callable[[Code], Code]:
+    """Mark a right answer. Entries of one style are graded together, as one submission."""
+    return lambda code: code

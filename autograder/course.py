@@ -1,0 +1,109 @@
+"""A course directory: its settings, and where each thing in it lives."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec import Struct
+
+from autograder.assignment import Assignment
+from autograder.errors import GraderError
+from autograder.manifest import read_manifest
+from autograder.tomlfile import convert, read_toml
+
+FORMAT = 1
+
+
+class Settings(Struct, frozen=True):
+    """`course.toml`."""
+
+    format: int
+    seed: str | int
+    title: str = ""
+    timezone: str = "UTC"
+    barred_imports: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class AssignmentFiles:
+    """Where one assignment's sources are."""
+
+    root: Path
+    name: str
+
+    @property
+    def public(self) -> Path:
+        return self.root / "assignments" / self.name
+
+    @property
+    def private(self) -> Path:
+        return self.root / "solutions" / self.name
+
+    @property
+    def manifest(self) -> Path:
+        return self.public / "assignment.toml"
+
+    @property
+    def handout(self) -> Path:
+        return self.public / "README.md"
+
+    @property
+    def stub(self) -> Path:
+        return self.public / f"{self.name}.py"
+
+    @property
+    def public_suite(self) -> Path:
+        return self.public / "test_public.py"
+
+    @property
+    def reference(self) -> Path:
+        return self.private / f"{self.name}.py"
+
+    @property
+    def hidden_suite(self) -> Path:
+        return self.private / "test_hidden.py"
+
+    @property
+    def mistakes(self) -> Path:
+        return self.private / "mistakes.py"
+
+    @property
+    def alternatives(self) -> Path:
+        return self.private / "alternatives.py"
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, root: Path) -> "Course":
+        path = root / "course.toml"
+        if not path.is_file():
+            raise GraderError(f"{root} has no course.toml. Make a course with `grader init DIR`.")
+        table = read_toml(path)
+        if isinstance(table.get("format"), int) and table["format"] > FORMAT:
+            raise GraderError(f"{path} is in format {table['format']}. Upgrade gradekit to use it.")
+        return cls(root.resolve(), convert(table, Settings, path))
+
+    @classmethod
+    def find(cls, start: Path) -> "Course":
+        for folder in (start, *start.parents):
+            if (folder / "course.toml").is_file():
+                return cls.open(folder)
+        raise GraderError(
+            f"There is no course.toml in {start} or above it. "
+            "Name the course with `grader -C DIR`, or make one with `grader init DIR`."
+        )
+
+    def assignment_names(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("assignments/*/assignment.toml"))
+
+    def files(self, name: str) -> AssignmentFiles:
+        return AssignmentFiles(self.root, name)
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in (names := self.assignment_names()):
+            known = ", ".join(names) or "none yet"
+            raise GraderError(f"{self.root} has no assignment `{name}`. It has: {known}.")
+        return read_manifest(self.files(name).manifest)

@@ -1,0 +1,31 @@
+"""What a worker is told: once per assignment, then once per submission."""
+
+from dataclasses import dataclass
+
+from autograder.course import Course
+from autograder.work import Work
+
+
+@dataclass(frozen=True)
+class Setup:
+    root: str  # the course directory
+    name: str  # the assignment
+    seed: str
+    barred_imports: tuple[str, ...]
+    confined: bool
+    unreadable: tuple[str, ...] = ()  # further folders to keep from students, such as a download
+
+    @classmethod
+    def of(cls, course: Course, name: str, *, confined: bool) -> "Setup":
+        settings = course.settings
+        return cls(str(course.root), name, str(settings.seed), settings.barred_imports, confined)
+
+
+@dataclass(frozen=True)
+class Job:
+    work: Work
+    # `verify` varies these; grading leaves them alone.
+    seed: str | None = None
+    only: tuple[str, ...] = ()  # judge just these exercises
+    hidden_only: bool = False
+    seconds: float | None = None

@@ -1,0 +1,1 @@
+"""What a course stores: submissions, attempts, marks and who its students are."""

@@ -1,0 +1,1 @@
+"""Pages and sheets made from the records."""

@@ -1,0 +1,124 @@
+"""What judging yields. Everything here may be shown to the student it is about."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    WRONG = "wrong"
+    NOT_ATTEMPTED = "not_attempted"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+
+
+@dataclass(frozen=True)
+class Place:
+    """A line of the student's own source, looked up by number."""
+
+    label: str  # "hw1.py, line 12"
+    code: str
+
+
+@dataclass(frozen=True)
+class Curves:
+    """The student's values and the right ones, over the same x. None is a gap."""
+
+    label: str
+    x: list[float]
+    actual: list[float | None]
+    expected: list[float | None]
+
+
+@dataclass(frozen=True)
+class TreeNode:
+    """A picture of a tree. `edge` labels the branch that leads here."""
+
+    label: str
+    children: list["TreeNode"] = field(default_factory=list)
+    edge: str = ""
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Example:
+    """A public check's last call and comparison, as short text."""
+
+    call: str  # "cost(theta, X, y)"
+    arguments: dict[str, str]
+    what: str = ""  # which piece of the result was compared, when not all of it
+    expected: str | None = None
+    actual: str | None = None
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    says: str
+    nudge: str = ""
+    mistake: str | None = None  # the id in `mistakes.py`; None for a general finding
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    title: str
+    public: bool
+    verdict: Verdict
+    reason: str = ""  # a sentence, when it failed
+    place: Place | None = None
+    part: str = ""
+    changed_arguments: bool = False  # if this is its only fault, the verdict is PASSED
+    # The rest is filled in for public checks alone.
+    example: Example | None = None
+    printed: str = ""
+    curves: Curves | None = None
+    tree: TreeNode | None = None
+    finding: Diagnosis | None = None
+    observed: Any = None  # how it failed, as JSON data: the key to a named mistake
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict is Verdict.PASSED and not self.changed_arguments
+
+
+@dataclass(frozen=True)
+class PartResult:
+    name: str
+    score: float
+    max_score: float
+
+
+@dataclass(frozen=True)
+class ExerciseResult:
+    name: str
+    title: str
+    verdict: Verdict
+    score: float
+    max_score: float
+    checks: list[CheckResult] = field(default_factory=list)
+    parts: list[PartResult] = field(default_factory=list)
+    relied_on: list[str] = field(default_factory=list)
+    diagnosis: Diagnosis | None = None
+    shared_cause: str = ""  # a sentence on a function that breaks this exercise and another
+
+    @property
+    def first_failure(self) -> CheckResult | None:
+        """The smallest failing public example, or else the first failing hidden check."""
+
+        def size(check: CheckResult) -> tuple[bool, bool, int]:
+            arguments = check.example.arguments.values() if check.example else ()
+            return not check.public, check.verdict is not self.verdict, sum(map(len, arguments))
+
+        return min((check for check in self.checks if not check.ok), key=size, default=None)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    exercises: list[ExerciseResult] = field(default_factory=list)  # in the manifest's order
+    repairs: list[str] = field(default_factory=list)  # what loading skipped or undid
+    fault: str | None = None  # for staff alone: ours or a test's, so the grade is held
+
+    @property
+    def score(self) -> float:
+        return sum(exercise.score for exercise in self.exercises)

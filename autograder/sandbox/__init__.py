@@ -1,0 +1,1 @@
+"""Runs student code in another process and carries plain data to and from it."""

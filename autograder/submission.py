@@ -1,0 +1,32 @@
+"""What a student handed in, and when."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class HandedFile:
+    """One entry as it arrived. One that was not read (a link, a `.venv`, too large) says why."""
+
+    path: str  # relative, with "/"
+    data: bytes | None
+    unread: str = ""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who a hand-in is from, as its platform tells it."""
+
+    student: str  # unique in the class, and safe as a folder name
+    name: str = ""
+    platform: str = "folder"  # or git, canvas, moodle, blackboard, brightspace, exchange
+    entry: str = ""  # the download's own name for it, which a feedback upload must repeat
+    submitted_at: datetime | None = None  # aware; None where the platform gives no time
+    flagged_late: bool = False
+
+
+@dataclass(frozen=True)
+class HandIn:
+    origin: Origin
+    files: tuple[HandedFile, ...]
+    held: str = ""  # why staff must look, when that was plain on arrival

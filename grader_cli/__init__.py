@@ -1,0 +1,1 @@
+"""The `grader` command: parse, call one function, print."""

@@ -1,0 +1,37 @@
+"""The command group. Commands import the engine when they run, so `--help` stays quick."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from autograder import __version__
+from autograder.errors import GraderError
+
+
+class _Grader(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except GraderError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(
+                f"{where}{error.strerror or error}. Put that right and run the command again."
+            ) from None
+
+
+@click.group(cls=_Grader, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C",
+    "course_dir",
+    metavar="COURSE_DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The course. By default it is found from the working directory upward.",
+)
+@click.version_option(__version__, prog_name="gradekit")
+def main(course_dir: Path | None) -> None:
+    """Release, collect, score and return programming assignments."""
