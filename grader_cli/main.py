@@ -1,5 +1,7 @@
 """The command group. Commands import the engine when they run, so `--help` stays quick."""
 
+import importlib
+import pkgutil
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +9,20 @@ import click
 
 from autograder import __version__
 from autograder.errors import GraderError
+from grader_cli import commands
 
 
 class _Grader(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
