@@ -1,13 +1,17 @@
 """A course directory: its settings, and where each thing in it lives."""
 
+import difflib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
 
 from msgspec import Struct
 
 from autograder.assignment import Assignment
 from autograder.errors import GraderError
 from autograder.manifest import read_manifest
+from autograder.policy import Policy, read_policy
 from autograder.tomlfile import convert, read_toml
 
 FORMAT = 1
@@ -21,6 +25,8 @@ class Settings(Struct, frozen=True):
     title: str = ""
     timezone: str = "UTC"
     barred_imports: tuple[str, ...] = ()
+    policy: dict[str, Any] = {}
+    assignments: dict[str, dict[str, Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,9 @@ class Course:
         table = read_toml(path)
         if isinstance(table.get("format"), int) and table["format"] > FORMAT:
             raise GraderError(f"{path} is in format {table['format']}. Upgrade gradekit to use it.")
-        return cls(root.resolve(), convert(table, Settings, path))
+        course = cls(root.resolve(), convert(table, Settings, path))
+        course._check_policies()
+        return course
 
     @classmethod
     def find(cls, start: Path) -> "Course":
@@ -107,3 +115,37 @@ class Course:
             known = ", ".join(names) or "none yet"
             raise GraderError(f"{self.root} has no assignment `{name}`. It has: {known}.")
         return read_manifest(self.files(name).manifest)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        name = self.settings.timezone.strip()
+        try:
+            return ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            known = {zone.lower(): zone for zone in available_timezones()}
+        if (plain := name.lower().replace(" ", "_")) in known:
+            return ZoneInfo(known[plain])
+        near = difflib.get_close_matches(plain, known, n=1)
+        raise GraderError(
+            f"{self.root / 'course.toml'}, key `timezone`: `{name}` is not a time zone. "
+            f"Use a name like {known[near[0]] if near else 'Europe/Berlin'}."
+        )
+
+    def policy(self, name: str) -> Policy:
+        tables = {
+            "policy": self.settings.policy,
+            f"assignments.{name}": self.settings.assignments.get(name, {}),
+        }
+        return read_policy(tables, self.zone, self.root / "course.toml")
+
+    def _check_policies(self) -> None:
+        """A misspelt name would otherwise mean no due date, silently."""
+        path, names = self.root / "course.toml", self.assignment_names()
+        read_policy({"policy": self.settings.policy}, self.zone, path)
+        for name in self.settings.assignments:
+            if name not in names:
+                raise GraderError(
+                    f"{path}, [assignments.{name}]: there is no such assignment. "
+                    f"Remove the table, or name it after one of: {', '.join(names)}."
+                )
+            self.policy(name)

@@ -51,6 +51,7 @@ class Standing:
     ignored: list[str] = field(default_factory=list)  # files left out, each with its reason
     marks: dict[str, Mark] = field(default_factory=dict)
     lateness: Lateness | None = None
+    comment: str = ""  # from staff, on the work as a whole
 
     def points(self, item: str) -> float | None:
         """The score that counts for an exercise or question; None until there is one."""

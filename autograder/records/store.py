@@ -1,0 +1,107 @@
+"""One assignment's records: hand-ins, attempts and decisions, a folder per student."""
+
+from datetime import UTC, datetime
+
+from autograder.records.disk import Disk
+from autograder.records.formats import (
+    AnyDecision,
+    Attempt,
+    Basis,
+    Grading,
+    Receipt,
+    StoredFile,
+    digest,
+)
+from autograder.submission import HandedFile, HandIn
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def attempt_key(work: str, basis: Basis) -> str:
+    return digest([work, basis])[:32]
+
+
+class Store:
+    def __init__(self, disk: Disk, name: str) -> None:
+        self.disk = disk
+        self._folder = f"assignments/{name}"
+
+    def folders(self) -> set[str]:
+        return self.disk.names(self._folder)
+
+    def students(self) -> list[str]:
+        """Those who have handed something in."""
+        return sorted(
+            name for name in self.folders() if self.disk.has(self._path(name, "hand-ins"))
+        )
+
+    def receipts(self, student: str) -> list[Receipt]:
+        return self.disk.load(self._path(student, "hand-ins"), list[Receipt], [])
+
+    def receive(self, hand_in: HandIn) -> bool:
+        """Keep a hand-in. False if it is one that we have."""
+        student = hand_in.origin.student
+        receipts = self.receipts(student)
+        files = tuple(self._keep(file) for file in sorted(hand_in.files, key=lambda f: f.path))
+        new = Receipt(len(receipts) + 1, hand_in.origin, files, hand_in.held, now())
+        if _is_known(new, receipts):
+            return False
+        self.disk.save(self._path(student, "hand-ins"), [*receipts, new], durable=True)
+        return True
+
+    def hand_in(self, receipt: Receipt) -> HandIn:
+        """The hand-in as it arrived, bytes and all."""
+        return HandIn(receipt.origin, tuple(map(self._fetch, receipt.files)), receipt.held)
+
+    def attempt(self, student: str, key: str) -> Attempt | None:
+        return self.disk.recall(self._path(student, f"attempts/{key}"), Attempt) if key else None
+
+    def add_attempt(self, student: str, key: str, attempt: Attempt) -> None:
+        self.disk.save(self._path(student, f"attempts/{key}"), attempt, durable=False)
+
+    def grading(self, student: str) -> Grading:
+        return self.disk.recall(self._path(student, "grading"), Grading) or Grading()
+
+    def set_grading(self, student: str, grading: Grading) -> None:
+        self.disk.save(self._path(student, "grading"), grading, durable=False)
+
+    def decisions(self, student: str) -> list[AnyDecision]:
+        return self.disk.load(self._path(student, "decisions"), list[AnyDecision], [])
+
+    def decide(self, student: str, *decisions: AnyDecision) -> None:
+        log = [*self.decisions(student), *decisions]
+        self.disk.save(self._path(student, "decisions"), log, durable=True)
+
+    def _path(self, student: str, name: str) -> str:
+        return f"{self._folder}/{student}/{name}.json"
+
+    def _keep(self, file: HandedFile) -> StoredFile:
+        if file.data is None:
+            return StoredFile(file.path, None, file.unread)
+        sha256 = digest(file.data)
+        if not self.disk.has(_file_path(sha256)):
+            self.disk.write(_file_path(sha256), file.data, durable=True)
+        return StoredFile(file.path, sha256, file.unread)
+
+    def _fetch(self, file: StoredFile) -> HandedFile:
+        if file.sha256 is None:
+            return HandedFile(file.path, None, file.unread)
+        data = self.disk.read(_file_path(file.sha256))
+        if data is None or digest(data) != file.sha256:
+            raise self.disk.damaged(_file_path(file.sha256), f"it should hold {file.path}")
+        return HandedFile(file.path, data, file.unread)
+
+
+def _file_path(sha256: str) -> str:
+    return f"files/{sha256[:2]}/{sha256}"
+
+
+def _is_known(new: Receipt, receipts: list[Receipt]) -> bool:
+    origin = new.origin
+    earlier = [old for old in receipts if old.origin.platform == origin.platform]
+    # A time, or Canvas's attachment id, tells an old download from the same work handed in again.
+    if origin.submitted_at is None and origin.platform != "canvas":
+        earlier = earlier[-1:]
+    return any(old.origin == origin and old.holds_the_same(new) for old in earlier)
