@@ -74,7 +74,6 @@ class CheckResult:
     printed: str = ""
     curves: Curves | None = None
     tree: TreeNode | None = None
-    finding: Diagnosis | None = None
     observed: Any = None  # how it failed, as JSON data: the key to a named mistake
 
     @property

@@ -1,0 +1,100 @@
+"""Values as short text for people, and as JSON data for comparing later."""
+
+import math
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox.handles import Remote, RemoteCallable, kind_of
+
+_ITEMS = 12
+_DEPTH = 6
+_CHARACTERS = 700
+_OBSERVED_ITEMS = 200
+
+
+def show(value: Any, digits: int = 6) -> str:
+    if isinstance(value, np.ndarray) and value.ndim == 2 and value.size:
+        rows = [_show(row, digits, 1) for row in value[:_ITEMS]]
+        text = "[" + ",\n ".join(rows + ["..."] * (len(value) > _ITEMS)) + "]"
+    else:
+        text = _show(value, digits, 0)
+    if len(text) > _CHARACTERS:
+        text = text[:_CHARACTERS] + " ..."
+    if isinstance(value, np.ndarray) and (max(value.shape, default=0) > _ITEMS or not value.size):
+        text += f"  (shape {value.shape})"
+    return printable(text)
+
+
+def printable(text: str) -> str:
+    """Half of a surrogate pair cannot be written to a file."""
+    return text.encode(errors="replace").decode()
+
+
+def _show(value: Any, digits: int, depth: int) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value[(slice(_ITEMS + 1),) * min(value.ndim, 3)] if value.ndim else value
+        value = value.tolist() if value.ndim <= 3 else [...]
+    if isinstance(value, float | np.floating):
+        text = f"{value:.{digits}g}"
+        return text + ".0" if text.lstrip("-").isdigit() else text
+    if isinstance(value, list | tuple | set | frozenset | dict):
+        ends = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
+        shown = []
+        for item in islice(value, _ITEMS if depth < _DEPTH else 0):
+            shown.append(_show(item, digits, depth + 1))
+            if isinstance(value, dict):
+                shown[-1] += f": {_show(value[item], digits, depth + 1)}"
+        return ends[0] + ", ".join(shown + ["..."] * (len(value) > len(shown))) + ends[1]
+    if isinstance(value, str | bytes):
+        return repr(value[:_CHARACTERS])
+    if isinstance(value, int | range) and not _is_short(value):
+        return "<a huge number>"
+    if value is None or isinstance(value, int | complex | range):
+        return repr(value)
+    return f"<{name_kind(value)}>"
+
+
+def _is_short(value: int | range) -> bool:
+    numbers = (value.start, value.stop, value.step) if isinstance(value, range) else (value,)
+    return all(number.bit_length() < 1000 for number in numbers)
+
+
+def name_kind(value: Any) -> str:
+    """What sort of thing a value is: "a generator", "a list"."""
+    if value is None:
+        return "None"
+    if isinstance(value, RemoteCallable) or (not isinstance(value, Remote) and callable(value)):
+        return "a function"
+    if isinstance(value, np.random.Generator):
+        return "a numpy Generator"
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}"
+    if isinstance(value, Remote):
+        kind = printable(kind_of(value))
+        return "a generator" if kind == "generator" else f"an object of type {kind}"
+    kind = type(value).__name__
+    return f"{'an' if kind[0] in 'aeiou' else 'a'} {'string' if kind == 'str' else kind}"
+
+
+def observe(value: Any) -> Any:
+    """Small JSON data in which equal answers in different containers look the same."""
+    return _observe(value, [_OBSERVED_ITEMS])
+
+
+def _observe(value: Any, room: list[int]) -> Any:
+    room[0] -= 1
+    if isinstance(value, np.ndarray | np.generic):
+        if value.size > _OBSERVED_ITEMS:
+            return [f"shape {value.shape}", _observe(value.ravel()[:_OBSERVED_ITEMS], room)]
+        value = value.tolist()
+    if isinstance(value, float | np.floating) or (isinstance(value, int) and _is_short(value)):
+        return float(value) if math.isfinite(value) else str(value)
+    if isinstance(value, dict):
+        value = sorted(value.items(), key=lambda pair: show(pair[0]))
+    elif isinstance(value, set | frozenset):
+        value = sorted(value, key=show)
+    if isinstance(value, list | tuple):
+        return [_observe(item, room) for item in value[:_OBSERVED_ITEMS] if room[0] > 0]
+    return None if value is None else show(value)

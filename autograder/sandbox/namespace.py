@@ -1,0 +1,135 @@
+"""Inside the guest: the student's modules, built one top-level statement at a time."""
+
+import contextlib
+import inspect
+import marshal
+import sys
+from collections.abc import Callable
+from importlib.abc import MetaPathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+
+class _Barred(MetaPathFinder):
+    def __init__(self, packages: tuple[str, ...]) -> None:
+        self._packages = packages
+
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> None:
+        if any(f"{fullname}.".startswith(f"{package}.") for package in self._packages):
+            raise ImportError(
+                f"this course does not allow importing {fullname}: it would do the exercise for you"
+            )
+
+
+class Namespace:
+    """The main module comes last in `modules`."""
+
+    def __init__(
+        self,
+        modules: list[tuple[str, list[str]]],  # each one's file name and importable names
+        exercises: list[str],
+        stand_ins: dict[str, tuple[Callable[..., Any], list[int]]],  # and the modules to bind in
+        barred: tuple[str, ...],
+        data: dict[str, bytes],
+    ) -> None:
+        self.files = [file for file, _ in modules]
+        self._modules = [_new_module(file, names) for file, names in modules]
+        self._exercises = exercises
+        self._defined: list[set[str]] = [set() for _ in modules]
+        self._displaced: dict[str, Any] = {}
+        self._stand_ins = {
+            name: (self._stand_in(name, function), homes)
+            for name, (function, homes) in stand_ins.items()
+        }
+        self._bind_stand_ins()
+        sys.meta_path.insert(0, _Barred(barred))
+        for name, content in data.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content)
+
+    def run(self, module: int, code: bytes, kind: str, names: list[str]) -> list[str]:
+        """Run one statement. Gives the functions that it overwrote, which are put back."""
+        scope, defined = vars(self._modules[module]), self._defined[module]
+        if kind == "placeholder" and self._is_students(scope.get(names[0])):
+            return []
+        guarded = defined.union(self._exercises)
+        before = {name: scope[name] for name in guarded if callable(scope.get(name))}
+        try:
+            exec(marshal.loads(code), scope)
+        finally:
+            undone = [
+                name
+                for name, function in before.items()
+                if (now := scope.get(name)) is not function
+                and (not callable(now) or (kind == "import" and self._shadows(now, function)))
+            ]
+            scope.update({name: before[name] for name in undone})
+            self._bind_stand_ins()
+        if kind == "definition":
+            defined.update(names)
+        return sorted(undone)
+
+    def written(self) -> dict[str, list[str]]:
+        """The exercises that have been written, each with its parameters' names."""
+        found = {}
+        for name in self._exercises:
+            function = vars(self._modules[-1]).get(name)
+            if callable(function) and not hasattr(function, "_unwritten"):
+                code = getattr(function, "__code__", None)
+                found[name] = list(code.co_varnames[: code.co_argcount]) if code else []
+        return found
+
+    def get(self, name: str) -> Any:
+        return getattr(self._modules[-1], name)
+
+    def _is_students(self, function: object) -> bool:
+        home = sys.modules.get(getattr(function, "__module__", ""))
+        return callable(function) and home in self._modules and not hasattr(function, "_unwritten")
+
+    def _shadows(self, imported: object, function: object) -> bool:
+        """`from numpy import *` brings a `gradient` that nobody meant to hand in."""
+        return self._is_students(function) and not self._is_students(imported)
+
+    def _stand_in(self, name: str, reference: Callable[..., Any]) -> Callable[..., Any]:
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            # Keywords follow the student's own parameter names, which may not be ours.
+            with contextlib.suppress(KeyError, TypeError, ValueError):
+                if kwargs:
+                    bound = inspect.signature(self._displaced[name]).bind(*args, **kwargs)
+                    args, kwargs = bound.args, bound.kwargs
+            return reference(*args, **kwargs)
+
+        stand_in.__name__ = name
+        return stand_in
+
+    def _bind_stand_ins(self) -> None:
+        """After every statement, or default arguments and aliases would keep the student's own."""
+        for name, (stand_in, homes) in self._stand_ins.items():
+            for scope in (vars(self._modules[home]) for home in homes):
+                if scope.get(name, stand_in) is not stand_in:
+                    self._displaced[name] = scope[name]
+                scope[name] = stand_in
+
+
+def _new_module(file: str, names: list[str]) -> ModuleType:
+    module = ModuleType(names[0])
+    module.__file__ = str(Path(file).name)
+    is_package = module.__file__ == "__init__.py"
+    module.__package__ = names[0] if is_package else names[0].rpartition(".")[0]
+    for name in names:
+        _install(name, module)
+    return module
+
+
+def _install(name: str, module: ModuleType) -> None:
+    for inner in [key for key in sys.modules if key.rpartition(".")[0] == name]:
+        setattr(module, inner.rpartition(".")[2], sys.modules[inner])
+        module.__path__ = []
+    sys.modules[name] = module
+    parent, _, child = name.rpartition(".")
+    if parent:
+        if parent not in sys.modules:
+            _install(parent, ModuleType(parent))
+        sys.modules[parent].__dict__.setdefault("__path__", [])
+        setattr(sys.modules[parent], child, module)

@@ -1,0 +1,126 @@
+"""The protocol that both processes speak: a request, any requests in return, then its reply."""
+
+import operator
+import struct
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+from autograder.sandbox import codec
+from autograder.sandbox.codec import CodecError
+from autograder.sandbox.exceptions import RemoteError, ancestry, error_class
+from autograder.sandbox.handles import Handles, Remote, RemoteCallable, get_state, set_state
+
+_LENGTH = struct.Struct("<I")
+_MAX_MESSAGE_TEXT = 1000
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "call": operator.call,
+    **{function.__name__: function for function in (getattr, setattr, len, iter, next)},
+    "str": str,
+    "bool": bool,
+    **{
+        name: getattr(operator, name)
+        for name in ("eq", "lt", "add", "sub", "mul", "contains", "getitem", "setitem")
+    },
+}
+
+
+class Peer(ABC):
+    def __init__(self) -> None:
+        self._handles = Handles(self._borrow)
+        self._unread = bytearray()
+
+    @abstractmethod
+    def _write(self, data: bytes) -> None: ...
+
+    @abstractmethod
+    def _read(self) -> bytes:
+        """Wait for at least one byte."""
+
+    @abstractmethod
+    def _perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Do what the other side asked, and give `_returned` or `_raised` of the outcome."""
+
+    @abstractmethod
+    def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+
+    def _borrow(self, kind: str, is_callable: bool) -> object:
+        return (RemoteCallable if is_callable else Remote)(self.request, kind)
+
+    def _exchange(self, request: tuple[Any, ...]) -> tuple[Any, RemoteError | None, Any]:
+        """Send a request and serve callbacks until its reply: the value or error, and remarks."""
+        self._handles.generators = generators = []
+        self._send(("request", *request))
+        while True:
+            message = self._receive()
+            if not self._serve(message):
+                break
+        try:
+            match message:
+                case ("reply", (kind, outcome, remarks), list(states)):
+                    for generator, state in zip(generators, states, strict=True):
+                        set_state(generator, state)
+                    if kind == "returned":
+                        return outcome, None, remarks
+                    return None, _error(outcome), remarks
+        except (ArithmeticError, TypeError, ValueError) as error:
+            raise CodecError("is malformed") from error
+        raise CodecError("is malformed")
+
+    def _serve(self, message: Any) -> bool:
+        match message:
+            case (str("request"), str(operation), tuple(args), dict(kwargs)):
+                generators, self._handles.generators = self._handles.generators, []
+                outcome = self._perform(operation, args, kwargs)
+                states = [get_state(generator) for generator in generators]
+                try:
+                    self._send(("reply", outcome, states))
+                except CodecError as error:
+                    self._send(("reply", self._raised(error), states))
+                return True
+        return False
+
+    @staticmethod
+    def _returned(value: object, remarks: object = None) -> tuple[Any, ...]:
+        return "returned", value, remarks
+
+    @staticmethod
+    def _raised(
+        error: BaseException, where: tuple[int, int] | None = None, remarks: object = None
+    ) -> tuple[Any, ...]:
+        try:
+            message = str(error)[:_MAX_MESSAGE_TEXT]
+        except Exception:  # a student's own __str__
+            message = ""
+        return "raised", (ancestry(type(error)), message, where), remarks
+
+    def _send(self, message: tuple[Any, ...]) -> None:
+        body = codec.encode(message, self._handles)
+        self._write(_LENGTH.pack(len(body)) + body)
+
+    def _receive(self) -> Any:
+        (size,) = _LENGTH.unpack(self._take(_LENGTH.size))
+        if size > codec.MAX_BYTES:
+            raise CodecError(codec.TOO_LARGE)
+        body = self._take(size)
+        self._handles.generators = []
+        return codec.decode(body, self._handles)
+
+    def _take(self, size: int) -> bytes:
+        while len(self._unread) < size:
+            self._unread += self._read()
+        data = bytes(self._unread[:size])
+        del self._unread[:size]
+        return data
+
+
+def _error(outcome: Any) -> RemoteError:
+    match outcome:
+        case (tuple(names), str(message), None | (int(), int()) as where) if all(
+            type(name) is str for name in names
+        ):
+            error = error_class(names)(message[:_MAX_MESSAGE_TEXT])
+            error.where = where
+            return error
+    raise ValueError("not an exception")
