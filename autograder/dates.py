@@ -60,11 +60,15 @@ def _parse(text: str, zone: ZoneInfo) -> datetime:
     if moment.date() != other.date() or str(moment.year) not in text:
         raise ValueError(f"needs a day, a month and a four-digit year. {_EXAMPLE}")
     swapped = read(moment, dayfirst=True)
-    if swapped.date() != moment.date() and not text.startswith(str(moment.year)):
+    year_first = re.search(rf"^{moment.year}|{moment.year}[-/.]\d+[-/.]\d", text)
+    if swapped.date() != moment.date() and not year_first:
         raise ValueError(
             f"could be {moment.day} {moment:%B} or {swapped.day} {swapped:%B}. "
             f'Write "{moment:%Y-%m-%d}" or "{swapped:%Y-%m-%d}", then the time.'
         )
+    weekday = re.search(r"(?i)\b(mon|tue|wed|thu|fri|sat|sun)", text)
+    if weekday and weekday[1].title() != f"{moment:%a}":
+        raise ValueError(f"is a {moment:%A}. Correct the date or the weekday.")
     if moment.hour != other.hour or ((moment.hour, moment.minute, other.second) == (23, 59, 59)):
         moment = datetime.combine(moment, END_OF_DAY, moment.tzinfo)
     if not names:

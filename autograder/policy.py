@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 from msgspec import Meta, Struct
 
 from autograder.dates import read_deadline, spell
+from autograder.errors import GraderError
 from autograder.standing import Lateness
 from autograder.tomlfile import convert
 
@@ -23,7 +24,7 @@ class Rules(Struct, frozen=True):
     grace_minutes: Annotated[float, Meta(ge=0, le=1e6)] = 0
     late_percent_per_day: Percent = 0
     late_percent_cap: Percent = 100
-    counts: Literal["latest", "best", "first"] = "latest"
+    counts: str = "latest"
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,22 @@ def read_policy(tables: dict[str, dict[str, Any]], zone: ZoneInfo, path: Path) -
     merged: dict[str, Any] = {}
     due, rules = None, Rules()
     for section, table in tables.items():
-        merged |= {key: _plain(key, value) for key, value in table.items()}
+        where = f"{path}, [{section}]"
+        merged |= {key: _plain(key, value, where) for key, value in table.items()}
         rules = convert(merged, Rules, path, section)
+        if rules.counts not in ("latest", "best", "first"):
+            raise GraderError(f"{where}, key `counts`: use latest, best or first.")
         if "due" in table:
-            due = read_deadline(rules.due, zone, f"{path}, [{section}], key `due`")
+            due = read_deadline(rules.due, zone, f"{where}, key `due`")
     return Policy(zone, due, rules)
 
 
-def _plain(key: str, value: object) -> object:
+def _plain(key: str, value: object, where: str) -> object:
+    if "percent" in key and isinstance(value, float) and 0 < value < 1:
+        raise GraderError(
+            f"{where}, key `{key}`: {value:g} could be a share or a percentage. "
+            f'Write {100 * value:g}, or "{value:g}%".'
+        )
     if not isinstance(value, str) or key == "due":
         return value
     return value.strip().lower().removesuffix("%").strip()

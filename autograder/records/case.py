@@ -98,15 +98,20 @@ class Case:
         outcome = self.outcome(self.counted)
         return outcome.work if outcome else self.grading.counted
 
+    @property
+    def ruled_days(self) -> dict[int, int]:
+        """How late staff said each hand-in is."""
+        last = {d.hand_in: d.days for d in self.decisions if isinstance(d, DaysLate)}
+        return {number: days for number, days in last.items() if days is not None}
+
     def lateness(self, receipt: Receipt) -> Lateness | None:
-        rulings = [d for d in self.decisions if isinstance(d, DaysLate)]
-        ruled = {ruling.hand_in: ruling.days for ruling in rulings}.get(receipt.number)
+        ruled = self.ruled_days.get(receipt.number)
         origin, due, extension = receipt.origin, self.due, self.last(Extension)
         if ruled is not None:
             return self.policy.lateness(ruled, due)
         if origin.submitted_at and due:
             return self.policy.lateness(self.policy.days_late(origin.submitted_at, due), due)
-        if origin.flagged_late and not (extension and (extension.days or extension.until)):
+        if origin.flagged_late and not (extension and extension.granted):
             return Lateness(None, 0, "The platform marked this as late, without saying how late.")
         return None
 

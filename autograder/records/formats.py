@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from autograder.results import Judgement
+from autograder.standing import Mark
 from autograder.submission import Origin
 from autograder.work import Work
 
@@ -33,9 +34,6 @@ class Receipt(Struct, frozen=True):
     files: tuple[StoredFile, ...]
     held: str
     collected_at: datetime
-
-    def holds_the_same(self, other: "Receipt") -> bool:
-        return (self.files, self.held) == (other.files, other.held)
 
 
 class Basis(Struct, frozen=True):
@@ -88,6 +86,10 @@ class Extension(Decision, frozen=True):
     days: int = 0
     until: datetime | None = None
 
+    @property
+    def granted(self) -> bool:
+        return bool(self.days or self.until)
+
 
 class Marking(Decision, frozen=True):
     """A mark as it was entered, and on which work. Its value lives in the gradebook."""
@@ -97,6 +99,12 @@ class Marking(Decision, frozen=True):
     score: float | None
     extra_credit: float
     comment: str
+
+    @classmethod
+    def of(cls, item: str, work: str, mark: Mark, by: str, at: datetime, reason: str) -> "Marking":
+        return cls(
+            item, work, mark.score, mark.extra_credit, mark.comment, by=by, at=at, reason=reason
+        )
 
 
 class Remark(Decision, frozen=True):

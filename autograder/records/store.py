@@ -1,6 +1,10 @@
 """One assignment's records: hand-ins, attempts and decisions, a folder per student."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import compress
+
+from msgspec.structs import replace
 
 from autograder.records.disk import Disk
 from autograder.records.formats import (
@@ -31,25 +35,18 @@ class Store:
     def folders(self) -> set[str]:
         return self.disk.names(self._folder)
 
-    def students(self) -> list[str]:
-        """Those who have handed something in."""
-        return sorted(
-            name for name in self.folders() if self.disk.has(self._path(name, "hand-ins"))
-        )
-
     def receipts(self, student: str) -> list[Receipt]:
         return self.disk.load(self._path(student, "hand-ins"), list[Receipt], [])
 
-    def receive(self, hand_in: HandIn) -> bool:
-        """Keep a hand-in. False if it is one that we have."""
-        student = hand_in.origin.student
-        receipts = self.receipts(student)
-        files = tuple(self._keep(file) for file in sorted(hand_in.files, key=lambda f: f.path))
-        new = Receipt(len(receipts) + 1, hand_in.origin, files, hand_in.held, now())
-        if _is_known(new, receipts):
-            return False
-        self.disk.save(self._path(student, "hand-ins"), [*receipts, new], durable=True)
-        return True
+    def receive(self, student: str, hand_ins: Iterable[HandIn]) -> list[bool]:
+        """Keep what one download holds of a student's, and say which hand-ins were new."""
+        before = self.receipts(student)
+        arrived = [Receipt(0, h.origin, self._keep_all(h), h.held, now()) for h in hand_ins]
+        are_new = [not _is_known(receipt, before, len(arrived)) for receipt in arrived]
+        new = enumerate(compress(arrived, are_new), len(before) + 1)
+        if numbered := [replace(receipt, number=number) for number, receipt in new]:
+            self.disk.save(self._path(student, "hand-ins"), before + numbered, durable=True)
+        return are_new
 
     def hand_in(self, receipt: Receipt) -> HandIn:
         """The hand-in as it arrived, bytes and all."""
@@ -77,31 +74,35 @@ class Store:
     def _path(self, student: str, name: str) -> str:
         return f"{self._folder}/{student}/{name}.json"
 
+    def _keep_all(self, hand_in: HandIn) -> tuple[StoredFile, ...]:
+        return tuple(map(self._keep, sorted(hand_in.files, key=lambda file: file.path)))
+
     def _keep(self, file: HandedFile) -> StoredFile:
         if file.data is None:
             return StoredFile(file.path, None, file.unread)
         sha256 = digest(file.data)
-        if not self.disk.has(_file_path(sha256)):
-            self.disk.write(_file_path(sha256), file.data, durable=True)
+        if not self.disk.has(file_path(sha256)):
+            self.disk.write(file_path(sha256), file.data, durable=True)
         return StoredFile(file.path, sha256, file.unread)
 
     def _fetch(self, file: StoredFile) -> HandedFile:
         if file.sha256 is None:
             return HandedFile(file.path, None, file.unread)
-        data = self.disk.read(_file_path(file.sha256))
+        data = self.disk.read(file_path(file.sha256))
         if data is None or digest(data) != file.sha256:
-            raise self.disk.damaged(_file_path(file.sha256), f"it should hold {file.path}")
+            raise self.disk.damaged(file_path(file.sha256), f"it should hold {file.path}")
         return HandedFile(file.path, data, file.unread)
 
 
-def _file_path(sha256: str) -> str:
+def file_path(sha256: str) -> str:
     return f"files/{sha256[:2]}/{sha256}"
 
 
-def _is_known(new: Receipt, receipts: list[Receipt]) -> bool:
+def _is_known(new: Receipt, receipts: list[Receipt], download_size: int) -> bool:
     origin = new.origin
     earlier = [old for old in receipts if old.origin.platform == origin.platform]
     # A time, or Canvas's attachment id, tells an old download from the same work handed in again.
     if origin.submitted_at is None and origin.platform != "canvas":
-        earlier = earlier[-1:]
-    return any(old.origin == origin and old.holds_the_same(new) for old in earlier)
+        earlier = earlier[-download_size:]
+    same = (origin, new.files, new.held)
+    return any((old.origin, old.files, old.held) == same for old in earlier)

@@ -1,0 +1,119 @@
+"""What a run of `grade` did, and its JSON form."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from autograder.assignment import Assignment
+from autograder.records.attention import Concern, concerns
+from autograder.records.case import Case
+from autograder.records.collecting import Collected
+from autograder.results import ExerciseResult, Verdict
+from autograder.standing import Standing
+
+Pair = tuple[float | None, float | None]
+
+
+@dataclass(frozen=True)
+class Change:
+    """How a student's score would move. Each pair is before and after."""
+
+    student: str
+    score: Pair
+    exercises: dict[str, Pair]
+
+
+@dataclass
+class Summary:
+    assignment: Assignment
+    collected: Collected
+    dry_run: bool
+    graded: int = 0
+    reused: int = 0
+    students: list[Standing] = field(default_factory=list)  # without their checks, to stay small
+    concerns: list[Concern] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+
+    def add(self, case: Case, *, judged: bool) -> None:
+        standing = case.standing
+        if judgement := standing.judgement:
+            exercises = [replace(result, checks=[], parts=[]) for result in judgement.exercises]
+            standing = replace(standing, judgement=replace(judgement, exercises=exercises))
+        self.students.append(standing)
+        self.concerns += concerns(case)
+        if case.attempt:
+            self.graded += judged
+            self.reused += not judged
+
+    def compare(self, before: Standing | None, after: Standing) -> None:
+        exercises = {}
+        if before and before.score is not None and after.score is not None:
+            names = [*_results(before), *self.assignment.exercises]
+            pairs = {name: (before.points(name), after.points(name)) for name in names}
+            exercises = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
+        old_score = before.score if before else None
+        if exercises or old_score != after.score:
+            self.changes.append(Change(after.person.id, (old_score, after.score), exercises))
+
+    def as_json(self) -> dict[str, Any]:
+        result = {
+            "assignment": self.assignment.name,
+            "graded": self.graded,
+            "reused": self.reused,
+            "students": [student_json(standing) for standing in self.students],
+        }
+        if self.dry_run:
+            result["changes"] = [
+                {
+                    "student": change.student,
+                    **_before_and_after(change.score),
+                    "exercises": {n: _before_and_after(p) for n, p in change.exercises.items()},
+                }
+                for change in self.changes
+            ]
+        return result
+
+
+def student_json(standing: Standing) -> dict[str, Any]:
+    assignment, results = standing.assignment, _results(standing)
+    graded = standing.score is not None
+    return {
+        "student": standing.person.id,
+        "name": standing.person.name,
+        "status": standing.status.value,
+        "reason": standing.reason,
+        "score": standing.score,
+        "max_score": assignment.max_score,
+        "days_late": standing.lateness.days if standing.lateness else 0,
+        "penalty": standing.penalty,
+        "exercises": {
+            name: _exercise_json(standing.points(name), float(exercise.points), results.get(name))
+            for name, exercise in assignment.exercises.items()
+            if graded
+        },
+        "questions": {
+            name: {"score": standing.points(name), "max_score": float(question.points)}
+            for name, question in assignment.questions.items()
+            if graded and question.points
+        },
+    }
+
+
+def _exercise_json(
+    score: float | None, max_score: float, result: ExerciseResult | None
+) -> dict[str, Any]:
+    by_hand = Verdict.PASSED if (score or 0) >= max_score else Verdict.WRONG
+    return {
+        "score": score,
+        "max_score": max_score,
+        "verdict": (result.verdict if result else by_hand).value,
+        "mistake": result.diagnosis.mistake if result and result.diagnosis else None,
+        "relied_on": result.relied_on if result else [],
+    }
+
+
+def _results(standing: Standing) -> dict[str, ExerciseResult]:
+    return {r.name: r for r in standing.judgement.exercises} if standing.judgement else {}
+
+
+def _before_and_after(pair: Pair) -> dict[str, float | None]:
+    return {"before": pair[0], "after": pair[1]}

@@ -1,0 +1,97 @@
+"""Judges on the workers of a Dask scheduler, which share no files with the course."""
+
+import secrets
+import threading
+import time
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import suppress
+
+import msgspec
+
+from autograder.course import Course
+from autograder.errors import GraderError
+from autograder.grading import cluster_node
+from autograder.grading.job import Job, Setup
+from autograder.records.basis import suite_files
+from autograder.results import Judgement
+
+try:
+    import distributed
+except ImportError:
+    raise GraderError("--scheduler needs Dask. Run: pip install 'gradekit[cluster]'") from None
+
+CONNECT_SECONDS = 10
+WORKERLESS_SECONDS = 60
+MOST_AT_ONCE = 1024
+_AGAIN = "What was graded is kept, and the next run goes on from there."
+
+
+class ClusterPool:
+    """Dask gives a dead worker's submissions to another."""
+
+    def __init__(self, address: str, course: Course, setup: Setup) -> None:
+        files = suite_files(course, course.assignment(setup.name))
+        manifest = course.files(setup.name).manifest
+        files[manifest.relative_to(course.root).as_posix()] = manifest.read_bytes()
+        self._address, self._run = address, secrets.token_hex(8)
+        parcel = cluster_node.Parcel(setup, files)
+        try:
+            self._client = distributed.Client(
+                address, timeout=CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise GraderError(
+                f"The Dask scheduler at {address} cannot be reached: {error}. "
+                "Check the address, and for tls:// the certificates in Dask's configuration."
+            ) from None
+        # The result of a task, unlike scattered data, is made again if its worker dies.
+        self._parcel = self._client.submit(bytes, msgspec.msgpack.encode(parcel), pure=False)
+        self._versions = cluster_node.versions()
+        self._threads = ThreadPoolExecutor(MOST_AT_ONCE)
+        self._closed = threading.Event()
+        self._last_staffed = time.monotonic()
+        self.width = 1
+        self._watcher = threading.Thread(target=self._count_workers, daemon=True)
+        self._watcher.start()
+
+    def submit(self, job: Job) -> Future[Judgement]:
+        return self._threads.submit(self._judge, job)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._threads.shutdown(cancel_futures=True)
+        if self._client.status == "running":
+            with suppress(Exception):  # Workers also tidy up by themselves once idle.
+                self._client.run(cluster_node.finish, self._run, on_error="ignore")
+        self._client.close()
+
+    def _count_workers(self) -> None:
+        """Workers may join and leave during a run."""
+        while not self._closed.is_set():
+            with suppress(Exception):  # The tasks report a lost scheduler.
+                if threads := sum(self._client.nthreads().values()):
+                    self.width, self._last_staffed = threads, time.monotonic()
+            self._closed.wait(1)
+
+    def _judge(self, job: Job) -> Judgement:
+        arguments = self._run, self._versions, self._parcel, msgspec.json.encode(job)
+        try:
+            task = self._client.submit(cluster_node.judge, *arguments, pure=False)
+            while not self._closed.is_set():
+                with suppress(TimeoutError):
+                    return msgspec.json.decode(task.result(timeout=1), type=Judgement)
+                if time.monotonic() - self._last_staffed > WORKERLESS_SECONDS:
+                    raise GraderError(
+                        f"The scheduler at {self._address} has had no workers for "
+                        f"{WORKERLESS_SECONDS} s. Start some with `dask worker`. {_AGAIN}"
+                    )
+            raise CancelledError
+        except GraderError:
+            raise
+        except distributed.KilledWorker:
+            return Judgement(fault="Several cluster workers died while grading this work.")
+        except Exception as error:
+            raise GraderError(
+                f"The cluster at {self._address} failed: {error!r}. Check that it is running, and "
+                f"that the scheduler and each worker have this version of gradekit. {_AGAIN}"
+            ) from None

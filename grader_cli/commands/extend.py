@@ -1,0 +1,45 @@
+import getpass
+
+import click
+
+from grader_cli.context import current_course
+
+
+@click.command()
+@click.argument("name")
+@click.argument("student")
+@click.option(
+    "--days", type=click.IntRange(0, 3650), metavar="N", help="Days after the due date; 0 for none."
+)
+@click.option("--until", metavar="DATE", help='A new due date, such as "2027-03-18 23:59".')
+@click.option("--reason", default="", metavar="WHY", help="For the log. Students do not see it.")
+@click.option("--by", default=getpass.getuser, metavar="WHO", help="By default, your login.")
+def extend(
+    name: str, student: str, days: int | None, until: str | None, reason: str, by: str
+) -> None:
+    """Give a student more time, before or after they hand in.
+
+    It replaces any earlier extension of theirs.
+    """
+    from autograder.dates import spell
+    from autograder.grading.batch_output import bring_up_to_date
+    from autograder.records import decisions
+    from autograder.records.standings import Register
+    from grader_cli.class_text import result, say
+
+    if (days is None) == (until is None):
+        raise click.UsageError("Give either --days or --until.")
+    course = current_course()
+    who = decisions.extend(course, name, student, days=days or 0, until=until, by=by, reason=reason)
+    register = Register(course, name)
+    if who not in register.people:
+        say(f"Noted. No work has come under the id {who} yet, so check its spelling.")
+        return
+    case = register.case(who)
+    if case.due:
+        say(f"{name} is due {spell(case.due, course.zone)} for {who}.")
+    else:
+        say(f"Noted for {who}. course.toml gives {name} no due date yet.")
+    if case.counted:
+        bring_up_to_date(course, name, [who])
+        say(f"{who}: {result(case.standing)}")

@@ -1,0 +1,50 @@
+import json
+from pathlib import Path
+
+import click
+
+from grader_cli.context import current_course
+
+
+@click.command()
+@click.argument("name")
+@click.argument("source", required=False, type=click.Path(path_type=Path))
+@click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many to grade at once. By default, one per core.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@click.option("--dry-run", is_flag=True, help="List whose grade would change, and write nothing.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask scheduler.")
+@click.option("--no-sandbox", is_flag=True, help="Run student code unconfined, with your rights.")
+def grade(
+    name: str,
+    source: Path | None,
+    jobs: int | None,
+    as_json: bool,
+    dry_run: bool,
+    scheduler: str | None,
+    no_sandbox: bool,
+) -> None:
+    """Grade what is new or changed, and write feedback.
+
+    SOURCE is collected first: a folder with one subfolder per student, or an LMS download.
+    """
+    from autograder.grading import batch
+    from grader_cli.grade_text import progress_bar, say_summary
+    from grader_cli.sources import hand_ins
+
+    if scheduler and no_sandbox:
+        raise click.UsageError("A cluster's workers always confine. Leave out --no-sandbox.")
+    course = current_course()
+    arriving = hand_ins(course, name, source) if source else ()
+    options = batch.Options(jobs, dry_run, scheduler, not no_sandbox, (source,) if source else ())
+    with progress_bar(f"Grading {name}") as progress:
+        summary = batch.grade(course, name, arriving, options, progress)
+    if as_json:
+        click.echo(json.dumps(summary.as_json()))
+    else:
+        say_summary(summary)

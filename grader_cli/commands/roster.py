@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+
+from grader_cli.context import current_course
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def roster(file: Path) -> None:
+    """Import the class list from CSV, xlsx or an LMS grade sheet.
+
+    It replaces the earlier list. Work and marks are kept, also of those who have left.
+    """
+    from autograder.intake.roster import read_roster
+    from autograder.records.roster import set_roster
+    from grader_cli.class_text import counted, say, say_columns
+
+    change = set_roster(current_course(), read_roster(file))
+    total, added, dropped = len(change.people), len(change.added), len(change.dropped)
+    say(f"The roster has {counted(total, 'student')}: {added} added, {dropped} dropped.")
+    say_columns(
+        [("+", person.id, person.name, person.email) for person in change.added]
+        + [("-", person.id, person.name, person.email) for person in change.dropped]
+    )

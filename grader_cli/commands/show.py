@@ -1,0 +1,18 @@
+import click
+
+from grader_cli.context import current_course
+
+
+@click.command()
+@click.argument("name")
+@click.argument("student")
+def show(name: str, student: str) -> None:
+    """Explain one student's grade, down to the attempt.
+
+    STUDENT is an id, an email address or a full name.
+    """
+    from autograder.records.standings import Register
+    from grader_cli.student_text import say_case
+
+    register = Register(current_course(), name)
+    say_case(register, register.case(register.find(student)))

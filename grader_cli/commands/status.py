@@ -1,0 +1,35 @@
+import click
+
+from grader_cli.context import current_course
+
+
+@click.command()
+@click.argument("name", required=False)
+def status(name: str | None) -> None:
+    """Say where the class stands, and what still needs a person."""
+    from autograder.dates import spell
+    from autograder.records.attention import overview
+    from autograder.records.standings import Register
+    from autograder.standing import Status
+    from grader_cli.class_text import number, say, say_concerns
+
+    course = current_course()
+    names = [name] if name else course.assignment_names()
+    if not names:
+        say("The course has no assignments. Make one with `grader new NAME`.")
+    for each in names:
+        register = Register(course, each)
+        due = register.policy.due
+        title = f"{each} (due {spell(due, course.zone)})" if due else each
+        if not name and not register.handed_in:
+            say(f"{title}: nothing collected.")
+            continue
+        found = overview(register)
+        line = f"{title}: " + ", ".join(f"{found.statuses[kind]} {kind}" for kind in Status) + "."
+        if found.scores:
+            mean = sum(found.scores) / len(found.scores)
+            line += f" Mean {number(mean)} of {number(register.assignment.max_score)}."
+        say(line)
+        say_concerns(each, found.concerns, most=None if name else 20)
+        if not found.concerns:
+            say("Nothing needs a person." if register.people else "Nothing has been collected.")

@@ -1,0 +1,77 @@
+"""What `grade` and `collect` print."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from statistics import fmean
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Table
+from rich.text import Text
+
+from autograder.grading.batch_summary import Change, Summary
+from autograder.standing import Standing
+from grader_cli.class_text import counted, number, printable, say, say_columns, say_concerns
+
+MOST_ROWS = 250
+MOST_NAMED = 20
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def say_summary(summary: Summary) -> None:
+    name = summary.assignment.name
+    if summary.dry_run:
+        _say_changes(summary.changes)
+    elif len(summary.students) <= MOST_ROWS:
+        Console().print(_table(summary.students))
+    line = f"{name}: {summary.graded} graded, {summary.reused} reused."
+    if scores := [s.score for s in summary.students if s.score is not None]:
+        line += f" Mean {number(fmean(scores))} of {number(summary.assignment.max_score)}."
+    say(line)
+    say_concerns(name, summary.concerns, most=MOST_NAMED)
+    if summary.dry_run:
+        say("This was a dry run: nothing was written.")
+    else:
+        say(f"Feedback is in feedback/<student>/{name}/{name}.html")
+
+
+def _table(standings: Iterable[Standing]) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("Student", overflow="fold")
+    table.add_column("Score", justify="right", no_wrap=True)
+    table.add_column("Lost marks in", overflow="fold")
+    for standing in standings:
+        person, exercises = standing.person, standing.assignment.exercises.values()
+        lost = [e.name for e in exercises if (standing.points(e.name) or 0) < e.points]
+        notes = ["every exercise"] if len(lost) == len(exercises) > 1 else lost
+        notes += ["lateness"] if standing.penalty else []
+        who = f"{person.id} ({person.name})" if person.name not in ("", person.id) else person.id
+        if standing.score is None:
+            table.add_row(Text(printable(who)), Text(standing.status, "yellow"))
+        else:
+            table.add_row(Text(printable(who)), number(standing.score), Text(", ".join(notes)))
+    return table
+
+
+def _say_changes(changes: list[Change]) -> None:
+    rows = []
+    for change in changes:
+        old, new = change.score
+        if old is None or new is None:
+            way = "new" if old is None else "held"
+        else:
+            way = "up" if new > old else "down" if new < old else "same"
+        moves = (f"{n} {number(a)} -> {number(b)}" for n, (a, b) in change.exercises.items())
+        rows.append((change.student, way, f"{number(old)} -> {number(new)}", ", ".join(moves)))
+    say(f"{counted(len(rows), 'grade')} would change{':' if rows else '.'}")
+    say_columns(rows)

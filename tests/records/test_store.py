@@ -1,0 +1,93 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.course import Course, Settings
+from autograder.errors import GraderError
+from autograder.records.collecting import Collected, receive
+from autograder.records.disk import Disk, Rehearsal
+from autograder.records.store import Store
+from autograder.submission import HandedFile, HandIn, Origin
+
+
+def bare_course(root):
+    return Course(root, Settings(1, "seed"))
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(Disk(bare_course(tmp_path)), "hw")
+
+
+def hand_in(data, student="ada", **origin):
+    files = HandedFile(".venv/", None, "not read"), HandedFile("hw.py", data)
+    return HandIn(Origin(student, **origin), files)
+
+
+def kept(store):
+    return [store.hand_in(receipt).files[1].data for receipt in store.receipts("ada")]
+
+
+def test_a_hand_in_comes_back_as_it_arrived_and_shared_bytes_are_kept_once(store):
+    original = hand_in(b"\xff\x00", name="김민준", submitted_at=datetime(2027, 1, 1, tzinfo=UTC))
+    receive(store, [original, hand_in(b"\xff\x00", "bo")])
+    assert store.hand_in(store.receipts("ada")[0]) == original
+    assert len(list(store.disk.root.glob("files/*/*"))) == 1
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.sampled_from([b"A", b"B", b"C"]), min_size=1, max_size=6))
+def test_without_times_each_change_is_a_hand_in_and_a_repeat_is_not(tmp_path_factory, versions):
+    with Rehearsal.of(bare_course(tmp_path_factory.getbasetemp() / "unwritten")) as disk:
+        store = Store(disk, "hw")
+        for version in versions:
+            receive(store, [hand_in(version)])
+        assert kept(store) == [v for i, v in enumerate(versions) if versions[i - 1 : i] != [v]]
+        assert store.folders() == {"ada"}
+    assert not disk.root.exists()
+
+
+def test_a_download_with_several_undated_attempts_adds_nothing_the_second_time(store):
+    download = [hand_in(b"A"), hand_in(b"B")]
+    assert [receive(store, download) for _ in "12"] == [Collected(2, 0), Collected(0, 2)]
+
+
+@pytest.mark.parametrize(
+    "origin",
+    [
+        lambda n: {"platform": "canvas", "entry": f"ada_7_{n}_hw.py"},
+        lambda n: {"platform": "blackboard", "submitted_at": datetime(2027, 1, n, tzinfo=UTC)},
+    ],
+)
+def test_an_old_download_is_told_from_the_same_work_handed_in_again(store, origin):
+    for data, n in [(b"A", 1), (b"B", 2), (b"A", 1)]:
+        receive(store, [hand_in(data, **origin(n))])
+    assert kept(store) == [b"A", b"B"]
+    receive(store, [hand_in(b"A", **origin(3))])
+    assert kept(store) == [b"A", b"B", b"A"]
+
+
+def test_a_file_that_staff_corrected_is_not_undone_by_the_same_download(store):
+    download = [hand_in(b"%PDF", platform="moodle")]
+    for hand_ins in download, [hand_in(b"fixed")], download:
+        receive(store, hand_ins)
+    assert kept(store) == [b"%PDF", b"fixed"]
+
+
+@pytest.mark.parametrize("pattern", ["files/*/*", "assignments/hw/ada/hand-ins.json"])
+def test_damage_to_what_cannot_be_made_again_is_named(store, pattern):
+    receive(store, [hand_in(b"A")])
+    [path] = store.disk.root.glob(pattern)
+    path.write_bytes(b"")
+    with pytest.raises(GraderError, match=f"{path.name} is damaged"):
+        kept(store)
+
+
+def test_a_later_format_is_refused(tmp_path):
+    with Disk(bare_course(tmp_path)).writing("hw"):
+        assert (tmp_path / "records/format").read_text() == "1\n"
+    (tmp_path / "records/format").write_text("2\n")
+    with pytest.raises(GraderError, match="format 2"):
+        Disk(bare_course(tmp_path))
