@@ -1,0 +1,134 @@
+"""Reads one student's files, within the limits of a hand-in."""
+
+import io
+import zipfile
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from autograder.intake import limits
+from autograder.intake.entries import ZIP_ERRORS, Entry, Unreadable, ZipEntry
+from autograder.intake.kinds import SOURCES, Kind, kind_of
+from autograder.intake.limits import megabytes
+from autograder.intake.names import folded, printable
+from autograder.submission import HandedFile
+
+NOT_WORK = "it belongs to an editor, a tool or the operating system"
+RELEASED = "it came with the assignment"
+
+_CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db", "desktop.ini"}
+_ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_FILE_BYTES = {
+    Kind.MODULE: limits.CODE_BYTES,
+    Kind.NOTEBOOK: limits.NOTEBOOK_BYTES,
+    Kind.ZIP: limits.ZIP_BYTES,
+}
+
+
+def is_clutter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name in _CLUTTER
+
+
+@dataclass
+class Gatherer:
+    """Holds what is left of one hand-in's allowance. An unread folder's path ends in "/"."""
+
+    entries_left: int = limits.HAND_IN_ENTRIES
+    bytes_left: int = limits.HAND_IN_BYTES
+    other_bytes_left: int = limits.HAND_IN_OTHER_BYTES
+    zip_entries_left: int = limits.ZIP_ENTRIES
+    taken: set[str] = field(default_factory=set)
+
+    def gather(self, entries: Iterable[tuple[str, Entry]], prefix: str = "") -> list[HandedFile]:
+        """Read the named entries, and all that is in them."""
+        files, unread = [], []
+        waiting = deque((self._path(prefix, name), entry, 1) for name, entry in entries)
+        while waiting:  # breadth first, so that deep data cannot crowd out the work
+            path, entry, depth = waiting.popleft()
+            try:
+                if is_clutter(path.rpartition("/")[2]):
+                    raise Unreadable(NOT_WORK)
+                if not entry.is_folder:
+                    files.append((path, entry))
+                    continue
+                for child in self._children(entry, depth):
+                    waiting.append((self._path(f"{path}/", child.name), child, depth + 1))
+            except Unreadable as why:
+                unread.append(HandedFile(path + "/" * entry.is_folder, None, str(why)))
+        files.sort(key=lambda file: (kind_of(file[0]) not in SOURCES, file[1].size))
+        return sorted([*(self._read(*file) for file in files), *unread], key=lambda file: file.path)
+
+    def unpack(self, files: Iterable[HandedFile], depth: int = 1) -> list[HandedFile]:
+        """`files`, with each zip replaced by what it holds, at `name.zip/inner/path`."""
+        unpacked = []
+        for file in files:
+            if file.data is None or kind_of(file.path) is not Kind.ZIP:
+                unpacked.append(file)
+                continue
+            try:
+                inside = self.gather(self._open_zip(file.data, depth), f"{file.path}/")
+                unpacked += self.unpack(inside, depth + 1)
+            except Unreadable as why:
+                unpacked.append(HandedFile(file.path, None, str(why)))
+        return unpacked
+
+    def _open_zip(self, data: bytes, depth: int) -> list[tuple[str, Entry]]:
+        if depth > limits.ZIP_DEPTH:
+            raise Unreadable(f"zips are opened only {limits.ZIP_DEPTH} deep")
+        # Each member has this mark. Counting them is far quicker than listing them.
+        if (count := data.count(b"PK\x01\x02")) > self.zip_entries_left:
+            raise Unreadable(f"a hand-in's zips may hold {limits.ZIP_ENTRIES:,} files")
+        self.zip_entries_left -= count
+        try:
+            root = ZipEntry.root("", zipfile.ZipFile(io.BytesIO(data)))
+        except ZIP_ERRORS:
+            raise Unreadable("it is damaged, or not a zip") from None
+        if root.escapes:
+            raise Unreadable("it has a path that leads outside the zip")
+        size = sum(member.file_size for member in root.members)
+        if size > max(limits.NOTEBOOK_BYTES, limits.ZIP_RATIO * len(data)):
+            raise Unreadable(f"it unpacks to more than {limits.ZIP_RATIO} times its size")
+        if not (children := self._children(root, 0)):
+            raise Unreadable("it is empty")
+        return [(child.name, child) for child in children]
+
+    def _children(self, folder: Entry, depth: int) -> list[Entry]:
+        if depth > limits.FOLDER_DEPTH:
+            raise Unreadable(f"it is more than {limits.FOLDER_DEPTH} folders deep")
+        if self.entries_left <= 0:
+            raise Unreadable(f"the hand-in has more than {limits.HAND_IN_ENTRIES:,} files")
+        children = folder.children(limits.FOLDER_ENTRIES if depth else limits.HAND_IN_ENTRIES)
+        names = {child.name for child in children}
+        if names & _ENVIRONMENT_MARKS and not any(kind_of(name) in SOURCES for name in names):
+            raise Unreadable(NOT_WORK)
+        if folder.name == "autograder" and "checks" in names:
+            raise Unreadable(RELEASED)
+        self.entries_left -= len(children)
+        return children
+
+    def _read(self, path: str, entry: Entry) -> HandedFile:
+        kind = kind_of(path)
+        limit = _FILE_BYTES.get(kind, limits.OTHER_BYTES)
+        is_other = kind not in _FILE_BYTES
+        if entry.size > limit:
+            return HandedFile(path, None, f"it is larger than {megabytes(limit)}")
+        if entry.size > self.bytes_left or (is_other and entry.size > self.other_bytes_left):
+            return HandedFile(path, None, "the hand-in is too large to keep all of it")
+        self.bytes_left -= entry.size
+        self.other_bytes_left -= entry.size * is_other
+        try:
+            return HandedFile(path, entry.read())
+        except Unreadable as why:
+            return HandedFile(path, None, str(why))
+
+    def _path(self, prefix: str, name: str) -> str:
+        """A path that no other file of the hand-in has, on any disk."""
+        name = printable(name).replace("/", "_").replace("\\", "_")
+        stem, dot, suffix = (name if name.strip(".") else "_").partition(".")
+        path = f"{prefix}{stem}{dot}{suffix}"
+        if folded(path) in self.taken:
+            path = f"{prefix}{stem} ({len(self.taken)}){dot}{suffix}"
+        while folded(path) in self.taken:
+            path += "_"
+        self.taken.add(folded(path))
+        return path

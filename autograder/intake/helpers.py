@@ -1,0 +1,79 @@
+"""Finds the student's own modules that a file imports."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from autograder.intake.kinds import split
+from autograder.intake.names import without_copy_marks
+from autograder.intake.scanning import imports
+from autograder.work import SourceFile
+
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "matplotlib"}
+_PACKAGE_DEPTH = 10
+
+
+class Modules:
+    """The modules of one hand-in, by the names under which they could be imported."""
+
+    def __init__(self, sources: Iterable[SourceFile]) -> None:
+        # dotted name -> the folder that it is imported from -> the module
+        self._places: dict[str, dict[str, SourceFile]] = defaultdict(dict)
+        self._imports: dict[str, list[str]] = {}
+        sources = sorted(sources, key=lambda source: source.name)
+        for source in sources:
+            self._add(source, split(source.name)[0])
+        for source in sources:  # Canvas and browsers rename a repeated `helpers.py`
+            self._add(source, without_copy_marks(split(source.name)[0]))
+
+    def imported_by(self, main: SourceFile) -> list[SourceFile]:
+        """What `main` imports, directly or not, dependencies first."""
+        folder = main.name.rpartition("/")[0]
+        seen: set[str] = set()
+        ordered: list[SourceFile] = []
+
+        def visit(importer: SourceFile, package: str) -> None:
+            for name in self._names(importer, package):
+                source = self._find(name, folder)
+                if source and source.name != main.name and name not in seen:
+                    seen.add(name)
+                    is_package = split(source.name)[0] == "__init__"
+                    visit(source, name if is_package else name.rpartition(".")[0])
+                    ordered.append(replace(source, module=name))
+
+        visit(main, "")
+        parents = {parent for name in seen for parent in _lineage(name)} - seen
+        bare = (SourceFile(f"{p.replace('.', '/')}/__init__.py", p, "") for p in sorted(parents))
+        return [*bare, *ordered]
+
+    def _add(self, source: SourceFile, stem: str) -> None:
+        parts = source.name.split("/")[:-1] + ([] if stem == "__init__" else [stem])
+        for start in reversed(range(len(parts))):
+            if not parts[start].isidentifier():
+                break
+            self._places[".".join(parts[start:])].setdefault("/".join(parts[:start]), source)
+
+    def _names(self, importer: SourceFile, package: str) -> Iterable[str]:
+        if importer.name not in self._imports:
+            self._imports[importer.name] = list(dict.fromkeys(imports(importer)))
+        for name in self._imports[importer.name]:
+            if dots := len(name) - len(name.lstrip(".")):
+                above = package.split(".") if package else []
+                name = ".".join([*above[: max(0, len(above) - dots + 1)], name[dots:]])
+            yield from _lineage(name)
+
+    def _find(self, name: str, folder: str) -> SourceFile | None:
+        """The module beside the main file, or else the only one so named: `sys.path` may be set."""
+        places = self._places.get(name, {})
+        if folder in places:
+            return places[folder]
+        if len(places) == 1 and name.partition(".")[0] not in _LIBRARIES:
+            return next(iter(places.values()))
+        return None
+
+
+def _lineage(name: str) -> list[str]:
+    """`a.b.c` imports `a`, `a.b` and itself."""
+    parts = name.split(".")[:_PACKAGE_DEPTH]
+    return [".".join(parts[: count + 1]) for count in range(len(parts))]

@@ -1,0 +1,52 @@
+"""What a file's name says that it is."""
+
+import re
+from enum import Enum
+from pathlib import PurePosixPath
+
+from autograder.assignment import Assignment
+from autograder.intake.names import folded, without_copy_marks
+
+
+class Kind(Enum):
+    # Browsers and editors add `.txt` or `.json` to a file that they do not know.
+    MODULE = r"\.pyw?(\.txt)?"
+    NOTEBOOK = r"\.ipynb(\.txt|\.json)?"
+    ZIP = r"\.zip"
+    OTHER_ARCHIVE = r"\.(tar(\.\w{2,3})?|tgz|rar|7z)"
+    DOCUMENT = r"\.(pdf|docx?|odt|rtf|pages)"
+    OTHER = r"(\.\w{1,8})?"
+
+
+SOURCES = (Kind.MODULE, Kind.NOTEBOOK)
+
+_SUFFIX = re.compile("|".join(f"(?P<{kind.name}>{kind.value})$" for kind in Kind), re.IGNORECASE)
+_IN_EVERY_RELEASE = ("check.py", "conftest.py", "test_public.py", "explore.py", "autograder")
+_DESCRIBING_A_RELEASE = ("README.md", "README.html", "requirements.txt", "assignment.toml")
+
+
+def split(path: str) -> tuple[str, Kind]:
+    """The stem and kind of the file at `path`."""
+    name = path.rpartition("/")[2]
+    suffix = _SUFFIX.search(name)
+    assert suffix and suffix.lastgroup  # OTHER matches any name
+    return name[: suffix.start()], Kind[suffix.lastgroup]
+
+
+def kind_of(path: str) -> Kind:
+    return split(path)[1]
+
+
+def is_named_after(path: str, assignment: Assignment) -> bool:
+    return without_copy_marks(split(path)[0]) == folded(assignment.name)
+
+
+def released_names(assignment: Assignment) -> set[str]:
+    """What a release holds besides the files that students work in, as `plain_name` gives it."""
+    provided = (part for path in assignment.files for part in PurePosixPath(path).parts)
+    return {plain_name(name) for name in (*_IN_EVERY_RELEASE, *_DESCRIBING_A_RELEASE, *provided)}
+
+
+def plain_name(path: str) -> str:
+    name, stem = path.rpartition("/")[2], split(path)[0]
+    return without_copy_marks(stem) + folded(name[len(stem) :])

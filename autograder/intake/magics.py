@@ -1,0 +1,75 @@
+"""Turns a notebook cell into plain Python, line for line.
+
+IPython's own transformer moves lines about and hides the body of `%%time` in a string.
+"""
+
+import re
+
+from autograder.intake.scanning import TEXT_OR_COMMENT
+
+_CELL_MAGIC = re.compile(r"(?:[ \t]*+(?:#.*)?\n)*+[ \t]*+%%(?P<magic>.*)")
+_PYTHON_BODY = re.compile(r"(time|capture|prun|debug)\b|(writefile|file)\b.*\.py\b")
+_MAY_HOLD_MAGIC = re.compile(r"^[ \t]*+[%!?]|=[ \t]*+[%!]|\?[ \t]*+$", re.MULTILINE)
+_MAGIC = re.compile(
+    r"(?P<indent>[ \t]*+)"
+    r"(?:(?P<target>[\w., ]++=[ \t]*+)?(?P<command>[%!].*)|\?.*|[\w.*]++\?\??\s*)"
+)
+_BRACKET_TEXT_OR_BREAK = re.compile(
+    rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|\\\n|(?P<end>\n)|{TEXT_OR_COMMENT.pattern}",
+    TEXT_OR_COMMENT.flags,
+)
+_LINE = re.compile(r"(?:.*\\\n)*+.*")
+
+
+def plain_python(cell: str) -> str:
+    if found := _CELL_MAGIC.match(cell):
+        if not _PYTHON_BODY.match(found["magic"]):
+            return _commented(cell)
+        cell = _commented(found[0]) + cell[found.end() :]
+    cell = _without_margin(cell)
+    if not _MAY_HOLD_MAGIC.search(cell):
+        return cell
+    pieces, start = [], 0
+    while start < len(cell):
+        line = _LINE.match(cell, start)
+        assert line  # it matches anywhere
+        if magic := _MAGIC.fullmatch(line[0].replace("\\\n", " ")):
+            end = line.end() + 1
+            pieces.append(magic["indent"] + _stand_in(magic) + "\n" * cell.count("\n", start, end))
+        else:
+            end = _end_of_statement(cell, start)
+            pieces.append(cell[start:end])
+        start = end
+    return "".join(pieces)
+
+
+def _commented(text: str) -> str:
+    return "\n".join(f"# {line}" for line in text.split("\n"))
+
+
+def _without_margin(cell: str) -> str:
+    """Jupyter runs a cell that is indented as a whole, or pasted with its prompts."""
+    first = re.search(r"^([ \t]*+(?:>>> )?+)[^#\n]", cell, re.MULTILINE)
+    if not first or not first[1]:
+        return cell
+    margin = r"[ \t]*+(?:>>>|\.\.\.) ?" if ">" in first[1] else first[1]
+    return re.sub(f"(?m)^{margin}", "", cell)
+
+
+def _stand_in(magic: re.Match[str]) -> str:
+    command = magic["command"] or ""
+    if timed := re.match(r"%time\s+(\S.*)", command):
+        return f"{magic['target'] or ''}{timed[1]}"
+    if run := re.fullmatch(r"%run\s+(?:-i\s+)?(?:\./)?(\w+)(?:\.py)?\s*", command):
+        return "pass" if magic["indent"] else f"from {run[1]} import *"
+    return f"pass  # {magic[0].strip()}"
+
+
+def _end_of_statement(cell: str, start: int) -> int:
+    """Where the next logical line begins: a `%` inside brackets or a string is no magic."""
+    depth = 0
+    for found in _BRACKET_TEXT_OR_BREAK.finditer(cell, start):
+        depth += bool(found["open"]) - bool(found["close"])
+        if found["end"] and depth <= 0:
+            return found.end()
+    return len(cell)

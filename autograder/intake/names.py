@@ -1,0 +1,62 @@
+"""Names from outside, made safe to store and simple to compare."""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_NOT_IN_A_FOLDER_NAME = re.compile(r'[/\\:*?"<>|]|^[. ]|[. ]$')
+_WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")
+_COPY_MARKS = re.compile(r"^copy of |(-\d+|-[0-9a-f-]{36}| ?\(\d+\)|-copy\d+|( -)? copy)$")
+_ID_BYTES = 120
+
+
+def printable(name: str) -> str:
+    """`name` in NFC, without control characters or bytes that were not text."""
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("\ufffd", name))
+
+
+def folded(text: str) -> str:
+    """What is left of `text` on a disk that ignores case and Unicode form."""
+    return unicodedata.normalize("NFC", text.casefold())
+
+
+def words(text: str) -> list[str]:
+    """The letters and digits of `text`: the same for `Full name` and `full_name`."""
+    return re.findall(r"[^\W_]+", folded(text))
+
+
+def spellings(title: str) -> str:
+    """A pattern for `title` with any separator between its words."""
+    return "[-_ ]?".join(map(re.escape, words(title)))
+
+
+def without_copy_marks(stem: str) -> str:
+    """`helpers-1`, `helpers (2)` and `Copy of helpers` were all saved as `helpers`."""
+    return _COPY_MARKS.sub("", folded(stem))
+
+
+def safe_id(text: str) -> str:
+    """`text` as a folder name on any system. If it must change, a digest keeps it distinct."""
+    name = _WINDOWS_DEVICE.sub("_", _NOT_IN_A_FOLDER_NAME.sub("_", printable(text)))
+    name = name.encode()[:_ID_BYTES].decode(errors="ignore")
+    return name if name and name == unicodedata.normalize("NFC", text) else _marked(name, text)
+
+
+def distinct_ids(texts: Iterable[str]) -> dict[str, str]:
+    """A safe id for each text, such that no disk takes two of them for one."""
+    alike = defaultdict(list)
+    for text in set(texts):
+        alike[folded(safe_id(text))].append(text)
+    return {
+        text: safe_id(text) if len(group) == 1 or text == plain else _marked(safe_id(text), text)
+        for plain, group in alike.items()
+        for text in group
+    }
+
+
+def _marked(name: str, text: str) -> str:
+    digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+    return f"{name}-{digest[:8]}"

@@ -1,0 +1,102 @@
+"""How each learning platform names the files of a download."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+
+from dateutil.parser import parse as parse_date
+
+from autograder.intake.entries import Entry
+
+_CANVAS = re.compile(
+    r"(?:(?P<early>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})"
+    r"|(?P<name>[^.]*?)(?P<late>_LATE)?_(?P<user>[1-9]\d*))"
+    r"_(?:\d+_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+)
+_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
+_BLACKBOARD = re.compile(
+    r"(?P<who>.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
+)
+_BRIGHTSPACE = re.compile(
+    r"(?P<user>\d+)-\d+ - (?:(?P<org_id>[A-Za-z]*\d+) - )?(?P<name>.+?) ?- "
+    r"(?P<day>(?:(?! - ).){0,20}?\d{4}(?:(?! - ).){0,12}?) (?P<clock>\d{1,2}[:_]?\d\d)"
+    r"(?P<half> ?[AaPp]\.?[Mm]\.?)?(?: - (?P<file>.+))?"
+)
+_LONGEST_NAME = 1_000
+
+
+@dataclass(frozen=True)
+class Label:
+    """What the name of one top-level entry says."""
+
+    platform: str
+    student: str
+    file: str = ""  # the student's own name for it; empty for a folder that the platform made
+    name: str = ""
+    attempt: str = ""
+    time: datetime | None = None  # on the course's wall clock
+    late: bool = False
+
+
+Labelled = list[tuple[Label, Entry]]
+
+
+def read_labels(entry: str, is_folder: bool) -> dict[str, Label]:
+    """Each platform's reading of a name, the most distinctive first.
+
+    A student can name a file so that it fits several. The rest of the download then decides.
+    """
+    labels: list[Label | None] = []
+    if len(entry) > _LONGEST_NAME:
+        return {}
+    if found := _MOODLE.fullmatch(entry):
+        labels += [Label("moodle", participant_id(found["id"]), found["file"] or "", found["name"])]
+    if found := _BRIGHTSPACE.fullmatch(entry):
+        labels += [_brightspace(found)]
+    if found := _BLACKBOARD.fullmatch(entry):
+        labels += [_blackboard(found)]
+    if not is_folder and (found := _CANVAS.fullmatch(entry)):
+        labels += [_canvas(found)]
+    return {label.platform: label for label in labels if label}
+
+
+def participant_id(number: str) -> str:
+    """Moodle's number is not the user's id, so it is kept from ever matching one."""
+    return f"participant-{number}"
+
+
+def _canvas(found: re.Match[str]) -> Label:
+    student = found["user"] or f"anon-{found['anonymous']}"
+    file, late = found["file"] or found["page"], bool(found["late"] or found["early"])
+    return Label("canvas", student, file, found["name"] or "", late=late)
+
+
+def _blackboard(found: re.Match[str]) -> Label | None:
+    """`student` is still `<assignment>_<username>`: both halves may hold underscores."""
+    try:
+        time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
+    except ValueError:
+        return None
+    return Label("blackboard", found["who"], found["file"] or "", attempt=found["time"], time=time)
+
+
+def _brightspace(found: re.Match[str]) -> Label:
+    digits = re.sub(r"\D", "", found["clock"])
+    written = f"{found['day']} {digits[:-2]}:{digits[-2:]}{found['half'] or ''}"
+    student = found["org_id"] or found["user"]
+    return Label(
+        "brightspace", student, found["file"] or "", found["name"], written, _time(written)
+    )
+
+
+def _time(written: str) -> datetime | None:
+    """None unless the day is beyond doubt: 01-02-2025 is not, nor is a month we cannot name."""
+    if not re.match(r"\d{4}-|\d{0,2} ?[A-Za-z]{3}", written):
+        return None
+    try:
+        early, late = (
+            parse_date(written, default=datetime(2000, n, n), ignoretz=True) for n in (1, 2)
+        )
+    except (ValueError, OverflowError):
+        return None
+    return early if early == late else None

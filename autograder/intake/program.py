@@ -1,0 +1,177 @@
+"""A student's work as compiled top-level statements, and which of its names use which."""
+
+import __future__
+
+import ast
+import marshal
+import warnings
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from types import CodeType
+
+from autograder.intake.statements import Unparsed, split
+from autograder.results import Place
+from autograder.work import SourceFile, Work
+
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_MAX_QUOTED = 200
+
+
+class Kind(StrEnum):
+    DEFINITION = "definition"
+    IMPORT = "import"
+    PLACEHOLDER = "placeholder"  # for a definition that is unwritten or does not parse
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Statement:
+    module: int
+    line: int
+    kind: Kind
+    code: bytes
+    defines: tuple[str, ...]
+    uses: frozenset[str]
+
+
+class Program:
+    """The main module comes last in `sources`."""
+
+    def __init__(self, work: Work, exercises: Collection[str]) -> None:
+        self.sources = [*work.helpers, work.main]
+        self.statements: list[Statement] = []
+        self.unparsed: list[tuple[int, Unparsed]] = []
+        self._exercises = exercises
+        self._lines = [source.text.split("\n") for source in self.sources]
+        with warnings.catch_warnings(action="ignore"):
+            for module, source in enumerate(self.sources):
+                self._add_module(module, source)
+        self._uses: dict[str, set[str]] = {}
+        for statement in self.statements:
+            for name in statement.defines:
+                self._uses.setdefault(name, set()).update(statement.uses)
+        definitions = (s for s in self.statements if s.kind in (Kind.DEFINITION, Kind.PLACEHOLDER))
+        self.functions = {name for statement in definitions for name in statement.defines}
+
+    def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
+        """These names and all that their definitions mention, however indirectly."""
+        found: set[str] = set()
+        waiting = list(names)
+        while waiting:
+            if (name := waiting.pop()) not in found and name not in without:
+                found.add(name)
+                waiting += self._uses.get(name, ())
+        return found
+
+    def place(self, where: tuple[int, int] | None) -> Place | None:
+        """Look a line up by number. The numbers come from the guest, and may be anything."""
+        module, line = where or (-1, 0)
+        if 0 <= module < len(self.sources) and 0 < line <= len(self._lines[module]):
+            code = self._lines[module][line - 1].strip()[:_MAX_QUOTED]
+            return Place(self.sources[module].label(line), code)
+        return None
+
+    def homes(self, name: str) -> list[int]:
+        """The modules in which an exercise's name means that exercise."""
+        main = len(self.sources) - 1
+        defined_in = [
+            statement.module
+            for statement in self.statements
+            if name in statement.defines and statement.kind is Kind.DEFINITION
+        ]
+        return [main] if main in defined_in else [main, *defined_in]
+
+    def _add_module(self, module: int, source: SourceFile) -> None:
+        previous: ast.stmt | Unparsed | None = None
+        for piece in split(source, self._exercises):
+            if isinstance(piece, Unparsed):
+                self._add_unparsed(module, piece)
+            elif isinstance(piece, _Definition) and self._is_unwritten(piece):
+                self._add_placeholder(module, piece.name, piece.lineno, "NotImplementedError", "")
+            else:
+                self._add_statement(module, piece, previous)
+            previous = piece
+
+    def _add_statement(self, module: int, node: ast.stmt, previous: object) -> None:
+        try:
+            self.statements += [self._compile(module, part) for part in _one_import_each(node)]
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            unparsed = Unparsed.of(error, node.lineno, 0, getattr(node, "name", ""))
+            if isinstance(node, ast.Return) and _lacks_return(previous) and self.statements:
+                # The last line of the function above has lost its indent.
+                unparsed = replace(unparsed, name="".join(self.statements.pop().defines))
+            self._add_unparsed(module, unparsed)
+
+    def _add_unparsed(self, module: int, piece: Unparsed) -> None:
+        self.unparsed.append((module, piece))
+        if piece.name:
+            self._add_placeholder(module, piece.name, piece.line, piece.kind, piece.message)
+
+    def _add_placeholder(self, module: int, name: str, line: int, error: str, says: str) -> None:
+        text = f"def _(*args, **kwargs): raise {error}({says or name + ' is not written yet'!r})"
+        tree = ast.parse(f"{text}\n_._unwritten = {not says}")
+        for node in ast.walk(tree):
+            for attribute in ("name", "id"):
+                if getattr(node, attribute, None) == "_":
+                    setattr(node, attribute, name)
+            if hasattr(node, "lineno"):
+                vars(node).update(lineno=line, end_lineno=line)
+        code = marshal.dumps(compile(tree, self.sources[module].name, "exec"))
+        self.statements.append(
+            Statement(module, line, Kind.PLACEHOLDER, code, (name,), frozenset())
+        )
+
+    def _compile(self, module: int, node: ast.stmt) -> Statement:
+        flags = __future__.annotations.compiler_flag  # annotations are never evaluated
+        tree = ast.Module([node], [])
+        code = compile(tree, self.sources[module].name, "exec", flags, dont_inherit=True)
+        defines: tuple[str, ...]
+        if isinstance(node, _Definition):
+            kind, defines = Kind.DEFINITION, (node.name,)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            alias = node.names[0]
+            kind, defines = Kind.IMPORT, (alias.asname or alias.name.partition(".")[0],)
+        else:
+            names = (name for name in ast.walk(node) if isinstance(name, ast.Name))
+            stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+            kind, defines = Kind.OTHER, tuple(sorted(stored))
+        uses = frozenset(_names_in(code))
+        return Statement(module, node.lineno, kind, marshal.dumps(code), defines, uses)
+
+    def _is_unwritten(self, node: _Definition) -> bool:
+        return node.name in self._exercises and _is_empty(node)
+
+
+def _is_empty(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(body=body) | ast.ClassDef(body=body):
+            return all(map(_is_empty, body))
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
+            return name == "NotImplementedError"
+    return False
+
+
+def _lacks_return(node: object) -> bool:
+    return isinstance(node, ast.FunctionDef) and not isinstance(node.body[-1], ast.Return)
+
+
+def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
+    """So that in `import missing, numpy` the second survives the first."""
+    parts: list[ast.stmt]
+    if isinstance(node, ast.Import):
+        parts = [ast.Import([alias]) for alias in node.names]
+    elif isinstance(node, ast.ImportFrom):
+        parts = [ast.ImportFrom(node.module, [alias], node.level) for alias in node.names]
+    else:
+        return [node]
+    return [ast.copy_location(part, node) for part in parts]
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)

@@ -1,0 +1,58 @@
+"""Reads Python source without parsing it, since the file to grade may not parse."""
+
+import re
+from collections.abc import Container, Iterator
+
+from autograder.work import SourceFile
+
+# A string that is never closed ends with its line, or with the text, so no search backs up.
+TEXT_OR_COMMENT = re.compile(
+    r"""
+      \#[^\n]*
+    | \"\"\"(?:[^"\\]++|\\.?|"(?!""))*+(?:\"\"\")?
+    | '''(?:[^'\\]++|\\.?|'(?!''))*+(?:''')?
+    | "(?:[^"\\\n]++|\\.?)*+"?
+    | '(?:[^'\\\n]++|\\.?)*+'?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_DEFINITION = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.MULTILINE)
+_NEXT_STATEMENT = re.compile(r"\n[\w@]")
+_NO_WORK = re.compile(
+    r"raise NotImplementedError.*|\bpass\b|\.\.\.|\br(?=\s*$)|[\s,]", re.MULTILINE
+)
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*+(?:from[ \t]++(?P<package>[\w.]++)[ \t]++)?import\b[ \t]*+"
+    r"(?P<names>\([\w\s,]*+|(?:[\w., \t]|\\\n)*+)",
+    re.MULTILINE,
+)
+
+
+def code_only(text: str) -> str:
+    return TEXT_OR_COMMENT.sub("", text)
+
+
+def definitions(text: str, names: Container[str]) -> Iterator[tuple[str, str]]:
+    """Each top-level definition of one of `names`, less its comments, strings and layout."""
+    starts = list(_DEFINITION.finditer(text))
+    ends = [*(found.start() for found in starts[1:]), len(text)]
+    for found, end in zip(starts, ends, strict=False):
+        if (name := found[1] or found[2]) in names:
+            code = _NEXT_STATEMENT.split(code_only(text[found.start() : end]), maxsplit=1)[0]
+            if found[1] or not re.search(rf"\b{name}\(", code):  # `cost = cost(...)` is scratch
+                yield name, _NO_WORK.sub("", code)
+
+
+def imports(source: SourceFile) -> Iterator[str]:
+    """Every dotted name that `source` may import. A relative one keeps its leading dots."""
+    lines = source.text.split("\n")
+    starts = [first - 1 for first, _ in source.cells] or [0]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        for found in _IMPORT.finditer(code_only("\n".join(lines[start:end]))):
+            package = found["package"] or ""
+            if package.strip("."):
+                yield package
+                package += "."
+            for item in found["names"].split(","):
+                if name := re.search(r"[\w.]+", item):
+                    yield package + name[0]

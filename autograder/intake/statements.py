@@ -1,0 +1,102 @@
+"""Cuts source text into top-level statements, so that a syntax error costs only its own."""
+
+import ast
+import re
+import warnings
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from autograder.work import SourceFile
+
+# Past these a file is no attempt at an exercise, and trying on would take quadratic time.
+_MAX_JOINED = 200
+_MAX_PARSED_CHARACTERS = 20_000_000
+
+_STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+_CUT_SHORT = re.compile("never closed|unterminated triple|unexpected EOF|expected an indented")
+_DEFINES = re.compile(r"^ {0,3}(?:async\s+)?(?:def|class)\s+(\w+)", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """Lines that are not Python."""
+
+    line: int  # of the error
+    kind: str  # SyntaxError, IndentationError or TabError
+    message: str
+    name: str  # what they set out to define, if anything
+
+    @classmethod
+    def of(cls, error: BaseException, first_line: int, offset: int, name: str) -> "Unparsed":
+        if not isinstance(error, SyntaxError):
+            return cls(first_line, "SyntaxError", "Python cannot read this code", name)
+        message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
+        line = error.lineno + offset if error.lineno else first_line
+        return cls(line, type(error).__name__, message, name)
+
+
+def split(source: SourceFile, exercises: Collection[str]) -> list[ast.stmt | Unparsed]:
+    lines = source.text.split("\n")
+    cuts = sorted({0, *(first - 1 for first, _ in source.cells), len(lines)})
+    splitter = _Splitter(lines, exercises)
+    with warnings.catch_warnings(action="ignore"):
+        return [piece for start, end in pairwise(cuts) for piece in splitter.cell(start, end)]
+
+
+class _Splitter:
+    def __init__(self, lines: list[str], exercises: Collection[str]) -> None:
+        self._lines = lines
+        self._exercises = exercises
+        self._allowance = _MAX_PARSED_CHARACTERS
+
+    def cell(self, start: int, end: int) -> Iterator[ast.stmt | Unparsed]:
+        if isinstance(whole := self._parse(start, end), list):
+            yield from whole
+            return
+        cuts = [*self._starts(start, end), end]
+        at = 0
+        while at < len(cuts) - 1:
+            pieces, taken = self._next_statement(cuts[at : at + _MAX_JOINED])
+            yield from pieces
+            at += taken
+
+    def _starts(self, start: int, end: int) -> Iterator[int]:
+        yield start
+        decorated = self._lines[start].startswith("@")
+        for number in range(start + 1, end):
+            line = self._lines[number]
+            # An exercise's `def` that slipped a space to the right is not part of the one above.
+            slipped = (found := _DEFINES.match(line)) and found[1] in self._exercises
+            if slipped or _STARTS_STATEMENT.match(line):
+                if not decorated:
+                    yield number
+                decorated = line.startswith("@")
+
+    def _next_statement(self, cuts: list[int]) -> tuple[list[ast.stmt] | list[Unparsed], int]:
+        """Strings and brackets can run on at the left margin, so a cut may be a false one."""
+        first = None
+        for taken, end in enumerate(cuts[1:], 1):
+            if isinstance(result := self._parse(cuts[0], end), list):
+                return result, taken
+            first = first or result
+            if not _CUT_SHORT.search(result.message) or self._allowance < 0:
+                break
+        assert first
+        return [first], 1
+
+    def _parse(self, start: int, end: int) -> list[ast.stmt] | Unparsed:
+        text = "\n".join(self._lines[start:end]) + "\n"
+        self._allowance -= len(text)
+        try:
+            tree = ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            return Unparsed.of(error, start + 1, start, self._intended_name(text))
+        return (ast.increment_lineno(tree, start) if start else tree).body
+
+    def _intended_name(self, text: str) -> str:
+        if found := _DEFINES.search(text):
+            return found[1] if found[1].isidentifier() else ""
+        # `def` left out or misspelt, above an indented body
+        found = re.match(r"(?:\w+ +)?(\w+) *\(.*:\s*\n\s", text)
+        return found[1] if found and found[1] in self._exercises else ""
