@@ -1,0 +1,498 @@
+"""Public checks: small examples with stored answers. Run them with `python check.py`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from autograder.checks import expect
+
+# The handout's ten animals. Pointy ears, a round face and whiskers are each 1.
+EARS = np.array([1, 0, 0, 1, 1, 1, 0, 1, 0, 0])
+FACE = np.array([1, 0, 1, 0, 1, 1, 0, 1, 1, 1])
+WHISKERS = np.array([1, 1, 0, 1, 1, 0, 0, 0, 0, 0])
+WEIGHT = np.array([7.2, 8.8, 15, 9.2, 8.4, 7.6, 11, 10.2, 18, 20])
+CAT = np.array([1, 1, 0, 0, 1, 1, 0, 1, 0, 0])
+ANIMALS = np.column_stack([EARS, FACE, WHISKERS])
+
+BITS = 3e-5  # how far an entropy or a gain may be off
+
+
+def ints(*values):
+    return np.array(values, dtype=int)
+
+
+def floats(*values):
+    return np.array(values, dtype=float)
+
+
+# entropy
+
+
+@pytest.mark.exercise("entropy")
+def test_entropy_of_four_cats_and_a_dog(student):
+    """Four cats and a dog have 0.7219 bits of entropy."""
+    expect.close(student.entropy(ints(1, 0, 1, 1, 1)), 0.721928, atol=BITS)
+
+
+@pytest.mark.exercise("entropy")
+def test_entropy_curve(student):
+    """Entropy rises to 1 bit for an even mix and falls again, for 1 to 7 cats among 8 animals."""
+    cats = np.arange(1, 8)
+    yours = [expect.array(student.entropy((np.arange(8) < n).astype(int)), ()) for n in cats]
+    right = [0.543564, 0.811278, 0.954434, 1, 0.954434, 0.811278, 0.543564]
+    expect.close(yours, right, atol=BITS, what="1 to 7 cats", over=("fraction of cats", cats / 8))
+
+
+@pytest.mark.exercise("entropy")
+@pytest.mark.parametrize("label", [0, 1])
+def test_entropy_of_a_pure_node(student, label):
+    """A pure node has entropy 0."""
+    expect.close(student.entropy(np.full(6, label)), 0, atol=BITS)
+
+
+@pytest.mark.exercise("entropy")
+def test_entropy_of_an_empty_node(student):
+    """An empty node has entropy 0."""
+    expect.close(student.entropy(ints()), 0, atol=BITS)
+
+
+# information_gain
+
+
+@pytest.mark.exercise("information_gain")
+@pytest.mark.parametrize(
+    ("feature", "gain"), [(EARS, 0.278072), (FACE, 0.034852)], ids=["ears", "face"]
+)
+def test_gains_of_the_animals(student, feature, gain):
+    """On the ten animals, ear shape gains 0.2781 and face shape 0.0349."""
+    expect.close(student.information_gain(CAT, feature == 1), gain, atol=BITS)
+
+
+@pytest.mark.exercise("information_gain")
+def test_gain_of_an_uneven_node(student):
+    """The node itself need not be evenly mixed, and a side may be a single row."""
+    gain = student.information_gain(ints(1, 0, 1, 1, 1), np.arange(5) == 3)
+    expect.close(gain, 0.072906, atol=BITS)
+
+
+@pytest.mark.exercise("information_gain")
+@pytest.mark.parametrize("side", [True, False])
+def test_gain_with_an_empty_side(student, side):
+    """The gain is 0 when all rows go the same way."""
+    expect.close(student.information_gain(ints(1, 0, 1, 1, 0, 1), np.full(6, side)), 0, atol=BITS)
+
+
+# best_split
+
+
+def check_column(answer, best):
+    found = "None" if answer is None else f"{expect.number(answer):.4g}"
+    expect.that(found == str(best), f"The result is {found}, but should be {best}.")
+
+
+@pytest.mark.exercise("best_split")
+@pytest.mark.parametrize("best", [0, 1, 2])
+def test_ears_are_best(student, best):
+    """Ear shape is the best feature of the ten animals, whichever column it is in."""
+    check_column(student.best_split(np.roll(ANIMALS, best, axis=1), CAT), best)
+
+
+@pytest.mark.exercise("best_split")
+def test_a_close_contest(student):
+    """The columns gain 0.1445, 0.2564, 0.2813 and 0.0058, so the third is best."""
+    X = np.column_stack(
+        [
+            ints(1, 0, 0, 0, 0, 0, 0, 0, 0, 0),
+            ints(1, 1, 1, 0, 1, 0, 0, 0, 0, 0),
+            ints(0, 0, 0, 0, 1, 1, 1, 0, 0, 0),
+            ints(0, 0, 0, 1, 0, 0, 0, 0, 1, 1),
+        ]
+    )
+    check_column(student.best_split(X, ints(1, 1, 1, 1, 0, 0, 0, 0, 0, 0)), 2)
+
+
+@pytest.mark.exercise("best_split")
+def test_no_column_gains(student):
+    """The answer is None when no column gains anything."""
+    X = np.array([[0, 0, 1], [0, 1, 1], [1, 0, 1], [1, 1, 1]])
+    check_column(student.best_split(X, ints(0, 1, 1, 0)), None)
+
+
+# one_hot
+
+
+@pytest.mark.exercise("one_hot")
+def test_three_kinds_of_ear(student):
+    """The columns are in the order of the categories."""
+    values = np.array(["floppy", "pointy", "oval", "floppy"])
+    encoded = student.one_hot(values, ["pointy", "floppy", "oval"])
+    expect.close(encoded, [[0, 1, 0], [1, 0, 0], [0, 0, 1], [0, 1, 0]])
+
+
+@pytest.mark.exercise("one_hot")
+def test_a_category_that_never_occurs(student):
+    """A category that never occurs keeps its column."""
+    encoded = student.one_hot(np.array(["floppy", "oval"]), ["floppy", "oval", "pointy"])
+    expect.close(encoded, [[1, 0, 0], [0, 1, 0]])
+
+
+@pytest.mark.exercise("one_hot")
+def test_only_the_same_string_matches(student):
+    """A value matches only the very same string."""
+    encoded = student.one_hot(np.array(["not round", "round", "round"]), ["not round", "round"])
+    expect.close(encoded, [[1, 0], [0, 1], [0, 1]])
+
+
+# best_threshold
+
+
+def check_threshold(answer, x, *gaps):
+    """Each gap is (low, high): a threshold from low up to, but not including, high is right."""
+    threshold = expect.number(answer)
+    # Said by where it falls, since midpoints and data values are the same threshold.
+    below = max(x[x <= threshold], default=None)
+    found = "is below every value" if below is None else f"sends values up to {below:g} left"
+    wanted = " or ".join(f"{low:g}" for low, _ in gaps)
+    expect.that(
+        any(low <= threshold < high for low, high in gaps),
+        f"Your threshold {found}. The best split sends values up to {wanted} left.",
+    )
+
+
+@pytest.mark.exercise("best_threshold")
+def test_threshold_on_weight(student):
+    """On the animals' weights, a threshold near 9 or near 10.6 is best."""
+    check_threshold(student.best_threshold(WEIGHT, CAT), WEIGHT, (8.8, 9.2), (10.2, 11))
+
+
+@pytest.mark.exercise("best_threshold")
+@pytest.mark.parametrize(
+    ("x", "y", "gap"),
+    [
+        (floats(3, -4, 9, -2, 0.5), ints(1, 0, 1, 1, 1), (-4, -2)),
+        (floats(0.2, 5.5, -3, 5.25, 1.5), ints(1, 0, 1, 1, 1), (5.25, 5.5)),
+    ],
+    ids=["first", "last"],
+)
+def test_threshold_at_an_end(student, x, y, gap):
+    """The best threshold may be in the first gap or in the last."""
+    check_threshold(student.best_threshold(x, y), x, gap)
+
+
+@pytest.mark.exercise("best_threshold")
+def test_threshold_with_several_peaks(student):
+    """The gain rises and falls more than once, and the highest peak wins."""
+    x = floats(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 30)
+    check_threshold(student.best_threshold(x, ints(0, 1, 0, 1, 0, 0, 1, 1, 0, 1, 1, 1)), x, (9, 10))
+
+
+@pytest.mark.exercise("best_threshold")
+def test_threshold_with_repeats(student):
+    """Rows with equal values go the same way, whatever their labels."""
+    x = floats(1, 1, 2, 2, 2, 3)
+    check_threshold(student.best_threshold(x, ints(0, 0, 0, 1, 1, 1)), x, (1, 2))
+
+
+@pytest.mark.exercise("best_threshold")
+def test_no_threshold_when_all_are_equal(student):
+    """The answer is None when all values are equal."""
+    answer = student.best_threshold(floats(4, 4, 4), ints(0, 1, 1))
+    expect.that(answer is None, "All values are equal, so the result should be None.")
+
+
+@pytest.mark.exercise("best_threshold")
+def test_a_threshold_even_without_gain(student):
+    """When the values differ there is a threshold, even if it gains nothing."""
+    expect.number(student.best_threshold(floats(1, 1, 2, 2), ints(0, 1, 0, 1)))
+
+
+# predict_tree
+
+STUMP = {"feature": 1, "threshold": 9.0, "left": {"value": 1}, "right": {"value": 0}}
+
+
+@pytest.mark.exercise("predict_tree")
+def test_predictions_for_the_animals(student):
+    """The handout's tree gets all ten animals right."""
+    tree = {
+        "feature": 0,
+        "threshold": 0.5,
+        "left": {"feature": 2, "threshold": 0.5, "left": {"value": 0}, "right": {"value": 1}},
+        "right": {"feature": 1, "threshold": 0.5, "left": {"value": 0}, "right": {"value": 1}},
+    }
+    expect.close(student.predict_tree(tree, ANIMALS.astype(float)), CAT)
+
+
+@pytest.mark.exercise("predict_tree")
+def test_equal_goes_left(student):
+    """Rows below the threshold or equal to it go left."""
+    X = np.array([[0, 9.5], [20, 8.5], [0, 9.0], [0, 12.0]])
+    expect.close(student.predict_tree(STUMP, X), [0, 1, 1, 0])
+
+
+@pytest.mark.exercise("predict_tree")
+def test_leaves_hold_any_number(student):
+    """A leaf may hold any number."""
+    tree = STUMP | {"left": {"value": 14.56}, "right": {"value": 8.52}}
+    expect.close(
+        student.predict_tree(tree, np.array([[0, 10.0], [0, 3.0], [0, 5.0]])), [8.52, 14.56, 14.56]
+    )
+
+
+@pytest.mark.exercise("predict_tree")
+def test_a_single_leaf(student):
+    """A tree that is a single leaf still gives a prediction for each row."""
+    expect.close(student.predict_tree({"value": 1}, np.zeros((3, 2))), [1, 1, 1])
+
+
+# variance_reduction
+
+
+@pytest.mark.exercise("variance_reduction")
+@pytest.mark.parametrize(
+    ("feature", "reduction"), [(EARS, 9.1204), (FACE, 1.504019)], ids=["ears", "face"]
+)
+def test_reductions_of_weight(student, feature, reduction):
+    """Ear shape reduces the variance of weight by 9.1204, and face shape by 1.5040."""
+    expect.close(student.variance_reduction(WEIGHT, feature == 1), reduction)
+
+
+@pytest.mark.exercise("variance_reduction")
+def test_reduction_of_five_targets(student):
+    """Targets may be negative. Here the variance falls from 10 to 2."""
+    expect.close(student.variance_reduction(floats(-4, 1, -4, 0, 2), ints(1, 0, 1, 0, 0) == 1), 6)
+
+
+@pytest.mark.exercise("variance_reduction")
+@pytest.mark.parametrize("side", [True, False])
+def test_reduction_with_an_empty_side(student, side):
+    """The reduction is 0 when all rows go the same way."""
+    expect.close(student.variance_reduction(floats(1, 2, 6, 3, 9, 3), np.full(6, side)), 0)
+
+
+# build_tree and build_regression_tree. These examples have no ties, so each has one right tree.
+
+
+@dataclass
+class Split:
+    """Any threshold from `low` up to, but not including, `high` is right. Leaves are numbers."""
+
+    feature: int
+    low: float
+    high: float
+    left: "Split | float"
+    right: "Split | float"
+
+
+def is_split(node):
+    return node.get("left") is not None or node.get("right") is not None
+
+
+def number_in(node, key):
+    """The number under `key`, or None if there is none."""
+    try:
+        return expect.number(node.get(key))
+    except AssertionError:
+        return None
+
+
+def fault_of(node, wanted):
+    """What is wrong with this node itself, if anything."""
+    if not isinstance(node, dict):
+        return "is missing" if node is None else "is not a dictionary"
+    for key in ["feature", "threshold"] if is_split(node) else ["value"]:
+        if number_in(node, key) is None:
+            return f'has no number under "{key}"'
+    if is_split(node) != isinstance(wanted, Split):
+        return (
+            "is split, but should be a leaf" if is_split(node) else "is a leaf, but should be split"
+        )
+    if not is_split(node):
+        value = number_in(node, "value")
+        near = abs(value - wanted) <= 1e-6 * abs(wanted) + 1e-9
+        return None if near else f"holds {value:.6g}, but should hold {wanted:.6g}"
+    feature, threshold = number_in(node, "feature"), number_in(node, "threshold")
+    if feature != wanted.feature:
+        return f"splits on column {feature:g}, but column {wanted.feature} gains more"
+    if wanted.low <= threshold < wanted.high:
+        return None
+    found = "too low" if threshold < wanted.low else "too high"
+    interval = f"at least {wanted.low:g} and below {wanted.high:g}"
+    return f"has a threshold that is {found}: it should be {interval}"
+
+
+def faults(node, wanted, path=()):
+    """Each wrong node, with the branches that lead to it."""
+    if fault := fault_of(node, wanted):
+        yield path, fault
+    elif isinstance(wanted, Split):
+        yield from faults(node.get("left"), wanted.left, (*path, "left"))
+        yield from faults(node.get("right"), wanted.right, (*path, "right"))
+
+
+def picture(node, marked, path=()):
+    def shown(key):
+        return "?" if number_in(node, key) is None else f"{number_in(node, key):.4g}"
+
+    children = []
+    if not isinstance(node, dict):
+        label = "not a node"
+    elif not is_split(node):
+        label = f"value {shown('value')}"
+    elif len(path) == 5:
+        label = "and so on"
+    else:
+        label = f"x[{shown('feature')}] <= {shown('threshold')}"
+        children = [picture(node.get(side), marked, (*path, side)) for side in ("left", "right")]
+    return expect.TreeNode(label, children, path[-1] if path else "", path == marked)
+
+
+def check_tree(tree, wanted):
+    for path, fault in faults(tree, wanted):
+        where = f"The node reached by going {', '.join(path)}" if path else "The root"
+        expect.that(False, f"{where} {fault}.", tree=picture(tree, path))
+
+
+def table(*columns):
+    return np.column_stack(columns).astype(float)
+
+
+def growing(name):
+    return pytest.mark.exercise(name, part="the splits and leaves")
+
+
+def stopping(name):
+    return pytest.mark.exercise(name, part="the stopping rules")
+
+
+LOOKS = table(EARS, FACE, WHISKERS)
+LINE = table([3, 1, 20, 2, 6])
+SQUARE = table([0, 0, 1, 1], [0, 1, 0, 1])
+
+BY_EARS = Split(0, 0, 1, 0, 1)
+BY_LOOKS = Split(0, 0, 1, Split(2, 0, 1, 0, 1), Split(1, 0, 1, 0, 1))
+DEEP = table([2, 3, 1, 1, 1, 1, 2, 1, 3, 2], range(1, 11)), ints(1, 1, 1, 0, 1, 1, 0, 0, 1, 0)
+
+
+@growing("build_tree")
+def test_one_split_is_enough(student):
+    """One split parts the classes, and both sides are pure leaves."""
+    check_tree(student.build_tree(LINE, ints(0, 1, 0, 1, 0), 5, 1, 0.0), Split(0, 2, 3, 1, 0))
+
+
+@growing("build_tree")
+def test_rows_that_are_alike(student):
+    """Rows with equal values stay together, and end in a leaf with their majority label."""
+    X, y = table([1, 1, 2, 2, 2, 2, 3]), ints(0, 0, 0, 1, 1, 1, 1)
+    check_tree(student.build_tree(X, y, 5, 1, 0.0), Split(0, 1, 2, 0, Split(0, 2, 3, 1, 1)))
+
+
+@growing("build_tree")
+def test_a_deep_tree(student):
+    """Each node takes the best split of its own rows, and a column may be used again."""
+    below = Split(1, 6, 7, Split(1, 4, 5, 0, 1), 0)
+    check_tree(student.build_tree(*DEEP, 9, 1, 0.0), Split(1, 3, 4, 1, Split(0, 2, 3, below, 1)))
+
+
+@stopping("build_tree")
+@pytest.mark.parametrize(("max_depth", "tree"), [(1, BY_EARS), (2, BY_LOOKS)], ids=["1", "2"])
+def test_max_depth(student, max_depth, tree):
+    """The handout's tree has one split with max_depth 1, and three with max_depth 2."""
+    check_tree(student.build_tree(LOOKS, CAT, max_depth, 2, 0.0), tree)
+
+
+@stopping("build_tree")
+def test_max_depth_0(student):
+    """With max_depth 0 the root is a leaf that holds the majority label."""
+    check_tree(student.build_tree(LINE, ints(0, 1, 1, 1, 0), 0, 1, 0.0), 1)
+
+
+@stopping("build_tree")
+@pytest.mark.parametrize(("min_samples", "tree"), [(5, BY_LOOKS), (6, BY_EARS)], ids=["5", "6"])
+def test_min_samples(student, min_samples, tree):
+    """A node of five animals is split with min_samples 5, but not with min_samples 6."""
+    check_tree(student.build_tree(LOOKS, CAT, 5, min_samples, 0.0), tree)
+
+
+@stopping("build_tree")
+@pytest.mark.parametrize(
+    ("min_gain", "tree"), [(0.25, Split(1, 3, 4, 1, 0)), (0.3, 1)], ids=["0.25", "0.3"]
+)
+def test_min_gain(student, min_gain, tree):
+    """The root can gain 0.2813 and its right branch 0.1981. Each must beat min_gain to be split."""
+    check_tree(student.build_tree(*DEEP, 9, 1, min_gain), tree)
+
+
+@stopping("build_tree")
+def test_exactly_min_gain(student):
+    """A gain of exactly min_gain is not enough."""
+    tree = student.build_tree(SQUARE, ints(0, 0, 1, 1), 5, 1, 1.0)
+    tied = isinstance(tree, dict) and number_in(tree, "value") == 1  # either label is right
+    check_tree(tree, int(tied))
+
+
+WEIGHT_BY_EARS = Split(0, 0, 1, 14.56, 8.52)
+LEFT_BY_FACE = Split(1, 0, 1, 9.9, 17.666667)
+WEIGHT_BY_LOOKS = Split(0, 0, 1, LEFT_BY_FACE, Split(1, 0, 1, 9.2, 8.35))
+
+
+@growing("build_regression_tree")
+def test_one_step_is_enough(student):
+    """One split parts the two targets, and both sides are pure leaves."""
+    tree = student.build_regression_tree(LINE, floats(7.5, 2, 7.5, 2, 7.5), 5, 1, 0.0)
+    check_tree(tree, Split(0, 2, 3, 2, 7.5))
+
+
+@growing("build_regression_tree")
+def test_targets_of_rows_that_are_alike(student):
+    """Rows with equal values stay together, and end in a leaf with the mean of their targets."""
+    X, y = table([1, 1, 2, 2, 2, 2, 3]), floats(1, 1, 1, 8, 8, 8, 8)
+    tree = student.build_regression_tree(X, y, 5, 1, 0.0)
+    check_tree(tree, Split(0, 1, 2, 1, Split(0, 2, 3, 6.25, 8)))
+
+
+@growing("build_regression_tree")
+def test_a_deep_regression_tree(student):
+    """Each node takes the best split of its own rows, and a column may be used again."""
+    X, y = table([3, 1, 1, 1, 2, 1, 3], range(1, 8)), floats(9, 1, 2, 9, 1, 2, 1)
+    middle, last = Split(1, 3, 4, Split(1, 2, 3, 1, 2), 9), Split(0, 1, 2, 2, 1)
+    tree = student.build_regression_tree(X, y, 9, 1, 0.0)
+    check_tree(tree, Split(1, 1, 2, 9, Split(1, 4, 5, middle, last)))
+
+
+@stopping("build_regression_tree")
+@pytest.mark.parametrize(
+    ("max_depth", "tree"),
+    [(0, 11.54), (1, WEIGHT_BY_EARS), (2, WEIGHT_BY_LOOKS)],
+    ids=["0", "1", "2"],
+)
+def test_regression_max_depth(student, max_depth, tree):
+    """The tree for weight is one leaf with max_depth 0, two with 1 and four with 2."""
+    check_tree(student.build_regression_tree(LOOKS, WEIGHT, max_depth, 2, 0.0), tree)
+
+
+@stopping("build_regression_tree")
+@pytest.mark.parametrize(
+    ("min_samples", "tree"), [(5, WEIGHT_BY_LOOKS), (6, WEIGHT_BY_EARS)], ids=["5", "6"]
+)
+def test_regression_min_samples(student, min_samples, tree):
+    """A node of five animals is split with min_samples 5, but not with min_samples 6."""
+    check_tree(student.build_regression_tree(LOOKS, WEIGHT, 5, min_samples, 0.0), tree)
+
+
+@stopping("build_regression_tree")
+@pytest.mark.parametrize(
+    ("min_gain", "tree"),
+    [(9.0, Split(0, 0, 1, LEFT_BY_FACE, 8.52)), (9.5, 11.54)],
+    ids=["9", "9.5"],
+)
+def test_regression_min_gain(student, min_gain, tree):
+    """The root can gain 9.12, its branches 14.48 and 0.12. Each must beat min_gain to be split."""
+    check_tree(student.build_regression_tree(LOOKS, WEIGHT, 5, 2, min_gain), tree)
+
+
+@stopping("build_regression_tree")
+def test_regression_exactly_min_gain(student):
+    """A gain of exactly min_gain is not enough."""
+    check_tree(student.build_regression_tree(SQUARE, floats(1, 1, 5, 5), 5, 1, 4.0), 3)

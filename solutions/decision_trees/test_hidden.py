@@ -1,0 +1,501 @@
+"""Hidden checks. Gains are worked out here, and trees are judged by the rules at each node.
+
+The tables below are built so that likely slips show. The seed disguises them in ways that change
+no best split, so what a check catches does not depend on the seed.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from autograder.checks import expect
+
+# Room for an epsilon of up to 1e-5 inside a logarithm.
+BITS = 3e-5
+
+
+def entropies(y, masks):
+    """The entropy of the rows that each mask picks."""
+    p = masks @ y / np.maximum(masks.sum(axis=1), 1)
+    return -sum(q * np.log2(np.where(q > 0, q, 1)) for q in (p, 1 - p))
+
+
+def variances(y, masks):
+    sizes = np.maximum(masks.sum(axis=1), 1)
+    return (masks * (y - (masks @ y / sizes)[:, None]) ** 2).sum(axis=1) / sizes
+
+
+def gains(impurities, y, masks):
+    """The gain of each mask's split."""
+    w = masks.mean(axis=1)
+    node = impurities(y, np.ones((1, len(y)), dtype=bool))
+    return node - w * impurities(y, masks) - (1 - w) * impurities(y, ~masks)
+
+
+def all_splits(X):
+    """A mask for every threshold, on any column, that leaves neither side empty."""
+    masks = (X.T[:, None, :] <= X.T[:, :, None]).reshape(-1, len(X))
+    return masks[~masks.all(axis=1)]
+
+
+def labels(rng, ones, zeros):
+    return rng.permutation(np.repeat([1, 0], [ones, zeros]))
+
+
+def spread(rng, ranks):
+    """Values in the order of `ranks`: a tight cluster about zero, with the largest far off.
+
+    No mean, grid or rounded threshold can part the cluster.
+    """
+    distinct, positions = np.unique(ranks, return_inverse=True)
+    values = np.cumsum(rng.uniform(1e-4, 2e-4, len(distinct)))
+    values -= values.mean()
+    values[-1] += rng.uniform(10, 20)
+    return values[positions]
+
+
+def disguised(rng, columns, y):
+    X = np.column_stack([spread(rng, column) for column in columns])
+    rows = rng.permutation(len(y))
+    return X[rows], np.asarray(y)[rows]
+
+
+def repeats(rng):
+    """Features that look best cut inside a run of equal values, however a sort orders the run."""
+    x = np.repeat(spread(rng, range(3)), [3, 4, 3])
+    for odd in range(3, 7):
+        y = np.repeat([0, 1], [3, 7])
+        y[odd] = 0
+        yield x, y
+        yield x, 1 - y
+
+
+# entropy
+
+
+@pytest.mark.exercise("entropy")
+def test_mixed_nodes(student, rng):
+    """The entropy of small and large nodes, from nearly pure to evenly mixed."""
+    large = rng.integers(200, 300)
+    for ones, zeros in [(1, 1), (1, 2), (1, large), (large, 1), *rng.integers(2, 40, (4, 2))]:
+        y = labels(rng, ones, zeros)
+        right = entropies(y, np.array([y >= 0]))[0]
+        expect.close(student.entropy(y), right, atol=BITS)
+
+
+@pytest.mark.exercise("entropy")
+def test_pure_and_empty_nodes(student, rng):
+    """A pure node of either class has entropy 0, and so has an empty node."""
+    size = rng.integers(5, 30)
+    for ones, zeros in [(size, 0), (0, size), (1, 0), (0, 1), (0, 0)]:
+        expect.close(student.entropy(labels(rng, ones, zeros)), 0, atol=BITS)
+
+
+# information_gain
+
+
+@pytest.mark.exercise("information_gain")
+def test_gains(student, rng):
+    """The gain of even and uneven splits, whether the node and its sides are mixed or pure."""
+    a, b, c, d = rng.integers([1, 6, 15, 4], [4, 11, 20, 8])
+    # Ones and zeros on the left, then ones and zeros on the right.
+    for counts in [
+        (a, b, c, d),
+        (d, c, b, a),
+        (1, 0, b, c),
+        (b, c, 0, 1),
+        (a, 0, 0, c),
+        (a, 0, b, 0),
+        (1, 0, 0, 1),
+        (2, 3, 5, 9),
+    ]:
+        rows = rng.permutation(np.repeat(range(4), counts))
+        y, left = 1 - rows % 2, rows < 2
+        right = gains(entropies, y, left[None])[0]
+        expect.close(student.information_gain(y, left), right, atol=BITS)
+
+
+@pytest.mark.exercise("information_gain")
+def test_gain_with_an_empty_side(student, rng):
+    """The gain is 0 when either side is empty."""
+    y = labels(rng, *rng.integers(2, 12, 2))
+    for side in True, False:
+        expect.close(student.information_gain(y, np.full(len(y), side)), 0, atol=BITS)
+
+
+# best_split
+
+
+def columns_with(rng, counts):
+    """7 ones and 12 zeros as labels, and a column that is 1 on each pair of counts of those."""
+    X = np.array([np.r_[np.arange(7) < ones, np.arange(12) < zeros] for ones, zeros in counts]).T
+    rows = rng.permutation(19)
+    return X[rows].astype(int), np.repeat([1, 0], [7, 12])[rows]
+
+
+@pytest.mark.exercise("best_split")
+def test_the_best_column(student, rng):
+    """The column with the most gain is found wherever it stands, even when another comes close."""
+    # The first is best. Gini and accuracy prefer the third, and wrong weights the fifth.
+    X, y = columns_with(rng, [(0, 6), (2, 3), (6, 3), (7, 12), (3, 0), (4, 3)])
+    for shift in rng.permutation(6):
+        for table in X, 1 - X:
+            expect.close(student.best_split(np.roll(table, shift, axis=1), y), shift)
+
+
+@pytest.mark.exercise("best_split")
+def test_small_gains_and_ties(student, rng):
+    """A small gain still counts, any of several best columns will do, and X may have any shape."""
+    tiny = columns_with(rng, [(0, 0), (7, 12), (2, 3)])
+    tied = columns_with(rng, [(1, 2), (5, 1), (2, 11), (5, 1)])
+    wide = np.array([[0, 1, 1, 0, 1], [0, 1, 1, 0, 0]]), labels(rng, 1, 1)
+    for (X, y), best in [
+        (tiny, [2]),
+        (tied, [1, 2, 3]),
+        (wide, [4]),
+        (columns_with(rng, [(3, 1)]), [0]),
+    ]:
+        expect.that(expect.integer(student.best_split(X, y)) in best, "Not a best column.")
+
+
+@pytest.mark.exercise("best_split")
+def test_no_column_gains(student, rng):
+    """The answer is None when no column gains anything."""
+    # Halves and quarters only, so that every formula gives exactly 0.
+    X = rng.permutation([[0, 1, 0, 1], [0, 1, 1, 0], [0, 0, 0, 0], [1, 1, 1, 1], [1, 0, 0, 1]]).T
+    for y in [0, 0, 1, 1], [1, 1, 1, 1], [0, 0, 0, 0]:
+        expect.that(student.best_split(X, np.array(y)) is None, "Should be None.")
+
+
+# one_hot
+
+
+@pytest.mark.exercise("one_hot")
+def test_columns_follow_the_categories(student, rng):
+    """Each category has its column, in the order given, and matches only the very same string."""
+    tag = str(rng.integers(100))
+    categories = [tag + word for word in ["red", "Red", "blue", "reddish", "sea green", "amber"]]
+    every, some = rng.permutation([*range(6)] * 2), rng.permutation([1, 1, 3, 4, 4, 4])
+    for columns in every, some, [2], [0, 0]:
+        values = np.array([categories[column] for column in columns])
+        expect.close(student.one_hot(values, categories), np.eye(6)[columns])
+
+
+@pytest.mark.exercise("one_hot")
+def test_few_categories(student, rng):
+    """One or two categories give one or two columns."""
+    for categories in ["only"], ["yes", "no"]:
+        columns = rng.permutation(7) % len(categories)
+        right = np.eye(len(categories))[columns]
+        expect.close(student.one_hot(np.array(categories)[columns], categories), right)
+
+
+# best_threshold
+
+
+def check_threshold(student, x, y):
+    left = x <= expect.number(student.best_threshold(x, y))
+    *others, mine = gains(entropies, y, np.vstack([all_splits(x[:, None]), left]))
+    expect.that(mine >= max(others) - 2 * BITS, "Another threshold gains more.")
+
+
+@pytest.mark.exercise("best_threshold")
+def test_the_best_threshold(student, rng):
+    """No threshold gains more, with unsorted, negative and closely spaced values."""
+    # Gini, accuracy and wrong weights each prefer another cut, and the gain has several peaks.
+    peaks = range(12), [0, 1, 0, 1, 0, 0, 1, 1, 0, 1, 1, 1]
+    close_call = np.repeat(range(3), [6, 4, 9]), np.repeat([0, 1, 0, 1, 0], [6, 1, 3, 6, 3])
+    for ranks, y in peaks, close_call:
+        X, y = disguised(rng, [ranks], y)
+        check_threshold(student, X[:, 0], y)
+        check_threshold(student, -X[:, 0], y)
+
+
+@pytest.mark.exercise("best_threshold")
+def test_every_gap_is_tried(student, rng):
+    """The best threshold is found in any gap, including the first and the last."""
+    for size, cut in [
+        (2, 1),
+        (30, 1),
+        (30, 29),
+        (60, rng.integers(10, 25)),
+        *((6, cut) for cut in range(1, 6)),
+    ]:
+        ranks = rng.permutation(size)
+        check_threshold(student, spread(rng, ranks), (ranks < cut).astype(int))
+    for x in [0.0, 1.0], [-1.0, 1.0]:  # a threshold of 0 is a threshold
+        check_threshold(student, np.array(x), labels(rng, 1, 1))
+
+
+@pytest.mark.exercise("best_threshold")
+def test_equal_values_stay_together(student, rng):
+    """No threshold gains more when values repeat with different labels."""
+    for x, y in repeats(rng):
+        check_threshold(student, x, y)
+
+
+@pytest.mark.exercise("best_threshold")
+def test_none_only_without_a_gap(student, rng):
+    """The answer is None when all values are equal, and a number otherwise, even with no gain."""
+    for y in labels(rng, 3, 2), labels(rng, 1, 0):
+        expect.that(student.best_threshold(np.full(len(y), rng.normal()), y) is None, "Not None.")
+    for y in [0, 1, 0, 1], [1, 1, 1, 1]:
+        check_threshold(student, spread(rng, [0, 0, 1, 1]), np.array(y))
+
+
+# predict_tree
+
+
+def tree_with_rows(rng, features, row, gap, draw_value):
+    """A full tree that asks about `features` in turn, a row for each leaf, and the leaves' values.
+
+    A row lies `gap` below each threshold at which it goes left, and just above the others.
+    """
+    if not features:
+        value = draw_value()
+        return {"value": value}, [row], [value]
+    feature, *rest = features
+    threshold = float(rng.uniform(-5, 5)) if rest else 0.0
+    tree, rows, values = {"feature": feature, "threshold": threshold}, [], []
+    for side, offset in ("left", -gap), ("right", 1e-6):
+        own = row.copy()
+        own[feature] = threshold + offset
+        tree[side], more_rows, more_values = tree_with_rows(rng, rest, own, gap, draw_value)
+        rows += more_rows
+        values += more_values
+    return tree, rows, values
+
+
+def check_full_tree(student, rng, gap, values):
+    tree, rows, right = tree_with_rows(
+        rng, [2, 0, 3], rng.normal(size=5), gap, iter(values).__next__
+    )
+    order = [*rng.permutation(8), 7, 0, 7, 1]
+    expect.close(student.predict_tree(tree, np.array(rows)[order]), np.array(right)[order])
+
+
+@pytest.mark.exercise("predict_tree")
+def test_rows_reach_their_leaves(student, rng):
+    """Each row gets the value of its own leaf, whether the leaves hold labels or other numbers."""
+    check_full_tree(student, rng, 1e-6, [0, 1, 1, 0, 1, 0, 0, 1])
+    check_full_tree(student, rng, 2.0, [0.0, -1.0, *rng.normal(0, 100, 6).tolist()])
+
+
+@pytest.mark.exercise("predict_tree")
+def test_equal_goes_left(student, rng):
+    """A row that equals a threshold goes left."""
+    check_full_tree(student, rng, 0.0, [1, 0, 0, 1, 0, 1, 1, 0])
+
+
+@pytest.mark.exercise("predict_tree")
+def test_any_shape_of_tree(student, rng):
+    """The tree may be a single leaf, or deep and lopsided, and there may be just one row."""
+    values = rng.normal(size=15).tolist()
+    for value in 0, values[0]:
+        expect.close(student.predict_tree({"value": value}, rng.normal(size=(4, 2))), [value] * 4)
+    for sign, deep, shallow in (1, "left", "right"), (-1, "right", "left"):
+        tree = {"value": values[0]}
+        for step, value in enumerate(values[1:]):
+            tree = {
+                "feature": 0,
+                "threshold": sign * (step + 0.5),
+                deep: tree,
+                shallow: {"value": value},
+            }
+        X = sign * np.arange(15.0)[:, None]
+        expect.close(student.predict_tree(tree, X), values)
+        expect.close(student.predict_tree(tree, X[:1]), values[:1])
+
+
+# variance_reduction
+
+
+@pytest.mark.exercise("variance_reduction")
+def test_reductions(student, rng):
+    """The reduction for even and uneven splits, down to one row on a side."""
+    for size, on_left, scale in (12, 4, 1), (9, 8, 300), (7, 1, 0.01), (2, 1, 1), (20, 10, 1):
+        left = rng.permutation(size) < on_left
+        y = scale * (rng.uniform(-2, 1, size) + 4 * left)
+        right = gains(variances, y, left[None])[0]
+        expect.close(student.variance_reduction(y, left), right)
+
+
+@pytest.mark.exercise("variance_reduction")
+def test_reduction_with_an_empty_side(student, rng):
+    """The reduction is 0 when either side is empty, and when all targets are equal."""
+    y = rng.normal(size=7)
+    for targets, left in (y, y < np.inf), (y, y > np.inf), (np.full(7, 2.5), y > np.median(y)):
+        expect.close(student.variance_reduction(targets, left), 0)
+
+
+# build_tree and build_regression_tree
+
+
+@dataclass
+class Judge:
+    """Has the student grow one kind of tree, and checks the rules at each node."""
+
+    build: Callable
+    regression: bool
+    rng: np.random.Generator
+
+    def gains(self, y, masks):
+        return gains(variances if self.regression else entropies, y, masks)
+
+    def targets(self, y):
+        """Labels as they are. Regression targets stay exact in binary, and so do pure nodes."""
+        return np.asarray(y) / 8 - self.rng.integers(1, 4) if self.regression else np.asarray(y)
+
+    def check(self, X, y, max_depth=30, min_samples=1, min_gain=0.0, exact=False):
+        """Unless `exact`, a gain within rounding of `min_gain` may count as more or as less."""
+        limits = int(max_depth), int(min_samples), float(min_gain)
+        waiting = [(self.build(X, y, *limits), X, y, 0)]
+        while waiting:
+            node, X, y, depth = waiting.pop()
+            expect.that(isinstance(node, dict), "A node is not a dictionary.")
+            rounding = 1e-7 * y.var() if self.regression else 2 * BITS
+            doubt = 0 if exact else rounding
+            stopped = y.min() == y.max() or depth == max_depth or len(y) < min_samples
+            best = -np.inf if stopped else self.gains(y, all_splits(X)).max(initial=-np.inf)
+            if node.get("left") is None and node.get("right") is None:
+                expect.that(best <= min_gain + doubt, "A leaf should have been split.")
+                self.check_value(node.get("value"), y)
+                continue
+            expect.that(best > min_gain - doubt, "A split should have been a leaf.")
+            feature = expect.integer(node.get("feature"))
+            expect.that(0 <= feature < X.shape[1], "A feature is not a column.")
+            left = X[:, feature] <= expect.number(node.get("threshold"))
+            expect.that(left.any() and not left.all(), "A side is empty.")
+            expect.that(
+                self.gains(y, left[None])[0] >= best - rounding, "Another split gains more."
+            )
+            for side, rows in ("left", left), ("right", ~left):
+                waiting.append((node.get(side), X[rows], y[rows], depth + 1))
+
+    def check_value(self, value, y):
+        if self.regression:
+            expect.close(value, y.mean())
+        else:
+            expect.that(np.mean(y == expect.number(value)) >= 0.5, "Not a majority label.")
+
+    def balanced(self):
+        """Rows whose root splits in half. The halves gain alike, less than it, and split twice."""
+        half = [0, 5, 3, 4] if self.regression else [0, 0, 1, 0, 0, 0, 0]
+        y = [*half, *(12 + t if self.regression else 1 - t for t in reversed(half))]
+        columns = [np.repeat([0, 1], len(half)), [*range(len(half))] * 2]
+        return disguised(self.rng, columns, self.targets(y))
+
+
+def for_both_trees(part):
+    return pytest.mark.parametrize(
+        "judge",
+        [
+            pytest.param(name, marks=pytest.mark.exercise(name, part=part))
+            for name in ("build_tree", "build_regression_tree")
+        ],
+        indirect=True,
+    )
+
+
+growing, stopping = for_both_trees("the splits and leaves"), for_both_trees("the stopping rules")
+
+
+@pytest.fixture
+def judge(request, student, rng):
+    return Judge(getattr(student, request.param), request.param == "build_regression_tree", rng)
+
+
+# Three columns of ranks, and targets. The right tree is deep, needs every column and uses one
+# twice. Each wrong score (Gini, accuracy, wrong weights, ddof=1, standard or absolute deviation)
+# prefers a clearly worse split at some node.
+TRICKY_LABELS = (
+    [
+        [8, 9, 0, 8, 5, 6, 6, 1, 7, 0, 3, 7, 7, 8, 7, 0],
+        [6, 5, 6, 2, 4, 1, 4, 5, 0, 1, 3, 0, 4, 0, 9, 4],
+        [5, 5, 0, 4, 0, 0, 8, 4, 7, 5, 2, 5, 4, 0, 1, 0],
+    ],
+    [1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0],
+)
+TRICKY_TARGETS = (
+    [
+        [2, 1, 0, 4, 6, 4, 1, 0, 3, 3, 6],
+        [3, 2, 6, 5, 3, 6, 2, 9, 0, 3, 5],
+        [0, 0, 7, 2, 4, 2, 6, 1, 3, 1, 5],
+    ],
+    [9, 2, 4, 1, 5, 9, 9, 2, 5, 6, 4],
+)
+
+
+@growing
+def test_every_split_is_a_best_one(judge, rng):
+    """With limits too loose to matter, every node is well formed and takes a best split."""
+    columns, y = TRICKY_TARGETS if judge.regression else TRICKY_LABELS
+    judge.check(*disguised(rng, columns, judge.targets(y)))
+    # Alternating labels take a level for each row.
+    y = np.arange(8) % 2
+    judge.check(
+        rng.normal(size=(1, 1)) + np.arange(8.0)[:, None], y * 4096.0 if judge.regression else y
+    )
+
+
+@growing
+def test_awkward_columns(judge, rng):
+    """Splits are best ones when columns are constant, repeat their values, or are cut at zero."""
+    for x, y in repeats(rng):
+        judge.check(x[:, None], judge.targets(y))
+    for low in 0.0, -1.0:
+        X = np.array([[3.0, low, 5.0], [3.0, 1.0, 5.0]])
+        judge.check(X, judge.targets(labels(rng, 1, 1)))
+
+
+@growing
+def test_leaves(judge, rng):
+    """Rows that no split can part, and rows that are pure, make a leaf with the right value."""
+    X = np.tile(rng.normal(size=2), (4, 1))
+    for y in [0, 1, 1, 1], [1, 1, 1, 0], [1, 0, 0, 0], [0, 0, 0, 1], [0, 1, 1, 0]:
+        judge.check(X, judge.targets(y))
+    for size in 1, 4:
+        judge.check(rng.normal(size=(size, 2)), judge.targets([1] * size))
+
+
+@stopping
+def test_max_depth(judge, rng):
+    """Both branches stop at max_depth and no sooner, in leaves with the right values."""
+    X, y = judge.balanced()
+    for max_depth in 1, 2, 3:
+        judge.check(X, y, max_depth=max_depth)
+    narrow = np.array([0, 1, 1, 1, 0, 1, 1, 0, 0])
+    for y in narrow, 1 - narrow:
+        judge.check(rng.normal(size=(9, 1)), judge.targets(y), max_depth=0)
+
+
+@stopping
+def test_min_samples(judge, rng):
+    """At any depth, a node with fewer than min_samples rows is a leaf, but not one with as many."""
+    X, y = judge.balanced()
+    for rows in len(y), len(y) // 2:
+        judge.check(X, y, min_samples=rows)
+        judge.check(X, y, min_samples=rows + 1)
+    judge.check(rng.normal(size=(2, 1)), judge.targets([0, 1]), min_samples=2)
+
+
+@stopping
+def test_min_gain(judge):
+    """At any depth, a node is split only if its best split gains more than min_gain."""
+    X, y = judge.balanced()
+    half = X[:, 0] == X[0, 0]
+    root, branch = (judge.gains(y[rows], all_splits(X[rows])).max() for rows in (slice(None), half))
+    for min_gain in 1.01 * root, 0.99 * root, 1.01 * branch, 0.99 * branch:
+        judge.check(X, y, min_gain=min_gain)
+
+
+@stopping
+def test_a_gain_of_exactly_min_gain(judge, rng):
+    """A best gain of exactly min_gain is not enough, and that holds for 0 too."""
+    # Halves and quarters only, so that every formula gives the very same gain.
+    square = [[0, 0, 1, 1], [0, 1, 0, 1]]
+    judge.check(*disguised(rng, square, judge.targets([0, 1, 1, 0])), exact=True)
+    X, y = disguised(rng, square, judge.targets([0, 0, 1, 1]))
+    judge.check(X, y, min_gain=y.var() if judge.regression else 1, exact=True)
