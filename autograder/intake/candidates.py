@@ -16,8 +16,9 @@ from autograder.intake.kinds import (
     released_names,
     split,
 )
+from autograder.intake.magics import written_module
 from autograder.intake.names import folded
-from autograder.intake.scanning import definitions
+from autograder.intake.scanning import cells_of, definitions, imports
 from autograder.intake.text import is_notebook, read_text
 from autograder.submission import HandedFile
 from autograder.work import SourceFile
@@ -72,7 +73,7 @@ class Contents:
     candidates: list[Candidate] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # every other path, and why
     unopened: list[str] = field(default_factory=list)  # those of them that may hide work
-    too_many: bool = False
+    too_much: bool = False
 
 
 def name_match(path: str, assignment: Assignment) -> int:
@@ -100,12 +101,24 @@ def look_through(files: list[HandedFile], assignment: Assignment, stub_text: str
             contents.left_out[path] = "it defines no exercise, and your work does not import it"
             continue
         helpers = tuple(modules.imported_by(source))
+        helpers += _written_by_cells(source, {assignment.name, *(h.module for h in helpers)})
         imported = {name for helper in helpers for name in answers.get(helper.name, ())}
         attempted = frozenset(answers[path]) | (imported - dict(defined[path]).keys())
         candidate = Candidate(source, path in notebooks, match, helpers, answers[path], attempted)
         contents.candidates.append(candidate)
     contents.candidates.sort(key=lambda candidate: candidate.rank, reverse=True)
     return contents
+
+
+def _written_by_cells(notebook: SourceFile, taken: set[str]) -> tuple[SourceFile, ...]:
+    """The modules that a notebook makes with `%%writefile` and then imports."""
+    written = {
+        module: SourceFile(notebook.name.rpartition("/")[2], module, text, ((1, number),))
+        for number, text in cells_of(notebook)
+        if (module := written_module(text)) and module not in taken
+    }
+    imported = set(imports(notebook)) if written else set()
+    return tuple(source for module, source in written.items() if module in imported)
 
 
 def _read_sources(
@@ -122,9 +135,6 @@ def _read_sources(
             elif file.unread == RELEASED or (plain_name(path) in released and not named):
                 contents.left_out[path] = RELEASED
             elif kind in SOURCES or (named and path.lower().endswith(".txt")):
-                if len(sources) + len(contents.unopened) >= limits.HAND_IN_SOURCES:
-                    contents.too_many = True
-                    return []
                 if named and file.data is not None and not file.data.strip():
                     raise Unreadable("it is empty")
                 sources.append(read_text(file, assignment.name))
@@ -139,4 +149,8 @@ def _read_sources(
         except Unreadable as why:
             contents.left_out[path] = str(why)
             contents.unopened.append(path)
+        size = sum(len(source.text) for source in sources) if kind in SOURCES else 0
+        if len(sources) > limits.HAND_IN_SOURCES or size > limits.HAND_IN_CODE_BYTES:
+            contents.too_much = True
+            return []
     return sources

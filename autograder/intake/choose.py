@@ -49,8 +49,11 @@ def _work(best: Candidate, assignment: Assignment) -> Work:
 
 
 def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
-    if contents.too_many:
-        return f"There are more than {limits.HAND_IN_SOURCES} Python files and notebooks."
+    if contents.too_much:
+        return (
+            f"There are more than {limits.HAND_IN_SOURCES} Python files and notebooks, "
+            f"or more than {limits.megabytes(limits.HAND_IN_CODE_BYTES)} of code in them."
+        )
     best = contents.candidates[0] if contents.candidates else None
     for path in sorted(contents.unopened, key=lambda path: -name_match(path, assignment)):
         if _may_be_the_work(path, best, assignment):
@@ -102,7 +105,7 @@ def _choices_made(best: Candidate, others: list[Candidate]) -> list[str]:
         f"Both {best.source.name} and {other.source.name} hold work, and they differ. "
         f"{best.source.name} was graded, because {best.advantage_over(other)}."
         for other in others[:_NAMES_SHOWN]
-        if other.attempted and not other.same_work_as(best)
+        if other.answers and not other.same_work_as(best)
     ]
 
 

@@ -43,6 +43,12 @@ def plain_python(cell: str) -> str:
     return "".join(pieces)
 
 
+def written_module(plain_cell: str) -> str | None:
+    """The module that a cell saved, as `plain_python` leaves the cell."""
+    found = re.match(r"(?:#.*\n)*?# *%%(?:write)?file +(\w+)\.py\b", plain_cell)
+    return found[1] if found else None
+
+
 def _commented(text: str) -> str:
     return "\n".join(f"# {line}" for line in text.split("\n"))
 

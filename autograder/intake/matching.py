@@ -1,5 +1,6 @@
 """Finds a person by an id that they are known to have. A name never makes a match."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -8,7 +9,7 @@ from autograder.standing import Person
 from autograder.submission import Origin
 
 # Their numbers can coincide with a stranger's: a group's, or one from the registrar's series.
-_OWN_NUMBERING = ("moodle", "brightspace")
+_OWN_NUMBERING = ("canvas", "moodle", "brightspace")
 
 
 class Directory:
@@ -24,18 +25,30 @@ class Directory:
                     self._folded[folded(spelling)].add(person)
 
     def find_id(self, text: str) -> Person | None:
-        people = self._exact.get(text) or self._folded.get(folded(text), set())
-        return next(iter(people)) if len(people) == 1 else None
+        return _only(self._having(text))
 
     def find(self, origin: Origin) -> Person | None:
-        person = self.find_id(origin.student)
-        if person and origin.platform in _OWN_NUMBERING and _differ(origin.name, person.name):
-            return None
-        return person
+        people = self._having(origin.student)
+        if origin.platform in _OWN_NUMBERING:
+            people = {person for person in people if not _plainly_differ(origin.name, person.name)}
+        return _only(people)
+
+    def _having(self, text: str) -> set[Person]:
+        return self._exact.get(text) or self._folded.get(folded(text), set())
 
 
-def _differ(one: str, other: str) -> bool:
-    first, second = words(one), words(other)
-    if not first or not second or set(first) & set(second):
+def _only(people: set[Person]) -> Person | None:
+    return next(iter(people)) if len(people) == 1 else None
+
+
+def _plainly_differ(one: str, other: str) -> bool:
+    """Whether two names in one script have no part in common. Canvas runs the parts together."""
+    first, second = _parts(one), _parts(other)
+    if not first or not second or first[0][0].isascii() != second[0][0].isascii():
         return False
-    return sorted("".join(first)) != sorted("".join(second))  # 김민준 and 민준 김
+    return not any(part in "".join(b) for a, b in ((first, second), (second, first)) for part in a)
+
+
+def _parts(name: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", name)
+    return words("".join(letter for letter in letters if not unicodedata.combining(letter)))

@@ -47,12 +47,13 @@ class Program:
         with warnings.catch_warnings(action="ignore"):
             for module, source in enumerate(self.sources):
                 self._add_module(module, source)
+        definitions = (s for s in self.statements if s.kind in (Kind.DEFINITION, Kind.PLACEHOLDER))
+        self.functions = {name for statement in definitions for name in statement.defines}
         self._uses: dict[str, set[str]] = {}
         for statement in self.statements:
             for name in statement.defines:
-                self._uses.setdefault(name, set()).update(statement.uses)
-        definitions = (s for s in self.statements if s.kind in (Kind.DEFINITION, Kind.PLACEHOLDER))
-        self.functions = {name for statement in definitions for name in statement.defines}
+                if statement.kind is not Kind.OTHER or name not in self.functions:
+                    self._uses.setdefault(name, set()).update(statement.uses)
 
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names and all that their definitions mention, however indirectly."""
@@ -71,6 +72,11 @@ class Program:
             code = self._lines[module][line - 1].strip()[:_MAX_QUOTED]
             return Place(self.sources[module].label(line), code)
         return None
+
+    def defined_at(self, where: tuple[int, int]) -> tuple[str, ...]:
+        """The names that the statement round a line defines."""
+        above = [s for s in self.statements if s.module == where[0] and s.line <= where[1]]
+        return above[-1].defines if above else ()
 
     def homes(self, name: str) -> list[int]:
         """The modules in which an exercise's name means that exercise."""

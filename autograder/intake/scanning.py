@@ -43,12 +43,18 @@ def definitions(text: str, names: Container[str]) -> Iterator[tuple[str, str]]:
                 yield name, _NO_WORK.sub("", code)
 
 
+def cells_of(source: SourceFile) -> Iterator[tuple[int, str]]:
+    """The number and text of each of a notebook's cells. A module has none."""
+    lines = source.text.split("\n") if source.cells else []
+    ends = [*(first for first, _ in source.cells[1:]), len(lines)]
+    for (first, number), end in zip(source.cells, ends, strict=False):
+        yield number, "\n".join(lines[first - 1 : end - 1]) + "\n"
+
+
 def imports(source: SourceFile) -> Iterator[str]:
     """Every dotted name that `source` may import. A relative one keeps its leading dots."""
-    lines = source.text.split("\n")
-    starts = [first - 1 for first, _ in source.cells] or [0]
-    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
-        for found in _IMPORT.finditer(code_only("\n".join(lines[start:end]))):
+    for text in [text for _, text in cells_of(source)] or [source.text]:
+        for found in _IMPORT.finditer(code_only(text)):
             package = found["package"] or ""
             if package.strip("."):
                 yield package

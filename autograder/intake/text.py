@@ -26,12 +26,16 @@ def read_text(file: HandedFile, module: str) -> SourceFile:
     if file.data is None:
         raise Unreadable(file.unread)
     text, cells = _join_cells(file.data) if is_notebook(file) else (_decode(file.data), ())
-    if len(text) > limits.CODE_BYTES:
-        raise Unreadable(f"it has more than {limits.megabytes(limits.CODE_BYTES)} of code")
     return SourceFile(file.path, module, _NOT_IN_SOURCE.sub("\ufffd", text), cells)
 
 
+def _require_within_limit(size: int) -> None:
+    if size > limits.CODE_BYTES:
+        raise Unreadable(f"it has more than {limits.megabytes(limits.CODE_BYTES)} of code")
+
+
 def _decode(data: bytes) -> str:
+    _require_within_limit(len(data))
     if b"\0" in data or data.startswith((b"%PDF", b"{\\rtf")):
         raise Unreadable("it is not plain text in an encoding that Python reads, such as UTF-8")
     try:
@@ -49,9 +53,9 @@ def _join_cells(data: bytes) -> tuple[str, tuple[tuple[int, int], ...]]:
     pieces, offsets, line, size = [], [], 1, 0
     for number, cell in enumerate(_cells(data), start=1):
         if code := _code(cell):
-            if (size := size + len(code)) > limits.CODE_BYTES:
-                raise Unreadable(f"it has more than {limits.megabytes(limits.CODE_BYTES)} of code")
-            pieces.append(plain_python(code).removesuffix("\n") + "\n")
+            size += len(code)
+            _require_within_limit(size)
+            pieces.append(plain_python(code.removesuffix("\n")) + "\n")
             offsets.append((line, number))
             line += pieces[-1].count("\n")
     return "".join(pieces), tuple(offsets)

@@ -1,0 +1,1 @@
+"""Rosters and grade sheets: CSV, xlsx, and each platform's own."""

@@ -1,0 +1,147 @@
+"""Finds an assignment's column in a grade sheet, and what it is out of."""
+
+import re
+from dataclasses import dataclass
+
+from autograder.assignment import Assignment
+from autograder.errors import GraderError
+from autograder.intake.names import folded, printable, words
+from autograder.intake.sheets.delimited import Delimited
+from autograder.intake.sheets.headings import role_of
+from autograder.intake.sheets.sheet import NUMBER, Sheet
+
+# Canvas's id, Blackboard's points and id, Brightspace's kind, and a teacher's own "out of".
+_AFTER_THE_TITLE = re.compile(
+    r"(?i)(\[[^][]*\] ?\|\d+|points grade( <.*>)?|[(\[][^][()]*\d[^][()]*[)\]]|\(real\)"
+    rf"|(/|out of) ?{NUMBER})$"
+)
+# What may stand around the title. `Logistic regression quiz` and `Trees 2` are other columns.
+_BEFORE = r"(?:a|hw|homework|assignment|lab|ps|pset|problemset|project|week|programming|\d)*"
+_AFTER = r"(?:assignment|homework|score|grade|\d*(?:marks?|points|pts))?"
+_STATED_MAXIMUM = re.compile(
+    rf"(?i)(?:maxpoints:|\[[^][:]*:|out of|[(\[]max\w*\.?:?|(?<!\d)/) ?({NUMBER})"
+    rf"|[(\[]({NUMBER}) ?(?:points?|pts?|marks?)\b"
+)
+_BARE_MAXIMUM = re.compile(r"[(\[](\d{1,3}(?:[.,]\d\d?)?)[)\]]$")
+_NOT_POINTS = re.compile(r"(?i) (percentage|letter|text|complete/incomplete)\] ?\|\d+$")
+
+
+@dataclass(frozen=True)
+class Column:
+    sheet: Sheet
+    index: int
+
+    @property
+    def heading(self) -> str:
+        return printable(self.sheet.headings[self.index])
+
+    def maximum(self) -> float | None:
+        """None where the sheet does not say."""
+        written = self._written_maximum()
+        if self._in_other_units() or (written is None and self._may_end_in_canvas_id()):
+            written = ""
+        if written is None:
+            return None
+        plain = re.fullmatch(r"\d+([.,](\d\d?|\d{4,}))?", written)  # 1.000 could be a thousand
+        if plain and (value := float(written.replace(",", "."))):
+            return value
+        stated = f" (it says `{written}`)" if written else ""
+        raise GraderError(
+            f"{self.sheet.path}: it is not clear what `{self.heading}` is out of{stated}. "
+            "Say so with --out-of POINTS."
+        )
+
+    def decimal_mark(self) -> str:
+        """The one that the sheet's own numbers have."""
+        sheet, table = self.sheet, self.sheet.table
+        if not isinstance(table, Delimited):
+            return "."
+        own = [self._written_maximum() or "", *(sheet.cell(row, self.index) for row in sheet.body)]
+        for cells in (own, (cell for row in sheet.body for cell in table.rows[row])):
+            for cell in cells:
+                if found := re.fullmatch(r"\d+([.,])(\d\d?|\d{4,})", cell):
+                    return found[1]
+        return "," if table.separator == ";" else "."
+
+    def _in_other_units(self) -> bool:
+        on_a_scale = self.sheet.platform == "moodle" and self.sheet.column("scale") is not None
+        return on_a_scale or bool(_NOT_POINTS.search(self.heading))
+
+    def _may_end_in_canvas_id(self) -> bool:
+        return self.sheet.platform == "canvas" and self.heading.endswith(")")
+
+    def _written_maximum(self) -> str | None:
+        sheet = self.sheet
+        if sheet.moodle_maximum is not None:
+            return next((sheet.cell(row, sheet.moodle_maximum) for row in sheet.people), None)
+        if sheet.maximum_row is not None and sheet.cell(sheet.maximum_row, self.index):
+            return sheet.cell(sheet.maximum_row, self.index)
+        if found := _STATED_MAXIMUM.search(self.heading):
+            return found[1] or found[2]
+        if (beside := sheet.column("max score", "max", "maximum", "out of")) is not None:
+            values = {sheet.cell(row, beside) for row in sheet.people} - {""}
+            return " or ".join(sorted(values)[:3]) or None
+        if sheet.platform != "canvas" and (found := _BARE_MAXIMUM.search(self.heading)):
+            return found[1]
+        return None
+
+
+def find_column(sheets: list[Sheet], assignment: Assignment, wanted: str | None) -> Column:
+    columns = [
+        Column(sheet, index)
+        for sheet in sheets
+        for index, heading in enumerate(sheet.headings)
+        if heading and not role_of(heading)
+    ]
+    found = _named(columns, wanted) if wanted else _titled(columns, assignment)
+    if len(found) == 1:
+        return found[0]
+    path, title = sheets[0].path, wanted or assignment.title
+    if len(tabs := {column.sheet.table.title for column in found}) > 1:
+        raise GraderError(
+            f"{path} has `{title}` on several tabs: {', '.join(sorted(tabs))}. "
+            "Save the one to fill as a file of its own."
+        )
+    if len({column.heading for column in found}) < len(found):
+        raise GraderError(f"{path} has `{found[0].heading}` more than once. Rename the others.")
+    problem = "several columns" if found else "no column"
+    choices = ", ".join(f"`{column.heading}`" for column in (found or columns)[:40])
+    fix = f"Choose with --column: {choices}" if choices else "Add one"
+    raise GraderError(f"{path} has {problem} for `{title}`. {fix}.")
+
+
+def _named(columns: list[Column], wanted: str) -> list[Column]:
+    return [c for c in columns if folded(c.heading) == folded(wanted.strip())] or [
+        column for column in columns if _title(column) == words(wanted)
+    ]
+
+
+def _titled(columns: list[Column], assignment: Assignment) -> list[Column]:
+    if worksheet := [column for column in columns if column.index == _moodle_grade(column.sheet)]:
+        return worksheet
+    titles = "|".join(
+        "".join(words(title)) or "$^" for title in (assignment.name, assignment.title)
+    )
+    pattern = re.compile(f"{_BEFORE}(?:{titles}){_AFTER}")
+    return [c for c in columns if pattern.fullmatch("".join(_title(c)))] or _only_score(columns)
+
+
+def _only_score(columns: list[Column]) -> list[Column]:
+    """A sheet for one assignment may just say `Score`. In a gradebook, that is the total."""
+    others = [c for c in columns if not re.match(r"(?i)section|group|comment|note|max", c.heading)]
+    is_score = len(others) == 1 and _title(others[0]) in (
+        ["score"],
+        ["grade"],
+        ["mark"],
+        ["points"],
+    )
+    return others if is_score else []
+
+
+def _moodle_grade(sheet: Sheet) -> int | None:
+    named = sheet.column("grade") if sheet.platform == "moodle" else None
+    return sheet.moodle_maximum - 1 if sheet.moodle_maximum and named is None else named
+
+
+def _title(column: Column) -> list[str]:
+    return words(_AFTER_THE_TITLE.sub("", column.heading[:300]))
