@@ -69,6 +69,7 @@ class CheckResult:
     place: Place | None = None
     part: str = ""
     changed_arguments: bool = False  # if this is its only fault, the verdict is PASSED
+    ran: bool = True  # False when an earlier check had crashed or used up the budget
     # The rest is filled in for public checks alone.
     example: Example | None = None
     printed: str = ""
@@ -105,9 +106,10 @@ class ExerciseResult:
     def first_failure(self) -> CheckResult | None:
         """The smallest failing public example, or else the first failing hidden check."""
 
-        def size(check: CheckResult) -> tuple[bool, bool, int]:
+        def size(check: CheckResult) -> tuple[bool, bool, bool, int]:
             arguments = check.example.arguments.values() if check.example else ()
-            return not check.public, check.verdict is not self.verdict, sum(map(len, arguments))
+            unlike = check.verdict is not self.verdict
+            return not check.ran, not check.public, unlike, sum(map(len, arguments))
 
         return min((check for check in self.checks if not check.ok), key=size, default=None)
 

@@ -9,10 +9,11 @@ from typing import TypeVar
 Code = TypeVar("Code")
 
 
-def mistake(exercise: str, *, nudge: str, same_as: str = "") -> Callable[[Code], Code]:
+def mistake(exercise: str, *, nudge: str = "", same_as: str = "") -> Callable[[Code], Code]:
     """Mark a wrong answer. Its name is its id, and its docstring says what it is.
 
     `same_as` names an earlier entry of which this is another form, and whose id it takes.
+    Its words and nudge are the earlier entry's too, unless it has its own.
     """
     return lambda code: code
 

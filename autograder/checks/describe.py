@@ -34,8 +34,8 @@ def printable(text: str) -> str:
 
 def _show(value: Any, digits: int, depth: int) -> str:
     if isinstance(value, np.ndarray | np.generic):
-        value = value[(slice(_ITEMS + 1),) * min(value.ndim, 3)] if value.ndim else value
-        value = value.tolist() if value.ndim <= 3 else [...]
+        corner = (*[slice(_ITEMS + 1)] * value.ndim, ...)
+        value = np.asarray(value)[corner].tolist() if value.ndim <= 3 else value
     if isinstance(value, float | np.floating):
         text = f"{value:.{digits}g}"
         return text + ".0" if text.lstrip("-").isdigit() else text

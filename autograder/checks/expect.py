@@ -87,7 +87,7 @@ def close(
 def equal(actual: Any, expected: Any, *, what: str = "") -> None:
     """Values are exactly equal: as numbers if either is numpy's, and otherwise by Python's `==`."""
     numpy = np.ndarray | np.generic
-    if (isinstance(actual, numpy) or isinstance(expected, numpy)) and _is_numeric(expected):
+    if (isinstance(actual, numpy) or isinstance(expected, numpy)) and is_numeric(expected):
         close(actual, expected, rtol=0, atol=0, what=what)
         return
     with _Compared(what, actual, expected):
@@ -96,7 +96,7 @@ def equal(actual: Any, expected: Any, *, what: str = "") -> None:
         ):
             raise _wrong_type(actual, name_kind(expected), what)
         if _plain(actual) != _plain(expected):
-            if type(actual) is not type(expected) and not _is_numeric(actual):
+            if type(actual) is not type(expected) and not is_numeric(actual):
                 raise _wrong_type(actual, name_kind(expected), what)
             raise Mismatch(f"{_subject(what)} is not right.", _WRONG_VALUE, [what, actual])
 
@@ -104,7 +104,7 @@ def equal(actual: Any, expected: Any, *, what: str = "") -> None:
 def array(actual: Any, shape: tuple[int | None, ...], *, what: str = "") -> NDArray[np.float64]:
     """`actual` as a float array of this shape, where None is any length. It may hold nan."""
     wanted = "a number" if shape == () else "an array of numbers"
-    if not _is_numeric(actual):
+    if not is_numeric(actual):
         raise _wrong_type(actual, wanted, what)
     with np.errstate(all="ignore"):
         got = np.array(actual, dtype=float)
@@ -161,7 +161,7 @@ def _subject(what: str) -> str:
     return f"The value for {what}" if what else "The result"
 
 
-def _is_numeric(value: Any) -> bool:
+def is_numeric(value: Any) -> bool:
     def only_numbers(item: Any) -> bool:
         if isinstance(item, list | tuple):
             return all(map(only_numbers, item))

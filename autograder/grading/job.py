@@ -1,8 +1,9 @@
-"""What a worker is told: once per assignment, then once per submission."""
+"""The messages between a grader and its worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.course import Course
+from autograder.grading.diagnosis import KnownMistake
 from autograder.work import Work
 
 
@@ -29,3 +30,18 @@ class Job:
     only: tuple[str, ...] = ()  # judge just these exercises
     hidden_only: bool = False
     seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A worker's first answer: what it learnt by running the course's own code."""
+
+    known: list[KnownMistake] = field(default_factory=list)
+    fault: str | None = None
+
+
+@dataclass(frozen=True)
+class Crash:
+    """The answer of a worker that cannot go on."""
+
+    says: str

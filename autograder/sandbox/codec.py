@@ -1,4 +1,4 @@
-"""Plain data to bytes and back. Decoding trusts nothing: every size is checked before it is used."""
+"""Plain data to bytes and back. Decoding trusts nothing: each size is checked before use."""
 
 import math
 import re

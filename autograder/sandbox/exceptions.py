@@ -21,7 +21,7 @@ class RemoteError(Exception):
 
 def ancestry(kind: type[BaseException]) -> tuple[str, ...]:
     """The names from `kind` up to its nearest built-in ancestor."""
-    own = []
+    own: list[str] = []
     for base in kind.__mro__:
         if getattr(builtins, base.__name__, None) is base and issubclass(base, BaseException):
             return (*own[:_MAX_ANCESTORS], base.__name__)

@@ -136,9 +136,8 @@ def _matches(value: Any, snapshot: Any) -> bool:
     return value is snapshot or (type(value) is type(snapshot) and bool(value == snapshot))
 
 
-def serve(incoming: int, outgoing: int) -> NoReturn:
-    """Answer the host on these descriptors until it hangs up."""
-    guest = _Guest(incoming, outgoing)
+def prepare() -> None:
+    """Set the interpreter up for student code. Guests that are forked inherit this."""
     real_print = print
 
     def cheap_print(*values: object, file: Any = None, **options: Any) -> None:
@@ -153,10 +152,15 @@ def serve(incoming: int, outgoing: int) -> NoReturn:
     vars(builtins).update(print=cheap_print, input=no_input)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     warnings.simplefilter("ignore")
-    # The same work gets the same grade, even if it draws from the global generators.
-    random.seed(0)
+    sys.dont_write_bytecode = True
     np.random.seed(0)
+
+
+def serve(incoming: int, outgoing: int) -> NoReturn:
+    """Answer the host on these descriptors until it hangs up."""
+    # The same work gets the same grade, even if it draws from a global generator.
+    random.seed(0)
     try:
-        guest.serve()
+        _Guest(incoming, outgoing).serve()
     finally:
         os._exit(1)

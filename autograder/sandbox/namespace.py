@@ -31,7 +31,7 @@ class Namespace:
         exercises: list[str],
         stand_ins: dict[str, tuple[Callable[..., Any], list[int]]],  # and the modules to bind in
         barred: tuple[str, ...],
-        data: dict[str, bytes],
+        provided: dict[str, bytes],
     ) -> None:
         self.files = [file for file, _ in modules]
         self._modules = [_new_module(file, names) for file, names in modules]
@@ -44,7 +44,8 @@ class Namespace:
         }
         self._bind_stand_ins()
         sys.meta_path.insert(0, _Barred(barred))
-        for name, content in data.items():
+        sys.path.append(str(Path.cwd()))
+        for name, content in provided.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(content)
 
@@ -62,7 +63,9 @@ class Namespace:
                 name
                 for name, function in before.items()
                 if (now := scope.get(name)) is not function
-                and (not callable(now) or (kind == "import" and self._shadows(now, function)))
+                and (
+                    not callable(now) or (kind == "import" and self._shadows(now, function, names))
+                )
             ]
             scope.update({name: before[name] for name in undone})
             self._bind_stand_ins()
@@ -70,14 +73,14 @@ class Namespace:
             defined.update(names)
         return sorted(undone)
 
-    def written(self) -> dict[str, list[str]]:
+    def written(self) -> dict[str, tuple[Any, list[str]]]:
         """The exercises that have been written, each with its parameters' names."""
         found = {}
         for name in self._exercises:
             function = vars(self._modules[-1]).get(name)
-            if callable(function) and not hasattr(function, "_unwritten"):
+            if callable(function) and getattr(function, "_unwritten", None) is not True:
                 code = getattr(function, "__code__", None)
-                found[name] = list(code.co_varnames[: code.co_argcount]) if code else []
+                found[name] = function, list(code.co_varnames[: code.co_argcount] if code else ())
         return found
 
     def get(self, name: str) -> Any:
@@ -87,9 +90,10 @@ class Namespace:
         home = sys.modules.get(getattr(function, "__module__", ""))
         return callable(function) and home in self._modules and not hasattr(function, "_unwritten")
 
-    def _shadows(self, imported: object, function: object) -> bool:
+    def _shadows(self, imported: object, function: object, names: list[str]) -> bool:
         """`from numpy import *` brings a `gradient` that nobody meant to hand in."""
-        return self._is_students(function) and not self._is_students(imported)
+        meant = self._is_students(function) or (names == ["*"] and hasattr(function, "_unwritten"))
+        return meant and not self._is_students(imported)
 
     def _stand_in(self, name: str, reference: Callable[..., Any]) -> Callable[..., Any]:
         def stand_in(*args: Any, **kwargs: Any) -> Any:

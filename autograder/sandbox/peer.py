@@ -50,7 +50,8 @@ class Peer(ABC):
 
     def _exchange(self, request: tuple[Any, ...]) -> tuple[Any, RemoteError | None, Any]:
         """Send a request and serve callbacks until its reply: the value or error, and remarks."""
-        self._handles.generators = generators = []
+        generators: list[Any] = []
+        self._handles.generators = generators
         self._send(("request", *request))
         while True:
             message = self._receive()

@@ -1,0 +1,182 @@
+"""From what a check did to what its student may be told.
+
+Of a hidden check that is only: our own fixed words, a built-in exception's type, and a line of
+the student's source. Anything else the guest sent could spell out the hidden input.
+"""
+
+import re
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from autograder.checks.describe import name_kind, observe, printable, show
+from autograder.checks.expect import Mismatch
+from autograder.checks.run import Run
+from autograder.results import CheckResult, Example, Place, TreeNode, Verdict
+from autograder.sandbox.exceptions import RemoteError
+from autograder.sandbox.handles import Remote, kind_of
+from autograder.sandbox.host import Call, Stopped
+
+_MAX_PRINTED = 1500
+_MAX_REASON = 500
+_MAX_TREE_NODES = 63
+_MAX_STEPS = 8
+
+# What an unexpected value does to a check that passes on the reference.
+_BAD_VALUE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_CAUSES = {
+    "EOFError": "It waits for keyboard input, as `input()` does, and nobody is there to type.",
+    "RecursionError": "It keeps calling itself and never stops (RecursionError).",
+    "SystemExit": "It calls `exit()`, where it should return.",
+    "NotImplementedError": "It reaches code that is not written yet (NotImplementedError).",
+}
+
+
+class Fault(Exception):
+    """A fault of ours or of a test. The grade is held, and the message is for staff."""
+
+
+def disclose(
+    run: Run, locate: Callable[[tuple[int, int] | None], Place | None], names: dict[Any, list[str]]
+) -> CheckResult:
+    """`names` has each exercise's handle with its parameters' names."""
+    check, error = run.check, run.error
+    verdict, reason = _verdict(run)
+    changed = next((call for call in run.calls if call.changed), None)
+    if changed and not error:
+        reason = "It changes an argument, which belongs to its caller."
+    place = locate(error.where) if isinstance(error, RemoteError | Stopped) else None
+    result = CheckResult(
+        check.title, check.public, verdict, reason, place, check.part, bool(changed)
+    )
+    if not check.public:
+        return result
+    printed = printable(run.printed[:_MAX_PRINTED])
+    mismatch = error if isinstance(error, Mismatch) else None
+    return replace(
+        result,
+        reason=printable(_public_reason(run, changed, names) or reason)[:_MAX_REASON],
+        example=_example(run, changed if not error else None, names),
+        printed=printed + "\n[cut]" * (len(printed) == _MAX_PRINTED),
+        curves=mismatch.curves if mismatch else None,
+        tree=_pruned(mismatch.tree, [_MAX_TREE_NODES]) if mismatch and mismatch.tree else None,
+        observed=_behaviour(run, changed),
+    )
+
+
+def _verdict(run: Run) -> tuple[Verdict, str]:
+    match error := run.error:
+        case None:
+            return Verdict.PASSED, ""
+        case Stopped():
+            return error.verdict, error.reason
+        case RemoteError() if type(error).__name__ == "CodecError":
+            return Verdict.WRONG, "The result is too large, too deeply nested, or contains itself."
+        case RemoteError():
+            return Verdict.ERROR, _CAUSES.get(error.builtin, f"It raised {error.builtin}.")
+        case Mismatch():
+            return Verdict.WRONG, error.kind
+        case AssertionError() | pytest.fail.Exception():
+            return Verdict.WRONG, "The result is not right."
+        case _ if isinstance(error, _BAD_VALUE) and run.calls:
+            return Verdict.WRONG, "The result is not of the kind that the handout asks for."
+    trace = "".join(traceback.format_exception(error, limit=-3))
+    raise Fault(f"{run.check.item.path.name}, {run.check.item.name} broke:\n{trace}")
+
+
+def _public_reason(run: Run, changed: Call | None, names: dict[Any, list[str]]) -> str | None:
+    match error := run.error:
+        case None if changed:
+            key = next(iter(changed.changed))
+            name = _parameter(key, names.get(changed.args[0], []))
+            return f"It changes its argument `{name}`, which belongs to its caller."
+        case RemoteError() if error.builtin in _CAUSES or type(error).__name__ == "CodecError":
+            return None
+        case RemoteError():
+            return f"It raised {type(error).__name__}" + (f": {error}" if str(error) else ".")
+        case Mismatch():
+            return str(error)
+        case pytest.fail.Exception():
+            missing = re.match(r"DID NOT RAISE \W*(?:class ')?(?:\w+\.)*(\w+)", str(error))
+            return f"It should raise {missing[1]}, but it does not." if missing else str(error)
+        case AssertionError():
+            first = str(error).strip().split("\n")[0]
+            return re.sub(r"^assert (.*)", r"This should hold, but does not: `\1`", first)
+        case _ if isinstance(error, _BAD_VALUE):
+            return f"The check cannot use the result, which is {name_kind(run.calls[-1].value)}."
+    return None
+
+
+def _parameter(key: object, names: list[str]) -> str:
+    if isinstance(key, int):
+        return printable(names[key][:40]) if 0 <= key < len(names) else f"argument {key + 1}"
+    return printable(str(key)[:40])
+
+
+def _example(run: Run, changed: Call | None, names: dict[Any, list[str]]) -> Example | None:
+    calls = [call for call in run.calls if call.operation == "call"]
+    if not calls:
+        return None
+    call = changed or calls[-1]
+    function, *args = call.args
+    given: dict[Any, Any] = {**dict(enumerate(args)), **call.kwargs}
+    if function in names:
+        arguments = {_parameter(key, names[function]): show(value) for key, value in given.items()}
+        example = Example(f"{_callee(function)}({', '.join(arguments)})", arguments)
+    else:  # a method: its result depends on the calls before it
+        example = Example("\n".join(map(_written_out, calls[-_MAX_STEPS:])), {})
+    if changed:
+        key, new = next(iter(changed.changed.items()))
+        what = f"{_parameter(key, names.get(function, []))} after the call"
+        return replace(example, what=what, expected=show(given.get(key)), actual=show(new))
+    if isinstance(run.error, Mismatch):
+        compared = run.error.comparison
+    else:
+        compared = run.comparisons[-1] if run.comparisons and not run.error else None
+    if not compared:
+        return replace(example, actual=show(call.value) if call.returned else None)
+    # Values that differ must not look alike.
+    texts = ((show(compared.expected, n), show(compared.actual, n)) for n in (6, 12))
+    expected, actual = next(texts)
+    if run.error and expected == actual:
+        expected, actual = next(texts)
+    return replace(example, what=compared.what, expected=expected, actual=actual)
+
+
+def _callee(function: object) -> str:
+    return printable(kind_of(function)) if isinstance(function, Remote) else "function"
+
+
+def _written_out(call: Call) -> str:
+    given = [*map(show, call.args[1:]), *(f"{k}={show(v)}" for k, v in call.kwargs.items())]
+    return f"{_callee(call.args[0])}({', '.join(given)})"
+
+
+def _behaviour(run: Run, changed: Call | None) -> Any:
+    """How a check failed, in terms that two spellings of one mistake share. None if it passed."""
+    how: Any
+    match error := run.error:
+        case None:
+            how = "returned"
+        case Stopped():
+            return ["raised", error.verdict.value]
+        case RemoteError():
+            return ["raised", error.builtin]
+        case Mismatch():
+            how = [str(len(run.comparisons)), observe(error.behaviour)]
+        case _:
+            how = [type(error).__name__, *(observe([c.value, c.stdout]) for c in run.calls[-1:])]
+    if not error and not changed:
+        return None
+    return [how, observe(changed.changed) if changed else None]
+
+
+def _pruned(node: TreeNode, room: list[int]) -> TreeNode:
+    room[0] -= len(node.children)
+    if room[0] < 0 and node.children:
+        return replace(node, label=printable(node.label[:60]) + " ...", children=[])
+    children = [_pruned(child, room) for child in node.children]
+    return replace(node, label=printable(node.label[:60]), children=children)

@@ -1,0 +1,155 @@
+"""Tries one exercise's checks: on the student's own code, and with stand-ins where that is fair."""
+
+from dataclasses import dataclass, field
+
+from autograder.assignment import Exercise
+from autograder.checks.disclosure import Fault, disclose
+from autograder.checks.run import Run, Student, run_check
+from autograder.checks.suite import Check
+from autograder.grading import scoring
+from autograder.grading.loading import Facilities, Guests
+from autograder.intake.program import Program
+from autograder.results import CheckResult, Verdict
+from autograder.sandbox.guest import MAX_PRINTED
+from autograder.sandbox.host import Budget, Stopped
+
+OWN_CODE: frozenset[str] = frozenset()
+# One call's share of the budget, when it goes through a function already seen to loop for ever.
+_REPEATED_LOOP_SHARE = 1 / 8
+_RUNAWAY = (Verdict.TIMEOUT, Verdict.MEMORY)
+
+
+@dataclass
+class Attempt:
+    stand_ins: frozenset[str]
+    runs: list[Run] = field(default_factory=list)
+    results: list[CheckResult] = field(default_factory=list)
+    relied_on: set[str] = field(default_factory=set)
+
+    @property
+    def ok(self) -> bool:
+        return all(result.ok for result in self.results)
+
+    @property
+    def ran_away(self) -> bool:
+        return any(result.verdict in _RUNAWAY for result in self.results)
+
+
+class Examiner:
+    """Remembers, across one submission's suites, what has been paid for already."""
+
+    def __init__(
+        self, facilities: Facilities, program: Program, guests: Guests, seed: str, seconds: float
+    ) -> None:
+        self._facilities = facilities
+        self._program = program
+        self._guests = guests
+        self._seed = seed
+        self._seconds = seconds
+        self._budgets: dict[tuple[str, frozenset[str]], Budget] = {}
+        self._stops: dict[tuple[str, frozenset[str]], Stopped] = {}
+        self._runaway: set[str] = set()
+        self._looping: set[str] = set()
+        self._noisy: set[str] = set()
+
+    def best(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> Attempt:
+        """`failed` holds the exercises so far that did not earn full marks in this suite."""
+        needs = self._facilities.assignment.prerequisites(exercise.name)
+        needs &= self._facilities.reference.keys()
+        broken = frozenset(needs & (failed | self._runaway))
+        called = self._program.reach([exercise.name])
+
+        tried: list[Attempt] = []  # on equal scores the first stands, having the fewest slips in it
+        own = None
+        if not broken & self._runaway:  # or one endless loop would be paid for in every caller
+            own = self._attempt(exercise, checks, OWN_CODE)
+            if own.ok:
+                return own
+        if broken and not (own and own.ran_away and not broken & called):
+            tried.append(self._attempt(exercise, checks, broken))
+        latest = tried[0] if tried else own
+        assert latest
+        if not latest.ok and (
+            wider := self._also_suspect(exercise, latest, needs & called, broken)
+        ):
+            tried.append(self._attempt(exercise, checks, broken | wider))
+
+        best = max(
+            [*tried, own] if own else tried,
+            key=lambda attempt: scoring.score(exercise, attempt.results),
+        )
+        if best.ran_away:
+            self._note_runaway(exercise.name, best, failed)
+        return best
+
+    def _also_suspect(
+        self, exercise: Exercise, latest: Attempt, called: set[str], broken: frozenset[str]
+    ) -> set[str]:
+        """Prerequisites that earned their marks, and may yet be what fails this exercise."""
+        # One may be right only together with a broken one, or be slow through its callbacks.
+        built_on_broken = {name for name in called - broken if broken & self._program.reach([name])}
+        if not latest.ran_away:
+            return built_on_broken if latest.relied_on else set()
+        busy = self._budgets[exercise.name, latest.stand_ins].callbacks > self._seconds / 5
+        return (called & self._noisy) - broken | (built_on_broken if busy else set())
+
+    def _note_runaway(self, name: str, attempt: Attempt, failed: set[str]) -> None:
+        self._runaway.add(name)
+        self._looping.add(name)
+        where = self._stops[name, attempt.stand_ins].where
+        if not where or name not in self._program.defined_at(where):
+            sound = self._facilities.assignment.prerequisites(name) - failed
+            without = sound | attempt.stand_ins
+            self._looping |= self._program.reach([name], without) & self._program.functions
+
+    def _attempt(
+        self, exercise: Exercise, checks: list[Check], stand_ins: frozenset[str]
+    ) -> Attempt:
+        key, attempt = (exercise.name, stand_ins), Attempt(stand_ins)
+        called = self._program.reach([exercise.name], without=stand_ins)
+        budget = self._budgets.setdefault(key, Budget(self._seconds))
+        if called & self._looping:
+            budget.per_call = self._seconds * _REPEATED_LOOP_SHARE
+        crashes: dict[str, Stopped] = {}
+        for check in checks:
+            if stop := self._stops.get(key) or crashes.get(check.part):
+                attempt.results.append(_not_run(check, stop))
+                continue
+            run = self._run(exercise, check, attempt, budget)
+            if isinstance(run.error, Stopped):
+                crashes[check.part] = run.error
+                if run.error.verdict in _RUNAWAY:
+                    self._stops[key] = run.error
+        if not all(check.public for check in checks) and not attempt.results:
+            raise Fault(f"Every hidden check of `{exercise.name}` was skipped.")
+        return attempt
+
+    def _run(self, exercise: Exercise, check: Check, attempt: Attempt, budget: Budget) -> Run:
+        loaded = self._guests.get(attempt.stand_ins)
+        loaded.host.budget = budget
+        loaded.served.clear()
+        student = Student(loaded.host, loaded.functions)
+        run = run_check(check, exercise, loaded.host, student, self._seed)
+        attempt.relied_on |= loaded.served
+        if loaded.served_at_load:
+            attempt.relied_on |= loaded.served_at_load & self._program.reach([exercise.name])
+        if len(run.printed) >= MAX_PRINTED:
+            self._noisy.add(exercise.name)
+        if not run.skipped:
+            attempt.runs.append(run)
+            attempt.results.append(disclose(run, self._program.place, loaded.parameters))
+        return run
+
+
+def _not_run(check: Check, stop: Stopped) -> CheckResult:
+    reason = f"Not run, because of an earlier check. {stop.reason}"
+    observed = ["raised", stop.verdict.value] if check.public else None
+    return CheckResult(
+        check.title,
+        check.public,
+        stop.verdict,
+        reason,
+        part=check.part,
+        observed=observed,
+        ran=False,
+    )

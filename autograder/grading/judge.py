@@ -1,0 +1,96 @@
+"""Judges one submission."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from autograder.assignment import Exercise
+from autograder.checks.disclosure import Fault
+from autograder.checks.plugin import PUBLIC_SEED
+from autograder.checks.suite import Check
+from autograder.grading import scoring
+from autograder.grading.attempts import Attempt, Examiner
+from autograder.grading.causes import shared_cause
+from autograder.grading.diagnosis import KnownMistake, name_mistake
+from autograder.grading.findings import general_finding
+from autograder.grading.loading import Facilities, Guests
+from autograder.intake.program import Program
+from autograder.results import ExerciseResult, Judgement, Verdict
+from autograder.work import Work
+
+
+def judge(
+    work: Work,
+    facilities: Facilities,
+    checks: Sequence[Check],
+    known: Sequence[KnownMistake] = (),
+    *,
+    seed: str = PUBLIC_SEED,
+    seconds: float | None = None,
+) -> Judgement:
+    """Judge the exercises that `checks` are about. With no hidden check, the public ones score."""
+    assignment = facilities.assignment
+    program = Program(work, assignment.exercises)
+    try:
+        with closing(Guests(facilities, program)) as guests:
+            first = guests.get()
+            examiner = Examiner(facilities, program, guests, seed, seconds or assignment.seconds)
+            unwritten = assignment.exercises.keys() - first.functions.keys()
+            # Every public check is over before any guest is sent a hidden input.
+            public, hidden = (
+                _examine(examiner, facilities, [c for c in checks if c.public is side], unwritten)
+                for side in (True, False)
+            )
+    except Fault as fault:
+        return Judgement(fault=str(fault))
+
+    asked = {check.exercise for check in checks}
+    results = [
+        _result(exercise, public.get(name), hidden.get(name))
+        for name, exercise in assignment.exercises.items()
+        if name in asked
+    ]
+    failed = {result.name for result in results if result.verdict is not Verdict.PASSED}
+    failed |= unwritten
+    for index, result in enumerate(results):
+        if result.name not in failed - unwritten:
+            continue
+        attempt = public.get(result.name) or hidden[result.name]
+        scored = hidden.get(result.name, attempt)
+        cause = shared_cause(result, scored.stand_ins, failed, assignment, program, first.failed)
+        diagnosis = None
+        if not cause.inherited and result.name in public:
+            diagnosis = name_mistake(result, known) or general_finding(
+                attempt.runs, first.parameters
+            )
+        results[index] = replace(result, shared_cause=cause.says, diagnosis=diagnosis)
+    return Judgement(results, guests.repairs(first))
+
+
+def _examine(
+    examiner: Examiner, facilities: Facilities, checks: list[Check], unwritten: set[str]
+) -> dict[str, Attempt]:
+    attempts, failed = {}, set(unwritten)
+    for exercise in facilities.assignment.in_prerequisite_order():
+        own = [check for check in checks if check.exercise == exercise.name]
+        if own and exercise.name not in unwritten:
+            attempts[exercise.name] = examiner.best(exercise, own, failed)
+            if not attempts[exercise.name].ok:
+                failed.add(exercise.name)
+    return attempts
+
+
+def _result(exercise: Exercise, public: Attempt | None, hidden: Attempt | None) -> ExerciseResult:
+    name, title, points = exercise.name, exercise.title, exercise.points
+    if not (scored := hidden or public):
+        return ExerciseResult(name, title, Verdict.NOT_ATTEMPTED, 0.0, points)
+    return ExerciseResult(
+        name,
+        title,
+        scoring.verdict(scored.results),
+        scoring.score(exercise, scored.results),
+        points,
+        checks=[result for attempt in (public, hidden) if attempt for result in attempt.results],
+        parts=scoring.score_parts(exercise, scored.results) if exercise.parts else [],
+        relied_on=sorted(scored.relied_on),
+    )

@@ -1,0 +1,196 @@
+"""Starts guests with one student's program in them, working round its top-level scratch code."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from autograder.assignment import Assignment
+from autograder.checks.describe import printable
+from autograder.checks.disclosure import Fault
+from autograder.intake.program import Kind, Program, Statement
+from autograder.sandbox.exceptions import RemoteError
+from autograder.sandbox.handles import RemoteCallable
+from autograder.sandbox.host import Budget, Host, Link, Stopped
+
+_STATEMENT_SECONDS = 2.0
+_REPEATED_LOOP_SECONDS = 0.3
+_IMPORT_SECONDS = 20.0
+_TOP_LEVEL_SECONDS = 60.0
+_RETRY_PASSES = 5
+_MAX_REPAIRS = 20
+
+
+@dataclass(frozen=True)
+class Facilities:
+    """What every submission to one assignment is given."""
+
+    assignment: Assignment
+    start: Callable[[], Link]
+    reference: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    provided: Mapping[str, bytes] = field(default_factory=dict)  # the manifest's public files
+    barred: tuple[str, ...] = ()
+
+
+@dataclass
+class Loaded:
+    host: Host
+    functions: dict[str, Any] = field(default_factory=dict)  # the exercises that are written
+    parameters: dict[Any, list[str]] = field(default_factory=dict)  # by function
+    served: set[str] = field(default_factory=set)  # stand-ins called since this was last cleared
+    served_at_load: frozenset[str] = frozenset()
+    failed: dict[Statement, str] = field(default_factory=dict)
+    undone: dict[Statement, list[str]] = field(default_factory=dict)
+
+
+class Guests:
+    """One live guest for each set of stand-ins that has been asked for."""
+
+    def __init__(self, facilities: Facilities, program: Program) -> None:
+        self._facilities = facilities
+        self._program = program
+        self._live: dict[frozenset[str], Loaded] = {}
+        self._stopped: dict[Statement, str] = {}
+        self._looping: set[str] = set()
+        self._seconds: dict[Statement, float] = {}
+
+    def get(self, stand_ins: frozenset[str] = frozenset()) -> Loaded:
+        while stand_ins not in self._live or self._live[stand_ins].host.stopped:
+            host = Host(self._facilities.start(), self._facilities.assignment.name)
+            self._live[stand_ins] = loaded = Loaded(host)
+            try:
+                self._begin(loaded, stand_ins)
+                if self._run_top_level(loaded):
+                    self._find_functions(loaded)
+            except (RemoteError, Stopped) as error:
+                raise Fault(f"The submission could not be loaded in the sandbox: {error}") from None
+        return self._live[stand_ins]
+
+    def close(self) -> None:
+        for loaded in self._live.values():
+            loaded.host.close()
+
+    def repairs(self, loaded: Loaded) -> list[str]:
+        notes = sorted(self._repairs(loaded))
+        more = len(notes) - _MAX_REPAIRS
+        return [note for _, note in notes[:_MAX_REPAIRS]] + [f"And {more} more."] * (more > 0)
+
+    def _repairs(self, loaded: Loaded) -> Iterator[tuple[tuple[int, int], str]]:
+        def at(module: int, line: int, says: str) -> tuple[tuple[int, int], str]:
+            return (module, line), printable(f"{self._program.sources[module].label(line)}: {says}")
+
+        for module, piece in self._program.unparsed:
+            what = f"this definition of `{piece.name}`" if piece.name else "this statement"
+            yield at(module, piece.line, f"skipped {what}. {piece.kind}: {piece.message}.")
+        for statement, why in loaded.failed.items():
+            yield at(statement.module, statement.line, f"skipped this statement. {why}")
+        for statement, names in loaded.undone.items():
+            says = f"this overwrote the function `{names[0]}`, which was put back."
+            yield at(statement.module, statement.line, says)
+
+    def _begin(self, loaded: Loaded, stand_ins: frozenset[str]) -> None:
+        facilities, program = self._facilities, self._program
+
+        def stand_in(name: str) -> Callable[..., Any]:
+            def serve(*args: Any, **kwargs: Any) -> Any:
+                loaded.served.add(name)
+                return facilities.reference[name](*args, **kwargs)
+
+            return serve
+
+        modules = [(source.name, [source.module]) for source in program.sources]
+        # A helper may import the main file by the name that the student gave it.
+        if (stem := PurePosixPath(program.sources[-1].name).stem) in self._imported():
+            modules[-1][1].extend([stem] if len(modules) > 1 else [])
+        served = {name: (stand_in(name), program.homes(name)) for name in sorted(stand_ins)}
+        exercises = list(facilities.assignment.exercises)
+        loaded.host.budget = Budget(_IMPORT_SECONDS)
+        loaded.host.request(
+            "begin", (modules, exercises, served, facilities.barred, self._provided()), {}
+        )
+
+    def _imported(self) -> set[str]:
+        return {name for statement in self._program.statements for name in statement.uses}
+
+    def _provided(self) -> dict[str, bytes]:
+        """Most work uses none of the assignment's files, and writing them out takes time."""
+        files, imported = self._facilities.provided, self._imported()
+        for name in files:
+            if name.endswith(".py"):
+                wanted = PurePosixPath(name).stem in imported
+            else:
+                wanted = any(PurePosixPath(name).name in s.text for s in self._program.sources)
+            if wanted:
+                return dict(files)
+        return {}
+
+    def _run_top_level(self, loaded: Loaded) -> bool:
+        """False if a statement took the guest down. That one is skipped from then on."""
+        statements = self._program.statements
+        loaded.failed = dict(self._stopped)
+        waiting = [statement for statement in statements if statement not in self._stopped]
+        for _ in range(_RETRY_PASSES):
+            undefined = []
+            for statement in waiting:
+                try:
+                    self._run(loaded, statement)
+                except Stopped as stop:
+                    self._stopped[statement] = stop.reason
+                    self._looping |= self._program.reach(statement.uses) & self._program.functions
+                    return False
+                except RemoteError as error:
+                    loaded.failed[statement] = f"It raised {type(error).__name__}: {error!s:.200}"
+                    if isinstance(error, NameError | ImportError):
+                        undefined.append(statement)
+            if len(undefined) == len(waiting):
+                break
+            # What they lacked may be defined further down; but the last definition still wins.
+            final = {
+                name: (s.module, s.line)
+                for s in statements
+                if s not in loaded.failed and s.kind is not Kind.PLACEHOLDER
+                for name in s.defines
+            }
+            waiting = [s for s in undefined if not _is_superseded(s, final)]
+        return True
+
+    def _run(self, loaded: Loaded, statement: Statement) -> None:
+        if statement.kind is Kind.IMPORT:
+            seconds = _IMPORT_SECONDS
+        elif self._looping and self._looping & self._program.reach(statement.uses):
+            seconds = _REPEATED_LOOP_SECONDS
+        else:
+            seconds = _STATEMENT_SECONDS
+        loaded.host.budget = budget = Budget(seconds)
+        request = (statement.module, statement.code, statement.kind.value, list(statement.defines))
+        try:
+            undone = loaded.host.request("run", request, {})
+        finally:
+            if budget.own > 0.01:
+                self._seconds[statement] = budget.own
+                if sum(self._seconds.values()) > _TOP_LEVEL_SECONDS:
+                    raise Fault(f"Its top-level code runs for over {_TOP_LEVEL_SECONDS:g} seconds.")
+        loaded.failed.pop(statement, None)
+        if _are_names(undone) and undone:
+            loaded.undone[statement] = undone
+
+    def _find_functions(self, loaded: Loaded) -> None:
+        loaded.host.budget = Budget(_STATEMENT_SECONDS)
+        written = loaded.host.request("written", (), {})
+        for name in self._facilities.assignment.exercises:
+            match written.get(name) if isinstance(written, dict) else None:
+                case (function, parameters) if _are_names(parameters):
+                    loaded.functions[name] = function
+                    if isinstance(function, RemoteCallable):
+                        loaded.parameters[function] = parameters
+        loaded.served_at_load = frozenset(loaded.served)
+
+
+def _is_superseded(statement: Statement, final: dict[str, tuple[int, int]]) -> bool:
+    here = statement.module, statement.line
+    later = [final.get(name, here) for name in statement.defines]
+    return bool(later) and all(there[0] == here[0] and there > here for there in later)
+
+
+def _are_names(value: object) -> bool:
+    return isinstance(value, list) and all(type(name) is str and len(name) < 200 for name in value)

@@ -1,0 +1,117 @@
+"""A worker process, seen from outside. It can be used from any one thread."""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any, Self
+
+from autograder.errors import GraderError
+from autograder.grading.diagnosis import KnownMistake
+from autograder.grading.job import Calibration, Crash, Job, Setup
+from autograder.results import Judgement
+from autograder.sandbox.interpreter import one_blas_thread
+
+_TRIES = 2
+
+
+class Worker:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._lock = threading.Lock()
+        self._closed = False
+        self._process: subprocess.Popen[bytes] | None = None
+        self._calibration: Calibration | None = None
+        self._start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def judge(self, job: Job) -> Judgement:
+        """Raises GraderError if the assignment's own files are broken."""
+        answer = self._ask(job)
+        if sys.platform != "linux":
+            # Without fork, only a new process forgets the last student.
+            self._stop()
+        return Judgement(fault=answer.says) if isinstance(answer, Crash) else answer
+
+    def known_mistakes(self) -> list[KnownMistake]:
+        """What each entry of `mistakes.py` does on the public checks, in the file's order."""
+        answer = self._ask(None)
+        if fault := answer.says if isinstance(answer, Crash) else answer.fault:
+            raise GraderError(fault)
+        return list(answer.known)
+
+    def close(self) -> None:
+        """Safe from another thread, whose `judge` then ends with a fault."""
+        self._closed = True
+        self._stop()
+
+    def _ask(self, job: Job | None) -> Any:
+        for _ in range(_TRIES):
+            try:
+                process = self._start()
+                answer = self._calibration or _receive(process)
+                if not isinstance(answer, Crash):
+                    self._calibration = answer
+                    if job:
+                        _send(process, job)
+                        answer = _receive(process)
+            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+                answer = Crash("The worker process died while it graded this.")
+            except GraderError:
+                self._stop()
+                raise
+            if not isinstance(answer, Crash):
+                break
+            self._stop()
+        return answer
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise EOFError
+            if not self._process:
+                home = str(Path(__file__).resolve().parents[2])
+                script = f"import sys; sys.path.append({home!r}); import {__package__}.serving as s"
+                self._calibration = None
+                self._process = subprocess.Popen(
+                    [sys.executable, "-B", "-P", "-c", f"{script}; s.main()"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env={**os.environ, **one_blas_thread(), "PYTHONHASHSEED": "0"},
+                    start_new_session=True,  # Ctrl-C is for the grader, which then closes this
+                )
+                _send(self._process, self._setup)
+            return self._process
+
+    def _stop(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.wait()
+            for pipe in (process.stdin, process.stdout):
+                assert pipe
+                with contextlib.suppress(OSError):
+                    pipe.close()
+
+
+def _send(process: subprocess.Popen[bytes], value: object) -> None:
+    assert process.stdin
+    pickle.dump(value, process.stdin)
+    process.stdin.flush()
+
+
+def _receive(process: subprocess.Popen[bytes]) -> Any:
+    assert process.stdout
+    answer = pickle.load(process.stdout)  # the worker is trusted; guests never speak pickle
+    if isinstance(answer, GraderError):
+        raise answer
+    return answer

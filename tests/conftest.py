@@ -1,0 +1,47 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+from autograder.course import Course
+from autograder.grading.job import Job, Setup
+from autograder.grading.worker import Worker
+from autograder.work import Work
+
+REPOSITORY = Path(__file__).parents[1]
+TINY = REPOSITORY / "tests" / "courses" / "tiny"
+
+collect_ignore = ["courses"]
+
+
+@pytest.fixture
+def course(tmp_path):
+    """A fresh course with one assignment, `stats`: `mean` (4 points) and `variance` (6)."""
+    return Course.open(shutil.copytree(TINY, tmp_path / "course"))
+
+
+@pytest.fixture(scope="session")
+def worker_for():
+    """A confined worker for `stats` or a bundled assignment, shared by every test."""
+    workers = {}
+
+    def get(name):
+        if name not in workers:
+            course = Course.open(TINY if name == "stats" else REPOSITORY)
+            workers[name] = Worker(Setup.of(course, name, confined=True))
+        return workers[name]
+
+    yield get
+    for worker in workers.values():
+        worker.close()
+
+
+@pytest.fixture(scope="session")
+def judge(worker_for):
+    """`judge(name, source, **job)` grades source text for real, and gives the Judgement."""
+
+    def run(name, source, **job):
+        work = source if isinstance(source, Work) else Work.of(name, source)
+        return worker_for(name).judge(Job(work, **job))
+
+    return run

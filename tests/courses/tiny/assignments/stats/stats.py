@@ -1,0 +1,13 @@
+"""Two statistics."""
+
+import numpy as np
+
+
+def mean(x: np.ndarray) -> float:
+    """The sum over the count."""
+    raise NotImplementedError
+
+
+def variance(x: np.ndarray) -> float:
+    """The mean squared distance from the mean."""
+    raise NotImplementedError
