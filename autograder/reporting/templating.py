@@ -1,0 +1,68 @@
+"""The templates, and the rules that make any text safe and short enough for a page."""
+
+import re
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+_MAX_CHARACTERS = 2000
+# Control codes, halves of surrogate pairs, and marks that would reorder the text around them.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_CODE = re.compile(r"`([^`\n]+)`")
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def whole(text: str) -> Markup:
+    """Escaped and not cut, for text whose length is limited elsewhere."""
+    return escape(_UNPRINTABLE.sub("\ufffd", text))
+
+
+def cut(text: str, limit: int = _MAX_CHARACTERS) -> str:
+    return text if len(text) <= limit else text[:limit] + " [cut]"
+
+
+def prose(text: str, limit: int = _MAX_CHARACTERS) -> Markup:
+    """Backticks become <code>. The text is escaped first, so that is the only markup in it."""
+    return Markup(_CODE.sub(r"<code>\1</code>", str(whole(cut(text, limit)))))
+
+
+def number(value: float) -> str:
+    return f"{round(value, 2) + 0.0:.2f}".rstrip("0").removesuffix(".")
+
+
+def counted(count: float, noun: str) -> str:
+    """ "1 point", "2.5 points", "2,000 students"."""
+    shown = f"{count:,}" if isinstance(count, int) else number(count)
+    return f"{shown} {noun}{'s' * (shown != '1')}"
+
+
+def listed(names: list[str]) -> str:
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _finalize(value: Any) -> Any:
+    """Every value passes through here, so no template can forget to cut one."""
+    return whole(cut(value)) if type(value) is str else value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("autograder.reporting"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        whole=whole, cut=cut, prose=prose, number=number, counted=counted, listed=listed
+    )
+    return environment
