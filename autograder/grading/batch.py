@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace as amended
@@ -117,9 +118,7 @@ class _Run:
     def _examine(self, student: _Student, receipt: Receipt) -> None:
         from autograder.intake.choose import find_work
 
-        assignment = self.register.assignment
-        stub = self.course.files(assignment.name).stub.read_text(encoding="utf-8-sig")
-        choice = find_work(self.store.hand_in(receipt), assignment, stub)
+        choice = find_work(self.store.hand_in(receipt), self.register.assignment, self._stub)
         work = digest(choice.work or receipt.files)
         key = attempt_key(work, self.basis) if choice.work else ""
         student.outcomes[receipt.number] = Outcome(
@@ -171,6 +170,13 @@ class _Run:
             write_page(self.course, case.standing)
         self.summary.add(case, judged=student.judged)
         self.progress(len(self.summary.students), len(self.register.people))
+
+    @cached_property
+    def _stub(self) -> str:
+        files = self.course.files(self.register.assignment.name)
+        if not files.stub.is_file():
+            raise GraderError(f"{files.stub} is missing. Make it with `grader build {files.name}`.")
+        return files.stub.read_text(encoding="utf-8-sig")
 
     def _started_pool(self) -> Pool:
         if self.pool is None:

@@ -1,0 +1,62 @@
+"""Drives the `stats` course as its staff would."""
+
+import json
+import sys
+
+from click.testing import CliRunner
+
+from grader_cli.main import main
+
+MEAN = "def mean(x):\n    return sum(x) / len(x)\n"
+VARIANCE = "def variance(x):\n    return sum((v - mean(x)) ** 2 for v in x) / len(x)\n"
+RIGHT = MEAN + VARIANCE
+SUMS = MEAN.replace(" / len(x)", "") + VARIANCE  # 6 of 10
+ONLY_MEAN = MEAN  # 4 of 10
+SLOW = f"import time\ntime.sleep(0.1)\n{RIGHT}"
+
+
+class Classroom:
+    def __init__(self, root, inbox):
+        self.root, self.inbox = root, inbox
+        inbox.mkdir(exist_ok=True)
+
+    def put(self, path, text):
+        (self.inbox / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.inbox / path).write_text(text, encoding="utf-8")
+
+    def hand_in(self, **sources):
+        for student, text in sources.items():
+            self.put(f"{student}/stats.py", text)
+
+    def run(self, *arguments, exit_code=0):
+        arguments = ["-C", *map(str, (self.root, *arguments))]
+        result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return result.stderr if exit_code else result.stdout
+
+    def command(self, *arguments):
+        """For a process of its own."""
+        script = "from grader_cli.main import main; main()"
+        return [sys.executable, "-c", script, "-C", *map(str, (self.root, *arguments))]
+
+    def grade(self, *options, jobs=1):
+        return json.loads(self.run("grade", "stats", self.inbox, "--json", "-j", jobs, *options))
+
+    def append(self, path, text):
+        with (self.root / path).open("a", encoding="utf-8") as file:
+            file.write(f"\n{text}\n")
+
+    def page(self, student):
+        return self.root / "feedback" / student / "stats" / "stats.html"
+
+    def snapshot(self):
+        files = (path for path in self.root.rglob("*") if path.is_file())
+        return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in files}
+
+
+def scores(result):
+    return {entry["student"]: entry["score"] for entry in result["students"]}
+
+
+def counts(result):
+    return result["graded"], result["reused"]

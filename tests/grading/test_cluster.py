@@ -1,0 +1,129 @@
+"""A real scheduler and real workers, on loopback and over TLS."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from autograder.course import Course
+from autograder.records.standings import standings
+from tests.classroom import RIGHT, SLOW, SUMS, Classroom
+
+pytest.importorskip("distributed")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or not shutil.which("openssl"), reason="needs confinement and openssl"
+)
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+NEW_CERTIFICATE = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def start(stack, folder, env, program, *arguments):
+    command = [sys.executable, "-m", f"distributed.cli.{program}", *LOOPBACK, *map(str, arguments)]
+    process = subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.DEVNULL)
+    stack.callback(process.wait)
+    stack.callback(process.kill)
+    return process
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    """Its address, and the environment that holds Dask's TLS settings."""
+    folder = tmp_path_factory.mktemp("scheduler")
+    for options in (
+        "-subj /CN=ca -addext keyUsage=critical,keyCertSign -keyout ca.key -out ca.pem",
+        "-subj /CN=node -addext basicConstraints=CA:FALSE -CA ca.pem -CAkey ca.key"
+        " -keyout node.key -out node.pem",
+    ):
+        subprocess.run(f"{NEW_CERTIFICATE} {options}".split(), cwd=folder, check=True)
+    pair = {"cert": str(folder / "node.pem"), "key": str(folder / "node.key")}
+    tls = {"ca-file": str(folder / "ca.pem"), "scheduler": pair, "worker": pair, "client": pair}
+    config = {"distributed": {"comm": {"require-encryption": True, "tls": tls}}}
+    (folder / "dask.yaml").write_text(json.dumps(config))
+    env = os.environ | {"DASK_CONFIG": str(folder / "dask.yaml")}
+    found = folder / "scheduler.json"
+    with ExitStack() as stack:
+        options = "--protocol", "tls", "--port", 0, "--scheduler-file", found
+        start(stack, folder, env, "dask_scheduler", *options)
+        wait_until(lambda: found.exists() and found.read_text().rstrip().endswith("}"))
+        yield json.loads(found.read_text())["address"], env
+
+
+@pytest.fixture
+def add_worker(scheduler, tmp_path):
+    address, env = scheduler
+
+    def add(name, **extra):
+        (folder := tmp_path / name).mkdir()
+        options = address, "--no-nanny", "--nthreads", 1, "--local-directory", folder
+        return start(stack, folder, env | extra, "dask_worker", *options)
+
+    with ExitStack() as stack:
+        yield add
+
+
+def start_grading(room, scheduler):
+    address, env = scheduler
+    command = room.command("grade", "stats", room.inbox, "--json", "--scheduler", address)
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, env=env, stdout=pipe, stderr=pipe, text=True)
+
+
+def copies_of_the_tests(folder):
+    return [
+        Path(d, "test_hidden.py") for d, _, names in os.walk(folder) if "test_hidden.py" in names
+    ]
+
+
+def test_results_equal_a_local_runs_although_a_worker_dies(course, tmp_path, scheduler, add_worker):
+    first, _ = add_worker("first"), add_worker("second")
+    local = Classroom(shutil.copytree(course.root, tmp_path / "local"), tmp_path / "inbox")
+    room = Classroom(course.root, local.inbox)
+    room.hand_in(**{f"s{n:02}": SLOW if n % 2 else SUMS for n in range(16)})
+    (canary := tmp_path / "canary").write_text("private")
+    room.hand_in(nosy=RIGHT.replace("return", f"open({str(canary)!r}); return"))
+    expected = local.grade(jobs=2)
+    assert expected["students"][0]["score"] == 0
+
+    grader = start_grading(room, scheduler)
+    wait_until(lambda: copies_of_the_tests(tmp_path / "first") and room.page("s00").exists())
+    first.kill()
+    assert len(list(room.root.glob("feedback/*"))) < 17
+    output, errors = grader.communicate()
+    assert grader.returncode == 0, errors
+    assert json.loads(output) == expected
+    assert standings(course, "stats") == standings(Course.open(local.root), "stats")
+    assert not copies_of_the_tests(tmp_path / "second")
+
+
+def test_a_worker_with_another_version_refuses(course, tmp_path, scheduler, add_worker):
+    (info := tmp_path / "older/scipy-1.0.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Name: scipy\nVersion: 1.0\n")
+    add_worker("odd", PYTHONPATH=str(info.parent))
+    room = Classroom(course.root, tmp_path / "inbox")
+    room.hand_in(ada=RIGHT)
+    grader = start_grading(room, scheduler)
+    assert "has scipy 1.0, and this machine has" in grader.communicate()[1]
+    assert grader.returncode == 1
+    assert standings(course, "stats")[0].score is None
+
+
+def test_a_bad_address_is_explained(course, tmp_path):
+    room = Classroom(course.root, tmp_path / "inbox")
+    room.hand_in(ada=RIGHT)
+    error = room.run(
+        "grade", "stats", room.inbox, "--scheduler", "tcp://127.0.0.1:port", exit_code=1
+    )
+    assert "cannot be reached" in error

@@ -1,0 +1,52 @@
+import pytest
+
+from autograder.course import Course
+from autograder.records.basis import current_basis
+
+
+def changes_the_basis(course, path, old, new):
+    def basis():
+        opened = Course.open(course.root)
+        return current_basis(opened, opened.assignment("stats"))
+
+    before, file = basis(), course.root / path
+    file.parent.mkdir(exist_ok=True)
+    text = file.read_text() if file.exists() else ""
+    assert old in text
+    file.write_text(text.replace(old, new, 1))
+    return basis() != before
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("solutions/stats/test_hidden.py", "size=6", "size=7"),
+        ("solutions/stats/stats.py", "** 2", "** 2.0"),
+        ("solutions/stats/mistakes.py", "twice", "thrice"),
+        ("solutions/stats/data/input.png", "", "new"),
+        ("assignments/stats/test_public.py", "1.0", "1.00"),
+        ("assignments/stats/data.csv", "", "1,2"),
+        ("assignments/stats/assignment.toml", "points = 4", "points = 5"),
+        ("assignments/stats/assignment.toml", "seconds = 0.5", "seconds = 1"),
+        ("course.toml", "tiny-course-seed", "another"),
+        ("course.toml", "sklearn", "scipy"),
+    ],
+)
+def test_what_can_change_a_result_calls_for_a_regrade(course, edit):
+    assert changes_the_basis(course, *edit)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("assignments/stats/README.md", "Write", "Now write"),
+        ("assignments/stats/figure.png", "", "new"),
+        ("assignments/stats/assignment.toml", "What is shared out?", "A better hint"),
+        ("solutions/stats/alternatives.py", "total = 0", "total = 0.0"),
+        ("solutions/stats/__pycache__/stats.pyc", "", "new"),
+        ("solutions/stats/.DS_Store", "", "new"),
+        ("course.toml", "A tiny course", "Renamed"),
+    ],
+)
+def test_the_rest_does_not(course, edit):
+    assert not changes_the_basis(course, *edit)
