@@ -1,0 +1,77 @@
+"""The folders that formgrader reads: `source/`, `submitted/` and `autograded/`."""
+
+import os
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from autograder import __version__
+from autograder.assignment import Assignment
+from autograder.course import Course
+from autograder.records.case import Case
+from autograder.records.disk import Disk
+from autograder.records.formats import digest
+from autograder.records.store import Store
+
+TIMESTAMP = "timestamp.txt"
+
+# With no kernel, "Open live notebook" runs nothing until someone picks one.
+_NOTEBOOK_METADATA = {
+    "kernelspec": {"name": "none", "display_name": "None: for reading only", "language": "python"},
+    "language_info": {"name": "python", "pygments_lexer": "python3"},
+}
+
+
+def timestamp_text(moment: datetime | None) -> bytes:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode() if moment else b""
+
+
+class Folders:
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self._root, self._name = course.root, assignment.name
+        self._store = Store(Disk(course), assignment.name)
+        self._basis = digest([assignment, __version__])
+        (course.root / "source" / assignment.name).mkdir(parents=True, exist_ok=True)
+
+    def write(self, case: Case) -> None:
+        """Write the notebook that staff mark, unless the stamp at its end says it is current.
+
+        A write that is cut short leaves no stamp, so the next run mends it.
+        """
+        if not (receipt := case.counted):
+            return
+        outcome = case.outcome(receipt)
+        shown = outcome and [outcome.attempt, outcome.held, bool(outcome.fault)]
+        stamp = digest([self._basis, receipt.origin, receipt.files, shown])
+        path = self._root.joinpath("autograded", case.person.id, self._name, f"{self._name}.ipynb")
+        if _ends_with(path, f'"{stamp}"}}}}'.encode()):
+            return
+        from autograder.records.formgrader_view import cells_for
+
+        self._note_arrival(case.person.id, receipt.origin.submitted_at)
+        notebook = {
+            "nbformat": 4,
+            "nbformat_minor": 4,
+            "cells": cells_for(case, lambda: self._store.hand_in(receipt)),
+            "metadata": _NOTEBOOK_METADATA | {"gradekit": stamp},
+        }
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(msgspec.json.encode(notebook))
+
+    def _note_arrival(self, student: str, moment: datetime | None) -> None:
+        """formgrader counts these folders. One with files in it is not ours to change."""
+        folder = self._root.joinpath("submitted", student, self._name)
+        folder.mkdir(parents=True, exist_ok=True)
+        if {path.name for path in folder.iterdir()} <= {TIMESTAMP}:
+            (folder / TIMESTAMP).unlink(missing_ok=True)
+            if moment:
+                (folder / TIMESTAMP).write_bytes(timestamp_text(moment))
+
+
+def _ends_with(path: Path, ending: bytes) -> bool:
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        file.seek(-len(ending), os.SEEK_END)
+        return file.read() == ending
+    return False

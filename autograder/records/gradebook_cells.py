@@ -1,0 +1,50 @@
+"""An assignment as nbgrader sees it: one notebook, with a score and a comment for each item."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.assignment import Assignment
+
+SETUP = "gradekit-setup"  # the first code cell. In the gradebook, it marks an assignment as ours
+UNANSWERED = "YOUR ANSWER HERE"
+ANSWER = "-answer"  # no item's name has a hyphen
+
+
+@dataclass(frozen=True)
+class Item:
+    """An exercise is an answer cell and a check cell. A question is one Markdown cell."""
+
+    name: str
+    points: float
+    is_code: bool
+
+    @property
+    def score_cell(self) -> str:
+        """nbgrader's ids are ASCII."""
+        return re.sub(r"[^\x00-\x7f]", lambda char: f"-u{ord(char[0]):x}", self.name)
+
+    @property
+    def answer_cell(self) -> str:
+        """The cell that takes the comment."""
+        return self.score_cell + ANSWER * self.is_code
+
+    def answer_metadata(self) -> dict[str, Any]:
+        points = None if self.is_code else self.points
+        return cell_metadata(self.answer_cell, solution=True, points=points)
+
+    def check_metadata(self) -> dict[str, Any]:
+        return cell_metadata(self.score_cell, points=self.points)
+
+
+def items_of(assignment: Assignment) -> dict[str, Item]:
+    exercises = {name: Item(name, e.points, True) for name, e in assignment.exercises.items()}
+    return exercises | {n: Item(n, q.points, False) for n, q in assignment.questions.items()}
+
+
+def cell_metadata(
+    name: str, *, solution: bool = False, points: float | None = None
+) -> dict[str, Any]:
+    fields = {"schema_version": 3, "grade_id": name, "solution": solution, "locked": not solution}
+    scoring = {"grade": False} if points is None else {"grade": True, "points": points}
+    return {"nbgrader": fields | scoring}
