@@ -1,0 +1,257 @@
+"""What the checks are made of: learners that note what they are given, and tests of random draws.
+
+There is nothing to write or to use here.
+"""
+
+from collections import namedtuple
+
+import numpy as np
+
+from autograder.checks import expect
+
+Tree = namedtuple("Tree", "rows picks")
+Round = namedtuple("Round", "rows missed asked")
+
+
+def slack(draws):
+    """How far a count over independent draws may stray from its mean.
+
+    Hoeffding's, McDiarmid's and the Dvoretzky-Kiefer-Wolfowitz (DKW) inequality each bound the
+    chance of straying by t with 2 exp(-2 t^2 / draws). This t makes that 1e-9.
+    """
+    return np.sqrt(draws * np.log(2 / 1e-9) / 2)
+
+
+def numbered(m, n, classes, rng):
+    """Data whose first column rises, so that a row can be told wherever it turns up."""
+    X = rng.integers(400, size=(m, n)) / 4
+    X[:, 0] = np.arange(m) + 0.5
+    return X, rng.permutation(np.arange(m) % classes)
+
+
+def table(rows, like, what):
+    """`rows` as a table with the columns of `like`. A single row will do."""
+    if isinstance(rows, np.ndarray) and rows.shape == like.shape[1:]:
+        rows = rows[None]
+    rows = expect.array(rows, (None, None), what=what)
+    expect.that(rows.shape[1] == like.shape[1], f"The columns of {what} are not those of X.")
+    return rows
+
+
+def row_numbers(rows, X, what):
+    rows = table(rows, X, what)
+    numbers = np.searchsorted(X[:-1, 0], rows[:, 0])
+    expect.that(np.array_equal(rows, X[numbers]), f"Some of {what} are not rows of X.")
+    return numbers
+
+
+def sampled_rows(rows, labels, X, y):
+    """The row numbers of a sample, in which each row must have kept its label."""
+    numbers = row_numbers(rows, X, "the sample's rows")
+    labels = expect.array(labels, (None,), what="the sample's labels")
+    expect.that(len(labels) == len(numbers), "The sample's rows and labels differ in number.")
+    expect.that(np.array_equal(labels, y[numbers]), "Some rows have another row's label.")
+    return numbers
+
+
+def bootstrap(student, X, y, rng):
+    return sampled_rows(*expect.sequence(student.bootstrap_sample(X, y, rng), 2), X, y)
+
+
+def expect_size(samples, m):
+    sizes = {len(rows) for rows in samples}
+    expect.that(
+        len(sizes) == 1 or any(len(set(rows)) < len(rows) for rows in samples),
+        "No row comes twice, and the sample's size changes from one draw to the next.",
+    )
+    expect.that(min(sizes) >= m, "The sample has fewer rows than X.")
+    expect.that(max(sizes) <= m, "The sample has more rows than X.")
+
+
+def expect_drawn_by(rows, chances, reason):
+    # DKW, on the running totals from the lightest row to the heaviest: 1e-9.
+    surplus = np.bincount(rows, minlength=len(chances)) - len(rows) * chances
+    running = np.cumsum(surplus[np.argsort(chances, kind="stable")])
+    expect.that(np.abs(running).max() <= slack(len(rows)), reason)
+
+
+def expect_bootstraps(samples, m):
+    """Independent bootstrap samples of 200 rows or more. False failure: 3e-9 for each."""
+    expect_size(samples, m)
+    earlier = None
+    for rows in samples:
+        present = set(rows.tolist())
+        # The next three rest on McDiarmid, as one draw changes len(present) by at most 1: 1e-9.
+        expect.that(not np.array_equal(rows, np.arange(m)), "The sample is just the original data.")
+        expect.that(len(present) < m, "No row comes twice in the sample.")
+        usual = m * (1 - (1 - 1 / m) ** m)
+        if earlier:
+            # The earlier sample has under 87% of the rows: 0.87^200 < 1e-12.
+            expect.that(present != earlier, "Two samples hold the same rows.")
+            expect.that(not present < earlier, "A sample holds only rows of the one before it.")
+        expect.that(abs(len(present) - usual) <= slack(m), "Rows repeat too often, or too seldom.")
+        expect_drawn_by(rows, np.full(m, 1 / m), "Some rows are more likely than others.")
+        earlier = present
+
+
+def expect_all_three_rows(samples):
+    """18 bootstrap samples of three rows."""
+    expect_size(samples, 3)
+    # Union bound over the rows: 3 (2/3)^54 < 1e-9.
+    expect.that(len(set(np.concatenate(samples))) == 3, "One of the rows is never drawn.")
+    # Exactly (6/27)^18 < 1e-11.
+    expect.that(any(len(set(rows)) < 3 for rows in samples), "No row is ever left out.")
+
+
+def subset(columns, n, size):
+    """The set of `size` different columns, out of n, that `columns` must be."""
+    if isinstance(columns, set | frozenset):
+        columns = list(columns)
+    columns = expect.array(columns, (None,), what="the picked columns").tolist()
+    expect.that(len(columns) >= size, "Too few columns are picked.")
+    expect.that(len(columns) <= size, "Too many columns are picked.")
+    expect.that(all(j in range(n) for j in columns), "A picked index is not a column of the data.")
+    expect.that(len(set(columns)) == size, "A column is picked twice in one draw.")
+    return frozenset(columns)
+
+
+def expect_varied_pairs(pairs):
+    """50 or more draws of two columns out of four."""
+    expect.that(len(set(pairs)) > 1, "Every draw gives the same columns.")
+    # All three need two of the six pairs to be absent. Union bound: 15 (4/6)^50 < 3e-8.
+    expect.that(len(frozenset().union(*pairs)) == 4, "One of the columns is never picked.")
+    expect.that(len(set(pairs)) >= 5, "Some columns are never picked together.")
+
+
+def expect_follows(rng, draw):
+    """`draw(rng)` gives a list of random things, and each depends on `rng` and nothing else.
+
+    No outcome of a thing may have a chance over 1e-11: the false failure is then 2e-11 for each.
+    A sample of 30 rows has at most 30!/30^30, and 10 columns out of 120 have 1/C(120, 10).
+    """
+    seed = int(rng.integers(2**62))
+    used = np.random.default_rng(seed)
+    first = draw(used)
+
+    def alike(generator):
+        return [np.array_equal(*pair) for pair in zip(first, draw(generator), strict=True)]
+
+    expect.that(all(alike(np.random.default_rng(seed))), "The same seed gives another result.")
+    expect.that(not any(alike(np.random.default_rng(seed + 1))), "Another seed changes nothing.")
+    expect.that(not any(alike(used)), "Using the generator again gives the same result.")
+
+
+def reader(column, data, dtype=int):
+    """A model that predicts whatever stands in one column."""
+
+    def model(X):
+        return table(X, data, "the rows given to a model")[:, column].astype(dtype)
+
+    return model
+
+
+class School:
+    """Makes models, and later tells which of them are behind a returned list, wrapped or not."""
+
+    def __init__(self, X):
+        self.notes = []
+        self._probe = X[:2]
+        self._latest = None
+
+    def model(self, note, predict):
+        number = len(self.notes)
+        self.notes.append(note)
+
+        def model(X):
+            said = predict(X)
+            self._latest = number, said
+            return said
+
+        return model
+
+    def numbers(self, models, count):
+        """For each model, its place in the order of training."""
+        models = expect.sequence(models, what="the models")
+        expect.that(all(map(callable, models)), "The list holds something other than models.")
+        expect.that(len(models) >= count, "There are too few models.")
+        expect.that(len(models) <= count, "There are too many models.")
+        return [self._number(model) for model in models]
+
+    def in_order(self, models, count):
+        numbers = self.numbers(models, count)
+        expect.that(numbers == sorted(set(numbers)), "The list is not each round's model in turn.")
+        return [self.notes[number] for number in numbers]
+
+    def _number(self, model):
+        self._latest = None
+        said = model(self._probe)
+        expect.that(self._latest, "A model does not come from the learner that was passed in.")
+        number, ours = self._latest
+        expect.that(
+            np.array_equal(said, ours), "A model predicts other values than it was made to."
+        )
+        return number
+
+
+def grow(ensemble, X, y, count, rng, nodes=0, size=0):
+    """Run bagging, or a forest whose trees pick `size` columns at each of `nodes` nodes."""
+    school, data, labels = School(X), X, y
+
+    def learner(X, y, pick_features=None):
+        rows = sampled_rows(X, y, data, labels)
+        if nodes:
+            expect.that(pick_features is not None, "The learner is given no pick_features.")
+            expect.that(callable(pick_features), "pick_features is not a function.")
+        else:
+            expect.that(pick_features is None, "The learner is given a third argument.")
+        picks = [subset(pick_features(), data.shape[1], size) for _ in range(nodes)]
+        return school.model(Tree(rows, picks), reader(1, data))
+
+    numbers = school.numbers(ensemble(X, y, learner, count, rng), count)
+    return [school.notes[number] for number in sorted(numbers)]
+
+
+def boost(student, X, y, count, rng, to_miss):
+    """Run boosting. A model errs on the rows `to_miss(its sample, earlier rounds)` and no others.
+
+    Returns the rounds, and the alphas as they came.
+    """
+    school, data, labels = School(X), X, y
+
+    def learner(X, y, pick_features=None):
+        rows = sampled_rows(X, y, data, labels)
+        this = Round(rows, to_miss(rows, school.notes), asked=set())
+        answers = labels.copy()
+        answers[this.missed] = 1 - labels[this.missed]
+
+        def predict(X):
+            numbers = row_numbers(X, data, "the rows given to a model")
+            this.asked.update(numbers.tolist())
+            return answers[numbers]
+
+        return school.model(this, predict)
+
+    result = student.boosting(X, y, learner, count, rng)
+    for first in school.notes[:1]:
+        expect.that(
+            not first.asked or len(first.asked) == len(X) or first.asked != set(first.rows),
+            "A model is asked only about the rows that it was trained on.",
+        )
+    models, alphas = expect.sequence(result, 2)
+    return school.in_order(models, count), alphas
+
+
+def descend(student, X, y, count, rate):
+    """Run gradient boosting with models that predict column 1 of X, then column 2, and so on.
+
+    Returns each round's g and h.
+    """
+    school, data = School(X), X
+
+    def learner(X, g, h):
+        rows = table(X, data, "the rows given to the learner")
+        expect.that(np.array_equal(rows, data), "The learner is not given all of X, as it is.")
+        column = 1 + len(school.notes) % (data.shape[1] - 1)
+        return school.model((g, h), reader(column, data, float))
+
+    return school.in_order(student.gradient_boosting(X, y, learner, count, rate), count)
