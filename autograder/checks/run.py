@@ -2,6 +2,8 @@
 
 import copy
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,6 +48,14 @@ class Student:
 
 
 def run_check(check: Check, exercise: Exercise, host: Host, student: Student, seed: str) -> Run:
+    with recording(check, exercise, host) as run:
+        check.run(student, seed)
+    return run
+
+
+@contextmanager
+def recording(check: Check, exercise: Exercise, host: Host) -> Iterator[Run]:
+    """What the body raises becomes the run's `error`."""
     run = Run(check)
 
     def observe(call: Call) -> None:
@@ -60,7 +70,7 @@ def run_check(check: Check, exercise: Exercise, host: Host, student: Student, se
     host.observe = observe
     token = comparisons.set(run.comparisons)
     try:
-        check.run(student, seed)
+        yield run
     except KeyboardInterrupt:
         raise
     except BaseException as error:
@@ -68,7 +78,6 @@ def run_check(check: Check, exercise: Exercise, host: Host, student: Student, se
     finally:
         comparisons.reset(token)
     run.error = host.stopped or run.error
-    return run
 
 
 def _copy_back(call: Call) -> None:

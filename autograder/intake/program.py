@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import marshal
+import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -16,6 +17,9 @@ from autograder.work import SourceFile, Work
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _MAX_QUOTED = 200
+_INNER_IMPORT = re.compile(
+    r"^[ \t]+(?:import|from) +((?:numpy|scipy)[\w.]*)(?: +import +(\w+))?", re.M
+)
 
 
 class Kind(StrEnum):
@@ -28,11 +32,15 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Statement:
     module: int
-    line: int
+    lines: range
     kind: Kind
     code: bytes
     defines: tuple[str, ...]
     uses: frozenset[str]
+
+    @property
+    def line(self) -> int:
+        return self.lines.start
 
 
 class Program:
@@ -75,8 +83,9 @@ class Program:
 
     def defined_at(self, where: tuple[int, int]) -> tuple[str, ...]:
         """The names that the statement round a line defines."""
-        above = [s for s in self.statements if s.module == where[0] and s.line <= where[1]]
-        return above[-1].defines if above else ()
+        module, line = where
+        found = (s.defines for s in self.statements if s.module == module and line in s.lines)
+        return next(found, ())
 
     def homes(self, name: str) -> list[int]:
         """The modules in which an exercise's name means that exercise."""
@@ -89,6 +98,15 @@ class Program:
         return [main] if main in defined_in else [main, *defined_in]
 
     def _add_module(self, module: int, source: SourceFile) -> None:
+        # A library imported inside a function is loaded ahead, outside that exercise's time.
+        for library, name in dict.fromkeys(_INNER_IMPORT.findall(source.text)):
+            text = (
+                f"try: __import__({library!r}, fromlist=[{name or '_'!r}])\nexcept Exception: pass"
+            )
+            code = marshal.dumps(compile(text, "<import>", "exec"))
+            self.statements.append(
+                Statement(module, range(1, 1), Kind.IMPORT, code, (), frozenset())
+            )
         previous: ast.stmt | Unparsed | None = None
         for piece in split(source, self._exercises):
             if isinstance(piece, Unparsed):
@@ -125,7 +143,7 @@ class Program:
                 vars(node).update(lineno=line, end_lineno=line)
         code = marshal.dumps(compile(tree, self.sources[module].name, "exec"))
         self.statements.append(
-            Statement(module, line, Kind.PLACEHOLDER, code, (name,), frozenset())
+            Statement(module, range(line, line + 1), Kind.PLACEHOLDER, code, (name,), frozenset())
         )
 
     def _compile(self, module: int, node: ast.stmt) -> Statement:
@@ -143,7 +161,8 @@ class Program:
             stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
             kind, defines = Kind.OTHER, tuple(sorted(stored))
         uses = frozenset(_names_in(code))
-        return Statement(module, node.lineno, kind, marshal.dumps(code), defines, uses)
+        lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+        return Statement(module, lines, kind, marshal.dumps(code), defines, uses)
 
     def _is_unwritten(self, node: _Definition) -> bool:
         return node.name in self._exercises and _is_empty(node)

@@ -1,0 +1,1 @@
+"""What a student runs: `check.py`, plain `pytest`, and `check()` in a notebook."""

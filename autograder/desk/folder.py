@@ -1,0 +1,80 @@
+"""An unzipped release, and the student's work in it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from autograder.assignment import Assignment, Exercise, Question
+from autograder.errors import GraderError
+from autograder.grading.diagnosis import KnownMistake
+from autograder.grading.loading import Facilities
+from autograder.intake import limits
+from autograder.intake.choose import Choice, find_work
+from autograder.intake.entries import DiskEntry, Unreadable
+from autograder.intake.gather import Gatherer
+from autograder.intake.kinds import SOURCES, kind_of
+from autograder.sandbox.host import Link
+from autograder.submission import HandedFile, HandIn, Origin
+from autograder.work import Work
+
+FACTS = "autograder/assignment.json"
+
+
+def facts_json(
+    assignment: Assignment, stub: str, known: list[KnownMistake], barred: tuple[str, ...]
+) -> str:
+    facts = {"assignment": asdict(assignment), "stub": stub, "barred": barred}
+    return json.dumps({**facts, "known": [asdict(mistake) for mistake in known]})
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    assignment: Assignment
+    stub: str
+    known: list[KnownMistake]
+    barred: tuple[str, ...]
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        facts = json.loads((path / FACTS).read_bytes())
+        fields = facts["assignment"]
+        for key, kind in (("exercises", Exercise), ("questions", Question)):
+            fields[key] = {name: kind(**item) for name, item in fields[key].items()}
+        known = [KnownMistake(**mistake) for mistake in facts["known"]]
+        return cls(path, Assignment(**fields), facts["stub"], known, tuple(facts["barred"]))
+
+    @property
+    def suite(self) -> Path:
+        return self.path / "test_public.py"
+
+    def exercise(self, name: str) -> Exercise:
+        if name not in self.assignment.exercises:
+            known = ", ".join(self.assignment.exercises)
+            raise GraderError(f"There is no exercise `{name}`. Choose from: {known}.")
+        return self.assignment.exercises[name]
+
+    def facilities(self, start: Callable[[], Link]) -> Facilities:
+        files = {name: self.path / name for name in self.assignment.files}
+        provided = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
+        return Facilities(self.assignment, start, provided=provided, barred=self.barred)
+
+    def sources(self) -> list[HandedFile]:
+        """The modules and notebooks here, read as the grader would read them."""
+        try:
+            entries = DiskEntry.at(self.path).children(limits.HAND_IN_ENTRIES)
+        except Unreadable as why:
+            raise GraderError(f"{self.path} cannot be read, because {why}.") from None
+        named = [(entry.name, entry) for entry in entries if entry.name != "autograder"]
+        return [file for file in Gatherer().gather(named) if kind_of(file.path) in SOURCES]
+
+    def choose(self, files: list[HandedFile]) -> Choice:
+        return find_work(HandIn(Origin("you"), tuple(files)), self.assignment, self.stub)
+
+    def work(self) -> Work:
+        choice = self.choose(self.sources())
+        if not choice.work:
+            raise GraderError(choice.held)
+        return choice.work

@@ -1,0 +1,40 @@
+"""Makes the file to hand in, and reads it back as the grader will."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from autograder.desk.folder import Folder
+from autograder.errors import GraderError
+from autograder.files import write_atomically
+from autograder.intake.kinds import is_named_after
+from autograder.submission import HandedFile
+
+
+def write_zip(folder: Folder) -> tuple[Path, list[str]]:
+    """The zip, and the names of the files in it."""
+    work = folder.work()
+    helpers = {helper.name for helper in work.helpers}
+    # The notebook goes in beside the module, since it may hold the written answers.
+    packed = {
+        file.path: file.data
+        for file in folder.sources()
+        if file.data is not None
+        and (
+            file.path in helpers
+            or file.path.rpartition("/")[2] == work.main.name
+            or ("/" not in file.path and is_named_after(file.path, folder.assignment))
+        )
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in packed.items():
+            archive.writestr(name, data)
+    path = folder.path / f"{folder.assignment.name}-submission.zip"
+    write_atomically(path, buffer.getvalue())
+    read_back = folder.choose([HandedFile(path.name, path.read_bytes())])
+    if not read_back.work or read_back.work.main != work.main:
+        path.unlink()
+        why = read_back.held or f"Keep your work in {folder.assignment.name}.py, and try again."
+        raise GraderError(f"The grader could not have read the zip, so none was made. {why}")
+    return path, list(packed)

@@ -1,0 +1,36 @@
+"""Runs statements in a confined guest and prints each outcome. A script, to run as any user."""
+
+import json
+import os
+import sys
+from contextlib import closing
+
+from autograder.assignment import Assignment, Exercise
+from autograder.grading.loading import Facilities, Guests
+from autograder.intake.program import Program
+from autograder.sandbox.forked import ForkServer
+from autograder.sandbox.host import Budget
+from autograder.work import Work
+
+SOURCE = """
+def attempt(statement):
+    try:
+        exec(statement, {})
+    except OSError:
+        return "OSError"
+    except Exception as error:
+        return repr(error)
+    return "done"
+"""
+
+request = json.load(sys.stdin)
+assignment = Assignment("probe", "", {"attempt": Exercise("attempt", "", 1)})
+program = Program(Work.of("probe", SOURCE), assignment.exercises)
+with closing(ForkServer(confined=request["confined"], secrets=request["secrets"])) as server:
+    classmate = Guests(Facilities(assignment, server.start), program).get()
+    classmate.functions["attempt"]("open('notes.txt', 'w').write('mine')")
+    guest = Guests(Facilities(assignment, server.start), program).get()
+    guest.host.budget = Budget(60)
+    attempt = guest.functions["attempt"]
+    outcomes = {name: attempt(code) for name, code in request["statements"].items()}
+print(json.dumps({"uid": os.getuid(), **outcomes}))
