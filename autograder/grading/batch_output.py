@@ -9,6 +9,7 @@ from autograder import __version__
 from autograder.course import Course
 from autograder.files import write_atomically
 from autograder.records.formats import digest
+from autograder.records.gradebook import publish
 from autograder.records.standings import Register
 from autograder.standing import Standing, Status
 
@@ -43,7 +44,7 @@ def bring_up_to_date(course: Course, name: str, students: Iterable[str] | None =
 
 
 def update_gradebook(register: Register, students: Iterable[str]) -> None:
-    pass  # PUBLISH
+    publish(register.course, register.assignment, map(register.case, students))
 
 
 def _ends_with(path: Path, ending: bytes) -> bool:

@@ -11,6 +11,7 @@ from autograder.errors import GraderError
 from autograder.intake.names import safe_id
 from autograder.records.case import Case
 from autograder.records.formats import AnyDecision, DaysLate, Extension, Marking, Remark, Selection
+from autograder.records.gradebook import write_marks
 from autograder.records.standings import Register, UnknownStudent
 from autograder.records.store import now
 from autograder.standing import Mark
@@ -52,8 +53,6 @@ def extend(
 
 def adjust(course: Course, name: str, who: str, change: Adjustment, *, by: str, reason: str) -> str:
     """Make the change, and return the student's id."""
-    from autograder.records.gradebook import write_marks
-
     register = Register(course, name)
     with register.store.disk.writing(name):
         case = register.case(register.find(who))

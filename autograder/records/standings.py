@@ -11,6 +11,7 @@ from autograder.intake.matching import Directory
 from autograder.records.case import Case
 from autograder.records.disk import Disk
 from autograder.records.formats import Extension, Grading, Marking
+from autograder.records.gradebook import read_marks
 from autograder.records.roster import stored_roster
 from autograder.records.store import Store, now
 from autograder.standing import Mark, Person, Standing
@@ -40,7 +41,7 @@ class Register:
 
     @cached_property
     def marks(self) -> dict[str, dict[str, Mark]]:
-        return {}  # MARKS
+        return read_marks(self.course, self.assignment)
 
     @cached_property
     def handed_in(self) -> dict[str, Person | None]:
