@@ -34,7 +34,7 @@ def printable(text: str) -> str:
 
 def _show(value: Any, digits: int, depth: int) -> str:
     if isinstance(value, np.ndarray | np.generic):
-        corner = (*[slice(_ITEMS + 1)] * value.ndim, ...)
+        corner: Any = (*[slice(_ITEMS + 1)] * value.ndim, ...)
         value = np.asarray(value)[corner].tolist() if value.ndim <= 3 else value
     if isinstance(value, float | np.floating):
         text = f"{value:.{digits}g}"

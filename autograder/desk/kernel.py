@@ -99,7 +99,7 @@ def _work_so_far(folder: Folder, name: str | None) -> Work:
         from IPython.core.getipython import get_ipython
     except ImportError:
         return folder.work()
-    if not (shell := get_ipython()):
+    if not (shell := get_ipython()) or not shell.history_manager:
         return folder.work()
     cells, offsets, line = [], [], 1
     for number, cell in enumerate(shell.history_manager.input_hist_raw):

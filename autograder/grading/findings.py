@@ -34,7 +34,7 @@ def general_finding(runs: list[Run], parameters: dict[Any, list[str]]) -> Diagno
         )
     last_calls = [run.calls[-1] for run in failing if run.calls]
     if len(failing) == len(runs) == len(last_calls) and all(
-        call.returned and call.value is None and not run.check.reads_output
+        call.returned and call.value is None and "None" in str(run.error)
         for call, run in zip(last_calls, failing, strict=True)
     ):
         if all(call.stdout for call in last_calls):
