@@ -1,6 +1,7 @@
 """The files of a hand-in that could be the work, best first."""
 
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 from autograder.assignment import Assignment
 from autograder.intake import limits
@@ -54,7 +55,7 @@ class Candidate:
     def same_work_as(self, other: "Candidate") -> bool:
         if self.is_notebook != other.is_notebook:
             return self.answers == other.answers
-        return self._lines() == other._lines()
+        return self._content == other._content
 
     def rivals(self, best: "Candidate") -> bool:
         """Whether grading `best` and leaving this out would be a guess."""
@@ -63,9 +64,10 @@ class Candidate:
         spread = not self.attempted <= best.attempted and self.is_notebook == best.is_notebook
         return self.rank == best.rank or (spread and self.name_match >= best.name_match)
 
-    def _lines(self) -> list[str]:
-        text = "\n".join(source.text for source in (self.source, *self.helpers))
-        return [line.rstrip() for line in text.split("\n") if line.strip()]
+    @cached_property
+    def _content(self) -> list[str]:
+        lines = [line.rstrip() for line in self.source.text.split("\n") if line.strip()]
+        return ["\n".join(lines), *(helper.text for helper in self.helpers)]
 
 
 @dataclass
@@ -85,7 +87,7 @@ def name_match(path: str, assignment: Assignment) -> int:
 def look_through(files: list[HandedFile], assignment: Assignment, stub_text: str) -> Contents:
     contents = Contents()
     sources = _read_sources(files, assignment, contents)
-    given = set(definitions(stub_text, assignment.exercises))
+    given = _given(stub_text, tuple(assignment.exercises))
     defined = {s.name: list(definitions(s.text, assignment.exercises)) for s in sources}
     answers = {
         path: dict(found for found in definition if found not in given)
@@ -110,6 +112,11 @@ def look_through(files: list[HandedFile], assignment: Assignment, stub_text: str
     return contents
 
 
+@lru_cache(maxsize=4)
+def _given(stub_text: str, exercises: tuple[str, ...]) -> set[tuple[str, str]]:
+    return set(definitions(stub_text, exercises))
+
+
 def _written_by_cells(notebook: SourceFile, taken: set[str]) -> tuple[SourceFile, ...]:
     """The modules that a notebook makes with `%%writefile` and then imports."""
     written = {
@@ -124,7 +131,7 @@ def _written_by_cells(notebook: SourceFile, taken: set[str]) -> tuple[SourceFile
 def _read_sources(
     files: list[HandedFile], assignment: Assignment, contents: Contents
 ) -> list[SourceFile]:
-    released = released_names(assignment)
+    released = released_names(assignment.files)
     sources: list[SourceFile] = []
     for file in sorted(files, key=lambda file: file.path):
         path, kind = file.path, kind_of(file.path)

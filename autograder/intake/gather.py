@@ -18,6 +18,7 @@ RELEASED = "it came with the assignment"
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.db", "desktop.ini"}
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_LONGEST_NAME = 255
 _FILE_BYTES = {
     Kind.MODULE: limits.CODE_BYTES,
     Kind.NOTEBOOK: limits.NOTEBOOK_BYTES,
@@ -99,7 +100,9 @@ class Gatherer:
             raise Unreadable(f"the hand-in has more than {limits.HAND_IN_ENTRIES:,} files")
         children = folder.children(limits.FOLDER_ENTRIES if depth else limits.HAND_IN_ENTRIES)
         names = {child.name for child in children}
-        if names & _ENVIRONMENT_MARKS and not any(kind_of(name) in SOURCES for name in names):
+        # Some students keep their work in the environment's own folder.
+        is_environment = folder.name == "venv" or names & _ENVIRONMENT_MARKS
+        if is_environment and not any(kind_of(name) in SOURCES for name in names):
             raise Unreadable(NOT_WORK)
         if folder.name == "autograder" and "checks" in names:
             raise Unreadable(RELEASED)
@@ -123,7 +126,7 @@ class Gatherer:
 
     def _path(self, prefix: str, name: str) -> str:
         """A path that no other file of the hand-in has, on any disk."""
-        name = printable(name).replace("/", "_").replace("\\", "_")
+        name = printable(name[-_LONGEST_NAME:]).replace("/", "_").replace("\\", "_")
         stem, dot, suffix = (name if name.strip(".") else "_").partition(".")
         path = f"{prefix}{stem}{dot}{suffix}"
         if folded(path) in self.taken:

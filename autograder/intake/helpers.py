@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from autograder.intake.kinds import split
+from autograder.intake.limits import HAND_IN_SOURCES
 from autograder.intake.names import without_copy_marks
 from autograder.intake.scanning import imports
 from autograder.work import SourceFile
@@ -20,7 +21,7 @@ class Modules:
     def __init__(self, sources: Iterable[SourceFile]) -> None:
         # dotted name -> the folder that it is imported from -> the module
         self._places: dict[str, dict[str, SourceFile]] = defaultdict(dict)
-        self._imports: dict[str, list[str]] = {}
+        self._imports: dict[tuple[str, str], list[str]] = {}
         sources = sorted(sources, key=lambda source: source.name)
         for source in sources:
             self._add(source, split(source.name)[0])
@@ -35,14 +36,15 @@ class Modules:
 
         def visit(importer: SourceFile, package: str) -> None:
             for name in self._names(importer, package):
-                source = self._find(name, folder)
-                if source and source.name != main.name and name not in seen:
+                is_new = name not in seen and len(seen) < HAND_IN_SOURCES
+                if is_new and (source := self._find(name, folder)) and source.name != main.name:
                     seen.add(name)
                     is_package = split(source.name)[0] == "__init__"
                     visit(source, name if is_package else name.rpartition(".")[0])
                     ordered.append(replace(source, module=name))
 
-        visit(main, "")
+        if any(s.name != main.name for places in self._places.values() for s in places.values()):
+            visit(main, "")
         parents = {parent for name in seen for parent in _lineage(name)} - seen
         bare = (SourceFile(f"{p.replace('.', '/')}/__init__.py", p, "") for p in sorted(parents))
         return [*bare, *ordered]
@@ -54,18 +56,16 @@ class Modules:
                 break
             self._places[".".join(parts[start:])].setdefault("/".join(parts[:start]), source)
 
-    def _names(self, importer: SourceFile, package: str) -> Iterable[str]:
-        if importer.name not in self._imports:
-            self._imports[importer.name] = list(dict.fromkeys(imports(importer)))
-        for name in self._imports[importer.name]:
-            if dots := len(name) - len(name.lstrip(".")):
-                above = package.split(".") if package else []
-                name = ".".join([*above[: max(0, len(above) - dots + 1)], name[dots:]])
-            yield from _lineage(name)
+    def _names(self, importer: SourceFile, package: str) -> list[str]:
+        """Those of the hand-in's modules that `importer` names."""
+        if (key := (importer.name, package)) not in self._imports:
+            names = (part for name in imports(importer) for part in _lineage(name, package))
+            self._imports[key] = list(dict.fromkeys(n for n in names if n in self._places))
+        return self._imports[key]
 
     def _find(self, name: str, folder: str) -> SourceFile | None:
         """The module beside the main file, or else the only one so named: `sys.path` may be set."""
-        places = self._places.get(name, {})
+        places = self._places[name]
         if folder in places:
             return places[folder]
         if len(places) == 1 and name.partition(".")[0] not in _LIBRARIES:
@@ -73,7 +73,9 @@ class Modules:
         return None
 
 
-def _lineage(name: str) -> list[str]:
-    """`a.b.c` imports `a`, `a.b` and itself."""
-    parts = name.split(".")[:_PACKAGE_DEPTH]
+def _lineage(name: str, package: str = "") -> list[str]:
+    """`a.b.c` imports `a`, `a.b` and itself. A relative name starts from `package`."""
+    dots = len(name) - len(name.lstrip("."))
+    above = package.split(".") if dots and package else []
+    parts = [*above[: max(0, len(above) - dots + 1)], *name[dots:].split(".")][:_PACKAGE_DEPTH]
     return [".".join(parts[: count + 1]) for count in range(len(parts))]

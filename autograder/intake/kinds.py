@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from functools import cache
 from pathlib import PurePosixPath
 
 from autograder.assignment import Assignment
@@ -41,9 +42,10 @@ def is_named_after(path: str, assignment: Assignment) -> bool:
     return without_copy_marks(split(path)[0]) == folded(assignment.name)
 
 
-def released_names(assignment: Assignment) -> set[str]:
+@cache
+def released_names(provided_files: tuple[str, ...]) -> set[str]:
     """What a release holds besides the files that students work in, as `plain_name` gives it."""
-    provided = (part for path in assignment.files for part in PurePosixPath(path).parts)
+    provided = (part for path in provided_files for part in PurePosixPath(path).parts)
     return {plain_name(name) for name in (*_IN_EVERY_RELEASE, *_DESCRIBING_A_RELEASE, *provided)}
 
 

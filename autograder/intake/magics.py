@@ -18,7 +18,9 @@ _BRACKET_TEXT_OR_BREAK = re.compile(
     rf"(?P<open>[(\[{{])|(?P<close>[)\]}}])|\\\n|(?P<end>\n)|{TEXT_OR_COMMENT.pattern}",
     TEXT_OR_COMMENT.flags,
 )
-_LINE = re.compile(r"(?:.*\\\n)*+.*")
+_LINE = re.compile(r".*\n?")
+_CONTINUED_LINE = re.compile(r"(?:.*\\\n)*+.*\n?")
+_TIMED = re.compile(r"%time\s+(\S.*)")
 
 
 def plain_python(cell: str) -> str:
@@ -31,11 +33,12 @@ def plain_python(cell: str) -> str:
         return cell
     pieces, start = [], 0
     while start < len(cell):
-        line = _LINE.match(cell, start)
-        assert line  # it matches anywhere
-        if magic := _MAGIC.fullmatch(line[0].replace("\\\n", " ")):
-            end = line.end() + 1
-            pieces.append(magic["indent"] + _stand_in(magic) + "\n" * cell.count("\n", start, end))
+        end = _end_of(_LINE, cell, start)
+        if magic := _MAGIC.fullmatch(cell[start:end].removesuffix("\n")):
+            end = _end_of(_CONTINUED_LINE, cell, start)
+            rest = cell[start + magic.end() : end]
+            kept = rest if _TIMED.match(magic["command"] or "") else "\n" * rest.count("\n")
+            pieces.append(magic["indent"] + _stand_in(magic) + kept)
         else:
             end = _end_of_statement(cell, start)
             pieces.append(cell[start:end])
@@ -58,17 +61,24 @@ def _without_margin(cell: str) -> str:
     first = re.search(r"^([ \t]*+(?:>>> )?+)[^#\n]", cell, re.MULTILINE)
     if not first or not first[1]:
         return cell
-    margin = r"[ \t]*+(?:>>>|\.\.\.) ?" if ">" in first[1] else first[1]
-    return re.sub(f"(?m)^{margin}", "", cell)
+    if ">" in first[1]:
+        return re.sub(r"(?m)^[ \t]*+(?:>>>|\.\.\.) ?", "", cell)
+    margin = first[1]
+    return "\n".join(line.removeprefix(margin) for line in cell.split("\n"))
 
 
 def _stand_in(magic: re.Match[str]) -> str:
     command = magic["command"] or ""
-    if timed := re.match(r"%time\s+(\S.*)", command):
+    if timed := _TIMED.match(command):
         return f"{magic['target'] or ''}{timed[1]}"
     if run := re.fullmatch(r"%run\s+(?:-i\s+)?(?:\./)?(\w+)(?:\.py)?\s*", command):
         return "pass" if magic["indent"] else f"from {run[1]} import *"
     return f"pass  # {magic[0].strip()}"
+
+
+def _end_of(line: re.Pattern[str], cell: str, start: int) -> int:
+    found = line.match(cell, start)
+    return found.end() if found else len(cell)
 
 
 def _end_of_statement(cell: str, start: int) -> int:

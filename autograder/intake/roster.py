@@ -26,7 +26,7 @@ def read_roster(path: Path) -> list[Person]:
 def _people(sheet: Sheet) -> list[Person]:
     rows: dict[str, int] = {}
     for row, person in sheet.people.items():
-        if problem := _problem(person):
+        if problem := _problem(person, sheet.table.rows[row]):
             raise GraderError(f"{sheet.where(row)}: {problem}")
         first = rows.setdefault(folded(person.id), row)
         if sheet.people[first] != person:
@@ -37,10 +37,10 @@ def _people(sheet: Sheet) -> list[Person]:
     return [sheet.people[row] for row in rows.values()]
 
 
-def _problem(person: Person) -> str | None:
+def _problem(person: Person, cells: list[str]) -> str | None:
     if not person.id:
         return f"{person.name} has no id. Fill it in, or delete the row."
-    if "\ufffd" in repr(person):
+    if re.search(r"[\udc80-\udcff]", "".join(cells)):
         return "this is not UTF-8 text. Save the file as CSV UTF-8 or as xlsx."
     if re.fullmatch(r"\d[.,]\d+[Ee]\+\d+", person.id):
         return (

@@ -12,12 +12,13 @@ from autograder.intake.entries import Unreadable
 from autograder.intake.matching import Directory
 from autograder.intake.names import words
 from autograder.intake.sheets.columns import find_column
-from autograder.intake.sheets.sheet import NUMBER, Sheet, read_sheets
+from autograder.intake.sheets.numbers import is_number, read_number
+from autograder.intake.sheets.sheet import Sheet, read_sheets
 from autograder.reporting.export import final_score, number, why_no_score
 from autograder.standing import Person, Standing
 
 # Other text is the teacher's word on the student, such as EX for excused, and stays.
-_REPLACEABLE = re.compile(rf"(?i)|-|-?{NUMBER}|needs (grading|marking).*|in progress")
+_NO_SCORE_YET = re.compile(r"(?i)|-|nan|needs (grading|marking).*|in progress")
 
 
 @dataclass
@@ -45,6 +46,8 @@ def fill_sheet(
 ) -> Filled:
     column = find_column(read_sheets(path), assignment, heading)
     sheet, mark = column.sheet, column.decimal_mark()
+    if not sheet.people:
+        raise GraderError(f"{path} lists no students. Download the sheet again, with the class.")
     filled = Filled(column.heading, out_of or column.maximum() or assignment.max_score)
     results = [_Result.of(standing) for standing in standings]
     owners = _owners(sheet, results, match_names)
@@ -52,7 +55,7 @@ def fill_sheet(
     for row, person in sheet.people.items():
         old = "a formula" if row in formulas else sheet.cell(row, column.index)
         result = owners.get(person)
-        if not _REPLACEABLE.fullmatch(old):
+        if not (is_number(old) or _NO_SCORE_YET.fullmatch(old)):
             filled.untouched.append((person, f"the sheet has {old}"))
         elif result is None or result.score is None:
             why = result.why_no_score if result else "no work matches this row"
@@ -60,9 +63,9 @@ def fill_sheet(
         else:
             new = number(result.score * filled.maximum / assignment.max_score, places=2)
             filled.scores += 1
-            if not _same_number(old, new):
+            if read_number(old) != float(new):
                 values[row] = new.replace(".", mark)
-                if re.search(r"\d", old):
+                if is_number(old):
                     filled.replaced.append((person, f"{old} is now {values[row]}"))
             if float(new) > filled.maximum:
                 filled.over_maximum.append((person, new))
@@ -141,7 +144,3 @@ def _namesakes(sheet: Sheet, results: list[_Result]) -> dict[Person, Person]:
         for name, people in students.items()
         if name and len(people) == len(rows[name]) == 1
     }
-
-
-def _same_number(old: str, new: str) -> bool:
-    return bool(re.fullmatch(r"\d+([.,]\d+)?", old)) and float(old.replace(",", ".")) == float(new)

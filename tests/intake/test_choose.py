@@ -2,6 +2,8 @@ import stat
 import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 
 def release(kit):
@@ -257,3 +259,13 @@ def test_a_script_that_tries_the_work_out_is_no_rival(kit):
 def test_the_order_of_files_does_not_matter(kit):
     files = {"b.py": kit.done, "a.py": kit.done, "x.pdf": "", "line_fit.py": kit.stub}
     assert kit.choose(files) == kit.choose(dict(reversed(files.items())))
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.dictionaries(st.integers(0, 110), st.sampled_from([0, 1, 8, 99, 255]), max_size=6))
+def test_a_zip_with_any_damage_is_either_work_or_held(kit, damage):
+    data = bytearray(kit.zip({zipfile.ZipInfo("é.py"): "def mean(): 1"}))
+    for place, byte in damage.items():
+        data[place] = byte
+    choice = kit.choose({"hw.zip": bytes(data)})
+    assert bool(choice.work) != bool(choice.held)

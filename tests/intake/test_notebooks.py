@@ -46,6 +46,7 @@ def test_errors_point_at_the_cell_and_line(kit):
         "\n# timing\n%%capture out\n!ls\nx = 1",
         "%%writefile line_fit.py\nx = 1",
         "%time x = 1",
+        "%time x = 3 - \\\n  2",
         "x = %time 3 % 2",
         "x = (3\n     % 2)\n!ls",
         "x = 3 \\\n  % 2\n!ls",

@@ -32,6 +32,7 @@ def read(kit, tmp_path):
         CLEAN.replace("id,", "student,"),
         CLEAN.replace("007", '="007"').replace("0420", "'0420"),
         CLEAN + CLEAN,
+        CLEAN.replace("José Núñez", '"José\n Núñez"') + "Total,2,2\n---\n",
     ],
 )
 def test_a_list_as_people_save_it(read, content):
@@ -70,6 +71,7 @@ def test_a_list_as_people_save_it(read, content):
             "OrgDefinedId,Username,End-of-Line Indicator\n#007,#jd,#\n",
             Person("007", "", "", ("jd",)),
         ),
+        ("First,Last,ID\nSum,Yi,12.0\nSum,,\n", Person("12", "Sum Yi")),
         ("Matrikelnummer;Name;Vorname\n007;Doe;Jane\n", Person("007", "Jane Doe")),
     ],
 )

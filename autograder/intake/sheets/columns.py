@@ -1,6 +1,8 @@
 """Finds an assignment's column in a grade sheet, and what it is out of."""
 
+import math
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from autograder.assignment import Assignment
@@ -8,7 +10,8 @@ from autograder.errors import GraderError
 from autograder.intake.names import folded, printable, words
 from autograder.intake.sheets.delimited import Delimited
 from autograder.intake.sheets.headings import role_of
-from autograder.intake.sheets.sheet import NUMBER, Sheet
+from autograder.intake.sheets.numbers import NUMBER, read_number
+from autograder.intake.sheets.sheet import Sheet
 
 # Canvas's id, Blackboard's points and id, Brightspace's kind, and a teacher's own "out of".
 _AFTER_THE_TITLE = re.compile(
@@ -19,7 +22,7 @@ _AFTER_THE_TITLE = re.compile(
 _BEFORE = r"(?:a|hw|homework|assignment|lab|ps|pset|problemset|project|week|programming|\d)*"
 _AFTER = r"(?:assignment|homework|score|grade|\d*(?:marks?|points|pts))?"
 _STATED_MAXIMUM = re.compile(
-    rf"(?i)(?:maxpoints:|\[[^][:]*:|out of|[(\[]max\w*\.?:?|(?<!\d)/) ?({NUMBER})"
+    rf"(?i)(?:max ?points:|\[[^][:]*:|out of|[(\[]max\w*\.?:?|(?<!\d)/) ?({NUMBER})"
     rf"|[(\[]({NUMBER}) ?(?:points?|pts?|marks?)\b"
 )
 _BARE_MAXIMUM = re.compile(r"[(\[](\d{1,3}(?:[.,]\d\d?)?)[)\]]$")
@@ -33,7 +36,14 @@ class Column:
 
     @property
     def heading(self) -> str:
-        return printable(self.sheet.headings[self.index])
+        return printable(" ".join(self.sheet.headings[self.index].split()))
+
+    @property
+    def plain_heading(self) -> str:
+        """On one line, and with ASCII in place of full-width digits and brackets."""
+        return " ".join(
+            unicodedata.normalize("NFKC", self.sheet.headings[self.index][:500]).split()
+        )
 
     def maximum(self) -> float | None:
         """None where the sheet does not say."""
@@ -42,8 +52,7 @@ class Column:
             written = ""
         if written is None:
             return None
-        plain = re.fullmatch(r"\d+([.,](\d\d?|\d{4,}))?", written)  # 1.000 could be a thousand
-        if plain and (value := float(written.replace(",", "."))):
+        if (value := read_number(written)) and 0 < value < math.inf:
             return value
         stated = f" (it says `{written}`)" if written else ""
         raise GraderError(
@@ -65,10 +74,10 @@ class Column:
 
     def _in_other_units(self) -> bool:
         on_a_scale = self.sheet.platform == "moodle" and self.sheet.column("scale") is not None
-        return on_a_scale or bool(_NOT_POINTS.search(self.heading))
+        return on_a_scale or bool(_NOT_POINTS.search(self.plain_heading))
 
     def _may_end_in_canvas_id(self) -> bool:
-        return self.sheet.platform == "canvas" and self.heading.endswith(")")
+        return self.sheet.platform == "canvas" and self.plain_heading.endswith(")")
 
     def _written_maximum(self) -> str | None:
         sheet = self.sheet
@@ -76,12 +85,12 @@ class Column:
             return next((sheet.cell(row, sheet.moodle_maximum) for row in sheet.people), None)
         if sheet.maximum_row is not None and sheet.cell(sheet.maximum_row, self.index):
             return sheet.cell(sheet.maximum_row, self.index)
-        if found := _STATED_MAXIMUM.search(self.heading):
+        if found := _STATED_MAXIMUM.search(self.plain_heading):
             return found[1] or found[2]
         if (beside := sheet.column("max score", "max", "maximum", "out of")) is not None:
             values = {sheet.cell(row, beside) for row in sheet.people} - {""}
             return " or ".join(sorted(values)[:3]) or None
-        if sheet.platform != "canvas" and (found := _BARE_MAXIMUM.search(self.heading)):
+        if sheet.platform != "canvas" and (found := _BARE_MAXIMUM.search(self.plain_heading)):
             return found[1]
         return None
 
@@ -144,4 +153,4 @@ def _moodle_grade(sheet: Sheet) -> int | None:
 
 
 def _title(column: Column) -> list[str]:
-    return words(_AFTER_THE_TITLE.sub("", column.heading[:300]))
+    return words(_AFTER_THE_TITLE.sub("", column.plain_heading))

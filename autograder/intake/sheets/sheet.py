@@ -20,16 +20,18 @@ from autograder.intake.sheets.headings import (
     participant_number,
     role_of,
 )
+from autograder.intake.sheets.numbers import is_number
 from autograder.standing import Person
 
 if TYPE_CHECKING:
     from autograder.intake.sheets.workbook import Tab
 
-NUMBER = r"\d+(?:[.,]\d+)*"
-
 _MAXIMUM_ROW = re.compile(r"points possible|max(imum)?( (points|score|marks?|grade))?|out of")
-_SUMMARY_ROW = re.compile(r"(grand |sub|class )?(totals?|average|mean|median|sum|count)")
-_NO_VALUE = {"", "-", "–", "—", "n/a", "#n/a", "null"}
+_NOBODY = re.compile(
+    r"(grand |sub|class )?(totals?|average)|points possible|student test|test student"
+)
+_MAYBE_A_NAME = ("mean", "median", "sum", "count")
+_NO_VALUE: tuple[list[str], ...] = ([], ["n", "a"])  # the words of an empty cell, `-` and `#N/A`
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Sheet:
     def maximum_row(self) -> int | None:
         """The row that says what each column is out of, such as Canvas's `Points Possible`."""
         for row, cells in enumerate(self.table.rows):
-            if row == self.heading_row or not any(re.fullmatch(NUMBER, cell) for cell in cells):
+            if row == self.heading_row or not any(map(is_number, cells)):
                 continue
             # On Canvas it is known in any language: it is above the students, and has no id.
             on_top = self.platform == "canvas" and row - self.heading_row in (1, 2)
@@ -123,7 +125,7 @@ class Sheet:
 
     def _values(self, row: int, *roles: Role) -> list[str]:
         cells = (self.cell(row, column) for role in roles for column in self._columns[role])
-        return [printable(cell) for cell in cells if cell.lower() not in _NO_VALUE]
+        return [printable(" ".join(c.split())) for c in cells if words(c) not in _NO_VALUE]
 
     def _person(self, row: int) -> Person:
         roles = (Role.USERNAME, *ID_ROLES) if self.platform == "blackboard" else ID_ROLES
@@ -136,7 +138,7 @@ class Sheet:
         # Beside `Vorname` or `Surname`, `Name` is the other half.
         if len(parts) == 1 and whole and parts[0] not in whole[0]:
             whole = parts + whole if self._columns[Role.FIRST_NAME] else whole + parts
-        name = " ".join(" ".join(whole or parts).split())
+        name = " ".join(whole or parts)
         own, *others = dict.fromkeys(ids or [""])
         return Person(own, name, email, tuple(other for other in others if other != email))
 
@@ -147,9 +149,9 @@ class Sheet:
         """A total, a footnote, the headings again, or the student that Canvas adds for testing."""
         cells, label = self.table.rows[row], self._label(row)
         filled = list(filter(None, cells))
-        if cells == self.headings or label in ("student test", "test student", "points possible"):
+        if cells == self.headings or _NOBODY.fullmatch(label):
             return True
-        if _SUMMARY_ROW.fullmatch(label) and len(self._values(row, *Role)) < 2:
+        if label in _MAYBE_A_NAME and len(self._values(row, *Role)) < 2:
             return True
         alone = len(filled) == 1 and cells[0] == filled[0] and len(self.headings) > 1
         return alone and bool(re.search(r"[:#*]|\d.* | .*\d|( .*){4}", filled[0].lstrip("#")))
@@ -189,5 +191,6 @@ def _is_blackboards(heading: str) -> bool:
 
 
 def _bare_id(cell: str) -> str:
-    """Brightspace writes `#007`; people write `'007` or `="007"` to keep the zeros."""
-    return re.sub(r"""^[#']|^="(.*)"$""", lambda found: found[1] or "", cell)
+    """Brightspace writes `#007`, pandas `7.0`; people write `'007` or `="007"` to keep zeros."""
+    found = re.fullmatch(r"""[#'](.*)|="(.*)"|(\d+)\.0""", cell)
+    return found[found.lastindex or 0] if found else cell

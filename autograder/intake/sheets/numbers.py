@@ -1,0 +1,21 @@
+"""Numbers as spreadsheets write them, with a decimal point or a decimal comma."""
+
+import re
+import unicodedata
+
+NUMBER = r"\d+(?:[.,]\d+)*"
+
+
+def is_number(cell: str) -> bool:
+    return bool(re.fullmatch(rf"[-+]?(?:{NUMBER}|[.,]\d+)(?:[Ee][-+]?\d+)?", _plain(cell)))
+
+
+def read_number(cell: str) -> float | None:
+    """None for text, and for 1.000, which could be one or a thousand."""
+    if not is_number(cell) or re.search(r"[.,]\d{3}$|[.,].*[.,]", _plain(cell)):
+        return None
+    return float(_plain(cell).replace(",", "."))
+
+
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell)
