@@ -1,0 +1,36 @@
+"""Makes an assignment's generated files."""
+
+from pathlib import Path
+
+from autograder.authoring.handout import handout_text, read_text
+from autograder.authoring.reference import stub_text
+from autograder.course import Course
+from autograder.errors import GraderError
+from autograder.files import write_atomically
+
+
+def outdated(course: Course, name: str) -> dict[Path, str]:
+    """The generated files that differ from what their sources now give, with their right text."""
+    assignment, files = course.assignment(name), course.files(name)
+    wanted = {
+        files.stub: stub_text(files, assignment),
+        files.handout: handout_text(files, assignment),
+    }
+    return {
+        path: text for path, text in wanted.items() if not path.exists() or read_text(path) != text
+    }
+
+
+def build(course: Course, name: str) -> list[Path]:
+    """Gives the files that changed. After an error, none has."""
+    changes = outdated(course, name)
+    for path, text in changes.items():
+        write_atomically(path, text)
+    return list(changes)
+
+
+def chosen(course: Course, name: str | None) -> list[str]:
+    """The assignment that is named, or else all of them."""
+    if not (names := [name] if name else course.assignment_names()):
+        raise GraderError(f"{course.root} has no assignments. Start one with `grader new NAME`.")
+    return names

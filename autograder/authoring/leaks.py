@@ -1,0 +1,165 @@
+"""Finds private text in files that students will get."""
+
+import ast
+import contextlib
+import html
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.authoring.handout import read_text
+from autograder.authoring.reference import Definition, Reference, read_reference
+from autograder.course import AssignmentFiles, Course
+from autograder.errors import GraderError
+from autograder.grading.catalogue import read_source_file
+
+# Lengths in tokens, below which two authors may well write the same code by chance.
+_WHOLE_ANSWER = 6
+_SOLUTION_LINE = 12
+_WHOLE_BODY = 20
+_SHORTEST_SEED = 8  # in characters
+
+_TOKEN = re.compile(r"\w+|\S")
+_WORD = re.compile(r"[^\W\d]\w*")
+_COMMENT = re.compile(r"#.*")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_LAYOUT = re.compile(r"[\s#\\,()]+")  # all that a formatter, or commenting out, may change
+_NO_ANSWER = ast.Import | ast.ImportFrom | ast.Raise
+
+
+@dataclass(frozen=True)
+class Leak:
+    path: str
+    what: str
+    source: str  # "solutions/stats/stats.py, line 9"
+
+    def __str__(self) -> str:
+        return (
+            f"{self.path} holds {self.what} ({self.source}). Take it out, or write it another way."
+        )
+
+
+@dataclass(frozen=True)
+class _Secret:
+    what: str
+    path: Path
+    line: int
+    code: str
+
+
+class _Text:
+    """Text to search for code in, however that code is laid out."""
+
+    def __init__(self, text: str) -> None:
+        views = {text, _COMMENT.sub("", text), html.unescape(_TAG.sub("", text))}
+        self._views = [_squeezed(view) for view in views]
+        self._words = {word for view in views for word in set(_WORD.findall(view))}
+
+    def holds(self, code: str) -> bool:
+        # The first test is what keeps a large data file quick.
+        if not self._words.issuperset(_WORD.findall(code)):
+            return False
+        return any(_squeezed(code) in view for view in self._views)
+
+
+def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list[Leak]:
+    """`contents` is what would go to the students of assignment `name`, by path."""
+    secrets = list(_secrets(course.files(name)))
+    for other in course.assignment_names():
+        # One that is half written must not hold this one up.
+        with contextlib.suppress(GraderError):
+            secrets += _secrets(course.files(other)) if other != name else ()
+    seed, leaks = str(course.settings.seed), []
+    for path, data in contents.items():
+        text = _readable(path, data)
+        if len(seed) >= _SHORTEST_SEED and seed in text:
+            leaks.append(Leak(path, "the course's secret seed", "course.toml"))
+        searched, told = _Text(text), set()
+        for secret in secrets:
+            if secret.path not in told and searched.holds(secret.code):
+                told.add(secret.path)
+                source = f"{secret.path.relative_to(course.root).as_posix()}, line {secret.line}"
+                leaks.append(Leak(path, secret.what, source))
+    return leaks
+
+
+def _readable(path: str, data: bytes) -> str:
+    text = data.decode("utf-8-sig", errors="replace")
+    if path.lower().endswith((".ipynb", ".json")):
+        with contextlib.suppress(ValueError):
+            return "\n".join(_strings(json.loads(text)))
+    return text
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, list | dict):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _strings(list(item) if isinstance(item, tuple) else item)
+    else:
+        yield str(value)
+
+
+def _squeezed(text: str) -> str:
+    return _LAYOUT.sub("", text).replace("'", '"')
+
+
+def _size(code: str) -> int:
+    return len(_TOKEN.findall(code))
+
+
+def _secrets(files: AssignmentFiles) -> Iterator[_Secret]:
+    yield from _solutions(read_reference(files.reference), files.reference)
+    if files.hidden_suite.exists():
+        yield from _hidden_checks(files)
+    for path, what in ((files.mistakes, "a mistake's code"), (files.alternatives, "solution text")):
+        text, tree = read_source_file(path) if path.exists() else ("", ast.Module([], []))
+        lines = text.split("\n")
+        for node in tree.body:
+            if isinstance(node, Definition) and node.decorator_list:
+                yield _Secret(what, path, node.lineno, _code(lines, node, node))
+                body = node.body[bool(ast.get_docstring(node)) :] or node.body
+                if _size(code := _code(lines, body[0], body[-1])) >= _WHOLE_BODY:
+                    yield _Secret(what, path, body[0].lineno, code)
+
+
+def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
+    lines = reference.text.split("\n")
+    # Code that the stub gives away on purpose is no secret where a solution repeats it.
+    given = {ast.dump(n) for n in ast.walk(ast.parse(reference.stub())) if isinstance(n, ast.stmt)}
+    for region in reference.regions:
+        statements = [s for s in region.statements if not isinstance(s, _NO_ANSWER)]
+        if not all(ast.dump(statement) in given for statement in statements):
+            whole = _code(lines, statements[0], statements[-1])
+            if _size(whole) >= _WHOLE_ANSWER:
+                yield _Secret("solution text", path, statements[0].lineno, whole)
+        for node in (inner for statement in statements for inner in ast.walk(statement)):
+            if isinstance(node, ast.stmt) and not isinstance(node, _NO_ANSWER):
+                shown = node.value or node if isinstance(node, ast.Return) else node
+                code = _COMMENT.sub("", ast.get_source_segment(reference.text, shown) or "")
+                if _size(code) >= _SOLUTION_LINE and ast.dump(node) not in given:
+                    yield _Secret("solution text", path, node.lineno, code)
+
+
+def _hidden_checks(files: AssignmentFiles) -> Iterator[_Secret]:
+    """The two suites may share helpers and phrases, but not a whole check."""
+    path, what = files.hidden_suite, "a hidden check"
+    text, tree = read_source_file(path)
+    lines = text.split("\n")
+    public = _Text(read_text(files.public_suite))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+            yield _Secret(
+                what, path, node.lineno, _code(lines, (*node.decorator_list, node)[0], node)
+            )
+        if isinstance(node, ast.FunctionDef):
+            body = node.body[bool(ast.get_docstring(node)) :] or node.body
+            code = _code(lines, body[0], body[-1])
+            if _size(code) >= _WHOLE_BODY and not public.holds(code):
+                yield _Secret(what, path, body[0].lineno, code)
+
+
+def _code(lines: list[str], first: ast.stmt | ast.expr, last: ast.stmt) -> str:
+    return _COMMENT.sub("", "\n".join(lines[first.lineno - 1 : last.end_lineno]))

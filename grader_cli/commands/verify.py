@@ -1,0 +1,32 @@
+import click
+
+from grader_cli.context import current_course
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option(
+    "--seeds",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Try every right answer and known mistake under at least N seeds.",
+)
+def verify(name: str | None, seeds: int) -> None:
+    """Check that the suites are fair and strict, and that nothing leaks.
+
+    With no NAME, checks every assignment. Exits with 1 if anything needs mending.
+    """
+    from autograder.authoring import verify as auditing
+    from autograder.authoring.build import chosen
+    from grader_cli.grade_text import progress_bar
+    from grader_cli.verify_text import say_report
+
+    course, failed = current_course(), False
+    for each in chosen(course, name):
+        with progress_bar(f"Verifying {each}") as progress:
+            report = auditing.verify(course, each, seeds, progress)
+        say_report(report)
+        failed |= bool(report.problems)
+    if failed:
+        raise click.exceptions.Exit(1)

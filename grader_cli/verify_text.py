@@ -1,0 +1,45 @@
+"""What `verify` prints."""
+
+from dataclasses import astuple
+
+import click
+
+from autograder.authoring.verify import Report, Tally
+from grader_cli.class_text import counted, say, say_columns
+
+_HEADINGS = ("Exercise", "Styles", "Mistakes caught", "Named", "Mutants killed", "Waived", "")
+_COLOURS = {"- ": "red", "+ ": "green", "@@": "cyan"}
+
+
+def say_report(report: Report) -> None:
+    for problem in report.problems:
+        say(f"{problem.exercise or report.name}: {problem.says}")
+        for line in problem.code.splitlines():
+            click.secho(f"    {line}".rstrip(), fg=_COLOURS.get(line[:2]))
+        say()
+    if report.complete:
+        failing = {problem.exercise for problem in report.problems}
+        total = Tally(*map(sum, zip(*map(astuple, report.tallies.values()), strict=True)))
+        rows = [
+            (name, *_cells(tally), "FAILED" if name in failing else "ok")
+            for name, tally in report.tallies.items()
+        ]
+        say_columns([_HEADINGS, *rows, ("in all", *_cells(total), "")])
+    if report.problems:
+        say(f"{report.name}: {counted(len(report.problems), 'problem')}, described above.")
+    else:
+        say(
+            f"{report.name}: verified. Right answers were tried under {report.right_seeds} seeds, "
+            f"and mistakes under {report.mistake_seeds}."
+        )
+    say()
+
+
+def _cells(tally: Tally) -> tuple[str, ...]:
+    return (
+        str(tally.styles),
+        f"{tally.caught}/{tally.mistakes}",
+        f"{tally.named}/{tally.mistakes}",
+        f"{tally.killed}/{tally.mutants}",
+        str(tally.waived),
+    )
