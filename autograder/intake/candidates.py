@@ -131,7 +131,7 @@ def _written_by_cells(notebook: SourceFile, taken: set[str]) -> tuple[SourceFile
 def _read_sources(
     files: list[HandedFile], assignment: Assignment, contents: Contents
 ) -> list[SourceFile]:
-    released = released_names(assignment.files)
+    released = released_names(assignment)
     sources: list[SourceFile] = []
     for file in sorted(files, key=lambda file: file.path):
         path, kind = file.path, kind_of(file.path)

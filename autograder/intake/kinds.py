@@ -42,11 +42,15 @@ def is_named_after(path: str, assignment: Assignment) -> bool:
     return without_copy_marks(split(path)[0]) == folded(assignment.name)
 
 
-@cache
-def released_names(provided_files: tuple[str, ...]) -> set[str]:
+def released_names(assignment: Assignment) -> frozenset[str]:
     """What a release holds besides the files that students work in, as `plain_name` gives it."""
-    provided = (part for path in provided_files for part in PurePosixPath(path).parts)
-    return {plain_name(name) for name in (*_IN_EVERY_RELEASE, *_DESCRIBING_A_RELEASE, *provided)}
+    return _released_with(assignment.files)
+
+
+@cache
+def _released_with(files: tuple[str, ...]) -> frozenset[str]:
+    provided = (part for path in files for part in PurePosixPath(path).parts)
+    return frozenset(map(plain_name, (*_IN_EVERY_RELEASE, *_DESCRIBING_A_RELEASE, *provided)))
 
 
 def plain_name(path: str) -> str:

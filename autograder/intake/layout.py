@@ -51,7 +51,7 @@ def _label(
     entries = [entry for entry in entries if not is_clutter(entry.name)]
     readings = [read_labels(entry.name, entry.is_folder) for entry in entries]
     platform = _platform(entries, readings)
-    released = released_names(assignment.files)
+    released = released_names(assignment)
     labelled: Labelled = []
     for entry, labels in zip(entries, readings, strict=True):
         # A Canvas name alone proves little: `ada_2025_1_final.py` has the same shape.

@@ -51,7 +51,7 @@ def _decode(data: bytes) -> str:
 
 def _join_cells(data: bytes) -> tuple[str, tuple[tuple[int, int], ...]]:
     pieces, offsets, line, size = [], [], 1, 0
-    for number, cell in enumerate(_cells(data), start=1):
+    for number, cell in enumerate(notebook_cells(data), start=1):
         if code := _code(cell):
             size += len(code)
             _require_within_limit(size)
@@ -61,7 +61,7 @@ def _join_cells(data: bytes) -> tuple[str, tuple[tuple[int, int], ...]]:
     return "".join(pieces), tuple(offsets)
 
 
-def _cells(data: bytes) -> list[Any]:
+def notebook_cells(data: bytes) -> list[Any]:
     if sum(map(data.count, (b",", b"[", b"{"))) > limits.NOTEBOOK_VALUES:
         raise Unreadable(f"it holds more than {limits.NOTEBOOK_VALUES:,} values")
     try:

@@ -43,12 +43,12 @@ def fills(room, template, before, after, *options, encoding="utf-8"):
     return told
 
 
-def uploads(room, course):
+def uploads(room):
     """Each name in the feedback zip, and whose page is under it."""
-    packed = write_feedback_zip(course, "stats", standings(course, "stats"))
+    room.run("feedback", "stats", "--zip")
     owners = {page.read_bytes(): page.parts[-3] for page in room.root.glob("feedback/*/*/*.html")}
-    with zipfile.ZipFile(packed.path) as archive:
-        return {name: owners[archive.read(name)] for name in archive.namelist()}, packed.left_out
+    with zipfile.ZipFile(room.root / "feedback" / "stats-feedback.zip") as archive:
+        return {name: owners[archive.read(name)] for name in archive.namelist()}
 
 
 def test_canvas(room, course):
@@ -70,7 +70,7 @@ def test_canvas(room, course):
     )
     told = fills(room, template, [""] * 4, [5, 5, 3, 2])
     assert all(words in told for words in ("4 scores", "stats.pdf", "Ito, Mo", "EX", "wudi"))
-    names, left_out = uploads(room, course)
+    names = uploads(room)
     assert names == {
         "김민준_11_601_feedback.html": "11",
         "núñezjosé_LATE_12_502_feedback.html": "12",
@@ -79,12 +79,13 @@ def test_canvas(room, course):
         "roepat_15_505_feedback.html": "15",
         "ngada_18_506_feedback.html": "18",
     }
+    left_out = write_feedback_zip(course, "stats", standings(course, "stats")).left_out
     assert left_out == ["17 handed in no file, so Canvas cannot take a page for them."]
     assert [s.person.id for s in standings(course, "stats") if s.lateness] == ["12"]
 
 
 @pytest.mark.parametrize("with_roster", [False, True])
-def test_moodle(room, course, with_roster):
+def test_moodle(room, with_roster):
     names = ["김 민준", "José Núñez", "Sam Li", "Sam Li", "Pat Roe", "Mo Ito"]
     template = "\ufeffIdentifier,Full name,Email address,Status,Grade,Maximum grade\r\n" + "".join(
         f'"Participant {n}","{name}",s{n}@example.edu,{"Late" * (n == 2)},{{}},100.00\r\n'
@@ -99,12 +100,12 @@ def test_moodle(room, course, with_roster):
     grade(room, {f"{folder}/stats.{suffix}": text for folder, suffix, text in work})
     told = fills(room, template, [""] * 6, [100, 100, 60, 40, "", ""])
     assert ("missing" in told) == with_roster
-    assert uploads(room, course)[0] == {
+    assert uploads(room) == {
         f"{folder}/feedback.html": f"participant-{n}" for n, folder in enumerate(folders, start=1)
     }
 
 
-def test_blackboard(room, course):
+def test_blackboard(room):
     attempts = [
         ("m_kim", "김민준", "08", "stats.py", ONLY_MEAN),
         ("m_kim", "김민준", "09", "stats.py", RIGHT),
@@ -123,14 +124,14 @@ def test_blackboard(room, course):
     )
     before = ["Needs Grading"] * 5 + [""]
     fills(room, template, before, [20, 18, 12, 8, "Needs Grading", ""], encoding="utf-16")
-    names, _ = uploads(room, course)
+    names = uploads(room)
     assert (len(names), names["Week_1_m_kim_attempt_2025-03-09-10-00-00_feedback.html"]) == (
         5,
         "m_kim",
     )
 
 
-def test_brightspace(room, course):
+def test_brightspace(room):
     files = {
         "51-9 - 민준 김 - Mar 9, 2025 1110 AM - stats.py": ONLY_MEAN,
         "51-9 - 민준 김 - Mar 9, 2025 310 PM - stats.py": RIGHT,
@@ -150,14 +151,14 @@ def test_brightspace(room, course):
     room.put("roster.csv", "id,Brightspace id\n" + "".join(f"00{n},5{n}\n" for n in range(1, 7)))
     room.run("roster", room.inbox / "roster.csv")
     fills(room, template, blank, [10, 9, 6, 4, "", ""])
-    names, _ = uploads(room, course)
+    names = uploads(room)
     assert names["51-9 - 민준 김 - Mar 9, 2025 310 PM - feedback.html"] == "51"
     assert names["52-9 - José Núñez - Mar 11, 2025 1201 AM/feedback.html"] == "52"
 
 
 def test_git_clones_to_plain_csv(room, course):
     with pytest.raises(GraderError, match="grader grade stats"):
-        uploads(room, course)
+        write_feedback_zip(course, "stats", [])
     for student, text in {"민준": RIGHT, "sam-li": SUMS}.items():
         room.put(f"stats-{student}/.git/HEAD", "")
         room.put(f"stats-{student}/stats.py", text)
@@ -166,5 +167,5 @@ def test_git_clones_to_plain_csv(room, course):
     for text in ((room.inbox / "scores.csv").read_text("utf-8-sig"), room.run("export", "stats")):
         scores = {row["student"]: row["score"] for row in csv.DictReader(io.StringIO(text))}
         assert scores == {"sam-li": "6", "민준": "10"}
-    assert uploads(room, course)[0] == {"sam-li/stats.html": "sam-li", "민준/stats.html": "민준"}
+    assert uploads(room) == {"sam-li/stats.html": "sam-li", "민준/stats.html": "민준"}
     assert "--into" in room.run("export", "stats", "--column", "x", exit_code=2)
