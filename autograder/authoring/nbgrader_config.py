@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.files import write_atomically
 
-FILE_NAME = "nbgrader_config.py"
+NO_KERNEL = "none-in-a-gradekit-course"
 
 _SITE = """\
 c = get_config()  # noqa: F821
@@ -17,9 +17,9 @@ c.CourseDirectory.course_id = "{course_id}"
 
 # nbgrader ignores a configuration file that raises, and would then run work unconfined.
 # It resolves dotted names later, so without gradekit its commands stop there instead.
-_HOOKS = """\
+_HOOKS = f"""\
 # gradekit: nbgrader starts no kernel in this course, so it runs no student code itself.
-c.Execute.kernel_name = "none-in-a-gradekit-course"
+c.Execute.kernel_name = "{NO_KERNEL}"
 
 # gradekit: these commands work on its records, and `autograde` uses its sandbox.
 c.ExchangeFactory.collect = "autograder.authoring.nbgrader_plugins.Collect"
@@ -36,7 +36,7 @@ else:
 
 def write_nbgrader_config(root: Path) -> None:
     """A department's own settings are kept, and ours follow them."""
-    path = root / FILE_NAME
+    path = root / "nbgrader_config.py"
     course_id = re.sub(r"[^\w.-]+", "-", root.resolve().name)
     before = path.read_bytes() if path.is_file() else _SITE.format(course_id=course_id).encode()
     if b"autograder.authoring.nbgrader_hooks" not in before:

@@ -10,10 +10,11 @@ from autograder.intake.entries import Unreadable
 from autograder.intake.kinds import SOURCES, kind_of
 from autograder.intake.names import printable
 from autograder.intake.scanning import TEXT_OR_COMMENT
-from autograder.intake.text import _cells, is_notebook, read_text
+from autograder.intake.text import is_notebook, notebook_cells, read_text
 from autograder.records.gradebook_cells import UNANSWERED
 from autograder.submission import HandedFile
 
+_BEFORE_STRING = re.compile(r"""\s*+[rRfF]?(?=(?P<quote>"{3}|'{3}|"|'))""")
 _NEXT_SECTION = re.compile(r"\s*#+ ")
 
 
@@ -40,32 +41,40 @@ def written_answers(
 
 def _answers(file: HandedFile, assignment: Assignment) -> Iterator[tuple[str, str]]:
     if file.data and is_notebook(file):
-        cells = [cell for cell in _cells(file.data) if isinstance(cell, dict)]
+        cells = [cell for cell in notebook_cells(file.data) if isinstance(cell, dict)]
         yield from _in_cells(cells, list(assignment.questions))
         return
     text = read_text(file, assignment.name).text
     for name in assignment.questions:
-        start = re.search(rf"^{name}\b[^\n=]*+=[\s(]*+[rRfF]?(?=[\"'])", text, re.MULTILINE)
-        if start and (string := TEXT_OR_COMMENT.match(text, start.end())):
-            quote = string[0][:3] if string[0][:3] in ('"""', "'''") else string[0][0]
-            yield name, string[0].removeprefix(quote).removesuffix(quote)
+        for start in re.finditer(rf"^{name}(?:: *str)? *=[\s(]*+", text, re.MULTILINE):
+            yield name, "".join(_strings(text, start.end()))
+
+
+def _strings(text: str, position: int) -> Iterator[str]:
+    """What is inside the quotes of each string in a row. The module need not parse."""
+    while (gap := _BEFORE_STRING.match(text, position)) and (
+        string := TEXT_OR_COMMENT.match(text, gap.end())
+    ):
+        yield string[0].removeprefix(gap["quote"]).removesuffix(gap["quote"])
+        position = string.end()
 
 
 def _in_cells(cells: list[dict[str, Any]], names: list[str]) -> Iterator[tuple[str, str]]:
     """An answer is its own cell, and any that were added before the next question or heading."""
-    current = ""
+    current, answered = "", False
     for cell in cells:
         text, metadata = _source(cell), cell.get("metadata")
         fields = metadata.get("nbgrader") if isinstance(metadata, dict) else None
         grade_id = fields.get("grade_id") if isinstance(fields, dict) else None
         if asked := [name for name in names if text.startswith(question_label(name))]:
-            current = asked[0]
+            current, answered = asked[0], False
             continue
         if grade_id in names:
             current = grade_id
-        elif grade_id or (cell.get("cell_type") != "code" and _NEXT_SECTION.match(text)):
+        elif grade_id or (answered and _NEXT_SECTION.match(text)):
             current = ""
         if current:
+            answered = True
             yield current, text
 
 

@@ -1,0 +1,119 @@
+"""Hands nbgrader's converting commands, and formgrader's buttons for them, over to gradekit.
+
+A preprocessor would come too late. By then nbgrader has skipped a module or a renamed notebook,
+refused a damaged one, and copied whatever a link points to. So `start` itself is wrapped.
+"""
+
+import fnmatch
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from nbgrader import converters
+from nbgrader.converters.base import BaseConverter, NbGraderException
+from nbgrader.validator import Validator
+
+from autograder.authoring.nbgrader_config import NO_KERNEL
+from autograder.course import Course
+from autograder.errors import GraderError
+
+_UNCONFINED = (
+    "nbgrader would run this notebook unconfined, which nbgrader_config.py forbids here. "
+    "For a gradekit assignment, use `grader grade NAME` or `grader verify NAME`. To allow it for "
+    "nbgrader's own assignments, remove the line that sets c.Execute.kernel_name."
+)
+
+
+@cache
+def install() -> None:
+    """One Jupyter server may serve several courses, so each call decides for itself."""
+    convert, validate = BaseConverter.start, Validator.validate_and_print
+
+    def start(converter: Any) -> None:
+        try:
+            if not _take_over(converter):
+                convert(converter)
+        except (GraderError, OSError) as error:
+            converter.log.error("%s", error)
+            raise NbGraderException(str(error)) from None
+
+    def validate_and_print(validator: Any, filename: str) -> None:
+        if _has_no_kernel(validator):
+            raise SystemExit(_UNCONFINED)
+        validate(validator, filename)
+
+    BaseConverter.start, Validator.validate_and_print = start, validate_and_print
+
+
+def our_assignments(folders: Any, pattern: str) -> list[tuple[Course, str]]:
+    """gradekit's assignments among those that a command names. `folders` is nbgrader's."""
+    if not Path(folders.root, "course.toml").is_file():
+        return []
+    course = Course.open(Path(folders.root))
+    return [(course, name) for name in fnmatch.filter(course.assignment_names(), pattern)]
+
+
+def is_chosen(folders: Any, student: str) -> bool:
+    """Whether `--student` and `student_id_exclude` let this student in."""
+    pattern = folders.student_id or "*"
+    named = student == pattern or fnmatch.fnmatchcase(student, pattern)
+    return named and student not in folders.student_id_exclude.split(",")
+
+
+def _has_no_kernel(command: Any) -> bool:
+    return bool(command.config.Execute.get("kernel_name") == NO_KERNEL)
+
+
+def _take_over(converter: Any) -> bool:
+    kind, folders = type(converter), converter.coursedir
+    ours = our_assignments(folders, folders.assignment_id) if kind in _STEPS else []
+    for course, name in ours:
+        _STEPS[kind](course, name, converter)
+    runs_code = kind in (converters.Autograde, converters.GenerateSolution)
+    if not ours and runs_code and _has_no_kernel(converter):
+        raise GraderError(f"`{folders.assignment_id}` is not a gradekit assignment. {_UNCONFINED}")
+    return bool(ours)
+
+
+def _autograde(course: Course, name: str, command: Any) -> None:
+    from autograder.grading import batch
+    from autograder.records.exchange_submitted import copy_to_submitted, read_submitted
+    from autograder.records.standings import Register
+
+    arrived = read_submitted(course, course.assignment(name))
+    chosen = (work for work in arrived if is_chosen(command.coursedir, work.origin.student))
+    for standing in batch.grade(course, name, chosen).students:
+        student, out_of = standing.person.id, standing.assignment.max_score
+        if is_chosen(command.coursedir, student) and standing.score is not None:
+            command.log.info("%s: %g / %g", student, standing.score, out_of)
+        elif is_chosen(command.coursedir, student):
+            command.log.warning("%s: %s. %s", student, standing.status, standing.reason)
+    register = Register(course, name)
+    copy_to_submitted(register, [s for s in register.people if is_chosen(command.coursedir, s)])
+
+
+def _generate_assignment(course: Course, name: str, command: Any) -> None:
+    from autograder.authoring.release import release
+
+    release(course, name, notebook=True)
+    command.log.info("Wrote %s, with its notebook.", course.root / "release" / name)
+
+
+def _generate_feedback(course: Course, name: str, command: Any) -> None:
+    from autograder.grading.batch_output import bring_up_to_date
+
+    bring_up_to_date(course, name)
+    command.log.info("gradekit's pages in %s are up to date.", course.root / "feedback")
+
+
+def _generate_solution(course: Course, name: str, command: Any) -> None:
+    raise GraderError(f"gradekit makes no solution notebook. See {course.files(name).reference}.")
+
+
+_STEPS: dict[type, Callable[[Course, str, Any], None]] = {
+    converters.Autograde: _autograde,
+    converters.GenerateAssignment: _generate_assignment,
+    converters.GenerateFeedback: _generate_feedback,
+    converters.GenerateSolution: _generate_solution,
+}

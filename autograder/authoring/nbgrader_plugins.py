@@ -1,0 +1,143 @@
+"""The classes that a course's `nbgrader_config.py` names. Their dotted names must not change."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nbgrader.api import MissingEntry
+from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
+from nbgrader.plugins import CsvExportPlugin
+
+from autograder.authoring.nbgrader_hooks import is_chosen, our_assignments
+from autograder.errors import GraderError
+from autograder.files import write_atomically
+from autograder.grading.batch_output import bring_up_to_date
+from autograder.intake.gather import NOT_WORK
+from autograder.intake.source import read_folder
+from autograder.records.collecting import collect
+from autograder.records.exchange import read_inbound
+from autograder.records.exchange_release import hand_back
+from autograder.records.exchange_submitted import copy_to_submitted
+from autograder.records.standings import Register
+from autograder.reporting.export import final_score
+from autograder.standing import Standing
+from autograder.submission import Origin
+
+_COLUMNS = (
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score"),
+)
+
+
+class Collect(ExchangeCollect):
+    """Keeps every attempt, checks who owns it, and follows no link."""
+
+    def start(self) -> None:
+        with _reported(self.fail):
+            ours = our_assignments(self.coursedir, self.coursedir.assignment_id)
+            if ours and self.before_duedate:
+                raise GraderError("In gradekit, course.toml says which hand-in counts.")
+            for course, name in ours:
+                inbox = read_inbound(course, name, self)
+                for notice in inbox.notices:
+                    self.log.warning("%s", notice)
+                chosen = (w for w in inbox if is_chosen(self.coursedir, w.origin.student))
+                self.log.info("Collected %d new for %s.", collect(course, name, chosen).new, name)
+                register = Register(course, name)
+                copy_to_submitted(register, _chosen(register, self.coursedir))
+        if not ours:
+            super().start()
+
+    def do_copy(self, src: str, dest: str, log: object = None) -> None:
+        """For an assignment of nbgrader's own."""
+        for file in read_folder(Path(src), Origin("")).files:
+            if file.data is not None:
+                write_atomically(Path(dest, file.path), file.data)
+            elif file.unread != NOT_WORK:
+                self.log.warning("Left %s in %s, because %s.", file.path, src, file.unread)
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):
+    def start(self) -> None:
+        with _reported(self.fail):
+            ours = our_assignments(self.coursedir, self.coursedir.assignment_id)
+            for course, name in ours:
+                register = Register(course, name)
+                students = _chosen(register, self.coursedir)
+                bring_up_to_date(course, name, students)
+                returned = hand_back(register, students, self)
+                for sentence in returned.left_out:
+                    self.log.warning("%s", sentence)
+                self.log.info("Released feedback on %s for %d.", name, returned.released)
+        if not ours:
+            super().start()
+
+
+class Export(CsvExportPlugin):
+    """nbgrader's columns, quoted, with the scores of `grader export`: blank where it has none."""
+
+    def export(self, gradebook: Any) -> None:
+        with _reported(self.parent.fail):
+            rows = [list(map(_as_cell, row)) for row in self._rows(gradebook)]
+            path = Path(self.to or "grades.csv")
+            with path.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file, lineterminator="\n").writerows([_COLUMNS, *rows])
+        self.log.info("Exported grades to %s", path)
+
+    def _rows(self, gradebook: Any) -> Iterator[list[object]]:
+        ours = {name: course for course, name in our_assignments(self.parent.coursedir, "*")}
+        for assignment in gradebook.assignments:
+            name = assignment.name
+            if self.assignment and name not in map(str, self.assignment):
+                continue
+            register = Register(ours[name], name) if name in ours else None
+            out_of = register.assignment.max_score if register else assignment.max_score
+            for student in gradebook.students:
+                if self.student and student.id not in map(str, self.student):
+                    continue
+                try:
+                    submission = gradebook.find_submission(name, student.id)
+                except MissingEntry:
+                    submission = None
+                if not register:
+                    scores = _their_scores(submission)
+                elif student.id in register.people:
+                    scores = _our_scores(register.case(student.id).standing)
+                else:
+                    scores = [None] * 3
+                when = [assignment.duedate, submission and submission.timestamp]
+                who = [student.id, student.last_name, student.first_name, student.email]
+                yield [name, *when, *who, *scores, out_of]
+
+
+def _our_scores(standing: Standing) -> list[float | None]:
+    if (score := final_score(standing)) is None:
+        return [None] * 3
+    return [round(standing.before_penalty, 4), standing.penalty, score]
+
+
+def _their_scores(submission: Any) -> list[float | None]:
+    if submission is None:
+        return [0.0] * 3
+    penalty = submission.late_submission_penalty
+    return [submission.score, penalty, max(0.0, submission.score - penalty)]
+
+
+def _as_cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    return re.sub(r"^(?=\s*[=+@-])", "'", value) if isinstance(value, str) else value
+
+
+def _chosen(register: Register, folders: Any) -> list[str]:
+    return [student for student in register.people if is_chosen(folders, student)]
+
+
+@contextmanager
+def _reported(fail: Any) -> Iterator[None]:
+    try:
+        yield
+    except (GraderError, OSError) as error:
+        fail(str(error))

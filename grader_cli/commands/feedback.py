@@ -1,0 +1,46 @@
+import click
+
+from autograder.errors import GraderError
+from grader_cli.context import current_course
+
+
+@click.command()
+@click.argument("name")
+@click.option("--exchange", is_flag=True, help="Put the pages in the nbgrader exchange.")
+@click.option("--zip", "as_zip", is_flag=True, help="Pack the pages for upload to the LMS.")
+def feedback(name: str, exchange: bool, as_zip: bool) -> None:
+    """Hand feedback back.
+
+    The pages are first brought up to date with marks, comments and extensions.
+    """
+    from autograder.grading.batch_output import bring_up_to_date
+    from autograder.records.attention import Kind, overview
+    from autograder.records.exchange_release import release_feedback
+    from autograder.records.standings import Register
+    from autograder.reporting.archive import write_feedback_zip
+    from grader_cli.class_text import counted, say, say_concerns
+
+    course = current_course()
+    register = Register(course, name)
+    state = overview(register)
+    ungraded = sum(concern.kind is Kind.UNGRADED for concern in state.concerns)
+    if not state.scores and ungraded == len(register.handed_in):
+        raise GraderError(f"Nothing of {name} is graded yet. Run `grader grade {name}` first.")
+    bring_up_to_date(course, name)
+    say(f"The pages are up to date: {course.root / 'feedback' / 'STUDENT' / name / name}.html")
+    if as_zip:
+        packed = write_feedback_zip(course, name, register.standings())
+        say(f"Packed {counted(packed.packed, 'page')} in {packed.path}. {packed.advice}")
+        for sentence in packed.left_out:
+            say(f"Left out: {sentence}", err=True)
+    if exchange:
+        returned = release_feedback(course, name)
+        for sentence in returned.left_out:
+            say(f"Left out: {sentence}", err=True)
+        if not returned.released:
+            raise GraderError(f"No page was released. Try `grader feedback {name} --zip`.")
+        say(f"Released {counted(returned.released, 'page')}: `nbgrader fetch_feedback {name}`.")
+    if not (as_zip or exchange):
+        say("To hand them back, add --zip or --exchange.")
+    unfinished = (Kind.UNGRADED, Kind.REGRADE, Kind.HELD, Kind.STALE, Kind.PENDING)
+    say_concerns(name, (c for c in state.concerns if c.kind in unfinished), most=5)
