@@ -113,6 +113,13 @@ def test_a_close_contest(student):
 
 
 @pytest.mark.exercise("best_split")
+def test_a_small_gain(student):
+    """A gain of 0.0058 is small, but it beats a constant column."""
+    X = np.column_stack([np.ones(10, dtype=int), ints(0, 0, 0, 1, 0, 0, 0, 0, 1, 1)])
+    check_column(student.best_split(X, ints(1, 1, 1, 1, 0, 0, 0, 0, 0, 0)), 1)
+
+
+@pytest.mark.exercise("best_split")
 def test_no_column_gains(student):
     """The answer is None when no column gains anything."""
     X = np.array([[0, 0, 1], [0, 1, 1], [1, 0, 1], [1, 1, 1]])
@@ -133,8 +140,8 @@ def test_three_kinds_of_ear(student):
 @pytest.mark.exercise("one_hot")
 def test_a_category_that_never_occurs(student):
     """A category that never occurs keeps its column."""
-    encoded = student.one_hot(np.array(["floppy", "oval"]), ["floppy", "oval", "pointy"])
-    expect.close(encoded, [[1, 0, 0], [0, 1, 0]])
+    encoded = student.one_hot(np.array(["floppy", "pointy"]), ["floppy", "oval", "pointy"])
+    expect.close(encoded, [[1, 0, 0], [0, 0, 1]])
 
 
 @pytest.mark.exercise("one_hot")
@@ -147,16 +154,19 @@ def test_only_the_same_string_matches(student):
 # best_threshold
 
 
+def effect_of(threshold, x):
+    """In words that are the same for a midpoint and for the value below it."""
+    below = x[x <= threshold]
+    return f"sends values up to {below.max():g} left" if below.size else "is below every value"
+
+
 def check_threshold(answer, x, *gaps):
     """Each gap is (low, high): a threshold from low up to, but not including, high is right."""
     threshold = expect.number(answer)
-    # Said by where it falls, since midpoints and data values are the same threshold.
-    below = max(x[x <= threshold], default=None)
-    found = "is below every value" if below is None else f"sends values up to {below:g} left"
     wanted = " or ".join(f"{low:g}" for low, _ in gaps)
     expect.that(
         any(low <= threshold < high for low, high in gaps),
-        f"Your threshold {found}. The best split sends values up to {wanted} left.",
+        f"Your threshold {effect_of(threshold, x)}. The best sends values up to {wanted} left.",
     )
 
 
@@ -170,21 +180,23 @@ def test_threshold_on_weight(student):
 @pytest.mark.parametrize(
     ("x", "y", "gap"),
     [
-        (floats(3, -4, 9, -2, 0.5), ints(1, 0, 1, 1, 1), (-4, -2)),
+        (floats(3, -2.004, 9, -2.001, 0.5), ints(1, 0, 1, 1, 1), (-2.004, -2.001)),
         (floats(0.2, 5.5, -3, 5.25, 1.5), ints(1, 0, 1, 1, 1), (5.25, 5.5)),
+        (floats(1, -1), ints(0, 1), (-1, 1)),
     ],
-    ids=["first", "last"],
+    ids=["first", "last", "only"],
 )
 def test_threshold_at_an_end(student, x, y, gap):
-    """The best threshold may be in the first gap or in the last."""
+    """The best threshold may be in the first gap or in the last, however narrow."""
     check_threshold(student.best_threshold(x, y), x, gap)
 
 
 @pytest.mark.exercise("best_threshold")
 def test_threshold_with_several_peaks(student):
     """The gain rises and falls more than once, and the highest peak wins."""
-    x = floats(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 30)
-    check_threshold(student.best_threshold(x, ints(0, 1, 0, 1, 0, 0, 1, 1, 0, 1, 1, 1)), x, (9, 10))
+    x = floats(9, 1, 2, 3, 4, 5, 6, 7, 8, 30, 10, 11)
+    y = ints(0, 0, 1, 0, 1, 0, 0, 1, 1, 1, 1, 1)
+    check_threshold(student.best_threshold(x, y), x, (9, 10))
 
 
 @pytest.mark.exercise("best_threshold")
@@ -233,10 +245,11 @@ def test_equal_goes_left(student):
 
 @pytest.mark.exercise("predict_tree")
 def test_leaves_hold_any_number(student):
-    """A leaf may hold any number."""
-    tree = STUMP | {"left": {"value": 14.56}, "right": {"value": 8.52}}
+    """A leaf may hold any number, and each split has a threshold of its own."""
+    below = {"feature": 1, "threshold": 4.0, "left": {"value": 14.56}, "right": {"value": -0.5}}
+    tree = STUMP | {"left": below, "right": {"value": 8.52}}
     expect.close(
-        student.predict_tree(tree, np.array([[0, 10.0], [0, 3.0], [0, 5.0]])), [8.52, 14.56, 14.56]
+        student.predict_tree(tree, np.array([[0, 10.0], [0, 3.0], [0, 5.0]])), [8.52, 14.56, -0.5]
     )
 
 
@@ -259,9 +272,9 @@ def test_reductions_of_weight(student, feature, reduction):
 
 
 @pytest.mark.exercise("variance_reduction")
-def test_reduction_of_five_targets(student):
-    """Targets may be negative. Here the variance falls from 10 to 2."""
-    expect.close(student.variance_reduction(floats(-4, 1, -4, 0, 2), ints(1, 0, 1, 0, 0) == 1), 6)
+def test_reduction_with_one_row_on_a_side(student):
+    """A side may be a single row. Here the variance falls from 6 to 2."""
+    expect.close(student.variance_reduction(floats(-1, 3, -4, 2, 0), np.arange(5) == 2), 4)
 
 
 @pytest.mark.exercise("variance_reduction")
@@ -271,7 +284,7 @@ def test_reduction_with_an_empty_side(student, side):
     expect.close(student.variance_reduction(floats(1, 2, 6, 3, 9, 3), np.full(6, side)), 0)
 
 
-# build_tree and build_regression_tree. These examples have no ties, so each has one right tree.
+# build_tree and build_regression_tree. In these examples no two splits tie for best.
 
 
 @dataclass
@@ -297,38 +310,44 @@ def number_in(node, key):
         return None
 
 
-def fault_of(node, wanted):
+def depth_of(node):
+    if not isinstance(node, dict) or not is_split(node):
+        return 0
+    return 1 + max(depth_of(node.get("left")), depth_of(node.get("right")))
+
+
+def fault_of(node, wanted, X):
     """What is wrong with this node itself, if anything."""
     if not isinstance(node, dict):
         return "is missing" if node is None else "is not a dictionary"
     for key in ["feature", "threshold"] if is_split(node) else ["value"]:
         if number_in(node, key) is None:
             return f'has no number under "{key}"'
-    if is_split(node) != isinstance(wanted, Split):
-        return (
-            "is split, but should be a leaf" if is_split(node) else "is a leaf, but should be split"
-        )
+    if is_split(node) and not isinstance(wanted, Split):
+        return f"should be a leaf, but is a tree of depth {depth_of(node)}"
+    if not is_split(node) and isinstance(wanted, Split):
+        return "is a leaf, but should be split"
     if not is_split(node):
-        value = number_in(node, "value")
-        near = abs(value - wanted) <= 1e-6 * abs(wanted) + 1e-9
-        return None if near else f"holds {value:.6g}, but should hold {wanted:.6g}"
+        value, right = number_in(node, "value"), wanted if isinstance(wanted, set) else {wanted}
+        if any(abs(value - one) <= 1e-6 * abs(one) + 1e-9 for one in right):
+            return None
+        return f"holds {value:g}, but should hold " + " or ".join(f"{one:g}" for one in right)
     feature, threshold = number_in(node, "feature"), number_in(node, "threshold")
     if feature != wanted.feature:
         return f"splits on column {feature:g}, but column {wanted.feature} gains more"
     if wanted.low <= threshold < wanted.high:
         return None
-    found = "too low" if threshold < wanted.low else "too high"
-    interval = f"at least {wanted.low:g} and below {wanted.high:g}"
-    return f"has a threshold that is {found}: it should be {interval}"
+    found = effect_of(threshold, X[:, wanted.feature])
+    return f"has a threshold that {found}. The best sends values up to {wanted.low:g} left"
 
 
-def faults(node, wanted, path=()):
+def faults(node, wanted, X, path=()):
     """Each wrong node, with the branches that lead to it."""
-    if fault := fault_of(node, wanted):
+    if fault := fault_of(node, wanted, X):
         yield path, fault
     elif isinstance(wanted, Split):
-        yield from faults(node.get("left"), wanted.left, (*path, "left"))
-        yield from faults(node.get("right"), wanted.right, (*path, "right"))
+        yield from faults(node.get("left"), wanted.left, X, (*path, "left"))
+        yield from faults(node.get("right"), wanted.right, X, (*path, "right"))
 
 
 def picture(node, marked, path=()):
@@ -348,8 +367,10 @@ def picture(node, marked, path=()):
     return expect.TreeNode(label, children, path[-1] if path else "", path == marked)
 
 
-def check_tree(tree, wanted):
-    for path, fault in faults(tree, wanted):
+def check_tree(build, X, y, wanted, max_depth=9, min_samples=1, min_gain=0.0):
+    """`wanted` is a Split, a leaf's value, or a set of values that are equally right."""
+    tree = build(X, y, max_depth, min_samples, min_gain)
+    for path, fault in faults(tree, wanted, X):
         where = f"The node reached by going {', '.join(path)}" if path else "The root"
         expect.that(False, f"{where} {fault}.", tree=picture(tree, path))
 
@@ -367,7 +388,8 @@ def stopping(name):
 
 
 LOOKS = table(EARS, FACE, WHISKERS)
-LINE = table([3, 1, 20, 2, 6])
+LINE = table([2.504, 1, 20, 2.501, 6])
+ALIKE = table([1, 1, 2, 2, 2, 2, 3])
 SQUARE = table([0, 0, 1, 1], [0, 1, 0, 1])
 
 BY_EARS = Split(0, 0, 1, 0, 1)
@@ -378,58 +400,54 @@ DEEP = table([2, 3, 1, 1, 1, 1, 2, 1, 3, 2], range(1, 11)), ints(1, 1, 1, 0, 1, 
 @growing("build_tree")
 def test_one_split_is_enough(student):
     """One split parts the classes, and both sides are pure leaves."""
-    check_tree(student.build_tree(LINE, ints(0, 1, 0, 1, 0), 5, 1, 0.0), Split(0, 2, 3, 1, 0))
+    check_tree(student.build_tree, LINE, ints(0, 1, 0, 1, 0), Split(0, 2.501, 2.504, 1, 0))
 
 
 @growing("build_tree")
 def test_rows_that_are_alike(student):
     """Rows with equal values stay together, and end in a leaf with their majority label."""
-    X, y = table([1, 1, 2, 2, 2, 2, 3]), ints(0, 0, 0, 1, 1, 1, 1)
-    check_tree(student.build_tree(X, y, 5, 1, 0.0), Split(0, 1, 2, 0, Split(0, 2, 3, 1, 1)))
+    wanted = Split(0, 1, 2, 0, Split(0, 2, 3, 1, 1))
+    check_tree(student.build_tree, ALIKE, ints(0, 0, 0, 1, 1, 1, 1), wanted)
 
 
 @growing("build_tree")
 def test_a_deep_tree(student):
     """Each node takes the best split of its own rows, and a column may be used again."""
     below = Split(1, 6, 7, Split(1, 4, 5, 0, 1), 0)
-    check_tree(student.build_tree(*DEEP, 9, 1, 0.0), Split(1, 3, 4, 1, Split(0, 2, 3, below, 1)))
-
-
-@stopping("build_tree")
-@pytest.mark.parametrize(("max_depth", "tree"), [(1, BY_EARS), (2, BY_LOOKS)], ids=["1", "2"])
-def test_max_depth(student, max_depth, tree):
-    """The handout's tree has one split with max_depth 1, and three with max_depth 2."""
-    check_tree(student.build_tree(LOOKS, CAT, max_depth, 2, 0.0), tree)
+    check_tree(student.build_tree, *DEEP, Split(1, 3, 4, 1, Split(0, 2, 3, below, 1)))
 
 
 @stopping("build_tree")
 def test_max_depth_0(student):
     """With max_depth 0 the root is a leaf that holds the majority label."""
-    check_tree(student.build_tree(LINE, ints(0, 1, 1, 1, 0), 0, 1, 0.0), 1)
+    check_tree(student.build_tree, LINE, ints(0, 1, 1, 1, 0), 1, max_depth=0)
 
 
 @stopping("build_tree")
-@pytest.mark.parametrize(("min_samples", "tree"), [(5, BY_LOOKS), (6, BY_EARS)], ids=["5", "6"])
-def test_min_samples(student, min_samples, tree):
+@pytest.mark.parametrize(("max_depth", "wanted"), [(1, BY_EARS), (2, BY_LOOKS)])
+def test_max_depth(student, max_depth, wanted):
+    """The handout's tree has one split with max_depth 1, and three with max_depth 2."""
+    check_tree(student.build_tree, LOOKS, CAT, wanted, max_depth=max_depth)
+
+
+@stopping("build_tree")
+@pytest.mark.parametrize(("min_samples", "wanted"), [(5, BY_LOOKS), (6, BY_EARS)])
+def test_min_samples(student, min_samples, wanted):
     """A node of five animals is split with min_samples 5, but not with min_samples 6."""
-    check_tree(student.build_tree(LOOKS, CAT, 5, min_samples, 0.0), tree)
+    check_tree(student.build_tree, LOOKS, CAT, wanted, min_samples=min_samples)
 
 
 @stopping("build_tree")
-@pytest.mark.parametrize(
-    ("min_gain", "tree"), [(0.25, Split(1, 3, 4, 1, 0)), (0.3, 1)], ids=["0.25", "0.3"]
-)
-def test_min_gain(student, min_gain, tree):
+@pytest.mark.parametrize(("min_gain", "wanted"), [(0.25, Split(1, 3, 4, 1, 0)), (0.3, 1)])
+def test_min_gain(student, min_gain, wanted):
     """The root can gain 0.2813 and its right branch 0.1981. Each must beat min_gain to be split."""
-    check_tree(student.build_tree(*DEEP, 9, 1, min_gain), tree)
+    check_tree(student.build_tree, *DEEP, wanted, min_gain=min_gain)
 
 
 @stopping("build_tree")
 def test_exactly_min_gain(student):
     """A gain of exactly min_gain is not enough."""
-    tree = student.build_tree(SQUARE, ints(0, 0, 1, 1), 5, 1, 1.0)
-    tied = isinstance(tree, dict) and number_in(tree, "value") == 1  # either label is right
-    check_tree(tree, int(tied))
+    check_tree(student.build_tree, SQUARE, ints(0, 0, 1, 1), {0, 1}, min_gain=1.0)
 
 
 WEIGHT_BY_EARS = Split(0, 0, 1, 14.56, 8.52)
@@ -440,16 +458,15 @@ WEIGHT_BY_LOOKS = Split(0, 0, 1, LEFT_BY_FACE, Split(1, 0, 1, 9.2, 8.35))
 @growing("build_regression_tree")
 def test_one_step_is_enough(student):
     """One split parts the two targets, and both sides are pure leaves."""
-    tree = student.build_regression_tree(LINE, floats(7.5, 2, 7.5, 2, 7.5), 5, 1, 0.0)
-    check_tree(tree, Split(0, 2, 3, 2, 7.5))
+    y = floats(7.5, 2, 7.5, 2, 7.5)
+    check_tree(student.build_regression_tree, LINE, y, Split(0, 2.501, 2.504, 2, 7.5))
 
 
 @growing("build_regression_tree")
 def test_targets_of_rows_that_are_alike(student):
     """Rows with equal values stay together, and end in a leaf with the mean of their targets."""
-    X, y = table([1, 1, 2, 2, 2, 2, 3]), floats(1, 1, 1, 8, 8, 8, 8)
-    tree = student.build_regression_tree(X, y, 5, 1, 0.0)
-    check_tree(tree, Split(0, 1, 2, 1, Split(0, 2, 3, 6.25, 8)))
+    wanted = Split(0, 1, 2, 1, Split(0, 2, 3, 6.25, 9))
+    check_tree(student.build_regression_tree, ALIKE, floats(1, 1, 1, 8, 8, 8, 9), wanted)
 
 
 @growing("build_regression_tree")
@@ -457,42 +474,35 @@ def test_a_deep_regression_tree(student):
     """Each node takes the best split of its own rows, and a column may be used again."""
     X, y = table([3, 1, 1, 1, 2, 1, 3], range(1, 8)), floats(9, 1, 2, 9, 1, 2, 1)
     middle, last = Split(1, 3, 4, Split(1, 2, 3, 1, 2), 9), Split(0, 1, 2, 2, 1)
-    tree = student.build_regression_tree(X, y, 9, 1, 0.0)
-    check_tree(tree, Split(1, 1, 2, 9, Split(1, 4, 5, middle, last)))
+    check_tree(student.build_regression_tree, X, y, Split(1, 1, 2, 9, Split(1, 4, 5, middle, last)))
 
 
 @stopping("build_regression_tree")
 @pytest.mark.parametrize(
-    ("max_depth", "tree"),
-    [(0, 11.54), (1, WEIGHT_BY_EARS), (2, WEIGHT_BY_LOOKS)],
-    ids=["0", "1", "2"],
+    ("max_depth", "wanted"), [(0, 11.54), (1, WEIGHT_BY_EARS), (2, WEIGHT_BY_LOOKS)]
 )
-def test_regression_max_depth(student, max_depth, tree):
+def test_regression_max_depth(student, max_depth, wanted):
     """The tree for weight is one leaf with max_depth 0, two with 1 and four with 2."""
-    check_tree(student.build_regression_tree(LOOKS, WEIGHT, max_depth, 2, 0.0), tree)
+    check_tree(student.build_regression_tree, LOOKS, WEIGHT, wanted, max_depth=max_depth)
 
 
 @stopping("build_regression_tree")
-@pytest.mark.parametrize(
-    ("min_samples", "tree"), [(5, WEIGHT_BY_LOOKS), (6, WEIGHT_BY_EARS)], ids=["5", "6"]
-)
-def test_regression_min_samples(student, min_samples, tree):
+@pytest.mark.parametrize(("min_samples", "wanted"), [(5, WEIGHT_BY_LOOKS), (6, WEIGHT_BY_EARS)])
+def test_regression_min_samples(student, min_samples, wanted):
     """A node of five animals is split with min_samples 5, but not with min_samples 6."""
-    check_tree(student.build_regression_tree(LOOKS, WEIGHT, 5, min_samples, 0.0), tree)
+    check_tree(student.build_regression_tree, LOOKS, WEIGHT, wanted, min_samples=min_samples)
 
 
 @stopping("build_regression_tree")
 @pytest.mark.parametrize(
-    ("min_gain", "tree"),
-    [(9.0, Split(0, 0, 1, LEFT_BY_FACE, 8.52)), (9.5, 11.54)],
-    ids=["9", "9.5"],
+    ("min_gain", "wanted"), [(9.0, Split(0, 0, 1, LEFT_BY_FACE, 8.52)), (9.5, 11.54)]
 )
-def test_regression_min_gain(student, min_gain, tree):
+def test_regression_min_gain(student, min_gain, wanted):
     """The root can gain 9.12, its branches 14.48 and 0.12. Each must beat min_gain to be split."""
-    check_tree(student.build_regression_tree(LOOKS, WEIGHT, 5, 2, min_gain), tree)
+    check_tree(student.build_regression_tree, LOOKS, WEIGHT, wanted, min_gain=min_gain)
 
 
 @stopping("build_regression_tree")
 def test_regression_exactly_min_gain(student):
     """A gain of exactly min_gain is not enough."""
-    check_tree(student.build_regression_tree(SQUARE, floats(1, 1, 5, 5), 5, 1, 4.0), 3)
+    check_tree(student.build_regression_tree, SQUARE, floats(1, 1, 5, 5), 3, min_gain=4.0)

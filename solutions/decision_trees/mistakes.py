@@ -66,11 +66,6 @@ def one_class_only(y):
     return -np.mean(y) * np.log2(np.mean(y)) if np.any(y) else 0
 
 
-@mistake("entropy", same_as="one_class_only", nudge="")
-def zeros_only(y):
-    return 0 if np.all(y) else -(1 - np.mean(y)) * np.log2(1 - np.mean(y))
-
-
 @mistake("entropy", nudge="Swapping cats and dogs should not change the entropy. Does it?")
 def terms_subtracted(y):
     """The terms of the two classes have opposite signs."""
@@ -78,7 +73,7 @@ def terms_subtracted(y):
     return terms[0] - terms[1] if len(terms) == 2 else 0
 
 
-@mistake("entropy", same_as="terms_subtracted", nudge="")
+@mistake("entropy", same_as="terms_subtracted")
 def terms_subtracted_the_other_way(y):
     terms = _shares(y) * np.log2(_shares(y))
     return terms[1] - terms[0] if len(terms) == 2 else 0
@@ -91,7 +86,7 @@ def counts_in_entropy(y):
     return -np.sum(counts * np.log2(counts))
 
 
-@mistake("entropy", same_as="counts_in_entropy", nudge="")
+@mistake("entropy", same_as="counts_in_entropy")
 def counts_in_entropy_guarded(y):
     counts = np.unique(y, return_counts=True)[1]
     return -np.sum(counts * np.log2(counts)) if len(counts) == 2 else 0
@@ -103,27 +98,22 @@ def nan_on_a_pure_node(y):
     return _formula(np.mean(y)) if len(y) else 0
 
 
-@mistake("entropy", same_as="nan_on_a_pure_node", nudge="")
+@mistake("entropy", same_as="nan_on_a_pure_node")
 def no_guard_at_all(y):
     return _formula(np.mean(y))
 
 
-@mistake("entropy", same_as="nan_on_a_pure_node", nudge="")
-def no_guard_and_a_division(y):
-    return _formula(int(np.sum(y)) / len(y))
-
-
-@mistake("entropy", same_as="nan_on_a_pure_node", nudge="")
+@mistake("entropy", same_as="nan_on_a_pure_node")
 def math_error_on_a_pure_node(y):
     return _formula(np.mean(y), math.log2) if len(y) else 0
 
 
-@mistake("entropy", same_as="nan_on_a_pure_node", nudge="")
+@mistake("entropy", same_as="nan_on_a_pure_node")
 def nan_on_all_ones(y):
     return _formula(np.mean(y)) if np.any(y) else 0
 
 
-@mistake("entropy", same_as="nan_on_a_pure_node", nudge="")
+@mistake("entropy", same_as="nan_on_a_pure_node")
 def nan_on_all_zeros(y):
     return 0 if np.all(y) else _formula(np.mean(y))
 
@@ -134,7 +124,7 @@ def empty_node_not_handled(y):
     return 0 if np.mean(y) in (0, 1) else _formula(np.mean(y))
 
 
-@mistake("entropy", same_as="empty_node_not_handled", nudge="")
+@mistake("entropy", same_as="empty_node_not_handled")
 def empty_node_divides_by_zero(y):
     p = int(np.sum(y)) / len(y)
     return 0 if p in (0, 1) else _formula(p)
@@ -159,12 +149,12 @@ def children_unweighted(y, left):
     return _weighted(entropy, y, left, 0.5, 0.5) if _both(left) else 0
 
 
-@mistake("information_gain", same_as="children_unweighted", nudge="")
+@mistake("information_gain", same_as="children_unweighted")
 def children_unweighted_unguarded(y, left):
     return _weighted(entropy, y, left, 0.5, 0.5)
 
 
-@mistake("information_gain", same_as="children_unweighted", nudge="")
+@mistake("information_gain", same_as="children_unweighted")
 def children_added_up(y, left):
     return _weighted(entropy, y, left, 1, 1)
 
@@ -175,7 +165,7 @@ def weights_swapped(y, left):
     return _weighted(entropy, y, left, 1 - left.mean(), left.mean()) if _both(left) else 0
 
 
-@mistake("information_gain", same_as="weights_swapped", nudge="")
+@mistake("information_gain", same_as="weights_swapped")
 def weights_swapped_unguarded(y, left):
     return _weighted(entropy, y, left, 1 - left.mean(), left.mean())
 
@@ -186,7 +176,7 @@ def counts_for_fractions(y, left):
     return _weighted(entropy, y, left, left.sum(), (~left).sum()) if _both(left) else 0
 
 
-@mistake("information_gain", same_as="counts_for_fractions", nudge="")
+@mistake("information_gain", same_as="counts_for_fractions")
 def counts_for_fractions_unguarded(y, left):
     return _weighted(entropy, y, left, left.sum(), (~left).sum())
 
@@ -205,7 +195,7 @@ def entropy_after_the_split(y, left):
     return entropy(y) - _reduction(entropy, y, left) if _both(left) else 0
 
 
-@mistake("information_gain", same_as="entropy_after_the_split", nudge="")
+@mistake("information_gain", same_as="entropy_after_the_split")
 def entropy_after_the_split_unguarded(y, left):
     return entropy(y) - _reduction(entropy, y, left)
 
@@ -216,31 +206,21 @@ def node_entropy_taken_as_1(y, left):
     return 1 - entropy(y) + _reduction(entropy, y, left) if _both(left) else 0
 
 
-@mistake("information_gain", same_as="node_entropy_taken_as_1", nudge="")
-def node_entropy_taken_as_1_unguarded(y, left):
-    return 1 - entropy(y) + _reduction(entropy, y, left)
-
-
 @mistake("information_gain", nudge="How far does the minus sign in the formula reach?")
 def right_side_added(y, left):
     """The right side's entropy is added, where it should be subtracted."""
     return _weighted(entropy, y, left, left.mean(), left.mean() - 1) if _both(left) else 0
 
 
-@mistake("information_gain", same_as="right_side_added", nudge="")
+@mistake("information_gain", same_as="right_side_added")
 def right_side_added_unguarded(y, left):
     return _weighted(entropy, y, left, left.mean(), left.mean() - 1)
 
 
-@mistake("information_gain", nudge="How long is a mask, and how many rows does it send left?")
-def mask_length_as_weight(y, left):
-    """The left side gets all the weight, as if it held every row."""
+@mistake("information_gain", nudge="Check each side's weight, and the labels that you give it.")
+def left_side_only(y, left):
+    """Only the left side's entropy counts, as if that side held every row."""
     return _weighted(entropy, y, left, 1, 0) if _both(left) else 0
-
-
-@mistake("information_gain", same_as="mask_length_as_weight", nudge="")
-def mask_length_as_weight_unguarded(y, left):
-    return _weighted(entropy, y, left, 1, 0)
 
 
 @mistake("information_gain", nudge="Which measure of how mixed a node is does the handout use?")
@@ -272,7 +252,7 @@ def least_gain(X, y):
     return np.argmin(_gains(X, y)) if _gains(X, y).max() > 0 else None
 
 
-@mistake("best_split", same_as="least_gain", nudge="")
+@mistake("best_split", same_as="least_gain")
 def least_gain_and_never_none(X, y):
     return np.argmin(_gains(X, y))
 
@@ -283,18 +263,23 @@ def gain_instead_of_column(X, y):
     return _gains(X, y).max() or None
 
 
+@mistake("best_split", same_as="gain_instead_of_column")
+def gain_instead_of_column_and_never_none(X, y):
+    return _gains(X, y).max()
+
+
 @mistake("best_split", nudge="What does the handout ask for when every gain is 0?")
 def never_none(X, y):
     """A number is returned even when no column gains anything."""
     return np.argmax(_gains(X, y))
 
 
-@mistake("best_split", same_as="never_none", nudge="")
+@mistake("best_split", same_as="never_none")
 def last_column_for_none(X, y):
     return X.shape[1] - 1 - np.argmax(_gains(X, y)[::-1])
 
 
-@mistake("best_split", same_as="never_none", nudge="")
+@mistake("best_split", same_as="never_none")
 def minus_one_for_none(X, y):
     return np.argmax(_gains(X, y)) if _gains(X, y).max() > 0 else -1
 
@@ -317,7 +302,7 @@ def first_column_lost(X, y):
     return _column([0, *_gains(X, y)[1:]])
 
 
-@mistake("best_split", same_as="first_column_lost", nudge="")
+@mistake("best_split", same_as="first_column_lost")
 def column_0_taken_for_none(X, y):
     return _column(_gains(X, y)) or None
 
@@ -343,13 +328,19 @@ def categories_sorted(values, categories):
     return values[:, None] == np.sort(categories)
 
 
+@mistake("one_hot", same_as="categories_sorted")
+def categories_sorted_in_place(values, categories):
+    categories.sort()
+    return values[:, None] == np.array(categories)
+
+
 @mistake("one_hot", nudge="Would a column mean the same thing in another batch of data?")
 def categories_from_the_data(values, categories):
     """The columns come from the values that occur, not from `categories`."""
     return values[:, None] == np.unique(values)
 
 
-@mistake("one_hot", same_as="categories_from_the_data", nudge="")
+@mistake("one_hot", same_as="categories_from_the_data")
 def categories_as_they_appear(values, categories):
     return values[:, None] == np.array(list(dict.fromkeys(values)))
 
@@ -376,11 +367,6 @@ def codes_instead_of_columns(values, categories):
 def substring_match(values, categories):
     """A value also matches a category when one is only part of the other."""
     return np.array([[name in value for name in categories] for value in values])
-
-
-@mistake("one_hot", same_as="substring_match", nudge="")
-def substring_match_reversed(values, categories):
-    return np.array([[value in name for name in categories] for value in values])
 
 
 # best_threshold
@@ -430,9 +416,10 @@ def worst_threshold(x, y):
     return _best_cut(x, y, lambda y, left: -information_gain(y, left))
 
 
-@mistake("best_threshold", same_as="worst_threshold", nudge="")
-def worst_threshold_last_of_a_tie(x, y):
-    return _best_of(np.unique(x)[-2::-1], x, y, lambda y, left: -information_gain(y, left))
+@mistake("best_threshold", nudge="Do you keep the best candidate, or the last, or the worst?")
+def largest_value_returned(x, y):
+    """The threshold is the largest value, so no row goes right."""
+    return x.max() if np.ptp(x) else None
 
 
 @mistake("best_threshold", nudge="The caller needs to know where to cut.")
@@ -453,7 +440,7 @@ def cut_between_equal_values(x, y):
     return _scan(x, y, information_gain)
 
 
-@mistake("best_threshold", same_as="cut_between_equal_values", nudge="")
+@mistake("best_threshold", same_as="cut_between_equal_values")
 def cut_between_equal_values_never_none(x, y):
     return _scan(x, y, information_gain) if np.ptp(x) else x[0]
 
@@ -464,7 +451,7 @@ def threshold_one_value_too_high(x, y):
     return _value_above(x, _best_cut(x, y, information_gain))
 
 
-@mistake("best_threshold", same_as="threshold_one_value_too_high", nudge="")
+@mistake("best_threshold", same_as="threshold_one_value_too_high")
 def threshold_too_high_last_of_a_tie(x, y):
     return _value_above(x, _best_of(np.unique(x)[-2::-1], x, y))
 
@@ -481,10 +468,15 @@ def labels_not_sorted_along(x, y):
     return _best_cut(np.sort(x), y, information_gain)
 
 
-@mistake("best_threshold", same_as="labels_not_sorted_along", nudge="")
+@mistake("best_threshold", same_as="labels_not_sorted_along")
 def feature_sorted_in_place(x, y):
     x.sort()
     return _best_cut(x, y, information_gain)
+
+
+@mistake("best_threshold", same_as="labels_not_sorted_along")
+def labels_not_sorted_last_of_a_tie(x, y):
+    return _best_of(np.unique(x)[::-1], np.sort(x), y)
 
 
 @mistake("best_threshold", nudge="How many gaps are there, and how many does your search visit?")
@@ -493,7 +485,7 @@ def end_gap_skipped(x, y):
     return _best_of(np.unique(x)[:-2], x, y)
 
 
-@mistake("best_threshold", same_as="end_gap_skipped", nudge="")
+@mistake("best_threshold", same_as="end_gap_skipped")
 def first_gap_skipped(x, y):
     return _best_of(np.unique(x)[1:-1], x, y)
 
@@ -532,7 +524,7 @@ def left_and_right_swapped(tree, X):
     return [_leaf(tree, row, np.greater) for row in X]
 
 
-@mistake("predict_tree", same_as="left_and_right_swapped", nudge="")
+@mistake("predict_tree", same_as="left_and_right_swapped")
 def at_least_goes_left(tree, X):
     return [_leaf(tree, row, np.greater_equal) for row in X]
 
@@ -571,6 +563,11 @@ def sample_variance(y, left):
     return _reduction(_sample_variance, y, left)
 
 
+@mistake("variance_reduction", same_as="sample_variance")
+def sample_variance_of_one_row(y, left):
+    return _reduction(lambda y: np.var(y, ddof=1), y, left)
+
+
 @mistake("variance_reduction", nudge="If the targets are in kilograms, what unit is a variance in?")
 def standard_deviation(y, left):
     """This uses the standard deviation, not the variance."""
@@ -583,12 +580,12 @@ def variances_unweighted(y, left):
     return _weighted(np.var, y, left, 0.5, 0.5) if _both(left) else 0
 
 
-@mistake("variance_reduction", same_as="variances_unweighted", nudge="")
+@mistake("variance_reduction", same_as="variances_unweighted")
 def variances_unweighted_unguarded(y, left):
     return _weighted(np.var, y, left, 0.5, 0.5)
 
 
-@mistake("variance_reduction", same_as="variances_unweighted", nudge="")
+@mistake("variance_reduction", same_as="variances_unweighted")
 def variances_added_up(y, left):
     return _weighted(np.var, y, left, 1, 1)
 
@@ -629,9 +626,14 @@ def nan_on_an_empty_side(y, left):
     return np.var(y) - left.mean() * np.var(y[left]) - (~left).mean() * np.var(y[~left])
 
 
-@mistake("variance_reduction", same_as="nan_on_an_empty_side", nudge="")
+@mistake("variance_reduction", same_as="nan_on_an_empty_side")
 def nan_on_an_empty_right_side(y, left):
     return nan_on_an_empty_side(y, left) if left.any() else 0
+
+
+@mistake("variance_reduction", same_as="nan_on_an_empty_side")
+def nan_on_an_empty_left_side(y, left):
+    return 0 if left.all() else nan_on_an_empty_side(y, left)
 
 
 # build_tree and build_regression_tree: each entry changes one thing in a right builder.
@@ -693,11 +695,24 @@ def _raised(tree, X):
     return tree | branches | {"threshold": x[~left].min()}
 
 
-def _each_column_once(grow, X, y, limits):
-    tree = grow(X, y, (min(limits[0], 1), *limits[1:]))
+def _without_small_sides(tree, X, y, size):
+    if "value" in tree:
+        return tree
+    left = X[:, tree["feature"]] <= tree["threshold"]
+    if min(left.sum(), (~left).sum()) < size:
+        return {"value": _majority(y)}
+    sides = {"left": left, "right": ~left}
+    return tree | {
+        side: _without_small_sides(tree[side], X[rows], y[rows], size)
+        for side, rows in sides.items()
+    }
+
+
+def _each_column_once(X, y, limits):
+    tree = _classes(X, y, (min(limits[0], 1), *limits[1:]))
     others = np.arange(X.shape[1]) != tree.get("feature")
     deeper = limits[0] - 1, *limits[1:]
-    return _regrown(tree, X, y, lambda X, y: _each_column_once(grow, X * others, y, deeper))
+    return _regrown(tree, X, y, lambda X, y: _each_column_once(X * others, y, deeper))
 
 
 @mistake("build_tree", nudge="The root is at depth 0. How many splits does `max_depth=0` allow?")
@@ -712,25 +727,25 @@ def one_level_too_shallow(X, y, max_depth, min_samples, min_gain):
     return _classes(X, y, (max(max_depth - 1, 0), min_samples, min_gain))
 
 
-@mistake("build_tree", same_as="one_level_too_shallow", nudge="")
+@mistake("build_tree", same_as="one_level_too_shallow")
 def root_at_depth_1(X, y, max_depth, min_samples, min_gain):
     return _classes(X, y, (max_depth - 1, min_samples, min_gain))
 
 
 @mistake("build_tree", nudge="How does a node know how deep it is, and where do you look at that?")
 def max_depth_ignored(X, y, max_depth, min_samples, min_gain):
-    """`max_depth` does not stop the branches from growing."""
+    """`max_depth` does not stop every branch that it should."""
     return _classes(X, y, (len(y), min_samples, min_gain))
 
 
-@mistake("build_tree", same_as="max_depth_ignored", nudge="")
+@mistake("build_tree", same_as="max_depth_ignored")
 def depth_never_counted(X, y, max_depth, min_samples, min_gain):
     return _classes(X, y, (len(y) if max_depth else 0, min_samples, min_gain))
 
 
 @mistake("build_tree", nudge="Go through the four stopping rules. Does each one reach every node?")
 def min_samples_ignored(X, y, max_depth, min_samples, min_gain):
-    """`min_samples` does not stop a small branch from being split."""
+    """`min_samples` does not stop every branch that it should."""
     return _classes(X, y, (max_depth, 0, min_gain))
 
 
@@ -751,6 +766,12 @@ def min_samples_for_each_side(X, y, max_depth, min_samples, min_gain):
     )
 
 
+@mistake("build_tree", same_as="min_samples_for_each_side")
+def best_split_refused_for_a_small_side(X, y, max_depth, min_samples, min_gain):
+    tree = _classes(X, y, (max_depth, min_samples, min_gain))
+    return _without_small_sides(tree, X, y, min_samples)
+
+
 @mistake("build_tree", nudge="Go through the four stopping rules. Does each one reach every node?")
 def min_gain_ignored(X, y, max_depth, min_samples, min_gain):
     """`min_gain` does not stop a weak split."""
@@ -759,7 +780,7 @@ def min_gain_ignored(X, y, max_depth, min_samples, min_gain):
 
 @mistake("build_tree", nudge="What do your recursive calls pass on?")
 def min_gain_only_at_the_root(X, y, max_depth, min_samples, min_gain):
-    """`min_gain` holds at the root but not in the branches."""
+    """`min_gain` holds at the root but not in every branch."""
     root = _classes(X, y, (max_depth, min_samples, min_gain))
     return _regrown(root, X, y, lambda X, y: _classes(X, y, (max_depth - 1, min_samples, 0)))
 
@@ -808,7 +829,7 @@ def splits_between_equal_values(X, y, max_depth, min_samples, min_gain):
 @mistake("build_tree", nudge="Can a second threshold on the same feature still gain something?")
 def each_feature_used_once(X, y, max_depth, min_samples, min_gain):
     """A feature is not used again below a split on it."""
-    return _each_column_once(_classes, X, y, (max_depth, min_samples, min_gain))
+    return _each_column_once(X, y, (max_depth, min_samples, min_gain))
 
 
 @mistake("build_tree", nudge="Which columns does your search visit?")
@@ -821,6 +842,12 @@ def last_feature_skipped(X, y, max_depth, min_samples, min_gain):
 def minority_leaves(X, y, max_depth, min_samples, min_gain):
     """A leaf holds the label that is rarer among its rows, or absent."""
     return _classes(X, y, (max_depth, min_samples, min_gain), value_of=lambda y: 1 - _majority(y))
+
+
+@mistake("build_tree", same_as="minority_leaves")
+def argmin_of_the_counts(X, y, max_depth, min_samples, min_gain):
+    limits = max_depth, min_samples, min_gain
+    return _classes(X, y, limits, value_of=lambda y: np.bincount(y).argmin())
 
 
 @mistake("build_tree", nudge="What would you predict for a leaf of three cats and a dog?")
@@ -864,7 +891,7 @@ def regression_one_level_too_shallow(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max(max_depth - 1, 0), min_samples, min_gain))
 
 
-@mistake("build_regression_tree", same_as="regression_one_level_too_shallow", nudge="")
+@mistake("build_regression_tree", same_as="regression_one_level_too_shallow")
 def regression_root_at_depth_1(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth - 1, min_samples, min_gain))
 
@@ -874,11 +901,11 @@ def regression_root_at_depth_1(X, y, max_depth, min_samples, min_gain):
     nudge="How does a node know how deep it is, and where do you look at that?",
 )
 def regression_max_depth_ignored(X, y, max_depth, min_samples, min_gain):
-    """`max_depth` does not stop the branches from growing."""
+    """`max_depth` does not stop every branch that it should."""
     return _numbers(X, y, (len(y), min_samples, min_gain))
 
 
-@mistake("build_regression_tree", same_as="regression_max_depth_ignored", nudge="")
+@mistake("build_regression_tree", same_as="regression_max_depth_ignored")
 def regression_depth_never_counted(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (len(y) if max_depth else 0, min_samples, min_gain))
 
@@ -888,7 +915,7 @@ def regression_depth_never_counted(X, y, max_depth, min_samples, min_gain):
     nudge="Go through the four stopping rules. Does each one reach every node?",
 )
 def regression_min_samples_ignored(X, y, max_depth, min_samples, min_gain):
-    """`min_samples` does not stop a small branch from being split."""
+    """`min_samples` does not stop every branch that it should."""
     return _numbers(X, y, (max_depth, 0, min_gain))
 
 
@@ -898,17 +925,6 @@ def regression_min_samples_off_by_one(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, min_samples + 1, min_gain))
 
 
-@mistake("build_regression_tree", nudge="Whose rows does the handout's third rule count?")
-def regression_min_samples_for_each_side(X, y, max_depth, min_samples, min_gain):
-    """`min_samples` is asked of each side of a split, not of the node itself."""
-    return _numbers(
-        X,
-        y,
-        (max_depth, min_samples, min_gain),
-        **_sides_of_at_least(min_samples, variance_reduction),
-    )
-
-
 @mistake(
     "build_regression_tree",
     nudge="Go through the four stopping rules. Does each one reach every node?",
@@ -916,13 +932,6 @@ def regression_min_samples_for_each_side(X, y, max_depth, min_samples, min_gain)
 def regression_min_gain_ignored(X, y, max_depth, min_samples, min_gain):
     """`min_gain` does not stop a weak split."""
     return _numbers(X, y, (max_depth, min_samples, 0))
-
-
-@mistake("build_regression_tree", nudge="What do your recursive calls pass on?")
-def regression_min_gain_only_at_the_root(X, y, max_depth, min_samples, min_gain):
-    """`min_gain` holds at the root but not in the branches."""
-    root = _numbers(X, y, (max_depth, min_samples, min_gain))
-    return _regrown(root, X, y, lambda X, y: _numbers(X, y, (max_depth - 1, min_samples, 0)))
 
 
 @mistake("build_regression_tree", nudge="Is a gain more than `min_gain` when the two are equal?")
@@ -935,12 +944,6 @@ def regression_splits_at_exactly_min_gain(X, y, max_depth, min_samples, min_gain
 def regression_branches_swapped(X, y, max_depth, min_samples, min_gain):
     """The left and right branches are swapped."""
     return _mirrored(_numbers(X, y, (max_depth, min_samples, min_gain)))
-
-
-@mistake("build_regression_tree", nudge="Look at the handout's table of the two kinds of node.")
-def regression_bare_leaves(X, y, max_depth, min_samples, min_gain):
-    """A leaf is a bare number, not a dictionary."""
-    return _bare(_numbers(X, y, (max_depth, min_samples, min_gain)))
 
 
 @mistake("build_regression_tree", nudge="Which way does a row that equals a threshold go?")
@@ -966,21 +969,6 @@ def regression_splits_between_equal_values(X, y, max_depth, min_samples, min_gai
     )
 
 
-@mistake(
-    "build_regression_tree",
-    nudge="Can a second threshold on the same feature still gain something?",
-)
-def regression_each_feature_used_once(X, y, max_depth, min_samples, min_gain):
-    """A feature is not used again below a split on it."""
-    return _each_column_once(_numbers, X, y, (max_depth, min_samples, min_gain))
-
-
-@mistake("build_regression_tree", nudge="Which columns does your search visit?")
-def regression_last_feature_skipped(X, y, max_depth, min_samples, min_gain):
-    """The last column is never used."""
-    return _numbers(X[:, :-1], y, (max_depth, min_samples, min_gain))
-
-
 @mistake("build_regression_tree", nudge="Which single number has the least squared error?")
 def median_leaves(X, y, max_depth, min_samples, min_gain):
     """A leaf holds the median of its targets, not their mean."""
@@ -997,17 +985,6 @@ def leaves_cut_to_integers(X, y, max_depth, min_samples, min_gain):
 def leaves_rounded(X, y, max_depth, min_samples, min_gain):
     """A leaf's mean is rounded to a whole number."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), value_of=lambda y: round(np.mean(y)))
-
-
-@mistake("build_regression_tree", nudge="Is a prediction still a class label here?")
-def commonest_target_in_leaves(X, y, max_depth, min_samples, min_gain):
-    """A leaf holds its commonest target, not their mean."""
-    return _numbers(
-        X,
-        y,
-        (max_depth, min_samples, min_gain),
-        value_of=lambda y: max(sorted(y), key=list(y).count),
-    )
 
 
 @mistake("build_regression_tree", nudge="Which of your functions scores a split?")
@@ -1038,7 +1015,7 @@ def splits_by_unweighted_variance(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, min_samples, min_gain), **_unweighted(np.var, 0.5))
 
 
-@mistake("build_regression_tree", same_as="splits_by_unweighted_variance", nudge="")
+@mistake("build_regression_tree", same_as="splits_by_unweighted_variance")
 def splits_by_summed_variance(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, min_samples, min_gain), **_unweighted(np.var, 1))
 

@@ -30,8 +30,8 @@ def variances(y, masks):
 def gains(impurities, y, masks):
     """The gain of each mask's split."""
     w = masks.mean(axis=1)
-    node = impurities(y, np.ones((1, len(y)), dtype=bool))
-    return node - w * impurities(y, masks) - (1 - w) * impurities(y, ~masks)
+    found = impurities(y, np.vstack([masks, ~masks, np.ones(len(y), dtype=bool)]))
+    return found[-1] - w * found[: len(w)] - (1 - w) * found[len(w) : -1]
 
 
 def all_splits(X):
@@ -64,12 +64,11 @@ def disguised(rng, columns, y):
 
 def repeats(rng):
     """Features that look best cut inside a run of equal values, however a sort orders the run."""
-    x = np.repeat(spread(rng, range(3)), [3, 4, 3])
-    for odd in range(3, 7):
-        y = np.repeat([0, 1], [3, 7])
+    x = np.repeat(spread(rng, range(3)), [2, 4, 2])
+    for odd in range(2, 6):
+        y = np.repeat([0, 1], [2, 6])
         y[odd] = 0
         yield x, y
-        yield x, 1 - y
 
 
 # entropy
@@ -234,6 +233,7 @@ def test_equal_values_stay_together(student, rng):
     """No threshold gains more when values repeat with different labels."""
     for x, y in repeats(rng):
         check_threshold(student, x, y)
+        check_threshold(student, -x, y)  # a sort may put equal labels on both sides of the best gap
 
 
 @pytest.mark.exercise("best_threshold")
@@ -358,19 +358,18 @@ class Judge:
             rounding = 1e-7 * y.var() if self.regression else 2 * BITS
             doubt = 0 if exact else rounding
             stopped = y.min() == y.max() or depth == max_depth or len(y) < min_samples
-            best = -np.inf if stopped else self.gains(y, all_splits(X)).max(initial=-np.inf)
             if node.get("left") is None and node.get("right") is None:
-                expect.that(best <= min_gain + doubt, "A leaf should have been split.")
+                weak = stopped or (self.gains(y, all_splits(X)) <= min_gain + doubt).all()
+                expect.that(weak, "A leaf should have been split.")
                 self.check_value(node.get("value"), y)
                 continue
-            expect.that(best > min_gain - doubt, "A split should have been a leaf.")
             feature = expect.integer(node.get("feature"))
             expect.that(0 <= feature < X.shape[1], "A feature is not a column.")
             left = X[:, feature] <= expect.number(node.get("threshold"))
             expect.that(left.any() and not left.all(), "A side is empty.")
-            expect.that(
-                self.gains(y, left[None])[0] >= best - rounding, "Another split gains more."
-            )
+            found = self.gains(y, np.vstack([left, all_splits(X)]))
+            expect.that(not stopped and found.max() > min_gain - doubt, "Should be a leaf.")
+            expect.that(found[0] >= found.max() - rounding, "Another split gains more.")
             for side, rows in ("left", left), ("right", ~left):
                 waiting.append((node.get(side), X[rows], y[rows], depth + 1))
 
@@ -456,8 +455,8 @@ def test_leaves(judge, rng):
     X = np.tile(rng.normal(size=2), (4, 1))
     for y in [0, 1, 1, 1], [1, 1, 1, 0], [1, 0, 0, 0], [0, 0, 0, 1], [0, 1, 1, 0]:
         judge.check(X, judge.targets(y))
-    for size in 1, 4:
-        judge.check(rng.normal(size=(size, 2)), judge.targets([1] * size))
+    for y in [0], [1, 1, 1, 1]:
+        judge.check(rng.normal(size=(len(y), 2)), judge.targets(y))
 
 
 @stopping
@@ -482,13 +481,15 @@ def test_min_samples(judge, rng):
 
 
 @stopping
-def test_min_gain(judge):
+def test_min_gain(judge, rng):
     """At any depth, a node is split only if its best split gains more than min_gain."""
     X, y = judge.balanced()
     half = X[:, 0] == X[0, 0]
     root, branch = (judge.gains(y[rows], all_splits(X[rows])).max() for rows in (slice(None), half))
     for min_gain in 1.01 * root, 0.99 * root, 1.01 * branch, 0.99 * branch:
         judge.check(X, y, min_gain=min_gain)
+    X, y = columns_with(rng, [(2, 3)])  # a tiny gain is still more than 0
+    judge.check(X.astype(float), judge.targets(y), max_depth=1)
 
 
 @stopping
