@@ -1,9 +1,12 @@
 """One student's feedback page. This module chooses what to show; the template words it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from markupsafe import Markup
 
 from autograder.reporting.pictures import draw_curves, draw_tree
-from autograder.reporting.templating import render
+from autograder.reporting.templating import macros, render
 from autograder.results import CheckResult, ExerciseResult, Verdict
 from autograder.standing import Mark, Standing, Status
 
@@ -38,7 +41,7 @@ class Item:
     points: float | None
     max_points: float
     mark: Mark
-    result: ExerciseResult | None = None
+    result: ExerciseResult | None = field(hash=False)
 
     @property
     def state(self) -> str:
@@ -53,6 +56,12 @@ class Item:
     @property
     def checks(self) -> list[CheckGroup]:
         return check_groups(self.result) if self.result else []
+
+    @property
+    def pictured(self) -> CheckResult | None:
+        """The failing example if it has a picture, or else another failing check that has one."""
+        checks = [self.result.first_failure, *self.result.checks] if self.result else []
+        return next((c for c in checks if c and not c.ok and (c.curves or c.tree)), None)
 
     @property
     def passing_examples(self) -> list[CheckResult]:
@@ -79,9 +88,14 @@ def feedback_page(standing: Standing, course_title: str) -> str:
         questions=[item(q.name, q.prompt, q.points) for q in assignment.questions.values()],
         first=exercises.get(fix_first(standing) or "") if judgement else None,
         repairs=standing.repairs + (judgement.repairs if judgement else []),
-        draw_curves=draw_curves,
-        draw_tree=draw_tree,
+        card=_card,
     )
+
+
+@lru_cache(maxsize=256)
+def _card(item: Item) -> Markup:
+    """Most of a class has the same result in an exercise, so most cards are drawn only once."""
+    return Markup(macros("exercise.html").exercise(item, draw_curves, draw_tree))
 
 
 def check_groups(result: ExerciseResult) -> list[CheckGroup]:

@@ -1,7 +1,10 @@
 """The templates, and the rules that make any text safe and short enough for a page."""
 
+import base64
+import hashlib
 import re
-from functools import cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,6 +20,16 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
 
 
+def macros(template: str) -> Any:
+    return _environment().get_template(template).module
+
+
+def inline_script(name: str) -> tuple[Markup, str]:
+    """A script of ours, and the hash by which a page's policy allows it and no other."""
+    text = files("autograder.reporting").joinpath("templates", name).read_text(encoding="utf-8")
+    return Markup(text), base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
 def whole(text: str) -> Markup:
     """Escaped and not cut, for text whose length is limited elsewhere."""
     return escape(_UNPRINTABLE.sub("\ufffd", text))
@@ -26,6 +39,7 @@ def cut(text: str, limit: int = _MAX_CHARACTERS) -> str:
     return text if len(text) <= limit else text[:limit] + " [cut]"
 
 
+@lru_cache(maxsize=1024)
 def prose(text: str, limit: int = _MAX_CHARACTERS) -> Markup:
     """Backticks become <code>. The text is escaped first, so that is the only markup in it."""
     return Markup(_CODE.sub(r"<code>\1</code>", str(whole(cut(text, limit)))))
