@@ -1,6 +1,7 @@
 """Words and tables about a class, shared by the commands that grade and inspect one."""
 
 from collections.abc import Iterable, Sequence
+from unicodedata import east_asian_width
 
 import click
 
@@ -21,13 +22,9 @@ _NEXT_STEP = {
 }
 
 
-def printable(text: str) -> str:
-    """Students choose names and file names, which must not steer the terminal."""
-    return "".join(char if char.isprintable() else " " for char in text)
-
-
 def say(line: str = "", *, err: bool = False) -> None:
-    click.echo(printable(line), err=err)
+    """Students choose names and file names, which must not steer the terminal."""
+    click.echo("".join(char if char.isprintable() else " " for char in line), err=err)
 
 
 def number(value: float | None) -> str:
@@ -45,9 +42,10 @@ def result(standing: Standing) -> str:
 
 
 def say_columns(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        say(("  " + "  ".join(map(str.ljust, row, widths))).rstrip())
+        cells = (text + " " * (w - _width(text)) for text, w in zip(row, widths, strict=True) if w)
+        say(f"  {'  '.join(cells)}".rstrip())
 
 
 def say_concerns(name: str, concerns: Iterable[Concern], *, most: int | None = None) -> None:
@@ -65,3 +63,7 @@ def say_concerns(name: str, concerns: Iterable[Concern], *, most: int | None = N
             say(f"  {who}: {detail}" if detail else f"  {who}")
         if most and len(by_detail) > most:
             say(f"  `grader status {name}` lists the rest.")
+
+
+def _width(text: str) -> int:
+    return len(text) + sum(east_asian_width(char) in "WF" for char in text)

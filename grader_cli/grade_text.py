@@ -1,17 +1,13 @@
-"""What `grade` and `collect` print."""
+"""What `grade` prints."""
 
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Table
-from rich.text import Text
-
 from autograder.grading.batch_summary import Change, Summary
 from autograder.standing import Standing
-from grader_cli.class_text import counted, number, printable, say, say_columns, say_concerns
+from grader_cli.class_text import counted, number, say, say_columns, say_concerns
 
 MOST_ROWS = 250
 MOST_NAMED = 20
@@ -19,11 +15,14 @@ MOST_NAMED = 20
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    console = Console(stderr=True)
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
@@ -33,7 +32,9 @@ def say_summary(summary: Summary) -> None:
     if summary.dry_run:
         _say_changes(summary.changes)
     elif len(summary.students) <= MOST_ROWS:
-        Console().print(_table(summary.students))
+        named = any(standing.person.name for standing in summary.students)
+        header = "Student", "Name" if named else "", "Score", "Lost marks in"
+        say_columns([header, *map(_row, summary.students)])
     line = f"{name}: {summary.graded} graded, {summary.reused} reused."
     if scores := [s.score for s in summary.students if s.score is not None]:
         line += f" Mean {number(fmean(scores))} of {number(summary.assignment.max_score)}."
@@ -45,22 +46,14 @@ def say_summary(summary: Summary) -> None:
         say(f"Feedback is in feedback/<student>/{name}/{name}.html")
 
 
-def _table(standings: Iterable[Standing]) -> Table:
-    table = Table(box=None, pad_edge=False)
-    table.add_column("Student", overflow="fold")
-    table.add_column("Score", justify="right", no_wrap=True)
-    table.add_column("Lost marks in", overflow="fold")
-    for standing in standings:
-        person, exercises = standing.person, standing.assignment.exercises.values()
-        lost = [e.name for e in exercises if (standing.points(e.name) or 0) < e.points]
-        notes = ["every exercise"] if len(lost) == len(exercises) > 1 else lost
-        notes += ["lateness"] if standing.penalty else []
-        who = f"{person.id} ({person.name})" if person.name not in ("", person.id) else person.id
-        if standing.score is None:
-            table.add_row(Text(printable(who)), Text(standing.status, "yellow"))
-        else:
-            table.add_row(Text(printable(who)), number(standing.score), Text(", ".join(notes)))
-    return table
+def _row(standing: Standing) -> tuple[str, str, str, str]:
+    person, exercises = standing.person, standing.assignment.exercises.values()
+    if (score := standing.score) is None:
+        return person.id, person.name, standing.status, ""
+    lost = [e.name for e in exercises if (standing.points(e.name) or 0) < e.points]
+    notes = ["every exercise"] if len(lost) == len(exercises) > 1 else lost
+    notes += ["lateness"] if standing.penalty else []
+    return person.id, person.name, number(score), ", ".join(notes)
 
 
 def _say_changes(changes: list[Change]) -> None:

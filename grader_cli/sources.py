@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.course import Course
+from autograder.errors import GraderError
 from autograder.intake.source import read_source
 from autograder.submission import HandIn
 from grader_cli.class_text import say
@@ -11,7 +12,22 @@ from grader_cli.class_text import say
 
 def hand_ins(course: Course, name: str, source: Path) -> Iterator[HandIn]:
     """A source that holds nobody is refused here, before anything is written."""
+    if course.root.is_relative_to(source.resolve()):
+        raise GraderError(f"{source} holds the course itself. Name the folder of students' work.")
+    if source.resolve() == course.root / "submitted":
+        from autograder.records.exchange_submitted import read_submitted
+
+        return read_submitted(course, course.assignment(name))
     download = read_source(source, course.assignment(name), course.zone)
     for stray in download.strays:
         say(f"Ignored {stray.path}: {stray.reason}", err=True)
     return iter(download)
+
+
+def from_exchange(course: Course, name: str) -> Iterator[HandIn]:
+    from autograder.records.exchange import read_exchange
+
+    inbox = read_exchange(course, course.assignment(name))
+    for notice in inbox.notices:
+        say(notice, err=True)
+    return iter(inbox)

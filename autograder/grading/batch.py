@@ -57,7 +57,8 @@ def grade(
         if not register.people:
             raise GraderError(
                 f"Nothing has been collected for {name}. "
-                f"Name a folder or zip: `grader grade {name} SOURCE`."
+                f"Name a folder or zip, as in `grader grade {name} SOURCE`, "
+                f"or take in the nbgrader exchange with `grader collect {name}`."
             )
         _Run(register, options, summary, progress, stack).grade_everyone()
         if not options.dry_run:

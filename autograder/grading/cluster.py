@@ -34,7 +34,7 @@ class ClusterPool:
         manifest = course.files(setup.name).manifest
         files[manifest.relative_to(course.root).as_posix()] = manifest.read_bytes()
         self._address, self._run = address, secrets.token_hex(8)
-        parcel = cluster_node.Parcel(setup, files)
+        self._parcel = msgspec.msgpack.encode(cluster_node.Parcel(setup, files))
         try:
             self._client = distributed.Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False
@@ -44,8 +44,6 @@ class ClusterPool:
                 f"The Dask scheduler at {address} cannot be reached: {error}. "
                 "Check the address, and for tls:// the certificates in Dask's configuration."
             ) from None
-        # The result of a task, unlike scattered data, is made again if its worker dies.
-        self._parcel = self._client.submit(bytes, msgspec.msgpack.encode(parcel), pure=False)
         self._versions = cluster_node.versions()
         self._threads = ThreadPoolExecutor(MOST_AT_ONCE)
         self._closed = threading.Event()
@@ -74,18 +72,11 @@ class ClusterPool:
             self._closed.wait(1)
 
     def _judge(self, job: Job) -> Judgement:
-        arguments = self._run, self._versions, self._parcel, msgspec.json.encode(job)
         try:
-            task = self._client.submit(cluster_node.judge, *arguments, pure=False)
-            while not self._closed.is_set():
-                with suppress(TimeoutError):
-                    return msgspec.json.decode(task.result(timeout=1), type=Judgement)
-                if time.monotonic() - self._last_staffed > WORKERLESS_SECONDS:
-                    raise GraderError(
-                        f"The scheduler at {self._address} has had no workers for "
-                        f"{WORKERLESS_SECONDS} s. Start some with `dask worker`. {_AGAIN}"
-                    )
-            raise CancelledError
+            # The files go only where they are asked for. As a task's dependency, they would
+            # draw every submission to the one worker that held them.
+            answer = self._ask(job, None) or self._ask(job, self._parcel)
+            return msgspec.json.decode(answer, type=Judgement)
         except GraderError:
             raise
         except distributed.KilledWorker:
@@ -95,3 +86,16 @@ class ClusterPool:
                 f"The cluster at {self._address} failed: {error!r}. Check that it is running, and "
                 f"that the scheduler and each worker have this version of gradekit. {_AGAIN}"
             ) from None
+
+    def _ask(self, job: Job, parcel: bytes | None) -> bytes:
+        arguments = self._run, self._versions, parcel, msgspec.json.encode(job)
+        task = self._client.submit(cluster_node.judge, *arguments, pure=False)
+        while not self._closed.is_set():
+            with suppress(TimeoutError):
+                return bytes(task.result(timeout=1))
+            if time.monotonic() - self._last_staffed > WORKERLESS_SECONDS:
+                raise GraderError(
+                    f"The scheduler at {self._address} has had no workers for "
+                    f"{WORKERLESS_SECONDS} s. Start some with `dask worker`. {_AGAIN}"
+                )
+        raise CancelledError

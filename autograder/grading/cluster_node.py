@@ -59,10 +59,13 @@ _idle: dict[_Bench, threading.Timer] = {}
 _guard = threading.Lock()
 
 
-def judge(run: str, expected: dict[str, str], parcel: bytes, job: bytes) -> bytes:
+def judge(run: str, expected: dict[str, str], parcel: bytes | None, job: bytes) -> bytes:
+    """A Judgement as JSON, or nothing if the job must be sent again with the parcel."""
     bench = _take(run)
     if bench is None:
         _require_fitness(expected)
+        if parcel is None:
+            return b""
         bench = _Bench(run, msgspec.msgpack.decode(parcel, type=Parcel))
     try:
         return msgspec.json.encode(bench.worker.judge(msgspec.json.decode(job, type=Job)))

@@ -17,7 +17,12 @@ def suite_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     files = course.files(assignment.name)
     listed = {files.public / name for name in assignment.files}
     public = {path for path in _walk(files.public) if path.suffix.lower() not in _HANDOUT_SUFFIXES}
-    unused = {files.manifest, files.alternatives, files.public / "explore.py"}
+    unused = {
+        files.manifest,
+        files.alternatives,
+        files.public / "explore.py",
+        files.private / "waivers.toml",
+    }
     paths = (public | listed | set(_walk(files.private))) - unused
     return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in sorted(paths)}
 

@@ -53,9 +53,12 @@ class Case:
     def selected(self) -> Receipt | None:
         """The hand-in that staff chose."""
         choice = self.last(Selection)
-        if choice and choice.hand_in and choice.out_of == len(self.receipts):
-            return self.receipts[choice.hand_in - 1]
+        if choice and self.receipts and choice.newest == self.receipts[-1].number:
+            return self.receipt(choice.hand_in)
         return None
+
+    def receipt(self, number: int | None) -> Receipt | None:
+        return next((receipt for receipt in self.receipts if receipt.number == number), None)
 
     @cached_property
     def candidates(self) -> list[Receipt]:

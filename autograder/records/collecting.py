@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from autograder.course import Course
+from autograder.errors import GraderError
 from autograder.records.disk import Disk
-from autograder.records.store import Store
+from autograder.records.store import Store, now
 from autograder.submission import HandIn
 
 
@@ -25,5 +26,22 @@ def collect(course: Course, name: str, hand_ins: Iterable[HandIn]) -> Collected:
 
 def receive(store: Store, hand_ins: Iterable[HandIn]) -> Collected:
     by_student = groupby(hand_ins, key=lambda hand_in: hand_in.origin.student)
-    were_new = [new for student, theirs in by_student for new in store.receive(student, theirs)]
+    at = now()
+    were_new = [new for student, theirs in by_student for new in store.receive(student, theirs, at)]
     return Collected(were_new.count(True), were_new.count(False))
+
+
+def undo_collection(course: Course, name: str) -> list[str]:
+    """Set aside the last collection that added anything, and say whose work it held."""
+    course.assignment(name)  # before the name is used in a path
+    store = Store(Disk(course), name)
+    with store.disk.writing(name):
+        receipts = ((student, store.receipts(student)) for student in sorted(store.folders()))
+        times = {student: found[-1].collected_at for student, found in receipts if found}
+        if not times:
+            raise GraderError(f"Nothing has been collected for {name}, so nothing can be undone.")
+        last = max(times.values())
+        students = [student for student, time in times.items() if time == last]
+        for student in students:
+            store.withdraw(student, last)
+    return students

@@ -95,23 +95,22 @@ def _new_marks(case: Case, change: Adjustment) -> dict[str, Mark]:
 
 def _rulings(case: Case, change: Adjustment, signed: dict[str, Any]) -> list[AnyDecision]:
     log: list[AnyDecision] = []
-    count, counted = len(case.receipts), case.counted
+    newest, counted = max((receipt.number for receipt in case.receipts), default=0), case.counted
     if change.clear and change.item is None:
         if case.standing.comment:
             log.append(Remark("", **signed))
         if case.selected:
-            log.append(Selection(None, count, **signed))
+            log.append(Selection(None, newest, **signed))
         log += [DaysLate(number, None, **signed) for number in case.ruled_days]
     if change.comment is not None and change.item is None:
         log.append(Remark(change.comment.strip(), **signed))
     if change.attempt is not None:
-        if not 1 <= change.attempt <= count:
+        if not (counted := case.receipt(change.attempt)):
             raise GraderError(
-                f"--attempt: {case.person.id} has handed in {count} time{'s' * (count != 1)}. "
+                f"--attempt: {case.person.id} has no attempt {change.attempt}. "
                 f"`grader show {case.assignment.name} {case.person.id}` lists the attempts."
             )
-        counted = case.receipts[change.attempt - 1]
-        log.append(Selection(counted.number, count, **signed))
+        log.append(Selection(counted.number, newest, **signed))
     if change.days_late is not None:
         if counted is None:
             raise GraderError(f"--days-late: {case.person.id} has handed in nothing.")

@@ -33,7 +33,7 @@ class Receipt(Struct, frozen=True):
     origin: Origin
     files: tuple[StoredFile, ...]
     held: str
-    collected_at: datetime
+    collected_at: datetime  # the same for all that one command collected
 
 
 class Basis(Struct, frozen=True):
@@ -122,7 +122,7 @@ class Selection(Decision, frozen=True):
     """Count this hand-in, until another arrives."""
 
     hand_in: int | None
-    out_of: int
+    newest: int  # the number of the newest hand-in at the time
 
 
 AnyDecision = Extension | Marking | Remark | DaysLate | Selection

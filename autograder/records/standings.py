@@ -81,7 +81,7 @@ class Register:
         return found[0]
 
     def case(self, student: str) -> Case:
-        person, store = self.people[student], self.store
+        person, store = self.people.get(student) or Person(student), self.store
         grading = store.grading(student)
         keys = {number: outcome.attempt for number, outcome in grading.outcomes.items()}
         attempts = {n: found for n, key in keys.items() if (found := store.attempt(student, key))}

@@ -20,7 +20,7 @@ from autograder.submission import HandedFile, HandIn
 
 
 def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
+    return datetime.now(UTC)
 
 
 def attempt_key(work: str, basis: Basis) -> str:
@@ -38,15 +38,28 @@ class Store:
     def receipts(self, student: str) -> list[Receipt]:
         return self.disk.load(self._path(student, "hand-ins"), list[Receipt], [])
 
-    def receive(self, student: str, hand_ins: Iterable[HandIn]) -> list[bool]:
+    def receive(self, student: str, hand_ins: Iterable[HandIn], at: datetime) -> list[bool]:
         """Keep what one download holds of a student's, and say which hand-ins were new."""
         before = self.receipts(student)
-        arrived = [Receipt(0, h.origin, self._keep_all(h), h.held, now()) for h in hand_ins]
+        arrived = [Receipt(0, h.origin, self._keep_all(h), h.held, at) for h in hand_ins]
         are_new = [not _is_known(receipt, before, len(arrived)) for receipt in arrived]
-        new = enumerate(compress(arrived, are_new), len(before) + 1)
-        if numbered := [replace(receipt, number=number) for number, receipt in new]:
+        if any(are_new):
+            last = max((old.number for old in before + self._withdrawn(student)), default=0)
+            new = enumerate(compress(arrived, are_new), last + 1)
+            numbered = [replace(receipt, number=number) for number, receipt in new]
             self.disk.save(self._path(student, "hand-ins"), before + numbered, durable=True)
         return are_new
+
+    def withdraw(self, student: str, collected_at: datetime) -> None:
+        """Set aside what one collection brought. The files stay."""
+        kept, withdrawn = [], self._withdrawn(student)
+        for receipt in self.receipts(student):
+            if receipt.collected_at == collected_at:
+                withdrawn.append(receipt)
+            else:
+                kept.append(receipt)
+        self.disk.save(self._path(student, "withdrawn"), withdrawn, durable=True)
+        self.disk.save(self._path(student, "hand-ins"), kept, durable=True)
 
     def hand_in(self, receipt: Receipt) -> HandIn:
         """The hand-in as it arrived, bytes and all."""
@@ -70,6 +83,9 @@ class Store:
     def decide(self, student: str, *decisions: AnyDecision) -> None:
         log = [*self.decisions(student), *decisions]
         self.disk.save(self._path(student, "decisions"), log, durable=True)
+
+    def _withdrawn(self, student: str) -> list[Receipt]:
+        return self.disk.load(self._path(student, "withdrawn"), list[Receipt], [])
 
     def _path(self, student: str, name: str) -> str:
         return f"{self._folder}/{student}/{name}.json"

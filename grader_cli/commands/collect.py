@@ -8,22 +8,28 @@ from grader_cli.context import current_course
 @click.command()
 @click.argument("name")
 @click.argument("source", required=False, type=click.Path(path_type=Path))
-def collect(name: str, source: Path | None) -> None:
+@click.option(
+    "--undo", is_flag=True, help="Set aside the last collection, such as a wrong download."
+)
+def collect(name: str, source: Path | None, undo: bool) -> None:
     """Take in work without grading it.
 
     SOURCE is a folder or an LMS download. Without one, work comes from the nbgrader exchange.
     """
+    from autograder.grading.batch_output import bring_up_to_date
     from autograder.records import collecting
     from grader_cli.class_text import counted, say
-    from grader_cli.sources import hand_ins
+    from grader_cli.sources import from_exchange, hand_ins
 
     course = current_course()
-    if source:
-        arriving = hand_ins(course, name, source)
-    else:
-        from autograder.records.exchange import read_exchange
-
-        arriving = iter(read_exchange(course, course.assignment(name)))
+    if undo:
+        if source:
+            raise click.UsageError("--undo takes no SOURCE.")
+        students = collecting.undo_collection(course, name)
+        bring_up_to_date(course, name, students)
+        say(f"Set aside the last collection: the work of {counted(len(students), 'student')}.")
+        return
+    arriving = hand_ins(course, name, source) if source else from_exchange(course, name)
     collected = collecting.collect(course, name, arriving)
     say(f"Collected {counted(collected.new, 'new hand-in')}; {collected.known} already on record.")
     if collected.new:

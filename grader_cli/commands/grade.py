@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import click
@@ -39,6 +40,10 @@ def grade(
 
     if scheduler and no_sandbox:
         raise click.UsageError("A cluster's workers always confine. Leave out --no-sandbox.")
+    if scheduler and not re.match(r"tls://|(tcp://)?(localhost|127\.0\.0\.1|\[::1\]):", scheduler):
+        click.echo(
+            "Warning: without tls://, the hidden tests cross the network in clear.", err=True
+        )
     course = current_course()
     arriving = hand_ins(course, name, source) if source else ()
     options = batch.Options(jobs, dry_run, scheduler, not no_sandbox, (source,) if source else ())

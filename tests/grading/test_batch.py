@@ -166,8 +166,10 @@ def test_a_result_made_without_the_sandbox_is_not_reused_with_it(room):
     [
         (["stats"], "Nothing has been collected"),
         (["../stats"], "has no assignment"),
+        (["stats", "."], "holds the course itself"),
         (["stats", "no-such-folder"], "not a folder or a zip"),
     ],
 )
-def test_what_cannot_be_graded_is_explained(room, arguments, says):
+def test_what_cannot_be_graded_is_explained(room, monkeypatch, arguments, says):
+    monkeypatch.chdir(room.root)
     assert says in room.run("grade", *arguments, exit_code=1)

@@ -98,7 +98,12 @@ def test_results_equal_a_local_runs_although_a_worker_dies(course, tmp_path, sch
     assert expected["students"][0]["score"] == 0
 
     grader = start_grading(room, scheduler)
-    wait_until(lambda: copies_of_the_tests(tmp_path / "first") and room.page("s00").exists())
+
+    def both_are_at_work():
+        assert grader.poll() is None, grader.communicate()
+        return all(copies_of_the_tests(tmp_path / name) for name in ("first", "second"))
+
+    wait_until(lambda: both_are_at_work() and room.page("s00").exists())
     first.kill()
     assert len(list(room.root.glob("feedback/*"))) < 17
     output, errors = grader.communicate()
@@ -108,14 +113,22 @@ def test_results_equal_a_local_runs_although_a_worker_dies(course, tmp_path, sch
     assert not copies_of_the_tests(tmp_path / "second")
 
 
-def test_a_worker_with_another_version_refuses(course, tmp_path, scheduler, add_worker):
-    (info := tmp_path / "older/scipy-1.0.dist-info").mkdir(parents=True)
-    (info / "METADATA").write_text("Name: scipy\nVersion: 1.0\n")
-    add_worker("odd", PYTHONPATH=str(info.parent))
+@pytest.mark.parametrize(
+    ("file", "text", "says"),
+    [
+        ("scipy-1.0.dist-info/METADATA", "Name: scipy\nVersion: 1.0\n", "has scipy 1.0, and this"),
+        ("pyseccomp.py", "raise OSError('no libseccomp')", "refuses to work"),
+    ],
+    ids=["another version", "no confinement"],
+)
+def test_an_unfit_worker_refuses(course, tmp_path, scheduler, add_worker, file, text, says):
+    (tmp_path / "site" / file).parent.mkdir(parents=True)
+    (tmp_path / "site" / file).write_text(text)
+    add_worker("unfit", PYTHONPATH=str(tmp_path / "site"))
     room = Classroom(course.root, tmp_path / "inbox")
     room.hand_in(ada=RIGHT)
     grader = start_grading(room, scheduler)
-    assert "has scipy 1.0, and this machine has" in grader.communicate()[1]
+    assert says in grader.communicate()[1]
     assert grader.returncode == 1
     assert standings(course, "stats")[0].score is None
 

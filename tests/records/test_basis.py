@@ -44,6 +44,7 @@ def test_what_can_change_a_result_calls_for_a_regrade(course, edit):
         ("assignments/stats/assignment.toml", "What is shared out?", "A better hint"),
         ("solutions/stats/alternatives.py", "total = 0", "total = 0.0"),
         ("solutions/stats/__pycache__/stats.pyc", "", "new"),
+        ("solutions/stats/waivers.toml", "", "# none"),
         ("solutions/stats/.DS_Store", "", "new"),
         ("course.toml", "A tiny course", "Renamed"),
     ],

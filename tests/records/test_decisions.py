@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from autograder.records.gradebook import write_marks
 
 from autograder.course import Course
+from autograder.records.gradebook import write_marks
 from autograder.records.standings import standing
 from autograder.standing import Mark
 from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom, counts, scores
@@ -194,7 +194,7 @@ def test_held_and_missing_work_can_be_marked_by_hand(room):
         (["--exercise", "mean", "--score", "nan"], "from 0 to 4"),
         (["--exercise", "mean", "--extra-credit", "inf"], "0 or more"),
         (["--score", 5], "with --exercise"),
-        (["--exercise", "mean", "--score", 1, "--attempt", 4], "handed in 3 times"),
+        (["--exercise", "mean", "--score", 1, "--attempt", 4], "no attempt 4"),
     ],
 )
 def test_a_bad_adjustment_changes_nothing(room, options, says):
@@ -202,3 +202,22 @@ def test_a_bad_adjustment_changes_nothing(room, options, says):
     assert says in adjust(room, "ada", *options, exit_code=1)
     assert of(room, "ada") == before
     assert "Log" not in room.run("show", "stats", "ada")
+
+
+def test_a_wrong_download_can_be_set_aside(room, tmp_path):
+    before, page = room.grade(), room.page("ada").read_bytes()
+    edit_rules(room, "best", "latest")
+    wrong = Classroom(room.root, tmp_path / "wrong")
+    for student in "ada", "stranger":
+        wrong.put(attempt(student, 20, "essay.pdf"), "%PDF-1.4")
+    assert scores(wrong.grade())["ada"] is None
+    edit_rules(room, "latest", "best")
+    assert "2 students" in room.run("collect", "stats", "--undo")
+    assert room.page("ada").read_bytes() == page
+    assert not room.page("stranger").exists()
+    assert room.grade() == before
+
+    # Nothing said of the withdrawn attempt 4 may pass to the next one.
+    room.put(attempt("ada", 5), RIGHT)
+    room.grade()
+    assert "Attempt 5 counts" in room.run("show", "stats", "ada")
