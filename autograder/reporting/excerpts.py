@@ -59,7 +59,8 @@ def _replaces_a_function(node: ast.stmt) -> bool:
 
 def _mentions(statement: ast.stmt, modules: set[str]) -> set[str]:
     """Names that it reads and does not bind itself."""
-    read, bound = set(), set()
+    read: set[str] = set()
+    bound: set[str] = set()
     for node in ast.walk(statement):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)

@@ -2,9 +2,11 @@
 
 import ast
 import copy
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from copydetect.utils import filter_code, hashed_kgrams
@@ -30,9 +32,10 @@ class Passage:
     lines: list[range]
 
     def lines_with(self, wanted: NDArray[np.int64]) -> set[int]:
-        starts = np.flatnonzero(np.isin(self.hashes, wanted))
-        spans = {span for start in starts for span in self.lines[start : start + LENGTH]}
-        return {line for span in spans for line in span}
+        """The lines of each statement that these fingerprints cover at least half of."""
+        covered = np.convolve(np.isin(self.hashes, wanted), np.ones(LENGTH))
+        hits, sizes = Counter(compress(self.lines, covered)), Counter(self.lines)
+        return {line for span in hits if 2 * hits[span] >= sizes[span] for line in span}
 
 
 class Fingerprinter:

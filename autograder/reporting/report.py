@@ -79,6 +79,7 @@ def write_report(
         lead_count=len(leads),
         in_a_lead={student for lead in leads for student in lead.students},
         pages=len(starts),
+        has_feedback=lambda who: (course.root / "feedback" / who / name / f"{name}.html").exists(),
         script=inline_script("report.js"),
     )
     for path in earlier:

@@ -1,0 +1,67 @@
+import html
+import re
+
+import pytest
+
+from autograder.reporting.draft import draft_entry
+from autograder.work import SourceFile, Work
+from tests.classroom import MEAN, RIGHT, Classroom
+
+ABSOLUTE = """
+from math import fabs
+import nowhere
+POWER = 1
+
+def distances(x: list, centre) -> list:
+    return [fabs(v - centre) ** POWER for v in x]
+
+def variance(x):
+    "My docstring."
+    return mean(distances(x, mean(x)))  # by Ada
+
+print(variance([1, 2]))
+"""
+
+
+@pytest.fixture
+def room(course, tmp_path):
+    return Classroom(course.root, tmp_path / "inbox")
+
+
+def test_a_pasted_draft_names_its_whole_cluster(room):
+    other = "def variance(x):\n    return abs(x - x.mean()).mean()" + " + 0" * 100
+    room.hand_in(ada=MEAN + ABSOLUTE, bo=MEAN + other, cy=RIGHT)
+    room.grade()
+    assert "stats.html" in room.run("report", "stats")
+    page = (room.root / "reports" / "stats.html").read_text(encoding="utf-8")
+    [draft] = map(html.unescape, re.findall('draft">(.*?)</pre>', page, re.DOTALL))
+    assert "from stats import mean" in draft
+    assert not re.search("Ada|nowhere|print|My docstring", draft)
+
+    room.append("solutions/stats/mistakes.py", draft)
+    ada, bo, cy = (s["exercises"]["variance"]["mistake"] for s in room.grade()["students"])
+    assert ada.startswith("variance-")
+    assert (bo, cy) == (ada, None)
+
+
+def test_code_that_needs_the_students_other_files_makes_no_draft():
+    main = SourceFile("a.py", "stats", "import mine\ndef mean(x):\n    return mine.total(x)\n")
+    work = Work(main, (SourceFile("mine.py", "mine", "def total(x):\n    return 1\n"),))
+    assert draft_entry(work, "mean", ["mean"], "stats") is None
+
+
+def test_a_report_needs_work_and_keeps_no_page_from_an_earlier_one(room):
+    assert "grader grade stats" in room.run("report", "stats", exit_code=1)
+    assert "no assignment" in room.run("report", "../stats", exit_code=1)
+    assert not (room.root / "reports").exists()
+
+    room.hand_in(ada=RIGHT)
+    room.run("collect", "stats", room.inbox)
+    gone = room.root / "reports" / "stats" / "code" / "gone.html"
+    gone.parent.mkdir(parents=True)
+    gone.write_text("code")
+    room.run("report", "stats")
+    page = (room.root / "reports" / "stats.html").read_text(encoding="utf-8")
+    assert "not been graded yet" in page
+    assert "../feedback/" not in page
+    assert not gone.exists()
