@@ -34,10 +34,9 @@ def sections(files: AssignmentFiles, assignment: Assignment) -> list[Section]:
     """Every exercise and question ends exactly one section, in the handout's order."""
     path = files.handout
     lines = read_text(path).split("\n")
-    waiting: dict[tuple[str, str], Exercise | Question] = {
-        (_kind(item), item.name): item
-        for item in [*assignment.exercises.values(), *assignment.questions.values()]
-    }
+    items: list[Exercise | Question] = [*assignment.exercises.values()]
+    items += assignment.questions.values()
+    waiting = {(_kind(item), item.name): item for item in items}
     found, start = [], 0
     for kind, name, first, last in _mark_pairs(lines, path):
         if (kind, name) not in waiting:

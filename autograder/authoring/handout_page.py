@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -18,6 +17,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from autograder.authoring.handout import handout_text
+from autograder.authoring.maths import mathml
 from autograder.course import AssignmentFiles
 from autograder.errors import GraderError
 from autograder.manifest import read_manifest
@@ -72,15 +72,9 @@ def picture_uri(source: str, files: AssignmentFiles) -> str:
 
 def _markdown(path: Path) -> MarkdownIt:
     def maths(latex: str, options: dict[str, Any]) -> str:
-        known = re.sub(r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}", latex)
-        try:
-            mathml = convert(known, display="block" if options["display_mode"] else "inline")
-        except Exception:  # latex2mathml's errors share no base class
-            mathml = None
-        # It passes a command that it does not know through, as a name.
-        if mathml is None or re.search(r"<mi>\\\w", mathml):
+        if not (formula := mathml(latex, block=options["display_mode"])):
             raise GraderError(f"{path}: the formula `{latex}` cannot be read. Correct it.")
-        return mathml
+        return formula
 
     markdown = MarkdownIt("commonmark", {"highlight": _coloured})
     markdown.enable(["table", "strikethrough"]).use(anchors_plugin, max_level=4)

@@ -18,8 +18,8 @@ from autograder.grading.catalogue import read_source_file
 
 # Lengths in tokens, below which two authors may well write the same code by chance.
 _WHOLE_ANSWER = 6
-_SOLUTION_LINE = 12
-_WHOLE_BODY = 20
+_FORMULA = 9
+_ANY_CODE = 20
 _SHORTEST_SEED = 8  # in characters
 
 _TOKEN = re.compile(r"\w+|\S")
@@ -28,6 +28,7 @@ _COMMENT = re.compile(r"#.*")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _LAYOUT = re.compile(r"[\s#\\,()]+")  # all that a formatter, or commenting out, may change
 _NO_ANSWER = ast.Import | ast.ImportFrom | ast.Raise
+_COMPUTING = ast.BinOp | ast.Compare | ast.comprehension | ast.Return | ast.AugAssign
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def _secrets(files: AssignmentFiles) -> Iterator[_Secret]:
             if isinstance(node, Definition) and node.decorator_list:
                 yield _Secret(what, path, node.lineno, _code(lines, node, node))
                 body = node.body[bool(ast.get_docstring(node)) :] or node.body
-                if _size(code := _code(lines, body[0], body[-1])) >= _WHOLE_BODY:
+                if _size(code := _code(lines, body[0], body[-1])) >= _ANY_CODE:
                     yield _Secret(what, path, body[0].lineno, code)
 
 
@@ -139,7 +140,12 @@ def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
             if isinstance(node, ast.stmt) and not isinstance(node, _NO_ANSWER):
                 shown = node.value or node if isinstance(node, ast.Return) else node
                 code = _COMMENT.sub("", ast.get_source_segment(reference.text, shown) or "")
-                if _size(code) >= _SOLUTION_LINE and ast.dump(node) not in given:
+                # `start = np.zeros(X.shape[1])` is long, but tells nothing.
+                computes = any(isinstance(inner, _COMPUTING) for inner in ast.walk(node))
+                if (
+                    _size(code) >= (_FORMULA if computes else _ANY_CODE)
+                    and ast.dump(node) not in given
+                ):
                     yield _Secret("solution text", path, node.lineno, code)
 
 
@@ -151,13 +157,12 @@ def _hidden_checks(files: AssignmentFiles) -> Iterator[_Secret]:
     public = _Text(read_text(files.public_suite))
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
-            yield _Secret(
-                what, path, node.lineno, _code(lines, (*node.decorator_list, node)[0], node)
-            )
+            top = node.decorator_list[0] if node.decorator_list else node
+            yield _Secret(what, path, node.lineno, _code(lines, top, node))
         if isinstance(node, ast.FunctionDef):
             body = node.body[bool(ast.get_docstring(node)) :] or node.body
             code = _code(lines, body[0], body[-1])
-            if _size(code) >= _WHOLE_BODY and not public.holds(code):
+            if _size(code) >= _ANY_CODE and not public.holds(code):
                 yield _Secret(what, path, body[0].lineno, code)
 
 

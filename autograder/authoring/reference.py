@@ -55,7 +55,7 @@ class Reference:
             scope, opening = region.scopes[-1], region.statements[0]
             indent = lines[opening.lineno - 1][: opening.col_offset]
             if isinstance(scope, ast.ClassDef):
-                new = ["# TODO: add what this class needs."] + ["pass"] * (scope.body[0] is opening)
+                new = ["# TODO: add what this class needs.", "pass"]
             else:
                 new = body(scope.name)
                 # A formatter puts a blank line above a nested function, which is now gone.
@@ -70,14 +70,7 @@ def stub_text(files: AssignmentFiles, assignment: Assignment) -> str:
     reference = read_reference(files.reference)
     for name in assignment.exercises:
         _require_marked(reference, name, files.reference)
-    try:
-        ast.parse(stub := reference.stub())
-    except SyntaxError as error:
-        raise GraderError(
-            f"{files.reference}: without its solutions it is not valid Python ({error.msg}). "
-            "Put each pair of markers round whole statements."
-        ) from None
-    return "\n\n".join([stub, *map(_answer_space, assignment.questions.values())])
+    return "\n\n".join([reference.stub(), *map(_answer_space, assignment.questions.values())])
 
 
 def _answer_space(question: Question) -> str:
@@ -88,7 +81,16 @@ def _answer_space(question: Question) -> str:
 
 def read_reference(path: Path) -> Reference:
     text, tree = read_source_file(path)
-    return Reference(text, tree, [_region(tree, *pair, path) for pair in _marker_pairs(text, path)])
+    regions = [_region(tree, *pair, path) for pair in _marker_pairs(text, path)]
+    reference = Reference(text, tree, regions)
+    try:
+        ast.parse(reference.stub())
+    except SyntaxError as error:
+        raise GraderError(
+            f"{path}: without its solutions it is not valid Python ({error.msg}). "
+            "Put each pair of markers round whole statements."
+        ) from None
+    return reference
 
 
 def _marker_pairs(text: str, path: Path) -> Iterator[tuple[int, int]]:

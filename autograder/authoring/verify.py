@@ -23,9 +23,8 @@ from autograder.sandbox.support import can_confine
 
 # Right answers are few and wronging one is worst, so they get more seeds than mistakes do.
 RIGHT_SEEDS, MISTAKE_SEEDS = 10, 3
-_NON_ANSWERS = ["pass"] + [
-    f"return {constant!r}" for constant in (None, 0, 1, -1, 0.5, True, False, "", [], {}, (0, 0))
-]
+_CONSTANTS = ["None", "0", "1", "-1", "0.5", "True", "False", "''", "[]", "{}", "(0, 0)"]
+_NON_ANSWERS = ["pass", *(f"return {constant}" for constant in _CONSTANTS)]
 
 Progress = Callable[[int, int], None]
 

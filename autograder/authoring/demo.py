@@ -1,0 +1,72 @@
+"""A course with a generated class in it, graded for real."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.authoring.new_course import bundled, init_course
+from autograder.authoring.sample_class import STUDENTS, sample_class
+from autograder.course import Course
+from autograder.errors import GraderError
+from autograder.files import write_atomically
+from autograder.grading import batch
+from autograder.grading.batch_output import page_path
+from autograder.grading.batch_summary import Summary
+from autograder.intake.source import read_source
+from autograder.records.roster import set_roster
+from autograder.records.standings import Register
+from autograder.reporting.export import plain_csv
+from autograder.reporting.report import write_report
+from autograder.sandbox.support import can_confine
+from autograder.standing import Person
+
+_NOTE_FILE = "DEMO.txt"
+_NOTE = """\
+`grader demo` made this folder. The class in sample-class/ is generated: no person wrote that work.
+For a real course, use `grader init DIR`.
+"""
+
+
+@dataclass(frozen=True)
+class Graded:
+    summary: Summary
+    page: Path  # one student's feedback
+    report: Path
+    sheet: Path
+
+
+def demo_course(root: Path) -> Course:
+    """An earlier demo is used again as it stands, so whatever was tried out in it is kept."""
+    note = root / _NOTE_FILE
+    is_ours = note.is_file() and note.read_bytes() == _NOTE.encode()
+    if not is_ours and root.exists() and any(root.iterdir()):
+        raise GraderError(f"{root} holds other files, and was left as it is. Name a new folder.")
+    write_atomically(note, _NOTE)
+    if not (root / "course.toml").exists():
+        for files in bundled():  # what an interrupted run had copied
+            for folder in (files.public, files.private):
+                shutil.rmtree(root / folder.relative_to(files.root), ignore_errors=True)
+        init_course(root, "UTC", "Demo course (generated class)")
+    course = Course.open(root)
+    if any(Register(course, name).people.keys() - STUDENTS for name in demo_names(course)):
+        raise GraderError(f"{root} now has students of your own in it. Name a new folder.")
+    set_roster(course, [Person(student) for student in STUDENTS])
+    return course
+
+
+def demo_names(course: Course) -> list[str]:
+    return [files.name for files in bundled() if files.name in course.assignment_names()]
+
+
+def grade_sample_class(course: Course, name: str, progress: batch.Progress) -> Graded:
+    assignment, source = course.assignment(name), course.root / "sample-class" / name
+    # One endless loop shows what happens. Each more would only be waited for.
+    work = sample_class(course, name, endless_loop=name == demo_names(course)[-1])
+    for path, data in work.items():
+        if not (source / path).exists():
+            write_atomically(source / path, data)
+    hand_ins = read_source(source, assignment, course.zone)
+    summary = batch.grade(course, name, hand_ins, batch.Options(confined=can_confine()), progress)
+    sheet = course.root / "reports" / f"{name}.csv"
+    write_atomically(sheet, plain_csv(assignment, summary.students))
+    return Graded(summary, page_path(course, name, STUDENTS[1]), write_report(course, name), sheet)

@@ -1,0 +1,117 @@
+"""Makes a course that holds the bundled assignments."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+
+import tzlocal
+
+import autograder
+from autograder.authoring.build import build
+from autograder.authoring.nbgrader_config import write_nbgrader_config
+from autograder.course import FORMAT, AssignmentFiles, Course, Settings
+from autograder.errors import GraderError
+from autograder.files import write_atomically
+
+_COURSE_TOML = """\
+format = {format}
+title = {title}
+timezone = "{timezone}"
+
+# Hidden inputs are drawn from this seed. Keep it, and the solutions folder, from students.
+seed = "{seed}"
+
+# Libraries that would do an exercise for the student.
+barred_imports = ["sklearn", "xgboost", "lightgbm", "statsmodels"]
+
+# Rules for every assignment. An assignment's own table may override any of them.
+[policy]
+counts = "latest"         # which hand-in counts: "latest", "best" or "first"
+grace_minutes = 0         # work this little past the due date is on time
+late_percent_per_day = 0  # of the score, for each day begun
+late_percent_cap = 100    # the most that lateness can cost
+
+# Due dates are in the time zone above. A day with no time means the end of that day.
+# [assignments.logistic_regression]
+# due = "2027-03-15 23:59"
+"""
+_IGNORED = [
+    "__pycache__/",
+    ".pytest_cache/",
+    ".venv/",
+    "/records/",
+    "/source/",
+    "/release/",
+    "/submitted/",
+    "/autograded/",
+    "/feedback/",
+    "/reports/",
+    "/gradebook.db*",
+    "/grades.csv",
+]
+
+
+def bundled() -> list[AssignmentFiles]:
+    """They are package data in a wheel, and the checkout's own in an editable install."""
+    package = Path(autograder.__file__).parent
+    root = package / "bundled" if (package / "bundled").is_dir() else package.parent
+    manifests = sorted(root.glob("assignments/*/assignment.toml"))
+    if not manifests:
+        raise GraderError(f"The bundled assignments are not in {package}. Reinstall gradekit.")
+    return [AssignmentFiles(root, manifest.parent.name) for manifest in manifests]
+
+
+def init_course(root: Path, timezone: str | None = None, title: str = "Machine learning") -> Course:
+    """`root` may hold other things, such as an nbgrader course. None of them is overwritten."""
+    zone, assignments = _zone_name(timezone), bundled()
+    folders = {
+        folder: root / folder.relative_to(files.root)
+        for files in assignments
+        for folder in (files.public, files.private)
+    }
+    for path in (root / "course.toml", *folders.values()):
+        if path.exists() or path.is_symlink():
+            raise GraderError(f"{path} already exists, and was left as it is. Name a new folder.")
+    for source, target in folders.items():
+        for path in _source_files(source):
+            write_atomically(target / path.relative_to(source), path.read_bytes())
+    _ignore_generated_files(root)
+    write_nbgrader_config(root)
+    settings = _COURSE_TOML.format(
+        format=FORMAT, title=json.dumps(title), timezone=zone, seed=secrets.token_hex(16)
+    )
+    write_atomically(root / "course.toml", settings, durable=True)
+    course = Course.open(root)
+    for files in assignments:
+        build(course, files.name)
+    return course
+
+
+def _zone_name(given: str | None) -> str:
+    try:
+        name = given or tzlocal.get_localzone_name() or "UTC"
+    except (LookupError, ValueError):
+        raise GraderError(
+            "This machine's time zone is unclear. Name one, as in --timezone Europe/Berlin."
+        ) from None
+    try:
+        return Course(Path(), Settings(FORMAT, "", timezone=name)).zone.key
+    except GraderError as error:
+        raise GraderError(f"--timezone: {str(error).partition('`timezone`: ')[2]}") from None
+
+
+def _source_files(folder: Path) -> Iterator[Path]:
+    for path in folder.rglob("*"):
+        parts = path.relative_to(folder).parts
+        if path.is_file() and not any(part[0] == "." or part == "__pycache__" for part in parts):
+            yield path
+
+
+def _ignore_generated_files(root: Path) -> None:
+    path = root / ".gitignore"
+    before = path.read_bytes() + b"\n" if path.exists() else b""
+    # An nbgrader course keeps its authors' notebooks in source/.
+    lines = [line for line in _IGNORED if line != "/source/" or not (root / "source").exists()]
+    ours = "\n".join(["# Generated files, and students' work and marks.", *lines, ""])
+    write_atomically(path, before + ours.encode(), durable=True)

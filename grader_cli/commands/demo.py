@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import click
+
+
+@click.command()
+@click.argument(
+    "folder", metavar="[DIR]", default="demo", type=click.Path(file_okay=False, path_type=Path)
+)
+def demo(folder: Path) -> None:
+    """Make a course with a generated class, and grade it.
+
+    DIR is a new folder, or one that this command made before. By default it is `demo`.
+    """
+    from autograder.authoring.demo import demo_course, demo_names, grade_sample_class
+    from autograder.sandbox.support import can_confine
+    from grader_cli.class_text import say, say_columns
+    from grader_cli.grade_text import progress_bar, say_summary
+
+    course, to_open = demo_course(folder), []
+    say(f"The class in {folder} is generated: no person wrote this work. The grading is real.")
+    if not can_confine():
+        say("This machine has no sandbox, so it runs unconfined. See `grader doctor`.")
+    for name in demo_names(course):
+        with progress_bar(f"Grading {name}") as progress:
+            graded = grade_sample_class(course, name, progress)
+        say()
+        say_summary(graded.summary)
+        made = {"feedback": graded.page, "class report": graded.report, "scores": graded.sheet}
+        to_open += [(k, str(folder / path.relative_to(course.root))) for k, path in made.items()]
+    say()
+    say("Open one student's feedback, the report for staff, or the scores:")
+    say_columns(to_open)
