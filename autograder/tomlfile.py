@@ -15,7 +15,8 @@ Table = TypeVar("Table", bound=msgspec.Struct)
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        # Text pasted from a web page has no-break spaces, which nobody can see to remove.
+        return tomllib.loads(path.read_text(encoding="utf-8-sig").replace("\xa0", " "))
     except UnicodeDecodeError:
         raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:

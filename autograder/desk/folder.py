@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from autograder.assignment import Assignment, Exercise, Question
 from autograder.errors import GraderError
@@ -29,6 +29,10 @@ def facts_json(
     return json.dumps({**facts, "known": [asdict(mistake) for mistake in known]})
 
 
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if type(value) is list else value for key, value in fields.items()}
+
+
 @dataclass(frozen=True)
 class Folder:
     path: Path
@@ -40,9 +44,9 @@ class Folder:
     @classmethod
     def open(cls, path: Path) -> Self:
         facts = json.loads((path / FACTS).read_bytes())
-        fields = facts["assignment"]
+        fields = _with_tuples(facts["assignment"])
         for key, kind in (("exercises", Exercise), ("questions", Question)):
-            fields[key] = {name: kind(**item) for name, item in fields[key].items()}
+            fields[key] = {name: kind(**_with_tuples(item)) for name, item in fields[key].items()}
         known = [KnownMistake(**mistake) for mistake in facts["known"]]
         return cls(path, Assignment(**fields), facts["stub"], known, tuple(facts["barred"]))
 

@@ -5,6 +5,7 @@ an endless loop, and leaves the notebook's own variables alone.
 """
 
 import html
+import os
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -78,7 +79,10 @@ def check(path: Path, name: str | None) -> Shown:
         blocks.append(text.explain(failing))
     if folder.exercise(failing.name).hints:
         blocks.append(f'For a hint: check("{failing.name}", hint=True)')
-    return Shown(headline, "\n\n".join(blocks), passed)
+    shown = Shown(headline, "\n\n".join(blocks), passed)
+    if os.environ.get("NBGRADER_VALIDATING"):  # its Validate button sees only exceptions
+        raise AssertionError(repr(shown))
+    return shown
 
 
 def hint(path: Path, name: str) -> Shown:

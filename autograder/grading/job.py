@@ -15,6 +15,8 @@ class Setup:
     barred_imports: tuple[str, ...]
     confined: bool
     unreadable: tuple[str, ...] = ()  # further folders to keep from students, such as a download
+    # Without Landlock, root can still run guests as a user who cannot read the course.
+    guest_user: int | None = None
 
     @classmethod
     def of(cls, course: Course, name: str, *, confined: bool) -> "Setup":

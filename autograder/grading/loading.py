@@ -1,5 +1,6 @@
 """Starts guests with one student's program in them, working round its top-level scratch code."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -100,8 +101,10 @@ class Guests:
 
         modules = [(source.name, [source.module]) for source in program.sources]
         # A helper may import the main file by the name that the student gave it.
-        if (stem := PurePosixPath(program.sources[-1].name).stem) in self._imported():
-            modules[-1][1].extend([stem] if len(modules) > 1 else [])
+        stem, helpers = PurePosixPath(program.sources[-1].name).stem, program.sources[:-1]
+        if any(stem in helper.text for helper in helpers) and stem.isidentifier():
+            taken = {*sys.stdlib_module_names, *(source.module for source in program.sources)}
+            modules[-1][1].extend({stem} - taken)
         served = {name: (stand_in(name), program.homes(name)) for name in sorted(stand_ins)}
         exercises = list(facilities.assignment.exercises)
         loaded.host.budget = Budget(_IMPORT_SECONDS)
@@ -109,12 +112,10 @@ class Guests:
             "begin", (modules, exercises, served, facilities.barred, self._provided()), {}
         )
 
-    def _imported(self) -> set[str]:
-        return {name for statement in self._program.statements for name in statement.uses}
-
     def _provided(self) -> dict[str, bytes]:
         """Most work uses none of the assignment's files, and writing them out takes time."""
-        files, imported = self._facilities.provided, self._imported()
+        files = self._facilities.provided
+        imported = {name for statement in self._program.statements for name in statement.uses}
         for name in files:
             if name.endswith(".py"):
                 wanted = PurePosixPath(name).stem in imported

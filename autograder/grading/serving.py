@@ -59,6 +59,7 @@ class _Sandboxes:
             return Spawner(preload)
         return ForkServer(
             confined=setup.confined,
+            user=setup.guest_user,
             preload=preload,
             memory_mb=self._assignment.memory_mb,
             secrets=(setup.root, *setup.unreadable),

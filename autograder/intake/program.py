@@ -113,7 +113,7 @@ class Program:
                 self._add_unparsed(module, piece)
             elif isinstance(piece, _Definition) and self._is_unwritten(piece):
                 self._add_placeholder(module, piece.name, piece.lineno, "NotImplementedError", "")
-            else:
+            elif not _is_self_check(piece):
                 self._add_statement(module, piece, previous)
             previous = piece
 
@@ -176,6 +176,16 @@ def _is_empty(node: ast.stmt) -> bool:
             return True
         case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
             return name == "NotImplementedError"
+    return False
+
+
+def _is_self_check(node: ast.stmt) -> bool:
+    """A notebook's `check("cost")` cells are ours, and no part of the work."""
+    match node:
+        case ast.ImportFrom("check", [ast.alias("check")]):
+            return True
+        case ast.Expr(ast.Call(ast.Name("check"), [] | [ast.Constant()])):
+            return True
     return False
 
 

@@ -27,6 +27,7 @@ class ForkServer:
         self,
         *,
         confined: bool,
+        user: int | None = None,
         preload: tuple[str, ...] = (),
         memory_mb: int = 512,
         secrets: tuple[str, ...] = (),
@@ -34,6 +35,7 @@ class ForkServer:
     ) -> None:
         settings = {
             "confined": confined,
+            "user": user,
             "preload": preload,
             "memory_mb": memory_mb,
             "secrets": secrets,

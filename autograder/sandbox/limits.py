@@ -1,16 +1,32 @@
 """Limits that a Linux process puts on itself."""
 
 import ctypes
+import os
 import resource
 import signal
 from pathlib import Path
 
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
+_MAX_PROCESSES = 256
 _prctl = ctypes.CDLL(None).prctl
 
 
 def die_with_parent() -> None:
     _prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL), 0, 0, 0)
+
+
+def give_up_new_privileges() -> None:
+    _prctl(_PR_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+
+
+def become(user: int, home: Path) -> None:
+    os.chown(home, user, user)
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
+    lower(resource.RLIMIT_NPROC, _MAX_PROCESSES)
+    give_up_new_privileges()
+    die_with_parent()  # a change of user clears it
 
 
 def address_space() -> int:

@@ -25,7 +25,7 @@ class Finding:
 def requirements() -> list[Finding]:
     if sys.platform != "linux":
         return [Finding("System", False, f"{platform.system()} has no Landlock or seccomp")]
-    return [Finding("System", True, f"Linux {platform.release()}"), _landlock(), _seccomp()]
+    return [Finding("System", True, f"Linux {platform.release()}"), _landlock(), seccomp()]
 
 
 def can_confine() -> bool:
@@ -49,7 +49,7 @@ def _landlock() -> Finding:
     return Finding("Landlock", True, f"version {version}")
 
 
-def _seccomp() -> Finding:
+def seccomp() -> Finding:
     if "Seccomp:" not in Path("/proc/self/status").read_text():
         return Finding("seccomp", False, "this kernel was built without seccomp")
     try:

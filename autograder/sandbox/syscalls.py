@@ -11,6 +11,8 @@ import termios
 import pyseccomp
 from pyseccomp import ALLOW, EQ, MASKED_EQ, Arg, SyscallFilter
 
+from autograder.sandbox.limits import give_up_new_privileges
+
 _CLONE_THREAD = 0x00010000
 _SOCKET_TYPE = 0xF
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _INSTRUCTION_BYTES = 22, 2, 8
@@ -51,7 +53,7 @@ class SyscallRules:
         self._prctl = ctypes.CDLL(None, use_errno=True).prctl
 
     def apply(self) -> None:
-        """Call it after Landlock, which gives up new privileges as the kernel requires."""
+        give_up_new_privileges()  # the kernel requires it
         mode = ctypes.c_ulong(_SECCOMP_MODE_FILTER)
         if self._prctl(_PR_SET_SECCOMP, mode, ctypes.byref(self._program), 0, 0):
             raise OSError(ctypes.get_errno(), "the kernel refused the seccomp filter")

@@ -10,10 +10,11 @@ import signal
 import socket
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.sandbox import guest, limits, scratch
+from autograder.sandbox import guest, limits, scratch, support
 
 _MAX_FILE_BYTES = 64 << 20
 _MAX_OPEN_FILES = 128
@@ -26,7 +27,7 @@ def main(descriptor: str, settings_json: str) -> None:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
     with scratch.scratch_root(Path(settings["temporary"])) as root:
-        confine = _confinement(root, settings) if settings["confined"] else lambda folder: None
+        confine = _confinement(root, settings)
         memory = limits.address_space() + (settings["memory_mb"] << 20)
         guest.prepare()
         gc.freeze()  # or each guest's collector would copy every page
@@ -40,15 +41,24 @@ def main(descriptor: str, settings_json: str) -> None:
 
 
 def _confinement(root: Path, settings: dict[str, Any]) -> Callable[[Path], None]:
-    from autograder.sandbox.filesystem import FileRules
-    from autograder.sandbox.syscalls import SyscallRules
+    """What a guest does to itself, given its scratch folder."""
+    steps: list[Callable[[Path], None]] = []
+    if (user := settings["user"]) is not None:
+        root.chmod(0o711)
+        steps.append(partial(limits.become, user))
+    if settings["confined"]:
+        from autograder.sandbox.filesystem import FileRules
 
-    files = FileRules(root, settings["secrets"], settings["barred"])
-    syscalls = SyscallRules()
+        steps.append(FileRules(root, settings["secrets"], settings["barred"]).apply)
+    if settings["confined"] or (user is not None and support.seccomp().ok):
+        from autograder.sandbox.syscalls import SyscallRules
+
+        syscalls = SyscallRules()
+        steps.append(lambda folder: syscalls.apply())
 
     def confine(folder: Path) -> None:
-        files.apply(folder)
-        syscalls.apply()
+        for step in steps:
+            step(folder)
 
     return confine
 

@@ -53,11 +53,7 @@ HAND_INS = {
 
 
 @pytest.mark.parametrize("case", HAND_INS)
-def test_full_marks(kit, course, judge, case, request):
-    if case == "a notebook that adds to the module":
-        request.applymarker(
-            pytest.mark.xfail(reason="loading gives the notebook the module's name")
-        )
+def test_full_marks(kit, course, judge, case):
     files = tuple(
         HandedFile(path, (kit.notebook(*text) if isinstance(text, list) else text).encode())
         for path, text in HAND_INS[case].items()

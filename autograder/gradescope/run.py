@@ -1,0 +1,86 @@
+"""Grades the one submission in Gradescope's directory layout."""
+
+import json
+import os
+import sys
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.errors import GraderError
+from autograder.files import write_atomically
+from autograder.gradescope.results import results
+from autograder.grading.job import Job, Setup
+from autograder.grading.worker import Worker
+from autograder.intake.choose import find_work
+from autograder.intake.source import read_folder
+from autograder.results import Judgement
+from autograder.sandbox.support import can_confine, require_confinement
+from autograder.standing import Lateness, Person, Standing, Status
+from autograder.submission import Origin
+from autograder.work import Work
+
+_NOBODY = 65534
+
+
+def grade(root: Path) -> Standing:
+    course = Course.open(root / "source" / "course")
+    (name,) = (folder.name for folder in (course.root / "solutions").iterdir())
+    assignment, stub = course.assignment(name), course.files(name).stub.read_text("utf-8-sig")
+    choice = find_work(read_folder(root / "submission", Origin("student")), assignment, stub)
+    standing = Standing(assignment, Person("student"), Status.HELD, choice.held)
+    if not choice.work:
+        return standing
+    judgement = _judge(root, course, name, choice.work)
+    if judgement.fault:
+        print(judgement.fault)  # standard output is shown to staff alone
+        return replace(standing, reason="The fault is the grader's. Tell the course staff.")
+    return replace(
+        standing,
+        status=Status.GRADED,
+        judgement=judgement,
+        repairs=choice.repairs,
+        ignored=choice.ignored,
+        lateness=_lateness(root, course, name),
+    )
+
+
+def _judge(root: Path, course: Course, name: str, work: Work) -> Judgement:
+    private = [root / "source", root / "results"]
+    setup = Setup.of(course, name, confined=can_confine())
+    setup = replace(setup, unreadable=tuple(map(str, private)))
+    try:
+        if not setup.confined and os.geteuid() == 0:
+            for folder in private:
+                os.chown(folder, 0, 0)
+                folder.chmod(0o700)
+            root.chmod(root.stat().st_mode & ~0o022)  # or those could be renamed and replaced
+            setup = replace(setup, guest_user=_NOBODY)
+        else:
+            require_confinement()
+        with Worker(setup) as worker:
+            return worker.judge(Job(work))
+    except GraderError as error:
+        return Judgement(fault=str(error))
+
+
+def _lateness(root: Path, course: Course, name: str) -> Lateness | None:
+    """By when it was handed in, so that a regrade changes nothing."""
+    path, policy = root / "submission_metadata.json", course.policy(name)
+    facts = json.loads(path.read_bytes()) if path.exists() else {}
+    # A student's own entry has their extension, if there is one.
+    entries = [user.get("assignment") for user in facts.get("users") or []]
+    for settings in (entries, [facts.get("assignment")]):
+        dates = [entry["due_date"] for entry in settings if entry and entry.get("due_date")]
+        if dates:
+            break
+    due = max(map(datetime.fromisoformat, dates), default=policy.due)
+    if not due or not facts.get("created_at"):
+        return None
+    return policy.lateness(policy.days_late(datetime.fromisoformat(facts["created_at"]), due), due)
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    write_atomically(folder / "results" / "results.json", json.dumps(results(grade(folder))))

@@ -1,0 +1,154 @@
+"""A release, used as its student would: unzipped, and with no gradekit to import."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from grader_cli.main import main
+
+TINY = Path(__file__).parents[1] / "courses" / "tiny"
+RIGHT = (TINY / "solutions" / "stats" / "stats.py").read_text()
+SUMMED = RIGHT + "def mean(values):\n    return sum(v for v in values)\n"
+ENDLESS = RIGHT + "def mean(x):\n    while True: pass\n"
+REQUIRED = ("numpy*", "pytest", "_pytest", "pluggy*", "iniconfig", "packaging", "pygments", "py.py")
+
+
+def grader(course, *arguments):
+    return CliRunner().invoke(main, ["-C", str(course), *map(str, arguments)])
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    course = shutil.copytree(TINY, tmp_path_factory.mktemp("staff") / "course")
+    (course / "assignments" / "stats" / "notes.txt").write_text("not listed, so not public")
+    assert grader(course, "release", "stats").exit_code == 0
+    return course / "release" / "stats.zip"
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """An interpreter with numpy and pytest, and nothing else."""
+    venv = tmp_path_factory.mktemp("venv")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    (libraries,) = venv.glob("lib/*/site-packages")
+    for pattern in REQUIRED:
+        for package in Path(sysconfig.get_path("purelib")).glob(pattern):
+            (libraries / package.name).symlink_to(package)
+    return venv / "bin" / "python"
+
+
+class Desk:
+    def __init__(self, python, folder):
+        self.python, self.folder = python, folder
+
+    def save(self, source):
+        (self.folder / "stats.py").write_text(source)
+
+    def run(self, *arguments):
+        done = subprocess.run(
+            [self.python, *arguments], cwd=self.folder, capture_output=True, text=True
+        )
+        assert "Traceback" not in done.stdout + done.stderr
+        return done.returncode, done.stdout + done.stderr
+
+
+@pytest.fixture
+def desk(released, python, tmp_path):
+    shutil.unpack_archive(released, tmp_path / "my hw é")
+    return Desk(python, tmp_path / "my hw é" / "stats")
+
+
+def test_it_holds_what_is_listed_and_is_the_same_bytes_twice(released, course):
+    assert grader(course.root, "release", "stats").exit_code == 0
+    assert (course.root / "release" / "stats.zip").read_bytes() == released.read_bytes()
+    with zipfile.ZipFile(released) as archive:
+        everything = b"".join(map(archive.read, archive.namelist()))
+        names = {name.split("/")[1] for name in archive.namelist()}
+    assert names == {
+        *("README.md", "README.html", "stats.py", "test_public.py"),
+        *("check.py", "conftest.py", "requirements.txt", "autograder"),
+    }
+    for private in (b"7654321", b"tiny-course-seed", b"ddof=1", b"np.sum(x) / len(x)"):
+        assert private not in everything
+
+
+@pytest.mark.parametrize(
+    "private", ["solutions/stats/stats.py", "solutions/stats/test_hidden.py", "course.toml"]
+)
+def test_it_is_refused_if_a_public_file_holds_private_text(course, private):
+    files = course.files("stats")
+    shutil.copy(course.root / private, files.public / "notes.txt")
+    files.manifest.write_text('files = ["notes.txt"]\n' + files.manifest.read_text())
+    result = grader(course.root, "release", "stats")
+    assert (result.exit_code, "notes.txt holds" in result.output) == (1, True)
+    assert not (course.root / "release").exists()
+
+
+@pytest.mark.parametrize("command", [["check.py"], ["-m", "pytest"]], ids=["check.py", "pytest"])
+def test_exits_1_on_the_stub_and_a_loop_and_0_on_right_work(desk, command):
+    for source, status, says in [
+        (None, 1, "not written yet"),
+        (ENDLESS, 1, "ran out of time"),
+        (RIGHT, 0, "not your grade"),
+    ]:
+        if source:
+            desk.save(source)
+        code, output = desk.run(*command)
+        assert (code, says in output) == (status, True), output
+
+
+def test_the_first_failure_has_the_diagnosis_of_the_final_feedback(desk, judge):
+    desk.save(SUMMED)
+    _, output = desk.run("check.py")
+    assert judge("stats", SUMMED).exercises[0].diagnosis.says in output
+    assert "0 of 2 exercises pass" in output
+    assert "Expected: 2\nGot:      4.0" in output
+    assert "calls your `mean`" in desk.run("check.py", "variance")[1]
+    assert desk.run("check.py", "mode") == (
+        1,
+        "Error: There is no exercise `mode`. Choose from: mean, variance.\n",
+    )
+
+
+def test_hints_come_one_at_a_time(desk):
+    first, second = (desk.run("check.py", "--hint")[1] for _ in range(2))
+    assert ("shared out" in first, "How many" in first, "How many" in second) == (True, False, True)
+
+
+def test_the_zip_holds_helpers_and_grades_as_the_folder_does(desk, course, tmp_path):
+    (desk.folder / "tools.py").write_text("def total(x):\n    return sum(x)\n")
+    desk.save(RIGHT + "import tools\ndef mean(x):\n    return tools.total(x) / len(x)\n")
+    code, output = desk.run("check.py", "--zip")
+    assert (code, "stats.py, tools.py, and the grader can read it" in output) == (0, True)
+    (tmp_path / "class" / "one").mkdir(parents=True)
+    shutil.copy(desk.folder / "stats-submission.zip", tmp_path / "class" / "one")
+    shutil.copytree(desk.folder, tmp_path / "class" / "two")
+    result = grader(course.root, "grade", "stats", tmp_path / "class", "--json")
+    assert result.stdout.count('"score": 10.0') == 2
+
+
+def test_watch_checks_again_on_each_save(desk):
+    with subprocess.Popen(
+        [desk.python, "check.py", "--watch"],
+        cwd=desk.folder,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: (signal.signal(signal.SIGINT, signal.SIG_DFL), signal.alarm(120)),
+    ) as watcher:
+
+        def next_report():
+            return "".join(iter(lambda: next(watcher.stdout).partition("Watching")[0], ""))
+
+        assert "0 of 2" in next_report()
+        desk.save(RIGHT)
+        assert "2 of 2" in next_report()
+        os.kill(watcher.pid, signal.SIGINT)
+    assert watcher.returncode == 0
