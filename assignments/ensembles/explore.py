@@ -135,7 +135,7 @@ def growing_weights(work):
     measurements, species, _ = load()
     X, y, X_held, y_held = hold_out(measurements[:, :2], (species == 1).astype(int))
     figure, panels = bill_panels("AdaBoost's weights (dot area) grow on the rows it misses", 3)
-    shown = dict(zip([1, 2, 10], panels, strict=True))
+    shown = dict(zip([1, 2, 12], panels, strict=True))
     colours = np.array(["#7f7f7f", COLOURS[1]])
     with attempt("the weights"):
         stumps, says = work.boosting(X, y, tree_learner(1), SIZES[-1], np.random.default_rng(SEED))
@@ -144,7 +144,7 @@ def growing_weights(work):
             wrong = stump(X) != y
             if axes := shown.get(number):
                 shade(axes, stump, X, colours)
-                rims = np.where(wrong, "red", "white")
+                rims = np.where(wrong, "red", colours[y])
                 axes.scatter(*X.T, s=5000 * area, c=colours[y], edgecolors=rims, linewidths=0.8)
                 axes.set_title(f"round {number}: {wrong.sum()} missed, in red", fontsize="medium")
             area = np.asarray(work.reweight(area, wrong)[0])

@@ -60,12 +60,17 @@ def bootstrap(student, X, y, rng):
 
 def expect_size(samples, m):
     sizes = {len(rows) for rows in samples}
-    expect.that(
-        len(sizes) == 1 or any(len(set(rows)) < len(rows) for rows in samples),
-        "No row comes twice, and the sample's size changes from one draw to the next.",
-    )
+    if len(sizes) > 1:
+        repeats = any(len(set(rows)) < len(rows) for rows in samples)
+        expect.that(repeats, "No row comes twice, and the sample's size changes from draw to draw.")
+    expect.that(len(sizes) == 1, "The sample's size changes from draw to draw.")
     expect.that(min(sizes) >= m, "The sample has fewer rows than X.")
     expect.that(max(sizes) <= m, "The sample has more rows than X.")
+
+
+def mostly_different(things):
+    """Not all: work that gives each model a seed below 1000, say, will now and then repeat one."""
+    return len(set(things)) > len(things) / 2
 
 
 def expect_drawn_by(rows, chances, reason):
@@ -78,20 +83,17 @@ def expect_drawn_by(rows, chances, reason):
 def expect_bootstraps(samples, m):
     """Independent bootstrap samples of 200 rows or more. False failure: 3e-9 for each."""
     expect_size(samples, m)
-    earlier = None
-    for rows in samples:
-        present = set(rows.tolist())
-        # The next three rest on McDiarmid, as one draw changes len(present) by at most 1: 1e-9.
+    usual = m * (1 - (1 - 1 / m) ** m)
+    present = [frozenset(rows.tolist()) for rows in samples]
+    for rows, kept, before in zip(samples, present, [frozenset(), *present], strict=False):
+        # One draw changes len(kept) by at most 1. McDiarmid, for all that rests on it: 1e-9.
         expect.that(not np.array_equal(rows, np.arange(m)), "The sample is just the original data.")
-        expect.that(len(present) < m, "No row comes twice in the sample.")
-        usual = m * (1 - (1 - 1 / m) ** m)
-        if earlier:
-            # The earlier sample has under 87% of the rows: 0.87^200 < 1e-12.
-            expect.that(present != earlier, "Two samples hold the same rows.")
-            expect.that(not present < earlier, "A sample holds only rows of the one before it.")
-        expect.that(abs(len(present) - usual) <= slack(m), "Rows repeat too often, or too seldom.")
+        expect.that(len(kept) < m, "No row comes twice in the sample.")
+        expect.that(not kept < before, "A sample holds only rows of the one before it.")
+        expect.that(abs(len(kept) - usual) <= slack(m), "Rows repeat too often, or too seldom.")
         expect_drawn_by(rows, np.full(m, 1 / m), "Some rows are more likely than others.")
-        earlier = present
+    # A sample then has under 87% of the rows, and holds another with a chance of 0.87^200 < 1e-12.
+    expect.that(mostly_different(present), "The samples hold the same rows.")
 
 
 def expect_all_three_rows(samples):
@@ -103,31 +105,29 @@ def expect_all_three_rows(samples):
     expect.that(any(len(set(rows)) < 3 for rows in samples), "No row is ever left out.")
 
 
-def subset(columns, n, size):
-    """The set of `size` different columns, out of n, that `columns` must be."""
+def picked(columns):
+    """Column indices, in whatever container they came, as a sorted list."""
     if isinstance(columns, set | frozenset):
         columns = list(columns)
-    columns = expect.array(columns, (None,), what="the picked columns").tolist()
+    return sorted(expect.array(columns, (None,), what="the picked columns").tolist())
+
+
+def subset(columns, n, size):
+    """The set of `size` different columns, out of n, that `columns` must be."""
+    columns = picked(columns)
     expect.that(len(columns) >= size, "Too few columns are picked.")
     expect.that(len(columns) <= size, "Too many columns are picked.")
-    expect.that(all(j in range(n) for j in columns), "A picked index is not a column of the data.")
+    expect.that(set(columns) <= set(range(n)), "A picked index is not a column of the data.")
     expect.that(len(set(columns)) == size, "A column is picked twice in one draw.")
     return frozenset(columns)
-
-
-def expect_varied_pairs(pairs):
-    """50 or more draws of two columns out of four."""
-    expect.that(len(set(pairs)) > 1, "Every draw gives the same columns.")
-    # All three need two of the six pairs to be absent. Union bound: 15 (4/6)^50 < 3e-8.
-    expect.that(len(frozenset().union(*pairs)) == 4, "One of the columns is never picked.")
-    expect.that(len(set(pairs)) >= 5, "Some columns are never picked together.")
 
 
 def expect_follows(rng, draw):
     """`draw(rng)` gives a list of random things, and each depends on `rng` and nothing else.
 
-    No outcome of a thing may have a chance over 1e-11: the false failure is then 2e-11 for each.
-    A sample of 30 rows has at most 30!/30^30, and 10 columns out of 120 have 1/C(120, 10).
+    A sample of 30 rows comes out the same twice with a chance of at most 30!/30^30, and 10 columns
+    out of 120 with 1/C(120, 10). Both are under 2e-12. The three tries are for work that draws a
+    small seed from rng: with 1000 seeds, the false failure is still 1e-9.
     """
     seed = int(rng.integers(2**62))
     used = np.random.default_rng(seed)
@@ -136,9 +136,13 @@ def expect_follows(rng, draw):
     def alike(generator):
         return [np.array_equal(*pair) for pair in zip(first, draw(generator), strict=True)]
 
+    def all_new(generators):
+        return any(not any(alike(generator)) for generator in generators)
+
+    others = (np.random.default_rng(seed + step) for step in (1, 2, 3))
     expect.that(all(alike(np.random.default_rng(seed))), "The same seed gives another result.")
-    expect.that(not any(alike(np.random.default_rng(seed + 1))), "Another seed changes nothing.")
-    expect.that(not any(alike(used)), "Using the generator again gives the same result.")
+    expect.that(all_new(others), "A draw comes out the same with another seed.")
+    expect.that(all_new([used] * 3), "A draw comes out the same when the generator is used again.")
 
 
 def reader(column, data, dtype=int):
@@ -193,8 +197,8 @@ class School:
         return number
 
 
-def grow(ensemble, X, y, count, rng, nodes=0, size=0):
-    """Run bagging, or a forest whose trees pick `size` columns at each of `nodes` nodes."""
+def grow(ensemble, X, y, count, rng, nodes=0):
+    """Run bagging, or a forest whose trees each call pick_features `nodes` times."""
     school, data, labels = School(X), X, y
 
     def learner(X, y, pick_features=None):
@@ -204,7 +208,7 @@ def grow(ensemble, X, y, count, rng, nodes=0, size=0):
             expect.that(callable(pick_features), "pick_features is not a function.")
         else:
             expect.that(pick_features is None, "The learner is given a third argument.")
-        picks = [subset(pick_features(), data.shape[1], size) for _ in range(nodes)]
+        picks = [picked(pick_features()) for _ in range(nodes)]
         return school.model(Tree(rows, picks), reader(1, data))
 
     numbers = school.numbers(ensemble(X, y, learner, count, rng), count)

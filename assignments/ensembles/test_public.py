@@ -1,7 +1,7 @@
 """The public checks. They are not the grade.
 
 Each bound on bad luck is worked out where it is used, most of them in spies.py. Together they
-fail correct work with a chance under 2e-7.
+fail correct work with a chance under 3e-7.
 """
 
 import itertools
@@ -40,7 +40,7 @@ def voters(votes):
 def test_sample_of_five(student, rng):
     """A sample of five rows has five rows, and each keeps its label."""
     X, y = np.array([[1.5, 10], [2.5, 20], [3.5, 30], [4.5, 40], [5.5, 50]]), np.arange(5)
-    for _ in range(4):
+    for _ in range(3):
         rows = spies.bootstrap(student, X, y, rng)
         expect.that(len(rows) == 5, "The sample does not have five rows.")
 
@@ -49,7 +49,7 @@ def test_sample_of_five(student, rng):
 def test_sample_is_drawn_with_replacement(student, rng):
     """Rows are drawn with replacement, afresh in each call, and any row can come up."""
     X, y = spies.numbered(200, 2, 3, rng)
-    spies.expect_bootstraps([spies.bootstrap(student, X, y, rng) for _ in range(4)], 200)
+    spies.expect_bootstraps([spies.bootstrap(student, X, y, rng) for _ in range(5)], 200)
     spies.expect_all_three_rows([spies.bootstrap(student, X[:3], y[:3], rng) for _ in range(18)])
 
 
@@ -84,7 +84,7 @@ def test_tied_vote(student):
 def test_bagging_samples(student, rng):
     """There are n_models models, each trained on a new bootstrap sample of the original data."""
     X, y = spies.numbered(200, 2, 3, rng)
-    spies.expect_bootstraps([tree.rows for tree in spies.grow(student.bagging, X, y, 4, rng)], 200)
+    spies.expect_bootstraps([tree.rows for tree in spies.grow(student.bagging, X, y, 5, rng)], 200)
 
 
 @pytest.mark.exercise("bagging")
@@ -109,42 +109,46 @@ def test_five_models_and_four_classes(student):
 
 @pytest.mark.exercise("sample_features")
 def test_features_are_different_and_varied(student, rng):
-    """Two different columns are picked out of four, and any two can come up. Of 15 it is three."""
-    pairs = [spies.subset(student.sample_features(4, rng), 4, 2) for _ in range(50)]
-    spies.expect_varied_pairs(pairs)
-    spies.subset(student.sample_features(15, rng), 15, 3)
+    """Two different columns are picked out of four, and any can come up."""
+    pairs = {spies.subset(student.sample_features(4, rng), 4, 2) for _ in range(25)}
+    # Both need a column to be absent 25 times. Union bound: 4 (1/2)^25 < 1.2e-7.
+    expect.that(len(pairs) > 1, "Every draw gives the same columns.")
+    expect.that(len(set().union(*pairs)) == 4, "One of the columns is never picked.")
+
+
+@pytest.mark.exercise("sample_features")
+def test_number_of_features(student, rng):
+    """The number of columns picked out of 10, 16 and 15."""
+    counts = [len(spies.picked(student.sample_features(n, rng))) for n in (10, 16, 15)]
+    expect.equal(counts, [3, 4, 3], what="the three counts")
 
 
 @pytest.mark.exercise("sample_features")
 def test_features_follow_rng(student, rng):
-    """Ten columns are picked out of 120. Which ten depends on rng, and on nothing else."""
-    spies.expect_follows(
-        rng, lambda rng: [sorted(spies.subset(student.sample_features(120, rng), 120, 10))]
-    )
+    """The columns depend on rng, and on no other source of chance."""
+    spies.expect_follows(rng, lambda rng: [spies.picked(student.sample_features(120, rng))])
 
 
 @pytest.mark.exercise("random_forest")
 def test_forest_samples_and_features(student, rng):
     """Each tree has a new bootstrap sample, and each call of pick_features is a fresh draw."""
-    X, y = spies.numbered(200, 4, 3, rng)
-    trees = spies.grow(student.random_forest, X, y, 3, rng, nodes=17, size=2)
+    X, y = spies.numbered(200, 16, 3, rng)
+    trees = spies.grow(student.random_forest, X, y, 5, rng, nodes=3)
     spies.expect_bootstraps([tree.rows for tree in trees], 200)
-    # Exactly (1/6)^16 for each tree, and (1/6)^17 for the two: under 2e-12 in all.
-    fresh = all(len(set(tree.picks)) > 1 for tree in trees)
-    expect.that(fresh, "Every node of a tree gets the same columns.")
-    expect.that(trees[0].picks != trees[1].picks, "Two trees get the same draws of columns.")
-    spies.expect_varied_pairs([pick for tree in trees for pick in tree.picks])
+    picks = [tuple(spies.subset(pick, 16, 4) for pick in tree.picks) for tree in trees]
+    # There are 1820 subsets. Exactly 1820^-10, and 1820^-12.
+    expect.that(any(len(set(own)) > 1 for own in picks), "A tree's nodes all get the same columns.")
+    expect.that(len(set(picks)) > 1, "Every tree gets the same draws of columns.")
 
 
 @pytest.mark.exercise("random_forest")
 def test_forest_follows_rng(student, rng):
     """The rows and the columns depend on rng, and on no other source of chance."""
-    X, y = spies.numbered(30, 4, 3, rng)
-    X = np.tile(X, 30)
+    X, y = spies.numbered(30, 120, 3, rng)
 
     def draw(rng):
-        tree = spies.grow(student.random_forest, X, y, 1, rng, nodes=1, size=10)[0]
-        return [tree.rows, sorted(tree.picks[0])]
+        tree = spies.grow(student.random_forest, X, y, 1, rng, nodes=1)[0]
+        return [tree.rows, tree.picks[0]]
 
     spies.expect_follows(rng, draw)
 
@@ -172,12 +176,12 @@ def test_unequal_weights(student):
 @pytest.mark.exercise("reweight")
 def test_no_miss(student):
     """When nothing is missed, alpha is finite and positive and the weights stay as they were."""
-    before = [0.05, 0.1, 0.15, 0.2, 0.25, 0.25]
-    weights, alpha = reweighted(student, before, [0] * 6)
+    before = [0.0625, 0.0625, 0.125, 0.25, 0.5]
+    weights, alpha = reweighted(student, before, [0] * 5)
     alpha = expect.array(alpha, (), what="alpha")
     expect.that(np.isfinite(alpha), "Alpha is not finite.")
     expect.that(alpha > 0, "Alpha is not positive.")
-    weights = expect.array(weights, (6,), what="the weights")
+    weights = expect.array(weights, (5,), what="the weights")
     expect.that(np.allclose(weights, before, atol=1e-3), "The weights have changed.")
 
 
@@ -224,8 +228,8 @@ def test_boosting_follows_rng(student, rng):
     X, y = spies.numbered(30, 2, 2, rng)
 
     def draw(rng):
-        rounds, _ = spies.boost(student, X, y, 1, rng, lambda *_: slice(None, None, 5))
-        return [rounds[0].rows]
+        rounds, _ = spies.boost(student, X, y, 2, rng, lambda _, past: slice(len(past), None, 5))
+        return [np.concatenate([each.rows for each in rounds])]
 
     spies.expect_follows(rng, draw)
 

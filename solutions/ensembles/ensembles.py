@@ -33,7 +33,8 @@ def majority_vote(votes: np.ndarray) -> np.ndarray:
     Labels are ints from 0 to K-1, for any K. In a tie, any of the tied labels is right.
     """
     ### BEGIN SOLUTION
-    return np.array([np.bincount(ballots).argmax() for ballots in votes.T])
+    examples = np.transpose(votes).astype(int)
+    return np.array([np.bincount(ballots).argmax() for ballots in examples])
     ### END SOLUTION
 
 
@@ -99,7 +100,7 @@ def reweight(weights: np.ndarray, missed: np.ndarray) -> tuple[np.ndarray, float
     weights are scaled to sum to 1. When e = 0, alpha must be positive and finite.
     """
     ### BEGIN SOLUTION
-    error = max(weights[missed].sum(), 1e-10)
+    error = max(np.dot(weights, missed), 1e-10)
     alpha = np.log((1 - error) / error) / 2
     scaled = weights * np.exp(np.where(missed, alpha, -alpha))
     return scaled / scaled.sum(), alpha
@@ -146,7 +147,7 @@ def leaf_weight(g: np.ndarray, h: np.ndarray, lam: float) -> float:
     It is -G / (H + lam), where G is the sum of g and H is the sum of h.
     """
     ### BEGIN SOLUTION
-    return -g.sum() / (h.sum() + lam)
+    return -np.sum(g) / (np.sum(h) + lam)
     ### END SOLUTION
 
 

@@ -201,6 +201,12 @@ def mean_of_predictions_above_half(models, X):
     return np.mean([model(X) for model in models], axis=0) > 0.5
 
 
+@mistake("predict_ensemble", nudge="Labels have no order. Who wins the votes 0, 0, 1, 2, 3?")
+def median_of_predictions(models, X):
+    """The middle label wins, not the most frequent one."""
+    return np.median([model(X) for model in models], axis=0)
+
+
 @mistake("predict_ensemble", nudge="In the table of votes, is a model a row or a column?")
 def votes_transposed(models, X):
     """The vote is taken within each model's predictions, not among the models."""
@@ -229,8 +235,13 @@ def features_with_replacement(n_features, rng):
 
 @mistake("sample_features", nudge="The square root of 15 is 3.87. How many columns is that?")
 def root_rounded_up(n_features, rng):
-    """Too many columns are picked when the square root is not a whole number."""
+    """The square root can be rounded up, which gives a column too many."""
     return rng.choice(n_features, round(math.sqrt(n_features)), replace=False)
+
+
+@mistake("sample_features", same_as="root_rounded_up")
+def root_always_rounded_up(n_features, rng):
+    return rng.choice(n_features, math.ceil(math.sqrt(n_features)), replace=False)
 
 
 @mistake("sample_features", nudge="What are the numbers of the first and the last column?")
@@ -431,6 +442,13 @@ def one_side_scaled(weights, missed):
     """Only one of the two groups of rows is multiplied, so the weights move half as far."""
     alpha = say(error_of(weights, missed))
     return scale(weights, missed, alpha, 0), alpha
+
+
+@mistake("reweight", nudge="Should a row that was heavy before end up like one that was light?")
+def old_weights_dropped(weights, missed):
+    """The new weights are the factors alone, without the old weights."""
+    alpha = say(error_of(weights, missed))
+    return scale(1, missed, alpha, -alpha), alpha
 
 
 @mistake("reweight", nudge="What does the formula divide by when nothing is missed?")
@@ -721,9 +739,9 @@ def rate_forgotten(X, y, learner, n_rounds, rate):
     return descend(X, y, learner, n_rounds, 1)
 
 
-@mistake("gradient_boosting", nudge="The leaves have already turned the slope into a step down.")
-def step_subtracted(X, y, learner, n_rounds, rate):
-    """The model's output is taken off the margins, not added to them."""
+@mistake("gradient_boosting", nudge="Should a positive output raise `p`, or lower it?")
+def step_the_wrong_way(X, y, learner, n_rounds, rate):
+    """A sign is wrong in the step or in the sigmoid, so the probabilities move the wrong way."""
     return descend(X, y, learner, n_rounds, -rate)
 
 
@@ -763,6 +781,12 @@ def slope_sign(*arguments):
 def margin_as_probability(*arguments):
     """The margin is used as if it were the probability."""
     return descend(*arguments, slopes=lambda F, y: (F - y, F * (1 - F)))
+
+
+@mistake("gradient_boosting", nudge="Look at the order of the learner's arguments.")
+def slope_and_curvature_swapped(*arguments):
+    """The learner gets `h` in the place of `g`."""
+    return descend(*arguments, slopes=lambda F, y: log_loss(F, y)[::-1])
 
 
 @mistake("gradient_boosting", nudge="The log loss bends less where the model is sure.")

@@ -31,6 +31,12 @@ def expect_winners(result, votes):
     expect.equal((votes == winners).sum(axis=0), most)
 
 
+def expect_varied_pairs(pairs):
+    """50 or more draws of two columns out of four. Five of the six pairs hold every column."""
+    # Union bound over the ways for two pairs to be absent: 15 (4/6)^50 < 3e-8.
+    expect.that(len(set(pairs)) >= 5, "Some columns are never picked together.")
+
+
 @pytest.mark.exercise("bootstrap_sample")
 def test_sample_statistics(student, rng):
     """A sample has m rows with their own labels, drawn evenly and with replacement."""
@@ -43,6 +49,22 @@ def test_sample_reaches_every_row(student, rng):
     """Every row can be drawn, the first and the last included, and rows get left out."""
     X, y = spies.numbered(3, 5, 3, rng)
     spies.expect_all_three_rows([spies.bootstrap(student, X, y, rng) for _ in range(18)])
+
+
+@pytest.mark.exercise("bootstrap_sample")
+def test_sample_is_fair_to_the_ends(student, rng):
+    """The first and the last row are as likely as the others."""
+    m = 20
+    X, y = spies.numbered(m, 2, 2, rng)
+    # Rounding a uniform number halves both ends' chances. Wald's sequential test of that against
+    # a fair draw takes about 25 calls. Its false failure is 1e-9, by Ville's inequality.
+    fair, halved, odds = 2 / m, 1 / (m - 1), 1.0
+    while odds > 1e-4:
+        rows = spies.bootstrap(student, X, y, rng)
+        spies.expect_size([rows], m)
+        ends = np.count_nonzero((rows == 0) | (rows == m - 1))
+        odds *= (halved / fair) ** ends * ((1 - halved) / (1 - fair)) ** (m - ends)
+        expect.that(odds < 1e9, "The first and the last row are drawn too seldom.")
 
 
 @pytest.mark.exercise("bootstrap_sample")
@@ -71,8 +93,8 @@ def test_smallest_votes(student, rng):
 @pytest.mark.exercise("bagging")
 def test_bagging_statistics(student, rng):
     """Each of the n_models models is trained on a new bootstrap sample of the original data."""
-    X, y = spies.numbered(500, 3, 4, rng)
-    spies.expect_bootstraps([tree.rows for tree in spies.grow(student.bagging, X, y, 3, rng)], 500)
+    X, y = spies.numbered(400, 3, 4, rng)
+    spies.expect_bootstraps([tree.rows for tree in spies.grow(student.bagging, X, y, 6, rng)], 400)
 
 
 @pytest.mark.exercise("bagging")
@@ -116,35 +138,33 @@ def test_number_of_features(student, rng):
 def test_features_vary(student, rng):
     """No column is picked twice in a draw, and any column can be picked with any other."""
     pairs = [spies.subset(student.sample_features(4, rng), 4, 2) for _ in range(50)]
-    spies.expect_varied_pairs(pairs)
+    expect_varied_pairs(pairs)
 
 
 @pytest.mark.exercise("sample_features")
 def test_features_follow_rng(student, rng):
     """The same seed gives the same columns. Another seed, or a second call, gives new ones."""
-    spies.expect_follows(
-        rng, lambda rng: [sorted(spies.subset(student.sample_features(130, rng), 130, 11))]
-    )
+    spies.expect_follows(rng, lambda rng: [spies.picked(student.sample_features(130, rng))])
 
 
 @pytest.mark.exercise("random_forest")
 def test_forest_statistics(student, rng):
     """Each tree has a new bootstrap sample with all the columns, and each node a fresh subset."""
-    X, y = spies.numbered(200, 99, 4, rng)
-    trees = spies.grow(student.random_forest, X, y, 2, rng, nodes=4, size=9)
+    X, y = spies.numbered(200, 35, 4, rng)
+    trees = spies.grow(student.random_forest, X, y, 5, rng, nodes=3)
     spies.expect_bootstraps([tree.rows for tree in trees], 200)
-    picks = [pick for tree in trees for pick in tree.picks]
-    # Union bound over the pairs of draws: C(8, 2) / C(99, 9) < 1e-10.
-    expect.that(len(set(picks)) == len(picks), "Two nodes get the same columns.")
+    picks = [spies.subset(pick, 35, 5) for tree in trees for pick in tree.picks]
+    # Eight of 15 draws must repeat an earlier one. Union bound: C(15, 8) (14/C(35, 5))^8 < 1e-30.
+    expect.that(spies.mostly_different(picks), "The nodes get the same columns.")
 
 
 @pytest.mark.exercise("random_forest")
 def test_forest_reaches_everything(student, rng):
     """Every row and every column can be drawn, and no node is offered a column twice."""
     X, y = spies.numbered(3, 4, 3, rng)
-    trees = spies.grow(student.random_forest, X, y, 18, rng, nodes=3, size=2)
+    trees = spies.grow(student.random_forest, X, y, 18, rng, nodes=3)
     spies.expect_all_three_rows([tree.rows for tree in trees])
-    spies.expect_varied_pairs([pick for tree in trees for pick in tree.picks])
+    expect_varied_pairs([spies.subset(pick, 4, 2) for tree in trees for pick in tree.picks])
 
 
 @pytest.mark.exercise("random_forest")
@@ -153,8 +173,8 @@ def test_forest_follows_rng(student, rng):
     X, y = spies.numbered(31, 130, 2, rng)
 
     def draw(rng):
-        (tree,) = spies.grow(student.random_forest, X, y, 1, rng, nodes=1, size=11)
-        return [tree.rows, sorted(tree.picks[0])]
+        (tree,) = spies.grow(student.random_forest, X, y, 1, rng, nodes=1)
+        return [tree.rows, tree.picks[0]]
 
     spies.expect_follows(rng, draw)
 
@@ -270,10 +290,11 @@ def test_gain_formula(student, rng):
 
 
 @pytest.mark.exercise("split_gain")
-def test_empty_side(student, rng):
-    """The formula still holds when a side is empty."""
-    for side in (False, True):
-        expect_gain(student, *slopes_and_curvatures(rng, 5, 0.3), np.full(5, side), 1.5, 0.25)
+def test_useless_splits(student, rng):
+    """The formula still holds when the two sides are alike, and when one is empty."""
+    g, h = (np.tile(values, 2) for values in slopes_and_curvatures(rng, 3, 0.8))
+    for on_left in (0, 3, 6):
+        expect_gain(student, g, h, np.arange(6) < on_left, 1.5, 0.25)
 
 
 @pytest.mark.exercise("gradient_boosting")
@@ -281,6 +302,7 @@ def test_slopes_in_every_round(student, rng):
     """In every round the learner gets the right g and h, and its models come back in order."""
     for m, n_rounds, rate in ((12, 5, rng.uniform(0.2, 0.4)), (7, 3, 1.5), (5, 1, 0.1)):
         X, y = rng.uniform(-2, 2, (m, n_rounds + 1)), rng.permutation(np.arange(m) % 3 // 2)
+        X[0] = 1.9  # one row's probability comes near to 1
         given = spies.descend(student, X, y, n_rounds, rate)
         for mine, right in zip(given, spies.descend(reference, X, y, n_rounds, rate), strict=True):
             expect.close(mine[0], right[0], atol=1e-4)

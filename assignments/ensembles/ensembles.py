@@ -1,0 +1,165 @@
+"""Ensembles: bagging, random forests, AdaBoost and the core of XGBoost.
+
+X is a float array with m rows and n columns, and y holds one int label per row.
+A learner turns data into a model, and model(X) returns one prediction per row.
+All randomness comes from `rng`. No function changes the arrays or lists it is given.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+Model = Callable[[np.ndarray], np.ndarray]
+Learner = Callable[..., Model]
+
+
+def bootstrap_sample(
+    X: np.ndarray, y: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw m of the m rows, with replacement and with every row equally likely.
+
+    Returns the drawn rows, shape (m, n), and their labels, shape (m,).
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def majority_vote(votes: np.ndarray) -> np.ndarray:
+    """The label that gets the most votes, for each of m examples. Shape (m,).
+
+    `votes` has shape (n_models, m): votes[b, i] is model b's label for example i.
+    Labels are ints from 0 to K-1, for any K. In a tie, any of the tied labels is right.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def bagging(
+    X: np.ndarray, y: np.ndarray, learner: Learner, n_models: int, rng: np.random.Generator
+) -> list[Model]:
+    """A list of `n_models` models, each trained on a bootstrap sample of its own.
+
+    learner(X, y) trains one model and returns it.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def predict_ensemble(models: list[Model], X: np.ndarray) -> np.ndarray:
+    """The label that the most models predict, for each row of X. Shape (m,).
+
+    In a tie, any of the tied labels is right.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def sample_features(n_features: int, rng: np.random.Generator) -> np.ndarray:
+    """floor(sqrt(n_features)) different column indices, from 0 to n_features - 1.
+
+    Every such subset is equally likely. The order does not matter.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def random_forest(
+    X: np.ndarray, y: np.ndarray, learner: Learner, n_models: int, rng: np.random.Generator
+) -> list[Model]:
+    """A list of `n_models` trees, each trained on a bootstrap sample with all n columns.
+
+    learner(X, y, pick_features) trains one tree, and calls pick_features() at every node.
+    Each such call takes no argument and returns a fresh draw of floor(sqrt(n)) different
+    column indices.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def reweight(weights: np.ndarray, missed: np.ndarray) -> tuple[np.ndarray, float]:
+    """One step of AdaBoost. Returns (new weights, alpha).
+
+    `weights` sums to 1. `missed` is a boolean mask, True where the model was wrong.
+
+        e     = the total weight of the missed rows (less than 1)
+        alpha = ln((1 - e) / e) / 2
+
+    Missed rows are multiplied by exp(alpha) and the others by exp(-alpha), and the new
+    weights are scaled to sum to 1. When e = 0, alpha must be positive and finite.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def boosting(
+    X: np.ndarray, y: np.ndarray, learner: Learner, n_rounds: int, rng: np.random.Generator
+) -> tuple[list[Model], np.ndarray]:
+    """AdaBoost by resampling, for labels 0 and 1. Returns (models, alphas), one of each a round.
+
+    All rows start with the same weight. Each round draws m rows with replacement, with the
+    weights as probabilities, and trains learner(X, y) on them. The model's misses on the
+    original rows then give its alpha and the next round's weights.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def predict_boosted(models: list[Model], alphas: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """The weighted vote of models that predict 0 or 1. Shape (m,), of 0 and 1.
+
+    A row's score is the sum of +alpha for each model that says 1 and -alpha for each that
+    says 0. A positive score predicts 1, a negative score 0. At exactly 0 either is right.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def leaf_weight(g: np.ndarray, h: np.ndarray, lam: float) -> float:
+    """The value of an XGBoost leaf whose rows have gradients g and curvatures h.
+
+    It is -G / (H + lam), where G is the sum of g and H is the sum of h.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def split_gain(g: np.ndarray, h: np.ndarray, left: np.ndarray, lam: float, gamma: float) -> float:
+    """How much a split lowers XGBoost's objective. It can be negative.
+
+        (GL^2 / (HL + lam) + GR^2 / (HR + lam) - G^2 / (H + lam)) / 2 - gamma
+
+    `left` is a boolean mask. GL and HL are the sums of g and h where it is True, GR and HR
+    where it is False, and G and H over all rows.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+def gradient_boosting(
+    X: np.ndarray, y: np.ndarray, learner: Learner, n_rounds: int, rate: float
+) -> list[Model]:
+    """Gradient boosting of the log loss, for labels 0 and 1. Returns one model a round.
+
+    Every row's margin starts at 0. In each round
+
+        p = 1 / (1 + exp(-margin)),   g = p - y,   h = p (1 - p),
+
+    learner(X, g, h) trains a model, and the margin grows by rate * model(X).
+    The list holds the models as the learner returned them, in order.
+    """
+    # TODO: replace the next line with your code.
+    raise NotImplementedError
+
+
+# Hiding features makes each tree worse. Why can it make the forest better? For what kind
+# of data would you expect it to do harm?
+features_per_node = r"""
+YOUR ANSWER HERE
+"""
+
+
+# A few training rows have the wrong label. What happens to their weights in AdaBoost?
+# Would you expect a random forest to suffer more, or less?
+wrong_labels = r"""
+YOUR ANSWER HERE
+"""
