@@ -39,6 +39,13 @@ def on_a_line(*scores):
     return np.array([1.0, 2.0]), np.array([[1.0, (score - 1) / 2] for score in scores])
 
 
+def expect_cost(result, expected):
+    if isinstance(result, float):
+        # A logarithm of 0 gives inf, nan or a size that depends on the epsilon: one symptom.
+        expect.that(result < 7 * expected, "The cost is nan, inf or many times too large.")
+    expect.close(result, expected, atol=EPSILON_ALLOWANCE)
+
+
 def expect_gradient(student, theta, X, y, expected):
     slopes = expect.array(student.gradient(theta, X, y), theta.shape)
     # A fixed number in place of m gives another wrong value for each number, but one symptom.
@@ -81,6 +88,7 @@ def refuses_unknown_method(student, X, y):
 
 def expect_classifiers(result, expected):
     thetas = expect.array(result, (None, None))
+    expect.that(len(thetas) <= len(expected) + 1, "There are far more rows than classes.")
     expect.equal(len(thetas), len(expected), what="the number of rows")
     for label, theta in enumerate(thetas):
         expect_near_optimum(theta, expected[label], f"row {label}")
@@ -123,19 +131,20 @@ def test_sigmoid_far_from_zero(student):
 def test_cost_when_theta_is_zero(student):
     """With theta = 0 every probability is 0.5, so the cost is ln 2."""
     X, y = np.array([[1.0, -1.0], [1.0, 0.0], [1.0, 2.0]]), np.array([0, 1, 1])
-    expect.close(student.cost(np.zeros(2), X, y), 0.693147, atol=EPSILON_ALLOWANCE)
+    expect_cost(student.cost(np.zeros(2), X, y), 0.693147)
 
 
 @pytest.mark.exercise("cost")
 def test_cost_of_the_worked_example(student):
     """The handout's five rows have a mean loss of 0.6312."""
-    expect.close(student.cost(*FIVE_ROWS), 0.631195, atol=EPSILON_ALLOWANCE)
+    expect_cost(student.cost(*FIVE_ROWS), 0.631195)
 
 
 @pytest.mark.exercise("cost")
 def test_cost_with_two_features(student):
     """The cost is right with more rows and another feature."""
-    expect.close(student.cost(*TWO_FEATURES), 0.51686, atol=EPSILON_ALLOWANCE)
+    theta, (_, X, y) = np.array([0.5, -0.1, 0.15]), TWO_FEATURES
+    expect.close(student.cost(theta, X, y), 0.606583, atol=EPSILON_ALLOWANCE)
 
 
 @pytest.mark.exercise("gradient")
@@ -173,15 +182,15 @@ def test_predict_clear_cases(student):
 @pytest.mark.exercise("predict")
 def test_predict_just_above_one_half(student):
     """A probability a little above 0.5 gives label 1."""
-    labels = student.predict(*on_a_line(0.01, 0.1, 0.3, 0.45, 0.55))
-    expect.equal(labels, np.array([1, 1, 1, 1, 1]))
+    labels = student.predict(*on_a_line(0.001, 0.01, 0.1, 0.3, 0.45, 0.55))
+    expect.equal(labels, np.array([1, 1, 1, 1, 1, 1]))
 
 
 @pytest.mark.exercise("predict")
 def test_predict_just_below_one_half(student):
     """A probability a little below 0.5 gives label 0."""
-    labels = student.predict(*on_a_line(-0.01, -0.1, -0.3, -0.45, -0.55))
-    expect.equal(labels, np.array([0, 0, 0, 0, 0]))
+    labels = student.predict(*on_a_line(-0.001, -0.01, -0.1, -0.3, -0.45, -0.55))
+    expect.equal(labels, np.array([0, 0, 0, 0, 0, 0]))
 
 
 @pytest.mark.exercise("stable_cost")
@@ -191,9 +200,9 @@ def test_stable_cost_of_the_worked_example(student):
 
 
 @pytest.mark.exercise("stable_cost")
-def test_stable_cost_at_40(student):
-    """Scores of 40 and -40, both on the wrong side, cost 40 each."""
-    expect_large_loss(student.stable_cost(*on_a_line(40, -40), np.array([0, 1])), 40)
+def test_stable_cost_at_100(student):
+    """Scores of 100 and -100, both on the wrong side, cost 100 each."""
+    expect_large_loss(student.stable_cost(*on_a_line(100, -100), np.array([0, 1])), 100)
 
 
 @pytest.mark.exercise("stable_cost")

@@ -41,6 +41,16 @@ def sigmoid_sign(z):
     return 1 / (1 + np.exp(z))
 
 
+@mistake(
+    "sigmoid",
+    nudge="Should a large positive score give nearly 0, or nearly 1?",
+    same_as="sigmoid_sign",
+)
+def sigmoid_sign_in_fraction(z):
+    """The curve is mirrored: it falls as the score rises."""
+    return np.exp(-z) / (1 + np.exp(-z))
+
+
 @mistake("sigmoid", nudge="Which step can handle only one number at a time?")
 def scalars_only(z):
     """It works for a single number, but not for an array."""
@@ -61,6 +71,14 @@ def scalars_only_by_if(z):
 def arrays_only(z):
     """It works for an array, but not for a single float."""
     return np.ones(z.shape) / (1 + np.exp(-z))
+
+
+@mistake(
+    "sigmoid", nudge="Which step needs `z` to have a shape or a length?", same_as="arrays_only"
+)
+def arrays_only_by_loop(z):
+    """It works for an array, but not for a single float."""
+    return np.array([1 / (1 + np.exp(-item)) for item in z])
 
 
 @mistake("sigmoid", nudge="Does anything stop the curve from getting closer to 0 and 1?")
@@ -171,9 +189,9 @@ def sigmoid_left_out(theta, X, y):
     nudge="Is everything you take the logarithm of between 0 and 1?",
     same_as="sigmoid_left_out",
 )
-def sigmoid_left_out_and_clipped(theta, X, y):
+def sigmoid_left_out_in_math(theta, X, y):
     """The logarithm is taken of the scores, not of probabilities."""
-    return np.mean(row_losses(np.clip(X @ theta, 1e-15, 1 - 1e-15), y))
+    return -np.mean([math.log(h) for h in np.where(y, X @ theta, 1 - X @ theta)])
 
 
 @mistake("cost", nudge="Print the shapes. What does numpy make of (m, 1) times (m,)?")
@@ -489,52 +507,69 @@ def cut_at_half_on_score(theta, X):
     return (X @ theta >= 0.5).astype(int)
 
 
-@mistake(
-    "predict",
-    nudge="What becomes of a probability of 0.498, or 0.502, on its way to the comparison?",
-)
+@mistake("predict", nudge="Follow a probability of 0.4999, and one of 0.5001, through your code.")
 def rounded_first(theta, X):
-    """Rows near the boundary cross it, as when a value is rounded before it is compared."""
+    """The boundary is slightly out of place, as when a value is rounded before it is compared."""
     return (np.round(sigmoid(X @ theta), 1) >= 0.5).astype(int)
 
 
 @mistake(
     "predict",
-    nudge="What becomes of a probability of 0.498, or 0.502, on its way to the comparison?",
+    nudge="Follow a probability of 0.4999, and one of 0.5001, through your code.",
     same_as="rounded_first",
 )
 def rounded_first_and_above(theta, X):
-    """Rows near the boundary cross it, as when a value is rounded before it is compared."""
+    """The boundary is slightly out of place, as when a value is rounded before it is compared."""
     return (np.round(sigmoid(X @ theta), 1) > 0.5).astype(int)
 
 
 @mistake(
     "predict",
-    nudge="What becomes of a probability of 0.498, or 0.502, on its way to the comparison?",
+    nudge="Follow a probability of 0.4999, and one of 0.5001, through your code.",
     same_as="rounded_first",
 )
 def rounded_to_two_places(theta, X):
-    """Rows near the boundary cross it, as when a value is rounded before it is compared."""
+    """The boundary is slightly out of place, as when a value is rounded before it is compared."""
     return (np.round(sigmoid(X @ theta), 2) >= 0.5).astype(int)
 
 
 @mistake(
     "predict",
-    nudge="What becomes of a probability of 0.498, or 0.502, on its way to the comparison?",
+    nudge="Follow a probability of 0.4999, and one of 0.5001, through your code.",
     same_as="rounded_first",
 )
 def rounded_to_two_places_and_above(theta, X):
-    """Rows near the boundary cross it, as when a value is rounded before it is compared."""
+    """The boundary is slightly out of place, as when a value is rounded before it is compared."""
     return (np.round(sigmoid(X @ theta), 2) > 0.5).astype(int)
 
 
 @mistake(
     "predict",
-    nudge="What becomes of a probability of 0.498, or 0.502, on its way to the comparison?",
+    nudge="Follow a probability of 0.4999, and one of 0.5001, through your code.",
+    same_as="rounded_first",
+)
+def rounded_to_three_places(theta, X):
+    """The boundary is slightly out of place, as when a value is rounded before it is compared."""
+    return (np.round(sigmoid(X @ theta), 3) >= 0.5).astype(int)
+
+
+@mistake(
+    "predict",
+    nudge="Follow a probability of 0.4999, and one of 0.5001, through your code.",
+    same_as="rounded_first",
+)
+def score_truncated(theta, X):
+    """The boundary is slightly out of place, as when a value is rounded before it is compared."""
+    return ((X @ theta).astype(int) >= 0).astype(int)
+
+
+@mistake(
+    "predict",
+    nudge="Follow a probability of 0.4999, and one of 0.5001, through your code.",
     same_as="rounded_first",
 )
 def score_rounded(theta, X):
-    """Rows near the boundary cross it, as when a value is rounded before it is compared."""
+    """The boundary is slightly out of place, as when a value is rounded before it is compared."""
     return (sigmoid(np.round(X @ theta)) >= 0.5).astype(int)
 
 
@@ -562,7 +597,7 @@ def labels_minus_one(theta, X):
     return np.sign(X @ theta)
 
 
-@mistake("stable_cost", nudge="What is 1 - h, as a float, at a score of 40?")
+@mistake("stable_cost", nudge="What is 1 - h, as a float, at a score of 100?")
 def probability_saturates(theta, X, y):
     """Large scores break it, as when a probability is rounded to 0 or 1 before its logarithm."""
     return np.mean(row_losses(sigmoid(X @ theta), y))
@@ -570,7 +605,7 @@ def probability_saturates(theta, X, y):
 
 @mistake(
     "stable_cost",
-    nudge="What is 1 - h, as a float, at a score of 40?",
+    nudge="What is 1 - h, as a float, at a score of 100?",
     same_as="probability_saturates",
 )
 def probability_saturates_by_label(theta, X, y):
@@ -581,7 +616,7 @@ def probability_saturates_by_label(theta, X, y):
 
 @mistake(
     "stable_cost",
-    nudge="What is 1 - h, as a float, at a score of 40?",
+    nudge="What is 1 - h, as a float, at a score of 100?",
     same_as="probability_saturates",
 )
 def probability_saturates_after_clip(theta, X, y):
@@ -630,7 +665,7 @@ def loss_capped_by_clipped_score(theta, X, y):
 
 @mistake("stable_cost", nudge="What is the largest number that you pass to `exp`?")
 def exponential_overflows(theta, X, y):
-    """A score of 40 is handled, but 1000 is not, as when an exponential overflows."""
+    """A score of 100 is handled, but 1000 is not, as when an exponential overflows."""
     z = X @ theta
     return np.mean(np.log1p(np.exp(z)) - y * z)
 
@@ -641,7 +676,7 @@ def exponential_overflows(theta, X, y):
     same_as="exponential_overflows",
 )
 def exponential_overflows_by_label(theta, X, y):
-    """A score of 40 is handled, but 1000 is not, as when an exponential overflows."""
+    """A score of 100 is handled, but 1000 is not, as when an exponential overflows."""
     z = X @ theta
     return np.mean(np.log1p(np.exp(np.where(y, -z, z))))
 
@@ -652,7 +687,7 @@ def exponential_overflows_by_label(theta, X, y):
     same_as="exponential_overflows",
 )
 def exponential_overflows_in_both_terms(theta, X, y):
-    """A score of 40 is handled, but 1000 is not, as when an exponential overflows."""
+    """A score of 100 is handled, but 1000 is not, as when an exponential overflows."""
     z = X @ theta
     return np.mean(y * np.log1p(np.exp(-z)) + (1 - y) * np.log1p(np.exp(z)))
 
@@ -663,7 +698,7 @@ def exponential_overflows_in_both_terms(theta, X, y):
     same_as="exponential_overflows",
 )
 def exponential_overflows_in_math(theta, X, y):
-    """A score of 40 is handled, but 1000 is not, as when an exponential overflows."""
+    """A score of 100 is handled, but 1000 is not, as when an exponential overflows."""
     z = X @ theta
     return np.mean([math.log(1 + math.exp(score)) for score in z] - y * z)
 

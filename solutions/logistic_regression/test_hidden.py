@@ -6,8 +6,10 @@ import pytest
 
 from autograder.checks import expect
 
-# Right uses of `minimize` stop at a slope under 1e-4; slips in the penalty leave over 1e-2.
+# The three methods stop at a slope of about 1e-4. A penalty off by a factor of 2 leaves 3e-2.
 FLAT = 2e-3
+# `one_vs_all` chooses its own method, and TNC without `jac` can stop as early as 4e-3.
+FLAT_BY_ANY_METHOD = 1e-2
 
 
 def with_ones(features):
@@ -81,9 +83,9 @@ def expect_descent(student, *arguments, epsilon_effect):
     exact([expect.number(cost) for cost in expect.sequence(costs)], right_costs, epsilon_effect)
 
 
-def expect_optimum(theta, X, y, lam):
+def expect_optimum(theta, X, y, lam, flat=FLAT):
     slope = reference.regularized_gradient(theta, X, y, lam)
-    expect.that(np.abs(slope).max() <= FLAT, "The regularised cost can still go lower.")
+    expect.that(np.abs(slope).max() <= flat, "The regularised cost can still go lower.")
 
 
 def refuses_unknown_method(student, X, y):
@@ -282,14 +284,14 @@ def test_fit_by_each_method(student, rng):
 
 
 @pytest.mark.exercise("one_vs_all")
-@pytest.mark.parametrize(("sizes", "n"), [((8, 1), 4), ((2, 4, 1, 3), 3)])
+@pytest.mark.parametrize(("sizes", "n"), [((8, 1), 3), ((2, 4, 1, 3), 2)])
 def test_one_vs_all_fits_each_class(student, rng, sizes, n):
     """Row k has the lowest regularised cost for class k against the rest, for any class count."""
     X, y = clusters(rng, sizes)
-    X, lam = np.column_stack([X, rng.uniform(-1, 1, (len(y), n - 3))]), rng.uniform(1.4, 1.7)
+    X, lam = X[:, :n], rng.uniform(1.4, 1.7)
     thetas = expect.array(student.one_vs_all(X, y, len(sizes), lam), (len(sizes), n))
     for label, theta in enumerate(thetas):
-        expect_optimum(theta, X, (y == label).astype(int), lam)
+        expect_optimum(theta, X, (y == label).astype(int), lam, FLAT_BY_ANY_METHOD)
 
 
 def contest(rng, classes):

@@ -123,6 +123,7 @@ def cost_with_epsilon(theta, X, y, lam):
     return loss + lam / (2 * len(y)) * theta[1:] @ theta[1:]
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnknownMarkWarning")
 @pytest.mark.parametrize("seed", range(5))
 def test_the_optimum_tolerance_is_far_from_right_and_wrong_fits(hidden, seed):
     rng, lam = np.random.default_rng(seed), 3.5
