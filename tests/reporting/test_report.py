@@ -65,3 +65,20 @@ def test_a_report_needs_work_and_keeps_no_page_from_an_earlier_one(room):
     assert "not been graded yet" in page
     assert "../feedback/" not in page
     assert not gone.exists()
+
+
+def test_leads_past_the_first_twenty_are_on_linked_pages(room):
+    for pair in range(21):
+        zero = " + ".join(f"0 * {7919**3 * (pair + 1) * term}" for term in range(101, 112))
+        source = RIGHT.replace("return ", f"return {zero} + ")
+        room.hand_in(**{f"a{pair}": source, f"b{pair}": source})
+    room.grade()
+    room.run("report", "stats")
+    first = (room.root / "reports" / "stats.html").read_text(encoding="utf-8")
+    [link] = re.findall(r'href="(stats/similar/[^"]*)"', first)
+    second = room.root / "reports" / link
+    text = second.read_text(encoding="utf-8")
+    assert [page.count('class="card lead"') for page in (first, text)] == [20, 1]
+    links = re.findall(r'<a href="([^"#]*)', text)
+    assert len(links) == 3
+    assert all((second.parent / link).exists() for link in links)
