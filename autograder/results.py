@@ -101,6 +101,7 @@ class ExerciseResult:
     relied_on: list[str] = field(default_factory=list)
     diagnosis: Diagnosis | None = None
     shared_cause: str = ""  # a sentence on a function that breaks this exercise and another
+    caused_by: list[str] = field(default_factory=list)  # failing exercises that it calls
 
     @property
     def first_failure(self) -> CheckResult | None:

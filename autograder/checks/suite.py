@@ -18,6 +18,9 @@ from autograder.errors import GraderError
 
 Result = TypeVar("Result")
 
+_PLAIN_MARKS = ("exercise", "parametrize")
+_OUR_FIXTURES = frozenset({"student", "rng"})
+
 
 @dataclass(frozen=True)
 class Check:
@@ -26,16 +29,27 @@ class Check:
     part: str
     title: str
     public: bool
+    needs_pytest: bool  # for a fixture or a mark that is not ours
 
     @property
     def reads_output(self) -> bool:
         return "capsys" in self.item.fixturenames
 
     def run(self, student: object, seed: str) -> None:
-        """Raises what the check raises. Going round pytest's reports saves formatting them."""
+        """Raises what the check raises."""
+        item, seed = self.item, plugin.PUBLIC_SEED if self.public else seed
+        if self.needs_pytest:
+            self._run_by_pytest(student, seed)
+            return
+        # Setting up pytest's fixtures would take longer than most checks do.
+        given = {"student": student} if "student" in item.fixturenames else {}
+        if "rng" in item.fixturenames:
+            given["rng"] = plugin.generator(seed, item)
+        item.function(**given | _parameters(item))
+
+    def _run_by_pytest(self, student: object, seed: str) -> None:
         item, hooks = self.item, self.item.ihook
-        item.stash[plugin.STUDENT] = student
-        item.stash[plugin.SEED] = plugin.PUBLIC_SEED if self.public else seed
+        item.stash[plugin.STUDENT], item.stash[plugin.SEED] = student, seed
         item._initrequest()  # as pytest's own runner does before it runs an item again
         try:
             hooks.pytest_runtest_setup(item=item)
@@ -114,4 +128,24 @@ def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> C
     # A hidden check's name may tell its inputs, so only a docstring is ever shown.
     name = item.originalname.removeprefix("test_").replace("_", " ").capitalize() + "."
     words = inspect.getdoc(item.function) or (name if public else "A hidden check.")
-    return Check(item, exercise.name, part, " ".join(words.split("\n\n")[0].split()), public)
+    title = " ".join(words.split("\n\n")[0].split())
+    return Check(item, exercise.name, part, title, public, _needs_pytest(item))
+
+
+def _parameters(item: pytest.Function) -> dict[str, object]:
+    return item.callspec.params if hasattr(item, "callspec") else {}
+
+
+def _needs_pytest(item: pytest.Function) -> bool:
+    marks = [*item.iter_markers()]
+    if item.cls or any(m.name not in _PLAIN_MARKS or m.kwargs.get("indirect") for m in marks):
+        return True
+    arguments = inspect.signature(item.function).parameters.keys()
+    fixtures = arguments - _parameters(item).keys()
+    definitions = item._fixtureinfo.name2fixturedefs
+    return (
+        inspect.iscoroutinefunction(item.function)
+        or not fixtures <= _OUR_FIXTURES
+        or set(item.fixturenames) - {"request"} != arguments  # an autouse fixture
+        or any(len(definitions.get(name, ())) != 1 for name in fixtures)  # ours, overridden
+    )

@@ -44,7 +44,7 @@ class _Terminal:
         judgement = check_work(self.folder, self.spawner, self.checks, work, self.only)
         blocks = [f"{self.folder.assignment.title}: {work.main.name}", text.progress(judgement)]
         blocks.append(text.notes(judgement))
-        if failing := text.to_fix_first(judgement, self.folder.assignment):
+        if failing := text.to_fix_first(judgement):
             blocks.append(text.explain(failing))
             if self.folder.exercise(failing.name).hints:
                 blocks.append(f"For a hint: python check.py {failing.name} --hint")
@@ -69,7 +69,7 @@ class _Terminal:
 
     def hint(self) -> int:
         name = self.only
-        if not name and (failing := text.to_fix_first(self._judge(), self.folder.assignment)):
+        if not name and (failing := text.to_fix_first(self._judge())):
             name = failing.name
         if not name:
             print("Every public check passes. For hints on one exercise, give its name.")

@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterator
 
-from autograder.assignment import Assignment
 from autograder.results import CheckResult, ExerciseResult, Judgement, TreeNode, Verdict
 
 NOT_THE_GRADE = "These public checks are not your grade: hidden checks decide that."
@@ -19,25 +18,20 @@ _STATES = {
 }
 
 
-def to_fix_first(judgement: Judgement, assignment: Assignment) -> ExerciseResult | None:
-    """The first exercise that fails, or rather the failing one that it is built on."""
-    failing = {e.name: e for e in judgement.exercises if e.verdict is not Verdict.PASSED}
-    result = next(iter(failing.values()), None)
-    while result and result.shared_cause:
-        needs = assignment.prerequisites(result.name)
-        causes = [n for n in failing if n in needs and f"`{n}`" in result.shared_cause]
-        if not causes:
-            break
-        result = failing[causes[0]]
-    return result
+def to_fix_first(judgement: Judgement) -> ExerciseResult | None:
+    """The first exercise that fails by its own doing."""
+    failing = [result for result in judgement.exercises if result.verdict is not Verdict.PASSED]
+    return min(failing, key=lambda result: bool(result.caused_by), default=None)
 
 
 def progress(judgement: Judgement) -> str:
     width = max(len(result.name) for result in judgement.exercises)
     lines = []
     for result in judgement.exercises:
-        state = _STATES[result.verdict]
-        lines.append(f"{_MARKS.get(result.verdict, '[!!]')} {result.name:{width}}  {state}")
+        mark, state = _MARKS.get(result.verdict, "[!!]"), _STATES[result.verdict]
+        if result.caused_by:
+            mark, state = "[..]", f"waits for {result.caused_by[0]}"
+        lines.append(f"{mark} {result.name:{width}}  {state}")
     if (total := len(judgement.exercises)) > 1:
         done = sum(result.verdict is Verdict.PASSED for result in judgement.exercises)
         lines += ["", f"[{'#' * done}{'-' * (total - done)}] {done} of {total} exercises pass"]

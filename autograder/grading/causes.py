@@ -1,7 +1,7 @@
 """Names a cause that lies outside the failing exercise's own body."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.assignment import Assignment
 from autograder.checks.describe import printable
@@ -13,6 +13,7 @@ from autograder.results import ExerciseResult, Verdict
 class Cause:
     says: str = ""
     inherited: bool = False  # so this exercise is not to be blamed for how it fails
+    exercises: list[str] = field(default_factory=list)
 
 
 def shared_cause(
@@ -32,7 +33,7 @@ def shared_cause(
 
     if broken := [n for n in assignment.exercises if n in called & failed and is_upstream(n)]:
         says = f"It calls your {_listed(broken)}, which must be right first."
-        return Cause(says, inherited=True)
+        return Cause(says, inherited=True, exercises=broken)
 
     # A helper is under suspicion when it has several users and every one of them fails.
     reached = {

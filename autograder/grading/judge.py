@@ -63,7 +63,9 @@ def judge(
             diagnosis = name_mistake(result, known) or general_finding(
                 attempt.runs, first.parameters
             )
-        results[index] = replace(result, shared_cause=cause.says, diagnosis=diagnosis)
+        results[index] = replace(
+            result, shared_cause=cause.says, caused_by=cause.exercises, diagnosis=diagnosis
+        )
     return Judgement(results, guests.repairs(first))
 
 
