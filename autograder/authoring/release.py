@@ -9,6 +9,8 @@ from autograder.authoring import bundling
 from autograder.authoring.build import build
 from autograder.authoring.handout_page import handout_html
 from autograder.authoring.leaks import find_leaks
+from autograder.authoring.notebook import companion_notebook, student_notebook
+from autograder.authoring.notebook_release import released_notebook
 from autograder.course import Course
 from autograder.desk.folder import FACTS, facts_json
 from autograder.errors import GraderError
@@ -21,10 +23,17 @@ from autograder.sandbox.support import can_confine
 _DESK = ("autograder.desk.command", "autograder.desk.kernel", "autograder.desk.plain_pytest")
 
 
-def release(course: Course, name: str) -> Path:
-    """Write `release/NAME/` and `release/NAME.zip`, and give the folder."""
+def release(course: Course, name: str, *, notebook: bool = False, companion: bool = False) -> Path:
+    """Write `release/NAME/` and `release/NAME.zip`, and give the folder.
+
+    The exchange needs a notebook in every release: a `companion` one, if not the real one.
+    """
     build(course, name)
     contents = _public_files(course, name)
+    if notebook or companion:
+        assignment, files = course.assignment(name), course.files(name)
+        source = student_notebook(files, assignment) if notebook else companion_notebook(assignment)
+        contents[f"{name}.ipynb"] = released_notebook(course, name, source)
     if leaks := find_leaks(course, name, contents):
         raise GraderError("\n".join(["Nothing was released.", *map(str, leaks)]))
     contents |= bundling.modules_imported_by(_DESK)

@@ -53,6 +53,13 @@ class Shown:
 
 
 def check(path: Path, name: str | None) -> Shown:
+    shown = _checked(path, name)
+    if not shown and os.environ.get("NBGRADER_VALIDATING"):  # Validate sees only exceptions
+        raise AssertionError(repr(shown))
+    return shown
+
+
+def _checked(path: Path, name: str | None) -> Shown:
     folder, spawner = _opened(path)
     try:
         if name:
@@ -69,7 +76,7 @@ def check(path: Path, name: str | None) -> Shown:
     finally:
         spawner.warm()
     blocks = [] if name else [text.progress(judgement)]
-    if not (failing := text.to_fix_first(judgement, folder.assignment)):
+    if not (failing := text.to_fix_first(judgement)):
         headline = f"{name or 'Every exercise'} passes the public checks."
         return Shown(headline, "\n\n".join([*blocks, text.NOT_THE_GRADE]), True)
     if failing.verdict is Verdict.NOT_ATTEMPTED:
@@ -79,10 +86,7 @@ def check(path: Path, name: str | None) -> Shown:
         blocks.append(text.explain(failing))
     if folder.exercise(failing.name).hints:
         blocks.append(f'For a hint: check("{failing.name}", hint=True)')
-    shown = Shown(headline, "\n\n".join(blocks), passed)
-    if os.environ.get("NBGRADER_VALIDATING"):  # its Validate button sees only exceptions
-        raise AssertionError(repr(shown))
-    return shown
+    return Shown(headline, "\n\n".join(blocks), passed)
 
 
 def hint(path: Path, name: str) -> Shown:

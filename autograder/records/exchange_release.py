@@ -22,14 +22,14 @@ class Returned:
     left_out: list[str] = field(default_factory=list)  # sentences
 
 
-def release_assignment(course: Course, name: str) -> Path:
-    """Copy `release/NAME` to the exchange, in place of an earlier copy, and say where it is."""
+def release_assignment(course: Course, name: str) -> str:
+    """Copy `release/NAME` to the exchange, over any earlier copy. Gives the course's id there."""
     from nbgrader.exchange.default import ExchangeReleaseAssignment
 
     step = exchange_step(ExchangeReleaseAssignment, course, name)
     step.force = True
     _attempt(step.start)
-    return Path(step.dest_path)
+    return str(step.coursedir.course_id)
 
 
 def release_feedback(course: Course, name: str) -> Returned:

@@ -40,12 +40,17 @@ class Folders:
 
         A write that is cut short leaves no stamp, so the next run mends it.
         """
+        path = self._root.joinpath("autograded", case.person.id, self._name, f"{self._name}.ipynb")
         if not (receipt := case.counted):
+            if path.exists():  # the hand-in has been set aside
+                self._note_arrival(case.person.id, None)
+                with suppress(OSError):
+                    self._root.joinpath("submitted", case.person.id, self._name).rmdir()
+                path.unlink()
             return
         outcome = case.outcome(receipt)
         shown = outcome and [outcome.attempt, outcome.held, bool(outcome.fault)]
         stamp = digest([self._basis, receipt.origin, receipt.files, shown])
-        path = self._root.joinpath("autograded", case.person.id, self._name, f"{self._name}.ipynb")
         if _ends_with(path, f'"{stamp}"}}}}'.encode()):
             return
         from autograder.records.formgrader_view import cells_for

@@ -6,8 +6,10 @@ So this is built afresh, and all that a student wrote goes in as plain text.
 
 import html
 import re
+import textwrap
 from collections.abc import Callable, Container
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -56,7 +58,7 @@ def cells_for(case: Case, hand_in: Callable[[], HandIn]) -> list[Cell]:
         ]
     answers = written_answers(assignment, files, attempt.work.main.name if attempt else "")
     for name, question in assignment.questions.items():
-        shown = [_verbatim(f"{text}\n({path})") for path, text in answers[name]]
+        shown = [_verbatim(f"{text}\n\n(from {path})") for path, text in answers[name]]
         cells += [
             _markdown(f"<h3>Question</h3>\n\n{question.prompt}"),
             _markdown("".join(shown) or "*No answer was found.*", items[name].answer_metadata()),
@@ -101,7 +103,12 @@ def _verdict(result: ExerciseResult | None) -> str:
         f"{failure.title} {failure.reason}" if failure else "",
         f"Graded with the reference {', '.join(result.relied_on)}." if result.relied_on else "",
     ]
-    return "\n".join(f"# {' '.join(line.split())}" for line in lines if line)
+    return "\n".join(map(_as_comment, filter(None, lines)))
+
+
+@lru_cache(maxsize=1024)  # a class has the same few verdicts
+def _as_comment(text: str) -> str:
+    return textwrap.fill(text, 96, initial_indent="# ", subsequent_indent="# ")
 
 
 def _shortened(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from autograder.assignment import Assignment
@@ -19,12 +20,12 @@ class Item:
     points: float
     is_code: bool
 
-    @property
+    @cached_property
     def score_cell(self) -> str:
         """nbgrader's ids are ASCII."""
         return re.sub(r"[^\x00-\x7f]", lambda char: f"-u{ord(char[0]):x}", self.name)
 
-    @property
+    @cached_property
     def answer_cell(self) -> str:
         """The cell that takes the comment."""
         return self.score_cell + ANSWER * self.is_code

@@ -5,9 +5,16 @@ from grader_cli.context import current_course
 
 @click.command()
 @click.argument("name")
-def release(name: str) -> None:
+@click.option("--notebook", is_flag=True, help="Add a notebook, for Jupyter or Colab.")
+@click.option("--exchange", is_flag=True, help="Also put it in the nbgrader exchange.")
+def release(name: str, notebook: bool, exchange: bool) -> None:
     """Write the folder and zip that students get."""
     from autograder.authoring.release import release as write_release
+    from autograder.records.exchange_release import release_assignment
 
-    folder = write_release(current_course(), name)
-    click.echo(f"Wrote {folder} and {folder}.zip. Give students the zip.")
+    course = current_course()
+    folder = write_release(course, name, notebook=notebook, companion=exchange)
+    click.echo(f"Wrote {folder} and {folder}.zip." + " Give students the zip." * (not exchange))
+    if exchange:
+        course_id = release_assignment(course, name)
+        click.echo(f"Students fetch it with: nbgrader fetch_assignment {name} --course {course_id}")

@@ -1,0 +1,166 @@
+"""The student's notebook, made from the handout and the stub. It holds no solution."""
+
+import ast
+import html
+import re
+from collections import defaultdict
+from typing import Any
+
+from autograder.assignment import Assignment, Exercise, Question
+from autograder.authoring.handout import Section, sections
+from autograder.authoring.handout_page import embed_pictures
+from autograder.authoring.reference import Definition, stub_text
+from autograder.course import AssignmentFiles
+from autograder.records.formgrader_answers import question_label
+from autograder.records.gradebook_cells import SETUP, UNANSWERED, cell_metadata, items_of
+
+Cell = dict[str, Any]
+Notebook = dict[str, Any]
+
+_HOW_TO_WORK = """\
+> **In this notebook**, write each answer in its cell, in place of `{name}.py`. Run that cell, then
+> the `check(...)` below it; `check()` checks them all. Save, and hand in this file.
+>
+> **In Colab**, the first code cell asks you to upload `{name}.zip`.
+> To hand in, choose File > Download > Download .ipynb."""
+
+# What is under `__main__` runs in the student's kernel, and not when the notebook is graded.
+_SETUP = """\
+# Run this first. It finds the checks and the data.
+if __name__ == "__main__":
+    import glob, os, sys, zipfile
+
+    if "google.colab" in sys.modules and not os.path.exists("check.py"):
+        if not glob.glob("{name}*.zip"):
+            from google.colab import files
+
+            files.upload()  # choose {name}.zip
+        for upload in glob.glob("{name}*.zip"):
+            zipfile.ZipFile(upload).extractall("assignment")
+        for found in glob.glob("assignment/**/test_public.py", recursive=True)[:1]:
+            os.chdir(os.path.dirname(found))
+            sys.path.insert(0, os.getcwd())
+    if not os.path.exists("check.py"):
+        raise FileNotFoundError("This notebook needs the other files of {name}.zip beside it.")
+
+    from check import check"""
+
+_EXPERIMENT = """\
+# The experiment, on the functions that you have defined above.
+if __name__ == "__main__":
+    %matplotlib inline
+    import __main__, importlib, explore
+
+    for figure in importlib.reload(explore).main(__main__):
+        display(figure)"""
+
+_COMPANION = """\
+# {title}
+
+Write your answers in [{name}.py]({name}.py). The handout is [README.md](README.md).
+
+Leave this notebook beside them when you submit: nbgrader returns your feedback by its name.
+The cell below runs the public checks, as nbgrader's Validate button does."""
+
+_RUN_CHECKS = """\
+if __name__ == "__main__":
+    import subprocess, sys
+
+    checked = subprocess.run([sys.executable, "-X", "utf8", "check.py"], capture_output=True)
+    stream = sys.stderr if checked.returncode else sys.stdout
+    print((checked.stdout + checked.stderr).decode(), file=stream)"""
+
+_CODE_OR_PICTURE = re.compile(
+    r"(?P<ticks>`++)(?s:.*?)(?P=ticks)"
+    r"|!\[(?P<alt>(?:[^\[\]]|\[[^\[\]]*\])*)\]\(<?(?P<source>[^)>]+?)>?(?:\s+\"[^\"]*\")?\)"
+)
+
+
+def student_notebook(files: AssignmentFiles, assignment: Assignment) -> Notebook:
+    name, items = assignment.name, items_of(assignment)
+    answers, given = _cut_stub(stub_text(files, assignment), assignment)
+    cells = [_markdown(_HOW_TO_WORK.format(name=name))]
+    cells += [_code(_SETUP.format(name=name), cell_metadata(SETUP)), *_given(given[""])]
+    for section in sections(files, assignment):
+        cells += _prose(section, files)
+        if isinstance(section.item, Exercise):
+            item = items[section.item.name]
+            cells += [_code(answers[item.name], item.answer_metadata()), *_given(given[item.name])]
+            cells.append(_code(f'check("{item.name}")', item.check_metadata()))
+        elif isinstance(section.item, Question):
+            cells.append(_markdown(UNANSWERED, items[section.item.name].answer_metadata()))
+    if "explore.py" in assignment.files:
+        cells.append(_code(_EXPERIMENT, cell_metadata("gradekit-experiment")))
+    return _notebook(cells)
+
+
+def companion_notebook(assignment: Assignment) -> Notebook:
+    """For a module release through the exchange, which returns feedback only to a notebook."""
+    text = _COMPANION.format(name=assignment.name, title=assignment.title)
+    return _notebook([_markdown(text), _code(_RUN_CHECKS, cell_metadata(SETUP, points=0))])
+
+
+def _prose(section: Section, files: AssignmentFiles) -> list[Cell]:
+    text, item = section.text.strip(), section.item
+    if isinstance(item, Question):
+        worth = f"{item.points:g} points, marked by staff" if item.points else "not scored"
+        texts = [text, f"{question_label(item.name)} ({worth}). {item.prompt.strip()}"]
+    else:
+        texts = [text, section.block]
+    return [_markdown(_with_pictures(text, files)) for text in texts if text]
+
+
+def _with_pictures(markdown: str, files: AssignmentFiles) -> str:
+    """Inside the notebook itself, since Colab shows neither files nor attachments."""
+
+    def as_tag(found: re.Match[str]) -> str:
+        if found["ticks"]:
+            return found[0]
+        alt = html.escape(" ".join(found["alt"].split()))
+        return f'<img src="{html.escape(found["source"])}" alt="{alt}">'
+
+    return embed_pictures(_CODE_OR_PICTURE.sub(as_tag, markdown), files)
+
+
+def _cut_stub(stub: str, assignment: Assignment) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """Each exercise's code, and the given code by the exercise it must follow ("" for none)."""
+    lines, body = stub.split("\n"), ast.parse(stub).body
+    answers: dict[str, str] = {}
+    given: dict[str, list[str]] = defaultdict(list)
+    start, previous = 0, ""
+    for node in body:
+        text, start = "\n".join(lines[start : node.end_lineno]), node.end_lineno or start
+        names = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
+        if isinstance(node, Definition) and node.name in assignment.exercises:
+            answers[node.name], previous = text.strip("\n"), node.name
+        elif isinstance(node, ast.Assign) and names <= assignment.questions.keys():
+            continue  # a module's place for a written answer
+        elif not (isinstance(node, ast.If) and "__name__" in names):
+            given[previous if names & assignment.exercises.keys() else ""].append(text)
+    return answers, given
+
+
+def _given(texts: list[str]) -> list[Cell]:
+    return [_code("\n".join(texts).strip("\n"))] if texts else []
+
+
+def _markdown(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    return {"cell_type": "markdown", "metadata": metadata or {}, "source": source}
+
+
+def _code(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    return _markdown(source, metadata) | {
+        "cell_type": "code",
+        "execution_count": None,
+        "outputs": [],
+    }
+
+
+def _notebook(cells: list[Cell]) -> Notebook:
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return {
+        "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells, 1)],
+        "metadata": {"kernelspec": kernel, "language_info": {"name": "python"}, "gradekit": {}},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
