@@ -1,8 +1,10 @@
 """A course with a generated class in it, graded for real."""
 
 import shutil
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 from autograder.authoring.new_course import bundled, init_course
 from autograder.authoring.sample_class import STUDENTS, sample_class
@@ -48,25 +50,47 @@ def demo_course(root: Path) -> Course:
                 shutil.rmtree(root / folder.relative_to(files.root), ignore_errors=True)
         init_course(root, "UTC", "Demo course (generated class)")
     course = Course.open(root)
-    if any(Register(course, name).people.keys() - STUDENTS for name in demo_names(course)):
+    if any(Register(course, name).people.keys() - STUDENTS for name in _names(course)):
         raise GraderError(f"{root} now has students of your own in it. Name a new folder.")
     set_roster(course, [Person(student) for student in STUDENTS])
     return course
 
 
-def demo_names(course: Course) -> list[str]:
+def _names(course: Course) -> list[str]:
     return [files.name for files in bundled() if files.name in course.assignment_names()]
 
 
-def grade_sample_class(course: Course, name: str, progress: batch.Progress) -> Graded:
+def grade_demo(course: Course, progress: batch.Progress) -> list[Graded]:
+    """One worker each, side by side: starting a worker costs as much as grading this class."""
+    names, stopped = _names(course), Event()
+    graded = dict.fromkeys(names, 0)
+
+    def grade(name: str) -> Graded:
+        def tell(done: int, total: int) -> None:
+            if stopped.is_set():
+                raise CancelledError
+            graded[name] = done
+            progress(sum(graded.values()), total * len(names))
+
+        return _grade_sample_class(course, name, tell)
+
+    with ThreadPoolExecutor() as threads:
+        try:
+            return list(threads.map(grade, names))
+        finally:
+            stopped.set()  # after Ctrl-C, which only this thread hears
+
+
+def _grade_sample_class(course: Course, name: str, progress: batch.Progress) -> Graded:
     assignment, source = course.assignment(name), course.root / "sample-class" / name
     # One endless loop shows what happens. Each more would only be waited for.
-    work = sample_class(course, name, endless_loop=name == demo_names(course)[-1])
+    work = sample_class(course, name, endless_loop=name == _names(course)[-1])
     for path, data in work.items():
         if not (source / path).exists():
             write_atomically(source / path, data)
     hand_ins = read_source(source, assignment, course.zone)
-    summary = batch.grade(course, name, hand_ins, batch.Options(confined=can_confine()), progress)
+    options = batch.Options(jobs=1, confined=can_confine())
+    summary = batch.grade(course, name, hand_ins, options, progress)
     sheet = course.root / "reports" / f"{name}.csv"
     write_atomically(sheet, plain_csv(assignment, summary.students))
     return Graded(summary, page_path(course, name, STUDENTS[1]), write_report(course, name), sheet)

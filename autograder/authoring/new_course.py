@@ -47,6 +47,7 @@ _IGNORED = [
     "/autograded/",
     "/feedback/",
     "/reports/",
+    "/gradescope/",
     "/gradebook.db*",
     "/grades.csv",
 ]

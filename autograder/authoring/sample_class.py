@@ -107,7 +107,12 @@ def _zipped(path: str, source: str) -> bytes:
 
 def _notebook(source: str) -> bytes:
     code = ["%matplotlib inline", *map(ast.unparse, ast.parse(source).body)]
-    blank = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": ()}
+    blank: dict[str, object] = {
+        "cell_type": "code",
+        "metadata": {},
+        "execution_count": None,
+        "outputs": (),
+    }
     cells = [{"cell_type": "markdown", "metadata": {}, "source": _LABEL}]
     notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}}
     return json.dumps(

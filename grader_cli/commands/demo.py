@@ -12,7 +12,7 @@ def demo(folder: Path) -> None:
 
     DIR is a new folder, or one that this command made before. By default it is `demo`.
     """
-    from autograder.authoring.demo import demo_course, demo_names, grade_sample_class
+    from autograder.authoring.demo import demo_course, grade_demo
     from autograder.sandbox.support import can_confine
     from grader_cli.class_text import say, say_columns
     from grader_cli.grade_text import progress_bar, say_summary
@@ -21,9 +21,9 @@ def demo(folder: Path) -> None:
     say(f"The class in {folder} is generated: no person wrote this work. The grading is real.")
     if not can_confine():
         say("This machine has no sandbox, so it runs unconfined. See `grader doctor`.")
-    for name in demo_names(course):
-        with progress_bar(f"Grading {name}") as progress:
-            graded = grade_sample_class(course, name, progress)
+    with progress_bar("Grading") as progress:
+        assignments = grade_demo(course, progress)
+    for graded in assignments:
         say()
         say_summary(graded.summary)
         made = {"feedback": graded.page, "class report": graded.report, "scores": graded.sheet}
