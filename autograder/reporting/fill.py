@@ -32,6 +32,7 @@ class Filled:
     replaced: list[tuple[Person, str]] = field(default_factory=list)
     untouched: list[tuple[Person, str]] = field(default_factory=list)
     over_maximum: list[tuple[Person, str]] = field(default_factory=list)
+    by_name: list[tuple[Person, str]] = field(default_factory=list)
     unmatched: list[tuple[Person, str]] = field(default_factory=list)
 
 
@@ -50,7 +51,10 @@ def fill_sheet(
         raise GraderError(f"{path} lists no students. Download the sheet again, with the class.")
     filled = Filled(column.heading, out_of or column.maximum() or assignment.max_score)
     results = [_Result.of(standing) for standing in standings]
-    owners = _owners(sheet, results, match_names)
+    owners, named = _owners(sheet, results, match_names)
+    filled.by_name = [
+        (owners[row].standing.person, f"is {row.id}") for row in owners if row in named
+    ]
     formulas, values = sheet.table.formula_rows(column.index), {}
     for row, person in sheet.people.items():
         old = "a formula" if row in formulas else sheet.cell(row, column.index)
@@ -97,28 +101,34 @@ class _Result:
         return self.standing.origin is not None or self.score is not None
 
 
-def _owners(sheet: Sheet, results: list[_Result], match_names: bool) -> dict[Person, _Result]:
-    """Whose each row is. A row that the work of two students points to is nobody's."""
+def _owners(
+    sheet: Sheet, results: list[_Result], match_names: bool
+) -> tuple[dict[Person, _Result], set[Person]]:
+    """Whose each row is, and which went by name. A row that two students point to is nobody's."""
     rows = list(sheet.people.values())
     directory = Directory(rows)
     # Canvas's own id is in one column, and another column may hold the same number.
     canvas_ids = {row.id: row for row in rows if sheet.platform == "canvas"}
-    namesakes = _namesakes(sheet, results) if match_names else {}
-    claims = defaultdict(list)
+    namesakes = _namesakes(sheet, results)
+    claims, named = defaultdict(list), set()
     for result in results:
         person, origin = result.standing.person, result.standing.origin
         if canvas_ids and origin and origin.platform == "canvas":
             row = canvas_ids.get(origin.student)
         else:
             row = _row_of(result.standing, directory, sheet)
-        if row := row or namesakes.get(person):
+        # The name is all that Brightspace's download and a grade sheet have in common.
+        only_names = origin and origin.platform == "brightspace"
+        if not row and (match_names or only_names) and (row := namesakes.get(person)):
+            named.add(row)
+        if row:
             claims[row].append(result)
     owners = {}
     for row, claimants in claims.items():
         with_work = [result for result in claimants if result.has_work]
         if len(with_work) <= 1:
             owners[row] = (with_work or claimants)[0]
-    return owners
+    return owners, named
 
 
 def _row_of(standing: Standing, directory: Directory, sheet: Sheet) -> Person | None:

@@ -76,6 +76,7 @@ def _tell(filled: "Filled", output: Path) -> None:
     for title, people in {
         "Scores that changed": filled.replaced,
         "Over the maximum, which Moodle skips on import": filled.over_maximum,
+        "Matched by full name, since no id is shared": filled.by_name,
         "Rows left as they were": filled.untouched,
         "Work that matches no single row": filled.unmatched,
     }.items():

@@ -146,8 +146,9 @@ def test_brightspace(room):
     template = "OrgDefinedId,Last Name,First Name,Stats Points Grade <Numeric MaxPoints:10>,End\n"
     template += "".join(f"#00{n},{name},{{}},#\n" for n, name in enumerate(names, start=1))
     blank = [""] * 6
-    assert "--match-names" in fills(room, template, blank, blank)
-    fills(room, template, blank, [10, 9, "", "", "", ""], "--match-names")
+    assert "by full name, since no id is shared: 3" in fills(
+        room, template, blank, [10, 9, *blank[2:]]
+    )
     room.put("roster.csv", "id,Brightspace id\n" + "".join(f"00{n},5{n}\n" for n in range(1, 7)))
     room.run("roster", room.inbox / "roster.csv")
     fills(room, template, blank, [10, 9, 6, 4, "", ""])

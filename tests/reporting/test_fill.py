@@ -166,7 +166,7 @@ def test_names_match_only_when_asked_and_only_if_unique(fill):
         "Username,Last Name,First Name,Line fit\n#a,Ng,Ada,{}\n#b,Li,Bo,\n#c,Li,Bo,\n#d,Wu,Di,\n"
     )
     names = {"1": "Ada Ng", "2": "Bo Li", "3": "Di Wu", "4": "Di Wu"}
-    standings = [graded(n, name=name, platform="brightspace") for n, name in names.items()]
+    standings = [graded(n, name=name, platform="moodle") for n, name in names.items()]
     standings.append(missing("a", name="Ada Ng"))
     assert fill(sheet.format(""), standings).scores == 0
     filled = fill(sheet.format(""), standings, match_names=True)
