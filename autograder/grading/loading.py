@@ -108,9 +108,8 @@ class Guests:
         served = {name: (stand_in(name), program.homes(name)) for name in sorted(stand_ins)}
         exercises = list(facilities.assignment.exercises)
         loaded.host.budget = Budget(_IMPORT_SECONDS)
-        loaded.host.request(
-            "begin", (modules, exercises, served, facilities.barred, self._provided()), {}
-        )
+        setting = (modules, exercises, program.called, served, facilities.barred, self._provided())
+        loaded.host.request("begin", setting, {})
 
     def _provided(self) -> dict[str, bytes]:
         """Most work uses none of the assignment's files, and writing them out takes time."""

@@ -50,6 +50,7 @@ class Program:
         self.sources = [*work.helpers, work.main]
         self.statements: list[Statement] = []
         self.unparsed: list[tuple[int, Unparsed]] = []
+        self.called: set[str] = set()  # the names that its functions call
         self._exercises = exercises
         self._lines = [source.text.split("\n") for source in self.sources]
         with warnings.catch_warnings(action="ignore"):
@@ -153,6 +154,8 @@ class Program:
         defines: tuple[str, ...]
         if isinstance(node, _Definition):
             kind, defines = Kind.DEFINITION, (node.name,)
+            callees = (call.func for call in ast.walk(node) if type(call) is ast.Call)
+            self.called.update(callee.id for callee in callees if type(callee) is ast.Name)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             alias = node.names[0]
             kind, defines = Kind.IMPORT, (alias.asname or alias.name.partition(".")[0],)

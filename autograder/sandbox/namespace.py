@@ -1,5 +1,6 @@
 """Inside the guest: the student's modules, built one top-level statement at a time."""
 
+import builtins
 import contextlib
 import inspect
 import marshal
@@ -29,6 +30,7 @@ class Namespace:
         self,
         modules: list[tuple[str, list[str]]],  # each one's file name and importable names
         exercises: list[str],
+        called: set[str],  # names that must stay functions, whatever scratch code assigns
         stand_ins: dict[str, tuple[Callable[..., Any], list[int]]],  # and the modules to bind in
         barred: tuple[str, ...],
         provided: dict[str, bytes],
@@ -36,7 +38,7 @@ class Namespace:
         self.files = [file for file, _ in modules]
         self._modules = [_new_module(file, names) for file, names in modules]
         self._exercises = exercises
-        self._defined: list[set[str]] = [set() for _ in modules]
+        self._guarded = called.union(exercises)
         self._displaced: dict[str, Any] = {}
         self._stand_ins = {
             name: (self._stand_in(name, function), homes)
@@ -51,26 +53,23 @@ class Namespace:
 
     def run(self, module: int, code: bytes, kind: str, names: list[str]) -> list[str]:
         """Run one statement. Gives the functions that it overwrote, which are put back."""
-        scope, defined = vars(self._modules[module]), self._defined[module]
+        scope = vars(self._modules[module])
         if kind == "placeholder" and self._is_students(scope.get(names[0])):
             return []
-        guarded = defined.union(self._exercises)
-        before = {name: scope[name] for name in guarded if callable(scope.get(name))}
+        before = {name: found for name in self._guarded if callable(found := _look_up(scope, name))}
         try:
             exec(marshal.loads(code), scope)
         finally:
             undone = [
                 name
                 for name, function in before.items()
-                if (now := scope.get(name)) is not function
+                if (now := _look_up(scope, name)) is not function
                 and (
                     not callable(now) or (kind == "import" and self._shadows(now, function, names))
                 )
             ]
             scope.update({name: before[name] for name in undone})
             self._bind_stand_ins()
-        if kind == "definition":
-            defined.update(names)
         return sorted(undone)
 
     def written(self) -> dict[str, tuple[Any, list[str]]]:
@@ -114,6 +113,10 @@ class Namespace:
                 if scope.get(name, stand_in) is not stand_in:
                     self._displaced[name] = scope[name]
                 scope[name] = stand_in
+
+
+def _look_up(scope: dict[str, Any], name: str) -> Any:
+    return scope[name] if name in scope else getattr(builtins, name, None)
 
 
 def _new_module(file: str, names: list[str]) -> ModuleType:

@@ -141,6 +141,7 @@ SCRATCH = [
     "mean = mean([1, 2])",
     "for variance in (1, 2): pass",
     "del mean",
+    "sum = 0",
     "from statistics import variance",
     "from sklearn.linear_model import LogisticRegression",
 ]
@@ -171,6 +172,16 @@ if __name__ == "__main__":
     SHARE.clear()
 """
     assert verdicts(judge("stats", source + VARIANCE)) == ["passed", "passed"]
+
+
+def test_a_helper_may_be_replaced_by_the_table_that_it_builds(judge):
+    source = """
+def share(): return {count: 1 / count for count in range(1, 20)}
+share = share()
+def mean(x): return sum(x) * share[len(x)]
+"""
+    judgement = judge("stats", source + VARIANCE)
+    assert (verdicts(judgement), judgement.repairs) == (["passed", "passed"], [])
 
 
 def test_the_last_definition_wins_unless_it_is_unwritten_or_broken(judge):
