@@ -441,12 +441,15 @@ def test_every_split_is_a_best_one(judge, rng):
 
 @growing
 def test_awkward_columns(judge, rng):
-    """Splits are best ones when columns are constant, repeat their values, or are cut at zero."""
+    """Splits are best when columns are constant, repeat values, or are cut at zero or at one end."""
     for x, y in repeats(rng):
         judge.check(x[:, None], judge.targets(y))
     for low in 0.0, -1.0:
         X = np.array([[3.0, low, 5.0], [3.0, 1.0, 5.0]])
-        judge.check(X, judge.targets(labels(rng, 1, 1)))
+        y = labels(rng, 1, 1)
+        judge.check(X, y - 0.5 if judge.regression else y)  # a mean of 0 is not purity
+    ranks = rng.permutation(30)
+    judge.check(spread(rng, ranks)[:, None], judge.targets((ranks < 1).astype(int)))
 
 
 @growing
