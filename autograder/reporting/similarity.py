@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,12 +78,13 @@ class Index:
 def side_by_side(lead: Lead, works: list[list[Passage]]) -> list[tuple[Side, Side]]:
     """Each function that has shared code, beside the one that it shares the most with."""
     rows = []
-    for left in works[0]:
-        own = np.intersect1d(left.hashes, lead.shared)
+    owned = ((left, np.intersect1d(left.hashes, lead.shared)) for left in works[0])
+    sharing = (pair for pair in owned if len(pair[1]) >= _MIN_IN_FUNCTION)
+    for left, own in islice(sharing, _MAX_FUNCTIONS_SHOWN):
         right = max(works[1], key=lambda passage: np.isin(own, passage.hashes).sum())
-        if len(shared := np.intersect1d(own, right.hashes)) >= _MIN_IN_FUNCTION:
-            rows.append((_side(left, shared), _side(right, shared)))
-    return rows[:_MAX_FUNCTIONS_SHOWN]
+        shared = np.intersect1d(own, right.hashes)
+        rows.append((_side(left, shared), _side(right, shared)))
+    return rows
 
 
 def _union(functions: list[Hashes]) -> Hashes:
