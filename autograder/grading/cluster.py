@@ -1,5 +1,6 @@
 """Judges on the workers of a Dask scheduler, which share no files with the course."""
 
+import logging
 import secrets
 import threading
 import time
@@ -35,6 +36,8 @@ class ClusterPool:
         files[manifest.relative_to(course.root).as_posix()] = manifest.read_bytes()
         self._address, self._run = address, secrets.token_hex(8)
         self._parcel = msgspec.msgpack.encode(cluster_node.Parcel(setup, files))
+        for log in ("distributed", "distributed.client"):  # Failures get a message of ours.
+            logging.getLogger(log).setLevel(logging.CRITICAL)
         try:
             self._client = distributed.Client(
                 address, timeout=CONNECT_SECONDS, set_as_default=False
@@ -44,6 +47,8 @@ class ClusterPool:
                 f"The Dask scheduler at {address} cannot be reached: {error}. "
                 "Check the address, and for tls:// the certificates in Dask's configuration."
             ) from None
+        # Its futures can be polled. Dask's own fail at random when a wait for them times out.
+        self._tasks = self._client.get_executor(pure=False)
         self._versions = cluster_node.versions()
         self._threads = ThreadPoolExecutor(MOST_AT_ONCE)
         self._closed = threading.Event()
@@ -81,6 +86,8 @@ class ClusterPool:
             raise
         except distributed.KilledWorker:
             return Judgement(fault="Several cluster workers died while grading this work.")
+        except CancelledError:
+            raise GraderError(f"The scheduler at {self._address} was lost. {_AGAIN}") from None
         except Exception as error:
             raise GraderError(
                 f"The cluster at {self._address} failed: {error!r}. Check that it is running, and "
@@ -89,7 +96,7 @@ class ClusterPool:
 
     def _ask(self, job: Job, parcel: bytes | None) -> bytes:
         arguments = self._run, self._versions, parcel, msgspec.json.encode(job)
-        task = self._client.submit(cluster_node.judge, *arguments, pure=False)
+        task = self._tasks.submit(cluster_node.judge, *arguments)
         while not self._closed.is_set():
             with suppress(TimeoutError):
                 return bytes(task.result(timeout=1))
