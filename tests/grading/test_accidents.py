@@ -162,7 +162,7 @@ while True: pass
 for count in range(1, 20):
     SHARE[count] = reciprocal(count)
 def mean(x: NoSuchType, total=later_total) -> AlsoMissing:
-    return total(x) * SHARE[len(x)]
+    return total(x) * SHARE[len(x)] * reciprocal(1)
 def reciprocal(n): return ONE / n
 ONE = math.cos(0)
 later_total = np.sum
