@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from threading import Lock
@@ -62,7 +62,8 @@ def verify(
     with ExitStack() as stack:
         threads = ThreadPoolExecutor(2 * width)  # so that no worker waits for its next job
         stack.callback(threads.shutdown, cancel_futures=True)
-        pool = LocalPool(Setup.of(course, name, confined=can_confine()), width)
+        setup = replace(Setup.of(course, name, confined=can_confine()), own_code=True)
+        pool = LocalPool(setup, width)
         stack.callback(pool.close)
         audit.run(Trials(audit.assignment, audit.reference.text, pool), threads, progress)
     return audit.report

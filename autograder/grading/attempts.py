@@ -61,10 +61,13 @@ class Examiner:
 
         tried: list[Attempt] = []  # on equal scores the first stands, having the fewest slips in it
         own = None
-        if not broken & self._runaway:  # or one endless loop would be paid for in every caller
+        # Own code first, unless one endless loop would then be paid for in every caller.
+        if not broken & self._runaway or not self._loads_with(broken, exercise):
             own = self._attempt(exercise, checks, OWN_CODE)
             if own.ok:
                 return own
+        if broken and not self._loads_with(broken, exercise):
+            broken = OWN_CODE
         if broken and not (own and own.ran_away and not broken & called):
             tried.append(self._attempt(exercise, checks, broken))
         latest = tried[0] if tried else own
@@ -81,6 +84,10 @@ class Examiner:
         if best.ran_away:
             self._note_runaway(exercise.name, best, failed)
         return best
+
+    def _loads_with(self, stand_ins: frozenset[str], exercise: Exercise) -> bool:
+        """A class cannot inherit from a stand-in."""
+        return exercise.name in self._guests.get(stand_ins).functions
 
     def _also_suspect(
         self, exercise: Exercise, latest: Attempt, called: set[str], broken: frozenset[str]

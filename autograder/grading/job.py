@@ -17,6 +17,7 @@ class Setup:
     unreadable: tuple[str, ...] = ()  # further folders to keep from students, such as a download
     # Without Landlock, root can still run guests as a user who cannot read the course.
     guest_user: int | None = None
+    own_code: bool = False  # every job is the course's own code, and gives nobody a grade
 
     @classmethod
     def of(cls, course: Course, name: str, *, confined: bool) -> "Setup":

@@ -36,7 +36,7 @@ class Worker:
     def judge(self, job: Job) -> Judgement:
         """Raises GraderError if the assignment's own files are broken."""
         answer = self._ask(job)
-        if sys.platform != "linux":
+        if sys.platform != "linux" and not self._setup.own_code:
             # Without fork, only a new process forgets the last student.
             self._stop()
         return Judgement(fault=answer.says) if isinstance(answer, Crash) else answer

@@ -58,7 +58,7 @@ class _Guest(Peer):
         with self._turn:
             value, error, _ = self._exchange((operation, args, kwargs))
         if error:
-            raise error
+            raise self._namespace.own_kind(error) if self._namespace else error
         return value
 
     def _borrow(self, kind: str, is_callable: bool) -> object:

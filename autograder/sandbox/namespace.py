@@ -85,6 +85,13 @@ class Namespace:
     def get(self, name: str) -> Any:
         return getattr(self._modules[-1], name)
 
+    def own_kind(self, error: Exception) -> Exception:
+        """A stand-in raises the reference's exception, where the student catches their own."""
+        kind = vars(self._modules[-1]).get(type(error).__name__)
+        if isinstance(kind, type) and issubclass(kind, Exception):
+            return kind.__new__(kind, str(error))
+        return error
+
     def _is_students(self, function: object) -> bool:
         home = sys.modules.get(getattr(function, "__module__", ""))
         return callable(function) and home in self._modules and not hasattr(function, "_unwritten")

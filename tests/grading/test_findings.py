@@ -135,6 +135,21 @@ def test_a_class_is_checked_through_its_handle_and_can_stand_in(graded):
     assert failed.first_failure.example.call == "Stack()\npush(1)\npush(2)\npop()\npop()"
 
 
+def test_a_stand_ins_exception_is_caught_as_the_students_own(graded):
+    change = """
+class Stack(Stack):
+    def pop(self): return super().pop() and None
+def backwards(text):
+    stack, letters = Stack(), []
+    for letter in text: stack.push(letter)
+    try:
+        while True: letters.append(stack.pop())
+    except Empty:
+        return "".join(letters)
+"""
+    assert graded(change).name == "Stack"
+
+
 def test_a_missing_exception_is_named(graded):
     failed = graded(
         "class Stack(Stack):\n    def pop(self): return self.items and self.items.pop()"
