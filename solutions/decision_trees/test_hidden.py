@@ -441,7 +441,7 @@ def test_every_split_is_a_best_one(judge, rng):
 
 @growing
 def test_awkward_columns(judge, rng):
-    """Splits are best when columns are constant, repeat values, or are cut at zero or at one end."""
+    """Splits are best when columns are constant, repeat, or are cut at zero or at one end."""
     for x, y in repeats(rng):
         judge.check(x[:, None], judge.targets(y))
     for low in 0.0, -1.0:
