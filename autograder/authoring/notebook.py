@@ -4,7 +4,10 @@ import ast
 import html
 import re
 from collections import defaultdict
+from itertools import pairwise
 from typing import Any
+
+from markdown_it import MarkdownIt
 
 from autograder.assignment import Assignment, Exercise, Question
 from autograder.authoring.handout import Section, sections
@@ -79,16 +82,19 @@ _CODE_OR_PICTURE = re.compile(
 def student_notebook(files: AssignmentFiles, assignment: Assignment) -> Notebook:
     name, items = assignment.name, items_of(assignment)
     answers, given = _cut_stub(stub_text(files, assignment), assignment)
-    cells = [_markdown(_HOW_TO_WORK.format(name=name))]
-    cells += [_code(_SETUP.format(name=name), cell_metadata(SETUP)), *_given(given[""])]
+    cells = []
     for section in sections(files, assignment):
-        cells += _prose(section, files)
+        cells += [_markdown(_with_pictures(text, files)) for text in _prose(section)]
         if isinstance(section.item, Exercise):
             item = items[section.item.name]
             cells += [_code(answers[item.name], item.answer_metadata()), *_given(given[item.name])]
             cells.append(_code(f'check("{item.name}")', item.check_metadata()))
         elif isinstance(section.item, Question):
             cells.append(_markdown(UNANSWERED, items[section.item.name].answer_metadata()))
+    opening = [_markdown(_HOW_TO_WORK.format(name=name))]
+    opening += [_code(_SETUP.format(name=name), cell_metadata(SETUP)), *_given(given[""])]
+    below_title = int(cells[0]["source"].startswith("#"))
+    cells[below_title:below_title] = opening
     if "explore.py" in assignment.files:
         cells.append(_code(_EXPERIMENT, cell_metadata("gradekit-experiment")))
     return _notebook(cells)
@@ -100,14 +106,16 @@ def companion_notebook(assignment: Assignment) -> Notebook:
     return _notebook([_markdown(text), _code(_RUN_CHECKS, cell_metadata(SETUP, points=0))])
 
 
-def _prose(section: Section, files: AssignmentFiles) -> list[Cell]:
-    text, item = section.text.strip(), section.item
+def _prose(section: Section) -> list[str]:
+    """A cell for each heading, and one for what is generated at the mark."""
+    lines, item, block = section.text.split("\n"), section.item, section.block
+    tokens = MarkdownIt().parse(section.text)
+    headings = [t.map[0] for t in tokens if t.type == "heading_open" and t.map and not t.level]
+    texts = ["\n".join(lines[start:end]) for start, end in pairwise([0, *headings, len(lines)])]
     if isinstance(item, Question):
-        worth = f"{item.points:g} points, marked by staff" if item.points else "not scored"
-        texts = [text, f"{question_label(item.name)} ({worth}). {item.prompt.strip()}"]
-    else:
-        texts = [text, section.block]
-    return [_markdown(_with_pictures(text, files)) for text in texts if text]
+        worth = f"points: {item.points:g}, marked by staff" if item.points else "not scored"
+        block = f"{question_label(item.name)} ({worth}). {item.prompt.strip()}"
+    return [text.strip("\n") for text in [*texts, block] if text.strip()]
 
 
 def _with_pictures(markdown: str, files: AssignmentFiles) -> str:

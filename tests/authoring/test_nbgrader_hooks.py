@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from autograder.authoring.nbgrader_config import write_nbgrader_config
+from autograder import authoring
+from autograder.authoring.nbgrader_config import NO_KERNEL, write_nbgrader_config
 from autograder.records.gradebook import write_marks
 from autograder.standing import Mark
 from tests.records.nbgrader_site import HALF, RIGHT, put, site_fixture  # noqa: F401
@@ -107,3 +108,17 @@ def test_a_departments_settings_are_kept(tmp_path):
     assert path.read_text() == once
     assert once.startswith(f"{theirs}\n# gradekit")
     assert once.count("course_id") == 1
+
+
+def test_without_gradekit_the_configuration_still_forbids_a_kernel(site, monkeypatch):
+    from nbgrader.exchange import ExchangeFactory
+    from traitlets import TraitError
+    from traitlets.config.loader import PyFileConfigLoader
+
+    for module in ("hooks", "plugins"):
+        monkeypatch.setitem(sys.modules, f"autograder.authoring.nbgrader_{module}", None)
+    monkeypatch.delattr(authoring, "nbgrader_plugins", raising=False)
+    config = PyFileConfigLoader("nbgrader_config.py", str(site.root)).load_config()
+    assert config.Execute.kernel_name == NO_KERNEL
+    with pytest.raises(TraitError):
+        ExchangeFactory(config=config)

@@ -41,6 +41,14 @@ def test_formgrader_lists_the_class_and_shows_code_beside_each_score(site):
     assert listed == [("ada", 4, True), ("bo", 0, True)]
 
 
+def test_work_that_is_set_aside_leaves_formgrader(site):
+    site.grade(ada=HALF)
+    site.grader("collect", "stats", "--undo")
+    assert not [*site.root.glob("autograded/*/*/*"), *site.root.glob("submitted/*/*")]
+    with site.gradebook() as book:
+        assert book.find_submission("stats", "ada").score == 0
+
+
 def test_a_new_answer_shows_though_the_score_is_the_same(site):
     site.ask()
     for answer in ("First thoughts", "Second thoughts"):
