@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from autograder.authoring.reference import Definition, read_reference
 from autograder.course import Course
-from autograder.grading.catalogue import read_catalogue
+from autograder.grading.catalogue import Entry, read_catalogue
 
 STUDENTS = [f"sample-{number:02}" for number in range(1, 21)]
 
@@ -32,7 +32,8 @@ def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, 
     unclosed = _with_body(write(), [middle], "return (UNCLOSED,)").replace("UNCLOSED,)", "1 + 2")
     hand_ins: list[tuple[str, str | bytes]] = [
         (module, write()),
-        *((module, write(slips)) for slips in (1, 2, 1, 3, 2, 4)),
+        *((module, write(slips)) for slips in (1, 2, 1, 4)),
+        *[(module, write(3))] * 2,  # one is a copy of the other
         *((module, _printing(write(slips), exercises[1])) for slips in (0, 1, 1)),
         (module, _with_body(write(1), exercises[-2:], "raise NotImplementedError")),
         (module, _with_body(write(), exercises[3:], "raise NotImplementedError")),
@@ -51,19 +52,18 @@ def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, 
 
 
 class _Writer:
-    """Writes one student's answers at each call: a style, with some known mistakes in it."""
+    """Writes one student's answers at each call: a mix of styles, with some known mistakes."""
 
     def __init__(self, course: Course, name: str) -> None:
         files, assignment = course.files(name), course.assignment(name)
-        reference = read_reference(files.reference).text
-        right = read_catalogue(files.alternatives, assignment)
+        self._reference = read_reference(files.reference).text
+        self._right = read_catalogue(files.alternatives, assignment)
         self.exercises = list(assignment.exercises)
         self._random = random.Random(name)
         self._wrong = read_catalogue(files.mistakes, assignment)
-        self._styles = [reference] + [
-            right.submission(reference, [entry for entry in right.entries if entry.style == style])
-            for style in dict.fromkeys(entry.style for entry in right.entries)
-        ]
+        self._styles = iter(dict.fromkeys(entry.style for entry in self._right.entries))
+        needed = {need for exercise in assignment.exercises.values() for need in exercise.needs}
+        self._free = [exercise for exercise in self.exercises if exercise not in needed]
         # As in a real class, a few mistakes are common. A catalogue lists those first.
         first = {entry.exercise: entry for entry in reversed(self._wrong.entries)}
         self._common = self._random.sample(list(first.values()), min(4, len(first)))
@@ -71,7 +71,18 @@ class _Writer:
     def __call__(self, slips: int = 0) -> str:
         pools = self._random.choices([self._common, self._wrong.entries], [2, 1], k=slips)
         mistakes = [self._random.choice(pool) for pool in pools if pool]
-        return self._wrong.submission(self._random.choice(self._styles), mistakes)
+        return self._wrong.submission(
+            self._right.submission(self._reference, self._mix()), mistakes
+        )
+
+    def _mix(self) -> list[Entry]:
+        """Each whole style once. After that only what nothing builds on varies, since one
+        style's function may not suit another's caller."""
+        entries = self._right.entries
+        if style := next(self._styles, None):
+            return [entry for entry in entries if entry.style == style]
+        forms = ([entry for entry in entries if entry.exercise == name] for name in self._free)
+        return [self._random.choice(each) for each in forms if each]
 
 
 def _with_body(source: str, names: Collection[str], body: str) -> str:
