@@ -185,16 +185,16 @@ def test_no_miss(student):
     expect.that(np.allclose(weights, before, atol=1e-3), "The weights have changed.")
 
 
-def boosted(student, n_rounds, rng):
-    """Each model misses 20 of 200 rows: ones that it was not trained on, and nobody missed yet."""
+def boosted(student, m, n_rounds, rng):
+    """Each model misses a tenth of the rows: ones that it saw least, and nobody missed yet."""
 
     def to_miss(rows, earlier):
-        seen = np.bincount(rows, minlength=200)
+        seen = np.bincount(rows, minlength=m)
         for past in earlier:
             seen[past.missed] = 10**6
-        return np.argsort(seen, kind="stable")[:20]
+        return np.argsort(seen, kind="stable")[: m // 10]
 
-    rounds, alphas = spies.boost(student, *spies.numbered(200, 2, 2, rng), n_rounds, rng, to_miss)
+    rounds, alphas = spies.boost(student, *spies.numbered(m, 2, 2, rng), n_rounds, rng, to_miss)
     alphas = [expect.array(a, (), what="an alpha") for a in expect.sequence(alphas, what="alphas")]
     expect.that(
         not any(alpha > 5 for alpha in alphas[:1]),
@@ -206,7 +206,7 @@ def boosted(student, n_rounds, rng):
 @pytest.mark.exercise("boosting")
 def test_boosting_samples(student, rng):
     """Round 1 has a bootstrap sample. The rows that it misses fill half of round 2's sample."""
-    (first, second), _ = boosted(student, 2, rng)
+    (first, second), _ = boosted(student, 200, 2, rng)
     spies.expect_bootstraps([first.rows], 200)
     spies.expect_size([second.rows], 200)
     # Hoeffding: 1e-9.
@@ -217,8 +217,8 @@ def test_boosting_samples(student, rng):
 
 @pytest.mark.exercise("boosting")
 def test_boosting_alphas(student, rng):
-    """Each of three models misses 20 of 200 rows, all new. Those weigh less in every round."""
-    _, alphas = boosted(student, 3, rng)
+    """Each of three models misses 4 of 40 rows, all new. Those weigh less in every round."""
+    _, alphas = boosted(student, 40, 3, rng)
     expect.close(alphas, [1.0986, 1.4166, 1.7483], atol=5e-3, what="the alphas")
 
 

@@ -207,9 +207,9 @@ def test_perfect_model(student, rng):
 @pytest.mark.exercise("boosting")
 def test_boosting_rounds(student, rng):
     """Each round draws m rows by the current weights, and its alpha is from the original rows."""
-    m = 400
+    m = 300
     weights, misses, alphas = [np.full(m, 1 / m)], [], []
-    # No weight ever passes 0.15, so each error lies between 0.09 and its ceiling.
+    # No weight in use passes 0.25, so each error lies between 0.09 and its ceiling.
     for ceiling in (0.1, 0.2, 0.15, 0.45):
         order = rng.permutation(m)
         misses.append(np.isin(np.arange(m), order[weights[-1][order].cumsum() <= ceiling]))
