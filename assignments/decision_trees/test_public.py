@@ -316,6 +316,14 @@ def depth_of(node):
     return 1 + max(depth_of(node.get("left")), depth_of(node.get("right")))
 
 
+def leaves_of(node):
+    if not isinstance(node, dict):
+        return [None]
+    if not is_split(node):
+        return [number_in(node, "value")]
+    return leaves_of(node.get("left")) + leaves_of(node.get("right"))
+
+
 def fault_of(node, wanted, X):
     """What is wrong with this node itself, if anything."""
     if not isinstance(node, dict):
@@ -371,6 +379,9 @@ def check_tree(build, X, y, wanted, max_depth=9, min_samples=1, min_gain=0.0):
     """`wanted` is a Split, a leaf's value, or a set of values that are equally right."""
     tree = build(X, y, max_depth, min_samples, min_gain)
     for path, fault in faults(tree, wanted, X):
+        if path and y.dtype == float and set(leaves_of(tree)) <= {0, 1}:
+            reason = "Every leaf holds 0 or 1, not the mean of its targets."
+            expect.that(False, reason, tree=picture(tree, path))
         where = f"The node reached by going {', '.join(path)}" if path else "The root"
         expect.that(False, f"{where} {fault}.", tree=picture(tree, path))
 
@@ -475,6 +486,19 @@ def test_a_deep_regression_tree(student):
     X, y = table([3, 1, 1, 1, 2, 1, 3], range(1, 8)), floats(9, 1, 2, 9, 1, 2, 1)
     middle, last = Split(1, 3, 4, Split(1, 2, 3, 1, 2), 9), Split(0, 1, 2, 2, 1)
     check_tree(student.build_regression_tree, X, y, Split(1, 1, 2, 9, Split(1, 4, 5, middle, last)))
+
+
+@growing("build_regression_tree")
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [(0.002, 0.003), (1_000_000, 1_000_004), (-2, 2)],
+    ids=["tiny", "huge", "signs"],
+)
+def test_targets_that_differ_are_not_pure(student, low, high):
+    """Two different targets are parted, whatever their size or sign."""
+    check_tree(
+        student.build_regression_tree, table([1, 2]), floats(low, high), Split(0, 1, 2, low, high)
+    )
 
 
 @stopping("build_regression_tree")

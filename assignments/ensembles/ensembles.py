@@ -57,7 +57,7 @@ def predict_ensemble(models: list[Model], X: np.ndarray) -> np.ndarray:
 def sample_features(n_features: int, rng: np.random.Generator) -> np.ndarray:
     """floor(sqrt(n_features)) different column indices, from 0 to n_features - 1.
 
-    Every such subset is equally likely. The order does not matter.
+    They are picked at random: any column can be picked, with any other. The order does not matter.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError
@@ -109,6 +109,7 @@ def predict_boosted(models: list[Model], alphas: np.ndarray, X: np.ndarray) -> n
 
     A row's score is the sum of +alpha for each model that says 1 and -alpha for each that
     says 0. A positive score predicts 1, a negative score 0. At exactly 0 either is right.
+    An alpha may be negative, but the alphas add up to more than 0.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError

@@ -96,8 +96,23 @@ def expect_bootstraps(samples, m):
     expect.that(mostly_different(present), "The samples hold the same rows.")
 
 
+def gather(draw, enough, most):
+    """Join the lists that `draw()` gives until they are `enough`, or hold `most` things.
+
+    What is enough stays enough, so stopping early fails no more work than drawing them all.
+    """
+    things = draw()
+    while len(things) < most and not enough(things):
+        things += draw()
+    return things
+
+
+def show_all_three_rows(samples):
+    return len(set(np.concatenate(samples))) == 3 and any(len(set(rows)) < 3 for rows in samples)
+
+
 def expect_all_three_rows(samples):
-    """18 bootstrap samples of three rows."""
+    """Bootstrap samples of three rows: 18, or as many as `show_all_three_rows`."""
     expect_size(samples, 3)
     # Union bound over the rows: 3 (2/3)^54 < 1e-9.
     expect.that(len(set(np.concatenate(samples))) == 3, "One of the rows is never drawn.")
@@ -141,8 +156,10 @@ def expect_follows(rng, draw):
 
     others = (np.random.default_rng(seed + step) for step in (1, 2, 3))
     expect.that(all(alike(np.random.default_rng(seed))), "The same seed gives another result.")
-    expect.that(all_new(others), "A draw comes out the same with another seed.")
-    expect.that(all_new([used] * 3), "A draw comes out the same when the generator is used again.")
+    # A draw that changes as the generator moves on depends on it, and needs no other seed.
+    if not all_new([used] * 3):
+        expect.that(all_new(others), "A draw comes out the same with another seed.")
+        expect.that(False, "A draw comes out the same when the generator is used again.")
 
 
 def reader(column, data, dtype=int):
@@ -245,7 +262,7 @@ def boost(student, X, y, count, rng, to_miss):
     return school.in_order(models, count), alphas
 
 
-def descend(student, X, y, count, rate):
+def descend(student, X, y, count, rate, dtype=float):
     """Run gradient boosting with models that predict column 1 of X, then column 2, and so on.
 
     Returns each round's g and h.
@@ -256,6 +273,6 @@ def descend(student, X, y, count, rate):
         rows = table(X, data, "the rows given to the learner")
         expect.that(np.array_equal(rows, data), "The learner is not given all of X, as it is.")
         column = 1 + len(school.notes) % (data.shape[1] - 1)
-        return school.model((g, h), reader(column, data, float))
+        return school.model((g, h), reader(column, data, dtype))
 
     return school.in_order(student.gradient_boosting(X, y, learner, count, rate), count)

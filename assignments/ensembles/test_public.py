@@ -50,7 +50,10 @@ def test_sample_is_drawn_with_replacement(student, rng):
     """Rows are drawn with replacement, afresh in each call, and any row can come up."""
     X, y = spies.numbered(200, 2, 3, rng)
     spies.expect_bootstraps([spies.bootstrap(student, X, y, rng) for _ in range(5)], 200)
-    spies.expect_all_three_rows([spies.bootstrap(student, X[:3], y[:3], rng) for _ in range(18)])
+    samples = spies.gather(
+        lambda: [spies.bootstrap(student, X[:3], y[:3], rng)], spies.show_all_three_rows, 18
+    )
+    spies.expect_all_three_rows(samples)
 
 
 @pytest.mark.exercise("bootstrap_sample")
@@ -91,7 +94,7 @@ def test_bagging_samples(student, rng):
 def test_bagging_follows_rng(student, rng):
     """The samples depend on rng, and on no other source of chance."""
     X, y = spies.numbered(30, 2, 3, rng)
-    spies.expect_follows(rng, lambda rng: [spies.grow(student.bagging, X, y, 2, rng)[0].rows])
+    spies.expect_follows(rng, lambda rng: [spies.grow(student.bagging, X, y, 1, rng)[0].rows])
 
 
 @pytest.mark.exercise("predict_ensemble")
@@ -281,6 +284,15 @@ def test_split_that_is_not_worth_its_fee(student):
 def slopes(student, n_rounds):
     X = np.array([[7.2, 0.8571, 1, 2], [15, -0.6667, 0.5, 2], [9.2, -0.6667, -2, 2]])
     return spies.descend(student, X, np.array([1, 0, 0]), n_rounds, 0.5)
+
+
+@pytest.mark.exercise("gradient_boosting")
+def test_one_round(student):
+    """A single round for a cat and a dog, with a rate of 1 and a model of whole numbers."""
+    X = np.array([[7.2, 1], [15, -1]])
+    ((g, h),) = spies.descend(student, X, np.array([1, 0]), 1, rate=1, dtype=int)
+    expect.close(g, [-0.5, 0.5], atol=1e-4, what="g in round 1")
+    expect.close(h, [0.25, 0.25], atol=1e-4, what="h in round 1")
 
 
 @pytest.mark.exercise("gradient_boosting")

@@ -26,7 +26,7 @@ def cost(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
 
         J = -(1/m) * sum over rows i of [y_i ln(h_i) + (1 - y_i) ln(1 - h_i)]
 
-    The scores theta . x_i are moderate here; stable_cost deals with large ones.
+    The scores theta . x_i are from -12 to 12 here; stable_cost deals with large ones.
     """
     # TODO: replace the next line with your code.
     raise NotImplementedError

@@ -173,6 +173,17 @@ def test_descent_of_three_steps(student):
     expect_descent(result, [0.56179626, -0.72628776, 1.4810953], [0.339534, 0.268557, 0.229515])
 
 
+@pytest.mark.exercise("gradient_descent")
+def test_descent_never_stops_early(student):
+    """All four steps are taken when the cost has settled, and also when it rises."""
+    X, y = np.array([[1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [1.0, 1.0]]), np.array([0, 1, 0, 1])
+    for weight in (0.0, 0.01):  # at the lowest cost, and beside it
+        result = student.gradient_descent(np.array([0.0, weight]), X, y, 10.0, 4)
+        costs = expect.sequence(expect.sequence(result, 2)[1], what="costs")
+        recorded = sum(expect.number(cost, what="a cost") != 0 for cost in costs)
+        expect.that(recorded >= 4, "Fewer costs are recorded than there are steps.")
+
+
 @pytest.mark.exercise("predict")
 def test_predict_clear_cases(student):
     """Scores of -3, 3 and 5 give the labels 0, 1 and 1."""
@@ -182,15 +193,17 @@ def test_predict_clear_cases(student):
 @pytest.mark.exercise("predict")
 def test_predict_just_above_one_half(student):
     """A probability a little above 0.5 gives label 1."""
-    labels = student.predict(*on_a_line(0.001, 0.01, 0.1, 0.3, 0.45, 0.55))
-    expect.equal(labels, np.array([1, 1, 1, 1, 1, 1]))
+    labels = student.predict(*on_a_line(0.001, 0.01, 0.03, 0.19, 0.21, 0.45, 0.55))
+    expect.equal(labels, np.ones(7, dtype=int))
 
 
 @pytest.mark.exercise("predict")
 def test_predict_just_below_one_half(student):
-    """A probability a little below 0.5 gives label 0."""
-    labels = student.predict(*on_a_line(-0.001, -0.01, -0.1, -0.3, -0.45, -0.55))
-    expect.equal(labels, np.array([0, 0, 0, 0, 0, 0]))
+    """A probability below 0.5 gives label 0, even if only a little below."""
+    labels = student.predict(
+        *on_a_line(-0.001, -0.01, -0.03, -0.19, -0.21, -0.45, -0.55, -0.9, -1.05)
+    )
+    expect.equal(labels, np.zeros(9, dtype=int))
 
 
 @pytest.mark.exercise("stable_cost")

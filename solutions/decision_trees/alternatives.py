@@ -190,7 +190,7 @@ def distance_between_means(y, left):
 @alternative("build_regression_tree", style="arrays")
 def regression_by_running_sums(X, y, max_depth, min_samples, min_gain):
     m = len(y)
-    if max_depth < 1 or m < min_samples or y.var() == 0:
+    if max_depth < 1 or m < min_samples or y.var() < 1e-12:
         return {"value": y.mean(keepdims=True)}
     order = np.argsort(X, axis=0)
     ranked = np.take_along_axis(X, order, axis=0)
@@ -198,7 +198,7 @@ def regression_by_running_sums(X, y, max_depth, min_samples, min_gain):
     gains = np.cumsum((y - y.mean())[order], axis=0)[:-1] ** 2 / (sizes * (m - sizes))
     gains[ranked[:-1] == ranked[1:]] = -1
     i, j = np.unravel_index(gains.argmax(), gains.shape)
-    if gains[i, j] <= min_gain:
+    if gains[i, j] <= min_gain + 1e-8:
         return {"value": y.mean(keepdims=True)}
     t = ranked[i : i + 2, j].mean()
     left, right = (

@@ -114,7 +114,7 @@ def variance_reduction(y: np.ndarray, left: np.ndarray) -> float:
     that side. The reduction is 0 when a side is empty.
     """
     ### BEGIN SOLUTION
-    return _reduction(np.var, y, left)
+    return _reduction(_variance, y, left)
     ### END SOLUTION
 
 
@@ -135,10 +135,15 @@ def build_regression_tree(
 ### BEGIN SOLUTION
 def _reduction(impurity, y, left):
     # Lists are taken too: these functions stand in for a student's own, whoever calls them.
-    sides = np.compress(left, y), np.compress(np.logical_not(left), y)
-    before = impurity(y)
+    y, left = np.asarray(y), np.asarray(left, dtype=bool)
+    before, sides = impurity(y), (y[left], y[~left])
     # Summed side by side, so that a side as mixed as its node adds exactly 0.
     return float(sum(len(side) / len(y) * (before - impurity(side)) for side in sides if len(side)))
+
+
+def _variance(y):
+    deviations = y - _mean(y)
+    return deviations @ deviations / len(y)
 
 
 def _best_cut(x, y, gain_of):
@@ -156,7 +161,7 @@ def _majority(y):
 
 
 def _mean(y):
-    return float(np.mean(y))
+    return float(y.sum()) / len(y)
 
 
 def _grow(X, y, limits, threshold_of, gain_of, value_of):

@@ -4,6 +4,7 @@ Many come in several forms, because a guard or a tie-break changes what the same
 """
 
 import math
+from collections import Counter
 
 import numpy as np
 from decision_trees import (
@@ -159,6 +160,11 @@ def children_added_up(y, left):
     return _weighted(entropy, y, left, 1, 1)
 
 
+@mistake("information_gain", same_as="children_unweighted")
+def children_added_up_guarded(y, left):
+    return _weighted(entropy, y, left, 1, 1) if _both(left) else 0
+
+
 @mistake("information_gain", nudge="Work through face shape by hand. Which side gets the 0.7?")
 def weights_swapped(y, left):
     """Each side is weighted by the size of the other."""
@@ -179,6 +185,11 @@ def counts_for_fractions(y, left):
 @mistake("information_gain", same_as="counts_for_fractions")
 def counts_for_fractions_unguarded(y, left):
     return _weighted(entropy, y, left, left.sum(), (~left).sum())
+
+
+@mistake("information_gain", same_as="counts_for_fractions")
+def counts_times_each_sides_gain(y, left):
+    return len(y) * _reduction(entropy, y, left)
 
 
 @mistake(
@@ -206,6 +217,11 @@ def node_entropy_taken_as_1(y, left):
     return 1 - entropy(y) + _reduction(entropy, y, left) if _both(left) else 0
 
 
+@mistake("information_gain", same_as="node_entropy_taken_as_1")
+def node_entropy_taken_as_1_unguarded(y, left):
+    return 1 - entropy(y) + _reduction(entropy, y, left)
+
+
 @mistake("information_gain", nudge="How far does the minus sign in the formula reach?")
 def right_side_added(y, left):
     """The right side's entropy is added, where it should be subtracted."""
@@ -217,10 +233,26 @@ def right_side_added_unguarded(y, left):
     return _weighted(entropy, y, left, left.mean(), left.mean() - 1)
 
 
-@mistake("information_gain", nudge="Check each side's weight, and the labels that you give it.")
+@mistake("information_gain", nudge="Print each side's weight and labels. How long is a mask?")
 def left_side_only(y, left):
     """Only the left side's entropy counts, as if that side held every row."""
     return _weighted(entropy, y, left, 1, 0) if _both(left) else 0
+
+
+@mistake("information_gain", same_as="left_side_only")
+def left_side_only_unguarded(y, left):
+    return _weighted(entropy, y, left, 1, 0)
+
+
+@mistake("information_gain", nudge="Print the two weights. How long is a mask?")
+def mask_length_for_side_size(y, left):
+    """The left side is weighted as if it held every row."""
+    return _weighted(entropy, y, left, 1, 1 - left.mean()) if _both(left) else 0
+
+
+@mistake("information_gain", same_as="mask_length_for_side_size")
+def mask_length_for_side_size_unguarded(y, left):
+    return _weighted(entropy, y, left, 1, 1 - left.mean())
 
 
 @mistake("information_gain", nudge="Which measure of how mixed a node is does the handout use?")
@@ -255,6 +287,11 @@ def least_gain(X, y):
 @mistake("best_split", same_as="least_gain")
 def least_gain_and_never_none(X, y):
     return np.argmin(_gains(X, y))
+
+
+@mistake("best_split", same_as="least_gain")
+def least_gain_or_none_if_that_is_0(X, y):
+    return np.argmin(_gains(X, y)) if _gains(X, y).min() > 0 else None
 
 
 @mistake("best_split", nudge="The caller needs to know which question to ask.")
@@ -309,13 +346,13 @@ def column_0_taken_for_none(X, y):
 
 @mistake("best_split", nudge="When a better column turns up, what must you remember about it?")
 def last_useful_column(X, y):
-    """The last column is chosen, whether or not an earlier one gains more."""
+    """The last column that gains anything is chosen, even when an earlier one gains more."""
     return max(np.flatnonzero(_gains(X, y)), default=None)
 
 
 @mistake("best_split", nudge="Can you know which column is best before you have seen them all?")
 def first_useful_column(X, y):
-    """The first column is chosen, whether or not a later one gains more."""
+    """The first column that gains anything is chosen, even when a later one gains more."""
     return min(np.flatnonzero(_gains(X, y)), default=None)
 
 
@@ -535,6 +572,18 @@ def predictions_cut_to_integers(tree, X):
     return [int(_leaf(tree, row)) for row in X]
 
 
+@mistake("predict_tree", nudge="How do you tell a leaf from a split? Does Python count 0 as true?")
+def leaf_of_0_taken_for_a_split(tree, X):
+    """A leaf that holds 0 is not recognised as a leaf."""
+
+    def walk(node, row):
+        if node.get("value"):
+            return node["value"]
+        return walk(node["left" if row[node["feature"]] <= node["threshold"] else "right"], row)
+
+    return [walk(tree, row) for row in X]
+
+
 @mistake("predict_tree", nudge="Where does the second row start its way down?")
 def not_back_to_the_root(tree, X):
     """Every row gets the first row's prediction."""
@@ -588,6 +637,17 @@ def variances_unweighted_unguarded(y, left):
 @mistake("variance_reduction", same_as="variances_unweighted")
 def variances_added_up(y, left):
     return _weighted(np.var, y, left, 1, 1)
+
+
+@mistake("variance_reduction", same_as="variances_unweighted")
+def variances_added_up_guarded(y, left):
+    return _weighted(np.var, y, left, 1, 1) if _both(left) else 0
+
+
+@mistake("variance_reduction", nudge="Print each side's weight and targets. How long is a mask?")
+def left_variance_only(y, left):
+    """Only the left side's variance counts, as if that side held every row."""
+    return _weighted(np.var, y, left, 1, 0) if _both(left) else 0
 
 
 @mistake("variance_reduction", nudge="Work through face shape by hand. Which side gets the 0.7?")
@@ -973,6 +1033,92 @@ def regression_splits_between_equal_values(X, y, max_depth, min_samples, min_gai
 def median_leaves(X, y, max_depth, min_samples, min_gain):
     """A leaf holds the median of its targets, not their mean."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), value_of=np.median)
+
+
+@mistake("build_regression_tree", same_as="median_leaves")
+def upper_median_leaves(X, y, max_depth, min_samples, min_gain):
+    limits = max_depth, min_samples, min_gain
+    return _numbers(X, y, limits, value_of=lambda y: sorted(y)[len(y) // 2])
+
+
+@mistake("build_regression_tree", same_as="median_leaves")
+def lower_median_leaves(X, y, max_depth, min_samples, min_gain):
+    limits = max_depth, min_samples, min_gain
+    return _numbers(X, y, limits, value_of=lambda y: sorted(y)[(len(y) - 1) // 2])
+
+
+def _pure_when(is_pure, X, y, limits):
+    return _numbers(
+        X, y, limits, gain_of=lambda y, left: 0 if is_pure(y) else variance_reduction(y, left)
+    )
+
+
+@mistake("build_regression_tree", nudge="Would your tree change if the targets had another unit?")
+def close_targets_taken_for_equal(X, y, max_depth, min_samples, min_gain):
+    """A node is made a leaf when its targets are close together, although they differ."""
+    return _pure_when(lambda y: np.allclose(y, y[0]), X, y, (max_depth, min_samples, min_gain))
+
+
+@mistake("build_regression_tree", same_as="close_targets_taken_for_equal")
+def small_variance_taken_for_none(X, y, max_depth, min_samples, min_gain):
+    return _pure_when(lambda y: np.var(y) < 1e-6, X, y, (max_depth, min_samples, min_gain))
+
+
+@mistake("build_regression_tree", nudge="What does pure mean when the targets are any numbers?")
+def purity_of_labels(X, y, max_depth, min_samples, min_gain):
+    """Targets with a mean of 0 count as pure, as with entropy or another test meant for labels."""
+    return _pure_when(lambda y: np.mean(y) in (0, 1), X, y, (max_depth, min_samples, min_gain))
+
+
+def _entropy_of_the_mean(y):
+    return 0 if np.mean(y) in (0, 1) else _formula(np.mean(y))
+
+
+def _entropy_of_the_values(y):
+    return -np.sum(_shares(y) * np.log2(_shares(y)))
+
+
+def _by(impurity):
+    return _scored_by(lambda y, left: _reduction(impurity, y, left))
+
+
+@mistake("build_regression_tree", nudge="Which function scores your thresholds, and by what?")
+def splits_by_entropy(X, y, max_depth, min_samples, min_gain):
+    """Splits are not chosen by variance reduction, as when `best_threshold` or entropy is used."""
+    return _numbers(X, y, (max_depth, min_samples, min_gain), **_by(_entropy_of_the_values))
+
+
+@mistake("build_regression_tree", same_as="splits_by_entropy")
+def thresholds_by_entropy_of_the_values(X, y, max_depth, min_samples, min_gain):
+    search = _by(_entropy_of_the_values)["threshold_of"]
+    return _numbers(X, y, (max_depth, min_samples, min_gain), threshold_of=search)
+
+
+@mistake("build_regression_tree", same_as="splits_by_entropy")
+def thresholds_by_entropy_of_the_mean(X, y, max_depth, min_samples, min_gain):
+    search = _by(_entropy_of_the_mean)["threshold_of"]
+    return _numbers(X, y, (max_depth, min_samples, min_gain), threshold_of=search)
+
+
+@mistake("build_regression_tree", same_as="splits_by_entropy")
+def thresholds_by_entropy_of_the_ones(X, y, max_depth, min_samples, min_gain):
+    search = _by(lambda y: entropy(y == 1))["threshold_of"]
+    return _numbers(X, y, (max_depth, min_samples, min_gain), threshold_of=search)
+
+
+@mistake("build_regression_tree", nudge="Which function do your two recursive calls go to?")
+def branches_grown_as_classes(X, y, max_depth, min_samples, min_gain):
+    """Below the root, leaves hold labels, not means, as when `build_tree` grows the branches."""
+    root = _numbers(X, y, (max_depth, min_samples, min_gain))
+    return _regrown(root, X, y, lambda X, y: {"value": int(np.mean(y) >= 0.5)})
+
+
+@mistake("build_regression_tree", same_as="branches_grown_as_classes")
+def branches_grown_with_a_class_for_each_value(X, y, max_depth, min_samples, min_gain):
+    root = _numbers(X, y, (max_depth, min_samples, min_gain))
+    rules = _by(_entropy_of_the_values) | {"value_of": lambda y: Counter(y).most_common(1)[0][0]}
+    limits = max_depth - 1, min_samples, min_gain
+    return _regrown(root, X, y, lambda X, y: _classes(X, y, limits, **rules))
 
 
 @mistake("build_regression_tree", nudge="Is a prediction still a class label here?")

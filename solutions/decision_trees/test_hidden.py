@@ -16,28 +16,30 @@ from autograder.checks import expect
 BITS = 3e-5
 
 
-def entropies(y, masks):
-    """The entropy of the rows that each mask picks."""
-    p = masks @ y / np.maximum(masks.sum(axis=1), 1)
-    return -sum(q * np.log2(np.where(q > 0, q, 1)) for q in (p, 1 - p))
+N_LOG_N = np.arange(400) * np.log2(np.arange(400).clip(1))
 
 
-def variances(y, masks):
-    sizes = np.maximum(masks.sum(axis=1), 1)
-    return (masks * (y - (masks @ y / sizes)[:, None]) ** 2).sum(axis=1) / sizes
+def total_bits(ones, size):
+    """A node's entropy times its size."""
+    return N_LOG_N[size] - N_LOG_N[ones] - N_LOG_N[size - ones]
 
 
-def gains(impurities, y, masks):
+def information_gains(y, masks):
     """The gain of each mask's split."""
-    w = masks.mean(axis=1)
-    found = impurities(y, np.vstack([masks, ~masks, np.ones(len(y), dtype=bool)]))
-    return found[-1] - w * found[: len(w)] - (1 - w) * found[len(w) : -1]
+    m, ones, sizes, ones_left = len(y), y.sum(), masks.sum(axis=-1), masks @ y
+    after = total_bits(ones_left, sizes) + total_bits(ones - ones_left, m - sizes)
+    return (total_bits(ones, m) - after) / m
+
+
+def variance_reductions(y, masks):
+    """The reduction of each mask's split, from how far its left side lies off the mean."""
+    m, sizes = len(y), masks.sum(axis=-1)
+    return (masks @ (y - y.sum() / m)) ** 2 / np.maximum(sizes * (m - sizes), 1)
 
 
 def all_splits(X):
-    """A mask for every threshold, on any column, that leaves neither side empty."""
-    masks = (X.T[:, None, :] <= X.T[:, :, None]).reshape(-1, len(X))
-    return masks[~masks.all(axis=1)]
+    """A mask for every threshold on every column. One that sends all rows left gains 0."""
+    return (X.T[:, None, :] <= X.T[:, :, None]).reshape(-1, len(X))
 
 
 def labels(rng, ones, zeros):
@@ -49,11 +51,11 @@ def spread(rng, ranks):
 
     No mean, grid or rounded threshold can part the cluster.
     """
-    distinct, positions = np.unique(ranks, return_inverse=True)
-    values = np.cumsum(rng.uniform(1e-4, 2e-4, len(distinct)))
+    distinct = sorted(set(ranks))
+    values = rng.uniform(1e-4, 2e-4, len(distinct)).cumsum()
     values -= values.mean()
     values[-1] += rng.uniform(10, 20)
-    return values[positions]
+    return values[np.searchsorted(distinct, ranks)]
 
 
 def disguised(rng, columns, y):
@@ -80,8 +82,7 @@ def test_mixed_nodes(student, rng):
     large = rng.integers(200, 300)
     for ones, zeros in [(1, 1), (1, 2), (1, large), (large, 1), *rng.integers(2, 40, (4, 2))]:
         y = labels(rng, ones, zeros)
-        right = entropies(y, np.array([y >= 0]))[0]
-        expect.close(student.entropy(y), right, atol=BITS)
+        expect.close(student.entropy(y), total_bits(ones, len(y)) / len(y), atol=BITS)
 
 
 @pytest.mark.exercise("entropy")
@@ -112,8 +113,7 @@ def test_gains(student, rng):
     ]:
         rows = rng.permutation(np.repeat(range(4), counts))
         y, left = 1 - rows % 2, rows < 2
-        right = gains(entropies, y, left[None])[0]
-        expect.close(student.information_gain(y, left), right, atol=BITS)
+        expect.close(student.information_gain(y, left), information_gains(y, left), atol=BITS)
 
 
 @pytest.mark.exercise("information_gain")
@@ -196,8 +196,8 @@ def test_few_categories(student, rng):
 
 def check_threshold(student, x, y):
     left = x <= expect.number(student.best_threshold(x, y))
-    *others, mine = gains(entropies, y, np.vstack([all_splits(x[:, None]), left]))
-    expect.that(mine >= max(others) - 2 * BITS, "Another threshold gains more.")
+    best = information_gains(y, all_splits(x[:, None])).max()
+    expect.that(information_gains(y, left) >= best - 2 * BITS, "Another threshold gains more.")
 
 
 @pytest.mark.exercise("best_threshold")
@@ -318,8 +318,7 @@ def test_reductions(student, rng):
     for size, on_left, scale in (12, 4, 1), (9, 8, 300), (7, 1, 0.01), (2, 1, 1), (20, 10, 1):
         left = rng.permutation(size) < on_left
         y = scale * (rng.uniform(-2, 1, size) + 4 * left)
-        right = gains(variances, y, left[None])[0]
-        expect.close(student.variance_reduction(y, left), right)
+        expect.close(student.variance_reduction(y, left), variance_reductions(y, left))
 
 
 @pytest.mark.exercise("variance_reduction")
@@ -342,7 +341,7 @@ class Judge:
     rng: np.random.Generator
 
     def gains(self, y, masks):
-        return gains(variances if self.regression else entropies, y, masks)
+        return (variance_reductions if self.regression else information_gains)(y, masks)
 
     def targets(self, y):
         """Labels as they are. Regression targets stay exact in binary, and so do pure nodes."""
@@ -355,29 +354,33 @@ class Judge:
         while waiting:
             node, X, y, depth = waiting.pop()
             expect.that(isinstance(node, dict), "A node is not a dictionary.")
-            rounding = 1e-7 * y.var() if self.regression else 2 * BITS
-            doubt = 0 if exact else rounding
-            stopped = y.min() == y.max() or depth == max_depth or len(y) < min_samples
-            if node.get("left") is None and node.get("right") is None:
-                weak = stopped or (self.gains(y, all_splits(X)) <= min_gain + doubt).all()
-                expect.that(weak, "A leaf should have been split.")
+            stopped = depth == max_depth or len(y) < min_samples or len(set(y.tolist())) == 1
+            is_leaf = node.get("left") is None and node.get("right") is None
+            expect.that(is_leaf or not stopped, "Should be a leaf.")
+            if not stopped:
+                best = self.gains(y, all_splits(X)).max()
+                rounding = 1e-7 * y.var() if self.regression else 2 * BITS
+                doubt = 0 if exact else rounding
+            if is_leaf:
+                expect.that(stopped or best <= min_gain + doubt, "A leaf should have been split.")
                 self.check_value(node.get("value"), y)
                 continue
             feature = expect.integer(node.get("feature"))
             expect.that(0 <= feature < X.shape[1], "A feature is not a column.")
             left = X[:, feature] <= expect.number(node.get("threshold"))
-            expect.that(left.any() and not left.all(), "A side is empty.")
-            found = self.gains(y, np.vstack([left, all_splits(X)]))
-            expect.that(not stopped and found.max() > min_gain - doubt, "Should be a leaf.")
-            expect.that(found[0] >= found.max() - rounding, "Another split gains more.")
+            expect.that(0 < np.count_nonzero(left) < len(y), "A side is empty.")
+            expect.that(best > min_gain - doubt, "Should be a leaf.")
+            expect.that(self.gains(y, left) >= best - rounding, "Another split gains more.")
             for side, rows in ("left", left), ("right", ~left):
                 waiting.append((node.get(side), X[rows], y[rows], depth + 1))
 
     def check_value(self, value, y):
+        value, targets = expect.number(value), y.tolist()
         if self.regression:
-            expect.close(value, y.mean())
+            mean = sum(targets) / len(y)
+            expect.that(abs(value - mean) <= 1e-6 * abs(mean) + 1e-9, "Not the mean.")
         else:
-            expect.that(np.mean(y == expect.number(value)) >= 0.5, "Not a majority label.")
+            expect.that(2 * targets.count(value) >= len(y), "Not a majority label.")
 
     def balanced(self):
         """Rows whose root splits in half. The halves gain alike, less than it, and split twice."""
@@ -460,6 +463,16 @@ def test_leaves(judge, rng):
         judge.check(X, judge.targets(y))
     for y in [0], [1, 1, 1, 1]:
         judge.check(rng.normal(size=(len(y), 2)), judge.targets(y))
+
+
+@pytest.mark.exercise("build_regression_tree", part="the splits and leaves")
+def test_close_targets(student, rng):
+    """Targets that differ are parted, even when they are tiny, or huge and close together."""
+    judge = Judge(student.build_regression_tree, True, rng)
+    # Exact in binary, squares included. The tiny ones gain 2.4e-7, well above a rounding guard.
+    steps = np.array([0, 0, 1, 1]) + rng.integers(1, 4)
+    for y in steps / 1024, rng.choice([-1, 1]) * (steps + 2.0**20):
+        judge.check(*disguised(rng, [range(4)], y))
 
 
 @stopping

@@ -729,7 +729,7 @@ def descend(X, y, learner, n_rounds, rate, slopes=log_loss, start=0.0, kept=1):
     margin, models = np.full(len(y), start), []
     for _ in range(n_rounds):
         models.append(learner(X, *slopes(margin, y)))
-        margin = kept * margin + rate * models[-1](X)
+        margin = (kept * margin + rate * models[-1](X)).astype(margin.dtype)
     return models
 
 
@@ -749,6 +749,21 @@ def step_the_wrong_way(X, y, learner, n_rounds, rate):
 def margin_never_moves(X, y, learner, n_rounds, rate):
     """Every round gets the first round's `g` and `h`."""
     return descend(X, y, learner, n_rounds, 0)
+
+
+@mistake("gradient_boosting", nudge="Print the `dtype` of your margins. Can it hold 0.43?")
+def integer_margins(*arguments):
+    """The margins cannot hold fractions, as in an array of integers."""
+    return descend(*arguments, start=0)
+
+
+@mistake("gradient_boosting", same_as="integer_margins")
+def integer_margins_added_in_place(X, y, learner, n_rounds, rate):
+    margin, models = np.zeros_like(y), []
+    for _ in range(n_rounds):
+        models.append(learner(X, *log_loss(margin, y)))
+        margin += rate * models[-1](X)
+    return models
 
 
 @mistake("gradient_boosting", nudge="In round 3, how many models should the margins hold?")

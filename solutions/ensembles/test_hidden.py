@@ -31,10 +31,15 @@ def expect_winners(result, votes):
     expect.equal((votes == winners).sum(axis=0), most)
 
 
+def are_varied(pairs):
+    """Draws of two columns out of four. Five of the six pairs hold every column."""
+    return len(set(pairs)) >= 5
+
+
 def expect_varied_pairs(pairs):
-    """50 or more draws of two columns out of four. Five of the six pairs hold every column."""
+    """50 or more draws, or as many as `are_varied`."""
     # Union bound over the ways for two pairs to be absent: 15 (4/6)^50 < 3e-8.
-    expect.that(len(set(pairs)) >= 5, "Some columns are never picked together.")
+    expect.that(are_varied(pairs), "Some columns are never picked together.")
 
 
 @pytest.mark.exercise("bootstrap_sample")
@@ -48,7 +53,10 @@ def test_sample_statistics(student, rng):
 def test_sample_reaches_every_row(student, rng):
     """Every row can be drawn, the first and the last included, and rows get left out."""
     X, y = spies.numbered(3, 5, 3, rng)
-    spies.expect_all_three_rows([spies.bootstrap(student, X, y, rng) for _ in range(18)])
+    samples = spies.gather(
+        lambda: [spies.bootstrap(student, X, y, rng)], spies.show_all_three_rows, 18
+    )
+    spies.expect_all_three_rows(samples)
 
 
 @pytest.mark.exercise("bootstrap_sample")
@@ -101,7 +109,11 @@ def test_bagging_statistics(student, rng):
 def test_bagging_reaches_every_row(student, rng):
     """Every row can be drawn, and there may be more models than rows."""
     X, y = spies.numbered(3, 5, 3, rng)
-    spies.expect_all_three_rows([tree.rows for tree in spies.grow(student.bagging, X, y, 18, rng)])
+
+    def draw():
+        return [tree.rows for tree in spies.grow(student.bagging, X, y, 4, rng)]
+
+    spies.expect_all_three_rows(spies.gather(draw, spies.show_all_three_rows, 18))
 
 
 @pytest.mark.exercise("bagging")
@@ -137,7 +149,12 @@ def test_number_of_features(student, rng):
 @pytest.mark.exercise("sample_features")
 def test_features_vary(student, rng):
     """No column is picked twice in a draw, and any column can be picked with any other."""
-    pairs = [spies.subset(student.sample_features(4, rng), 4, 2) for _ in range(50)]
+    # Drawing with replacement shows most often among many columns: in 38% of these draws.
+    for _ in range(18):
+        spies.subset(student.sample_features(400, rng), 400, 20)
+    pairs = spies.gather(
+        lambda: [spies.subset(student.sample_features(4, rng), 4, 2)], are_varied, 50
+    )
     expect_varied_pairs(pairs)
 
 
@@ -150,11 +167,11 @@ def test_features_follow_rng(student, rng):
 @pytest.mark.exercise("random_forest")
 def test_forest_statistics(student, rng):
     """Each tree has a new bootstrap sample with all the columns, and each node a fresh subset."""
-    X, y = spies.numbered(200, 35, 4, rng)
+    X, y = spies.numbered(200, 36, 4, rng)
     trees = spies.grow(student.random_forest, X, y, 5, rng, nodes=3)
     spies.expect_bootstraps([tree.rows for tree in trees], 200)
-    picks = [spies.subset(pick, 35, 5) for tree in trees for pick in tree.picks]
-    # Eight of 15 draws must repeat an earlier one. Union bound: C(15, 8) (14/C(35, 5))^8 < 1e-30.
+    picks = [spies.subset(pick, 36, 6) for tree in trees for pick in tree.picks]
+    # Eight of 15 draws must repeat an earlier one. Union bound: C(15, 8) (14/C(36, 6))^8 < 1e-30.
     expect.that(spies.mostly_different(picks), "The nodes get the same columns.")
 
 
@@ -162,19 +179,28 @@ def test_forest_statistics(student, rng):
 def test_forest_reaches_everything(student, rng):
     """Every row and every column can be drawn, and no node is offered a column twice."""
     X, y = spies.numbered(3, 4, 3, rng)
-    trees = spies.grow(student.random_forest, X, y, 18, rng, nodes=3)
+
+    def pairs(trees):
+        return [spies.subset(pick, 4, 2) for tree in trees for pick in tree.picks]
+
+    def enough(trees):
+        return are_varied(pairs(trees)) and spies.show_all_three_rows([tree.rows for tree in trees])
+
+    trees = spies.gather(
+        lambda: spies.grow(student.random_forest, X, y, 4, rng, nodes=5), enough, 18
+    )
     spies.expect_all_three_rows([tree.rows for tree in trees])
-    expect_varied_pairs([spies.subset(pick, 4, 2) for tree in trees for pick in tree.picks])
+    expect_varied_pairs(pairs(trees))
 
 
 @pytest.mark.exercise("random_forest")
 def test_forest_follows_rng(student, rng):
     """The same seed gives the same rows and columns. Another seed, or a second call, does not."""
-    X, y = spies.numbered(31, 130, 2, rng)
+    X, y = spies.numbered(31, 143, 2, rng)
 
     def draw(rng):
         (tree,) = spies.grow(student.random_forest, X, y, 1, rng, nodes=1)
-        return [tree.rows, tree.picks[0]]
+        return [tree.rows, sorted(spies.subset(tree.picks[0], 143, 11))]
 
     spies.expect_follows(rng, draw)
 
@@ -231,8 +257,9 @@ def test_boosting_follows_rng(student, rng):
     X, y = spies.numbered(31, 2, 2, rng)
 
     def draw(rng):
-        (only,), _ = spies.boost(student, X, y, 1, rng, lambda *_: slice(None, None, 4))
-        return [only.rows]
+        # Two rounds, because the first may be drawn in another way than the rest.
+        rounds, _ = spies.boost(student, X, y, 2, rng, lambda _, past: slice(len(past), None, 5))
+        return [np.concatenate([each.rows for each in rounds])]
 
     spies.expect_follows(rng, draw)
 
@@ -248,6 +275,7 @@ def test_votes_count_by_alpha(student, rng):
     """Each model counts by its alpha, whether that is large, small or negative."""
     every_vote = np.array(list(itertools.product([0, 1], repeat=5)))
     # The whole numbers have an odd sum, so no score is 0 and some are as near to it as can be.
+    # The sum is positive, as the handout promises, so that a weighted average is right too.
     for parts, scale in (([9, 7, 4, 2, -3], 1e-3), ([11, 2, 3, 3, 4], 3), ([8, 1, 6, 5, 3], 0.1)):
         alphas = rng.permutation(parts) * scale * rng.uniform(0.8, 1.2)
         expect_weighted_vote(student, rng.permutation(every_vote).T, alphas, rng)

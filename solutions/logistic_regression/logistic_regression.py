@@ -27,12 +27,12 @@ def cost(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
 
         J = -(1/m) * sum over rows i of [y_i ln(h_i) + (1 - y_i) ln(1 - h_i)]
 
-    The scores theta . x_i are moderate here; stable_cost deals with large ones.
+    The scores theta . x_i are from -12 to 12 here; stable_cost deals with large ones.
     """
     ### BEGIN SOLUTION
     h = sigmoid(X @ theta)
     chance_of_label = np.where(y, h, 1 - h)
-    return -np.mean(np.log(chance_of_label))
+    return -np.log(chance_of_label).sum() / len(y)
     ### END SOLUTION
 
 
@@ -101,7 +101,7 @@ def regularized_cost(theta: np.ndarray, X: np.ndarray, y: np.ndarray, lam: float
     The intercept, theta_0, is not penalised.
     """
     ### BEGIN SOLUTION
-    penalty = lam / (2 * len(y)) * np.sum(np.square(theta[1:]))
+    penalty = lam / (2 * len(y)) * np.square(theta[1:]).sum()
     return cost(theta, X, y) + penalty
     ### END SOLUTION
 

@@ -93,6 +93,16 @@ def sigmoid_overflows(z):
     return np.exp(z) / (1 + np.exp(z))
 
 
+@mistake(
+    "sigmoid",
+    nudge="What do `math.exp` and `np.exp` each do with 1000?",
+    same_as="sigmoid_overflows",
+)
+def sigmoid_overflow_error(z):
+    """A score far from zero makes an exponential overflow, which raises an error."""
+    return np.vectorize(lambda score: 1 / (1 + math.exp(-score)))(z)
+
+
 @mistake("sigmoid", nudge="Which does Python do first, `/` or `+`?")
 def denominator_without_brackets(z):
     """The 1 and the exponential are added after the division, not before it."""
@@ -491,6 +501,18 @@ def stale_gradient(theta, X, y, alpha, steps):
     return theta, costs
 
 
+@mistake("gradient_descent", nudge="Can anything end your loop before `steps` steps are done?")
+def stops_early(theta, X, y, alpha, steps):
+    """It stops early, when the cost has settled or has risen."""
+    costs = []
+    for _ in range(steps):
+        theta = theta - alpha * gradient(theta, X, y)
+        costs.append(cost(theta, X, y))
+        if len(costs) > 1 and abs(costs[-1] - costs[-2]) < 1e-9:
+            break
+    return theta, costs
+
+
 @mistake("gradient_descent", nudge="In which order does the caller unpack the result?")
 def pair_swapped(theta, X, y, alpha, steps):
     """The costs come first in the pair, and theta second."""
@@ -571,6 +593,62 @@ def score_truncated(theta, X):
 def score_rounded(theta, X):
     """The boundary is slightly out of place, as when a value is rounded before it is compared."""
     return (sigmoid(np.round(X @ theta)) >= 0.5).astype(int)
+
+
+@mistake("predict", nudge="From which probability on is label 1 the likelier one?")
+def wrong_threshold(theta, X):
+    """The labels change at a probability other than 0.5."""
+    return (sigmoid(X @ theta) >= 0.6).astype(int)
+
+
+@mistake(
+    "predict",
+    nudge="From which probability on is label 1 the likelier one?",
+    same_as="wrong_threshold",
+)
+def threshold_of_30_percent(theta, X):
+    """The labels change at a probability other than 0.5."""
+    return (sigmoid(X @ theta) >= 0.3).astype(int)
+
+
+@mistake(
+    "predict",
+    nudge="From which probability on is label 1 the likelier one?",
+    same_as="wrong_threshold",
+)
+def threshold_of_40_percent(theta, X):
+    """The labels change at a probability other than 0.5."""
+    return (sigmoid(X @ theta) >= 0.4).astype(int)
+
+
+@mistake(
+    "predict",
+    nudge="From which probability on is label 1 the likelier one?",
+    same_as="wrong_threshold",
+)
+def threshold_of_49_percent(theta, X):
+    """The labels change at a probability other than 0.5."""
+    return (sigmoid(X @ theta) >= 0.49).astype(int)
+
+
+@mistake(
+    "predict",
+    nudge="From which probability on is label 1 the likelier one?",
+    same_as="wrong_threshold",
+)
+def threshold_of_51_percent(theta, X):
+    """The labels change at a probability other than 0.5."""
+    return (sigmoid(X @ theta) >= 0.51).astype(int)
+
+
+@mistake(
+    "predict",
+    nudge="From which probability on is label 1 the likelier one?",
+    same_as="wrong_threshold",
+)
+def threshold_of_70_percent(theta, X):
+    """The labels change at a probability other than 0.5."""
+    return (sigmoid(X @ theta) >= 0.7).astype(int)
 
 
 @mistake("predict", nudge="Which two values may the result hold?")
@@ -937,6 +1015,30 @@ def fit_penalty_without_m(X, y, lam, method):
 def fit_ignores_lam(X, y, lam, method):
     """It finds the lowest plain cost: `lam` has no effect."""
     return lowest(X, y, 0, method)
+
+
+@mistake(
+    "fit", nudge="Is the function that you pass as `jac` the slope of the one being minimised?"
+)
+def jac_of_another_cost(X, y, lam, method):
+    """The optimiser stops short, as when only one of the cost and its slope has the penalty."""
+    start = np.zeros(X.shape[1])
+    return minimize(
+        regularized_cost, start, (X, y, lam), method, lambda theta, *_: gradient(theta, X, y)
+    ).x
+
+
+@mistake(
+    "fit",
+    nudge="Is the function that you pass as `jac` the slope of the one being minimised?",
+    same_as="jac_of_another_cost",
+)
+def penalty_only_in_jac(X, y, lam, method):
+    """The optimiser stops short, as when only one of the cost and its slope has the penalty."""
+    start = np.zeros(X.shape[1])
+    return minimize(
+        lambda theta, *_: cost(theta, X, y), start, (X, y, lam), method, regularized_gradient
+    ).x
 
 
 @mistake("fit", nudge="How does the optimiser learn which method was asked for?")
