@@ -33,12 +33,15 @@ def printable(text: str) -> str:
 
 
 def _show(value: Any, digits: int, depth: int) -> str:
+    if type(value) is np.ndarray and value.ndim == 1 and value.dtype.char in "dl":
+        items = value[:_ITEMS].tolist()  # the usual case, which need not ask each item its type
+        texts = [_number(x, digits) for x in items] if value.dtype.char == "d" else map(str, items)
+        return "[" + ", ".join(texts) + ", ..." * (len(value) > _ITEMS) + "]"
     if isinstance(value, np.ndarray | np.generic):
         corner: Any = (*[slice(_ITEMS + 1)] * value.ndim, ...)
         value = np.asarray(value)[corner].tolist() if value.ndim <= 3 else value
     if isinstance(value, float | np.floating):
-        text = f"{value:.{digits}g}"
-        return text + ".0" if text.lstrip("-").isdigit() else text
+        return _number(value, digits)
     if isinstance(value, list | tuple | set | frozenset | dict):
         ends = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
         shown = []
@@ -54,6 +57,11 @@ def _show(value: Any, digits: int, depth: int) -> str:
     if value is None or isinstance(value, int | complex | range):
         return repr(value)
     return f"<{name_kind(value)}>"
+
+
+def _number(value: Any, digits: int) -> str:
+    text = f"{value:.{digits}g}"
+    return text + ".0" if text.lstrip("-").isdigit() else text
 
 
 def _is_short(value: int | range) -> bool:

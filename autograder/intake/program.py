@@ -67,11 +67,10 @@ class Program:
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names and all that their definitions mention, however indirectly."""
         found: set[str] = set()
-        waiting = list(names)
-        while waiting:
-            if (name := waiting.pop()) not in found and name not in without:
-                found.add(name)
-                waiting += self._uses.get(name, ())
+        new = set(names)
+        while new := new.difference(found, without):
+            found |= new
+            new = set().union(*(self._uses[name] for name in new & self._uses.keys()))
         return found
 
     def place(self, where: tuple[int, int] | None) -> Place | None:

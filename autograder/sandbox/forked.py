@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import socket
+import struct
 import subprocess
 import tempfile
 import time
@@ -84,7 +85,9 @@ class ForkedLink:
         self._server = server
         self._pid = pid
         self._channel = channel
-        self._channel.settimeout(_WAIT)
+        # The kernel's own timeouts, since Python's cost a further system call each way.
+        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+            channel.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", 0, int(_WAIT * 1e6)))
         self._cpu_clock = (~pid << 3) | 2  # what clock_getcpuclockid(3) computes
         self._cpu = self._asleep = self._waited = self._inspected_at = 0.0
         self._was_asleep = False
@@ -93,7 +96,7 @@ class ForkedLink:
     def write(self, data: memoryview) -> int:
         try:
             return self._channel.send(data)
-        except TimeoutError:
+        except BlockingIOError:
             self._note_wait()
             return 0
         except ConnectionError:
@@ -103,7 +106,7 @@ class ForkedLink:
         start = time.monotonic()
         try:
             data = self._channel.recv(1 << 16)
-        except TimeoutError:
+        except BlockingIOError:
             self._note_wait()
             return None
         except ConnectionError:

@@ -1,7 +1,6 @@
 """The process that runs student code. It holds no test, solution or expected value."""
 
 import builtins
-import copy
 import io
 import os
 import random
@@ -56,7 +55,7 @@ class _Guest(Peer):
 
     def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._turn:
-            value, error, _ = self._exchange((operation, args, kwargs))
+            value, error, _ = self._exchange(operation, args, kwargs)
         if error:
             raise self._namespace.own_kind(error) if self._namespace else error
         return value
@@ -82,12 +81,10 @@ class _Guest(Peer):
     def _perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if operation == "begin":
             self._namespace = Namespace(*args)
-            return self._returned(None, ({}, "", ""))
+            return self._returned(None)
         sys.stdout, sys.stderr = self.stdout, self.stderr
-        given: dict[int | str, Any] = {}
-        if operation == "call":
-            given = {**dict(enumerate(args[1:])), **kwargs}  # type: ignore[dict-item]
-        before = {key: _snapshot(value) for key, value in given.items()}
+        given = [*enumerate(args[1:]), *kwargs.items()] if operation == "call" else []
+        before = [(key, value, _snapshot(value)) for key, value in given]
         try:
             if operation in OPERATIONS:
                 with np.errstate():  # what one function sets must not reach the next
@@ -97,11 +94,13 @@ class _Guest(Peer):
         except BaseException as error:
             where = self._where(error)
             error.__traceback__ = None  # lets go of whatever filled the memory
-            return self._raised(error, where, self._remarks(given, before))
-        return self._returned(value, self._remarks(given, before))
+            return self._raised(error, where, self._remarks(before))
+        return self._returned(value, self._remarks(before))
 
-    def _remarks(self, given: dict[int | str, Any], before: dict[int | str, Any]) -> object:
-        changed = {key: value for key, value in given.items() if not _matches(value, before[key])}
+    def _remarks(self, before: list[tuple[Any, Any, Any]]) -> object:
+        changed = {key: value for key, value, was in before if _is_changed(value, was)}
+        if not (changed or self.stdout.tell() or self.stderr.tell()):
+            return None
         return changed, self.stdout.drain(), self.stderr.drain()
 
     def _where(self, error: BaseException) -> tuple[int, int] | None:
@@ -116,24 +115,22 @@ class _Guest(Peer):
 
 
 def _snapshot(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_snapshot(item) for item in value]
-    if isinstance(value, dict):
+    """Equal for a value before and after a call, unless the call changed it."""
+    kind = type(value)
+    if kind is np.ndarray:
+        return value.shape, value.tobytes()
+    if kind is list or kind is tuple:
+        return kind, [*map(_snapshot, value)]
+    if kind is dict:
         return {key: _snapshot(item) for key, item in value.items()}
-    return copy.copy(value) if isinstance(value, np.ndarray | set) else value
+    return frozenset(value) if kind is set else value
 
 
-def _matches(value: Any, snapshot: Any) -> bool:
-    if isinstance(snapshot, list):
-        same_size = isinstance(value, list | tuple) and len(value) == len(snapshot)
-        return same_size and all(map(_matches, value, snapshot))
-    if isinstance(snapshot, dict):
-        same_keys = isinstance(value, dict) and value.keys() == snapshot.keys()
-        return same_keys and all(_matches(value[key], item) for key, item in snapshot.items())
-    if isinstance(snapshot, np.ndarray):
-        same_shape = isinstance(value, np.ndarray) and value.shape == snapshot.shape
-        return same_shape and value.tobytes() == snapshot.tobytes()
-    return value is snapshot or (type(value) is type(snapshot) and bool(value == snapshot))
+def _is_changed(value: Any, before: Any) -> bool:
+    try:
+        return value is not before and bool(_snapshot(value) != before)
+    except Exception:  # it now contains itself, or something of the student's making
+        return True
 
 
 def prepare() -> None:

@@ -76,12 +76,13 @@ class Handles:
         self._borrow = borrow
         self._lent: list[object] = []
         self._borrowed: dict[int, object] = {}
-        self._descriptions: dict[int, tuple[Any, ...]] = {}
+        self._descriptions: dict[int, int | tuple[Any, ...]] = {}
         # The generators in the latest message, whose state goes back with the reply.
         self.generators: list[np.random.Generator] = []
 
-    def describe(self, value: object) -> tuple[Any, ...]:
-        if known := self._descriptions.get(id(value)):
+    def describe(self, value: object) -> int | tuple[Any, ...]:
+        """What the other side lent goes back as its bare number."""
+        if (known := self._descriptions.get(id(value))) is not None:
             return known
         if isinstance(value, np.random.Generator) and (fields := _generator_fields(value)):
             self.generators.append(value)
@@ -90,19 +91,19 @@ class Handles:
             return ("exception", ancestry(value))
         name = getattr(value, "__name__", None) if callable(value) else None
         kind = name if isinstance(name, str) else type(value).__name__
-        self._descriptions[id(value)] = ("mine", len(self._lent), kind, callable(value))
+        self._descriptions[id(value)] = ("lent", len(self._lent), kind, callable(value))
         self._lent.append(value)
         return self._descriptions[id(value)]
 
     def restore(self, description: Any) -> object:
+        if type(description) is int:
+            return self._lent[description]
         match description:
-            case ["mine", int(number), str(kind), bool(is_callable)]:
+            case [str("lent"), int(number), str(kind), bool(is_callable)]:
                 if number not in self._borrowed:
                     self._borrowed[number] = self._borrow(kind[:60], is_callable)
-                    self._descriptions[id(self._borrowed[number])] = ("yours", number)
+                    self._descriptions[id(self._borrowed[number])] = number
                 return self._borrowed[number]
-            case ["yours", int(number)]:
-                return self._lent[number]
             case ["exception", tuple(names)] if all(type(name) is str for name in names):
                 return error_class(names)
             case ["generator", str(kind), list(entropy), list(key), tuple(state)]:

@@ -14,6 +14,7 @@ from autograder.sandbox.peer import OPERATIONS, Peer
 _CALLBACK_ALLOWANCE = 1e-4
 _MAX_NESTED_CALLBACKS = 30
 _INTERRUPT_WAITS = 10
+_CHARGE_SECONDS = 0.005  # reading the clocks after every message would take longer than most calls
 
 
 class Stopped(BaseException):
@@ -80,7 +81,9 @@ class Host(Peer):
         self._shared_module = shared_module
         self._depth = 0
         self._failed_assertion: AssertionError | None = None
-        self._clocks = 0.0, 0.0
+        self._clocks = 0.0, time.thread_time()
+        self._charged_at = 0.0
+        self._has_served = False
         self._call_limit = 0.0
         self._grace: int | None = None
 
@@ -91,7 +94,7 @@ class Host(Peer):
         self._depth += 1
         try:
             if self._depth == 1:
-                self._clocks = self._link.spent(), time.thread_time()
+                self._has_served = False
                 self._call_limit = self.budget.own + self.budget.per_call
             error = self._complete(call)
         except BaseException as stop:
@@ -116,7 +119,7 @@ class Host(Peer):
 
     def _complete(self, call: Call) -> RemoteError | None:
         try:
-            call.value, error, remarks = self._exchange((call.operation, call.args, call.kwargs))
+            call.value, error, remarks = self._exchange(call.operation, call.args, call.kwargs)
         except CodecError:
             raise Stopped(Verdict.ERROR, "It sent back something that cannot be read.") from None
         match remarks:
@@ -131,6 +134,8 @@ class Host(Peer):
 
     def _perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         self.budget.own -= _CALLBACK_ALLOWANCE
+        if not self._has_served:
+            self._has_served, self._clocks = True, (self._clocks[0], time.thread_time())
         if self._depth > _MAX_NESTED_CALLBACKS:
             return self._raised(RecursionError("maximum recursion depth exceeded"))
         if not self._allows(operation, args):
@@ -172,10 +177,13 @@ class Host(Peer):
             if self._grace < 0:
                 raise EOFError
             return
+        if (now := time.monotonic()) < self._charged_at + _CHARGE_SECONDS:
+            return
+        self._charged_at = now
         budget, (own, ours) = self.budget, self._clocks
         self._clocks = self._link.spent(), time.thread_time()
         budget.own += self._clocks[0] - own
-        budget.callbacks += self._clocks[1] - ours
+        budget.callbacks += (self._clocks[1] - ours) * self._has_served
         if budget.own > min(budget.seconds, self._call_limit) or budget.callbacks > budget.seconds:
             self._time_out()
 
@@ -185,7 +193,7 @@ class Host(Peer):
         self._grace = _INTERRUPT_WAITS
         try:
             match self._receive():
-                case (str("reply"), (str("raised"), (_, _, (int(module), int(line))), _), _):
+                case [False, (_, _, (int(module), int(line))), _, _]:
                     stop.where = module, line
         except (CodecError, EOFError, Stopped):
             pass

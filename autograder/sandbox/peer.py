@@ -1,4 +1,8 @@
-"""The protocol that both processes speak: a request, any requests in return, then its reply."""
+"""The protocol that both processes speak: a request, any requests in return, then its reply.
+
+A request is `[operation, kwargs, *args]`, and a reply `[returned, value or error, remarks, the
+states of the request's generators]`.
+"""
 
 import operator
 import struct
@@ -48,43 +52,43 @@ class Peer(ABC):
     def _borrow(self, kind: str, is_callable: bool) -> object:
         return (RemoteCallable if is_callable else Remote)(self.request, kind)
 
-    def _exchange(self, request: tuple[Any, ...]) -> tuple[Any, RemoteError | None, Any]:
+    def _exchange(
+        self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> tuple[Any, RemoteError | None, Any]:
         """Send a request and serve callbacks until its reply: the value or error, and remarks."""
         generators: list[Any] = []
         self._handles.generators = generators
-        self._send(("request", *request))
-        while True:
-            message = self._receive()
-            if not self._serve(message):
-                break
+        self._send((operation, kwargs or None, *args))
+        while self._serve(message := self._receive()):
+            pass
         try:
-            match message:
-                case ("reply", (kind, outcome, remarks), list(states)):
-                    for generator, state in zip(generators, states, strict=True):
-                        set_state(generator, state)
-                    if kind == "returned":
-                        return outcome, None, remarks
-                    return None, _error(outcome), remarks
+            returned, outcome, remarks, states = message
+            if generators:
+                for generator, state in zip(generators, states, strict=True):
+                    set_state(generator, state)
+            if returned is True:
+                return outcome, None, remarks
+            return None, _error(outcome), remarks
         except (ArithmeticError, TypeError, ValueError) as error:
-            raise CodecError("is malformed") from error
-        raise CodecError("is malformed")
+            raise CodecError(codec.MALFORMED) from error
 
-    def _serve(self, message: Any) -> bool:
-        match message:
-            case (str("request"), str(operation), tuple(args), dict(kwargs)):
-                generators, self._handles.generators = self._handles.generators, []
-                outcome = self._perform(operation, args, kwargs)
-                states = [get_state(generator) for generator in generators]
-                try:
-                    self._send(("reply", outcome, states))
-                except CodecError as error:
-                    self._send(("reply", self._raised(error), states))
-                return True
-        return False
+    def _serve(self, message: list[Any]) -> bool:
+        """False if the message is no request."""
+        if len(message) < 2 or type(message[0]) is not str:
+            return False
+        generators, self._handles.generators = self._handles.generators, []
+        kwargs = message[1] if type(message[1]) is dict else {}
+        outcome = self._perform(message[0], tuple(message[2:]), kwargs)
+        states = [get_state(generator) for generator in generators] if generators else None
+        try:
+            self._send((*outcome, states))
+        except CodecError as error:
+            self._send((*self._raised(error), states))
+        return True
 
     @staticmethod
     def _returned(value: object, remarks: object = None) -> tuple[Any, ...]:
-        return "returned", value, remarks
+        return True, value, remarks
 
     @staticmethod
     def _raised(
@@ -94,26 +98,25 @@ class Peer(ABC):
             message = str(error)[:_MAX_MESSAGE_TEXT]
         except Exception:  # a student's own __str__
             message = ""
-        return "raised", (ancestry(type(error)), message, where), remarks
+        return False, (ancestry(type(error)), message, where), remarks
 
     def _send(self, message: tuple[Any, ...]) -> None:
         body = codec.encode(message, self._handles)
         self._write(_LENGTH.pack(len(body)) + body)
 
-    def _receive(self) -> Any:
-        (size,) = _LENGTH.unpack(self._take(_LENGTH.size))
-        if size > codec.MAX_BYTES:
+    def _receive(self) -> list[Any]:
+        unread = self._unread
+        while len(unread) < _LENGTH.size:
+            unread += self._read()
+        end = _LENGTH.size + _LENGTH.unpack_from(unread)[0]
+        if end > _LENGTH.size + codec.MAX_BYTES:
             raise CodecError(codec.TOO_LARGE)
-        body = self._take(size)
+        while len(unread) < end:
+            unread += self._read()
+        body = bytes(unread[_LENGTH.size : end])
+        del unread[:end]
         self._handles.generators = []
         return codec.decode(body, self._handles)
-
-    def _take(self, size: int) -> bytes:
-        while len(self._unread) < size:
-            self._unread += self._read()
-        data = bytes(self._unread[:size])
-        del self._unread[:size]
-        return data
 
 
 def _error(outcome: Any) -> RemoteError:

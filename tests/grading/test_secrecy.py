@@ -76,8 +76,6 @@ def forgeries():
         -5,
         "x",
         "call",
-        "raised",
-        "returned",
         np.zeros(2),
         (),
         [],
@@ -97,12 +95,8 @@ def forgeries():
     for _ in range(50):
         error = (any_of(("KeyError",), ("MemoryError",)), any_of("m"), any_of(None, (0, 1)))
         remarks = (any_of({}, {0: 1}, {7: 1}, {(1,): 2}), any_of(""), any_of(""))
-        reply = (
-            any_of("reply"),
-            (any_of("raised", "returned"), any_of(error), remarks),
-            any_of([]),
-        )
-        request = (any_of("request"), any_of("call", "next", "getattr"), any_of((len,)), any_of({}))
+        reply = (any_of(True, False), any_of(error), any_of(remarks), any_of(None))
+        request = (any_of("call", "next", "getattr"), any_of(None), any_of(len))
         yield framed(chance.choice([reply, reply, request]))
 
 

@@ -12,6 +12,7 @@ from autograder.sandbox import codec
 from autograder.sandbox.codec import CodecError
 from autograder.sandbox.handles import Handles
 
+ONE_VALUE = struct.pack("<I", 1)
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
 
 dtypes = st.sampled_from(["?", "i1", ">i4", "u8", "f2", "f4", ">f8", "c16", "U3", "S2"])
@@ -42,11 +43,12 @@ def handles():
 
 
 def encode(value):
-    return bytes(codec.encode(value, handles()))
+    return bytes(codec.encode([value], handles()))
 
 
 def decode(data):
-    return codec.decode(data, handles())
+    (value,) = codec.decode(data, handles())
+    return value
 
 
 def fingerprint(value):
@@ -67,7 +69,7 @@ def test_values_come_back_with_their_types(value):
 
 def reencodes_or_is_refused(data):
     try:
-        value = decode(data)
+        value = codec.decode(data, handles())
     except CodecError:
         return
     assert len(encode(value)) <= 40 * len(data) + 200
@@ -77,6 +79,7 @@ def reencodes_or_is_refused(data):
 @given(st.binary(max_size=60))
 def test_arbitrary_bytes_are_a_value_or_a_codec_error(data):
     reencodes_or_is_refused(data)
+    reencodes_or_is_refused(ONE_VALUE + data)
 
 
 @seeded
@@ -158,12 +161,12 @@ def test_the_deepest_allowed_value_crosses():
 
 
 def array_header(dtype, *shape):
-    return (
-        b"a"
-        + struct.pack("<I", len(dtype))
-        + dtype
-        + struct.pack(f"<B{len(shape)}I", len(shape), *shape)
-    )
+    text = b" ".join([dtype, *(b"%d" % size for size in shape)])
+    return b"a" + struct.pack("<I", len(text)) + text
+
+
+def test_a_well_formed_claim_is_accepted():
+    assert decode(ONE_VALUE + array_header(b"<U1", 1) + b"x\0\0\0").tolist() == ["x"]
 
 
 @pytest.mark.parametrize(
@@ -176,13 +179,13 @@ def array_header(dtype, *shape):
         array_header(b"<f8", 2**31, 0),
         array_header(b"|O", 1) + bytes(8),
         array_header(b"<U1", 1) + b"\xff" * 4,
-        b"e" + encode([n * (2**61 - 1) for n in range(1000)])[1:],
+        b"e" + encode([n * (2**61 - 1) for n in range(1000)])[5:],
     ],
     ids=range(8),
 )
 def test_claims_past_a_limit_are_refused_before_allocating(data):
     with pytest.raises(CodecError):
-        decode(data)
+        decode(ONE_VALUE + data)
 
 
 def test_negative_zero_and_nan_survive():
