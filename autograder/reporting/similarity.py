@@ -19,6 +19,8 @@ _MIN_SHARE = 0.45
 _MIN_FUNCTIONS, _MIN_IN_FUNCTION, _MIN_SHARED = 3, 5, 40
 # ...or, in work that has fewer, much more code.
 _MIN_SHARED_IN_SHORT_WORK = 150
+# However ordinary each function is, two students seldom agree in every one of this many.
+_MIN_IDENTICAL_FUNCTIONS = 8
 _MAX_LINES_SHOWN = 80
 _MAX_FUNCTIONS_SHOWN = 30
 
@@ -63,9 +65,10 @@ class Index:
         codes = list(self._codes.values())
         rare = _rare([_union(code.functions) for code in codes]) if codes else []
         leads = [
-            Lead(code.students, 1, own, identical=True)
+            Lead(code.students, 1, _union(code.functions), identical=True)
             for code, own in zip(codes, rare, strict=True)
-            if len(code.students) > 1 and _is_enough(own, code)
+            if len(code.students) > 1
+            and (len(code.functions) >= _MIN_IDENTICAL_FUNCTIONS or _is_enough(own, code))
         ]
         for one, other, share in _overlapping(rare) if codes else []:
             shared = np.intersect1d(rare[one], rare[other], assume_unique=True)

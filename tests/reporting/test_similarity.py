@@ -50,6 +50,13 @@ def test_a_file_that_many_hand_in_is_one_lead(others):
     assert set(lead.students) == {"s00003", *ring}
 
 
+def test_a_whole_copy_is_a_lead_even_if_each_function_is_common():
+    common = COURSE.files(NAME).reference.read_text(encoding="utf-8")
+    others = {f"s{n}": f"{common}\ndef fit(x):\n    return {7**n * 10**20}\n" for n in range(6)}
+    others |= {f"t{n}": f"{common}\ndef cost(x):\n    return {7**n * 10**20}\n" for n in range(6)}
+    assert [lead.students for lead in leads(others | {"a": common, "b": common})] == [["a", "b"]]
+
+
 def test_a_copy_cannot_hide_in_a_helper_module_or_behind_a_broken_function(others):
     main = SourceFile("hw.py", NAME, "from mine import *\ndef broken(:\n    pass\n")
     moved = Work(main, (SourceFile("mine.py", "mine", others["s00003"]),))
