@@ -339,7 +339,7 @@ def fault_of(node, wanted, X):
         value, right = number_in(node, "value"), wanted if isinstance(wanted, set) else {wanted}
         if any(abs(value - one) <= 1e-6 * abs(one) + 1e-9 for one in right):
             return None
-        return f"holds {value:g}, but should hold " + " or ".join(f"{one:g}" for one in right)
+        return f"holds {value:.7g}, but should hold " + " or ".join(f"{one:.7g}" for one in right)
     feature, threshold = number_in(node, "feature"), number_in(node, "threshold")
     if feature != wanted.feature:
         return f"splits on column {feature:g}, but column {wanted.feature} gains more"
@@ -379,7 +379,7 @@ def check_tree(build, X, y, wanted, max_depth=9, min_samples=1, min_gain=0.0):
     """`wanted` is a Split, a leaf's value, or a set of values that are equally right."""
     tree = build(X, y, max_depth, min_samples, min_gain)
     for path, fault in faults(tree, wanted, X):
-        if path and y.dtype == float and set(leaves_of(tree)) <= {0, 1}:
+        if path and y.max() > 1 and set(leaves_of(tree)) <= {0, 1}:
             reason = "Every leaf holds 0 or 1, not the mean of its targets."
             expect.that(False, reason, tree=picture(tree, path))
         where = f"The node reached by going {', '.join(path)}" if path else "The root"

@@ -1066,8 +1066,13 @@ def small_variance_taken_for_none(X, y, max_depth, min_samples, min_gain):
 
 @mistake("build_regression_tree", nudge="What does pure mean when the targets are any numbers?")
 def purity_of_labels(X, y, max_depth, min_samples, min_gain):
-    """Targets with a mean of 0 count as pure, as with entropy or another test meant for labels."""
+    """Targets that differ count as pure, as with entropy or another test meant for 0/1 labels."""
     return _pure_when(lambda y: np.mean(y) in (0, 1), X, y, (max_depth, min_samples, min_gain))
+
+
+@mistake("build_regression_tree", same_as="purity_of_labels")
+def purity_by_counting_ones(X, y, max_depth, min_samples, min_gain):
+    return _pure_when(lambda y: entropy(y == 1) == 0, X, y, (max_depth, min_samples, min_gain))
 
 
 def _entropy_of_the_mean(y):
@@ -1104,6 +1109,16 @@ def thresholds_by_entropy_of_the_mean(X, y, max_depth, min_samples, min_gain):
 def thresholds_by_entropy_of_the_ones(X, y, max_depth, min_samples, min_gain):
     search = _by(lambda y: entropy(y == 1))["threshold_of"]
     return _numbers(X, y, (max_depth, min_samples, min_gain), threshold_of=search)
+
+
+@mistake("build_regression_tree", same_as="splits_by_entropy")
+def splits_by_entropy_of_the_mean(X, y, max_depth, min_samples, min_gain):
+    return _numbers(X, y, (max_depth, min_samples, min_gain), **_by(_entropy_of_the_mean))
+
+
+@mistake("build_regression_tree", same_as="splits_by_entropy")
+def splits_by_entropy_of_the_ones(X, y, max_depth, min_samples, min_gain):
+    return _numbers(X, y, (max_depth, min_samples, min_gain), **_by(lambda y: entropy(y == 1)))
 
 
 @mistake("build_regression_tree", nudge="Which function do your two recursive calls go to?")

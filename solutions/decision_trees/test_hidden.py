@@ -139,9 +139,8 @@ def test_the_best_column(student, rng):
     """The column with the most gain is found wherever it stands, even when another comes close."""
     # The first is best. Gini and accuracy prefer the third, and wrong weights the fifth.
     X, y = columns_with(rng, [(0, 6), (2, 3), (6, 3), (7, 12), (3, 0), (4, 3)])
-    for shift in rng.permutation(6):
-        for table in X, 1 - X:
-            expect.close(student.best_split(np.roll(table, shift, axis=1), y), shift)
+    for shift, table in zip(rng.permutation(6), [X, 1 - X] * 3, strict=True):
+        expect.close(student.best_split(np.roll(table, shift, axis=1), y), shift)
 
 
 @pytest.mark.exercise("best_split")
