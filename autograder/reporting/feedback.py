@@ -128,14 +128,9 @@ def fix_first(standing: Standing) -> str | None:
         for name in failing
         if name not in trail
         and (
-            _inherits(failing[trail[-1]], name)
+            name in failing[trail[-1]].caused_by
             or (name in candidates and name in standing.assignment.prerequisites(trail[-1]))
         )
     ]:
         trail.append(causes[0])
     return trail[-1]
-
-
-def _inherits(result: ExerciseResult, other: str) -> bool:
-    """A cause that names this exercise too is a helper's, which the two only share."""
-    return f"`{other}`" in result.shared_cause and f"`{result.name}`" not in result.shared_cause

@@ -115,7 +115,7 @@ def wrong(name, **more):
 def test_a_cause_comes_before_what_follows_from_it_in_any_order():
     assert fix_first(built(wrong("late"), wrong("early"), needs={"late": ("early",)})) == "early"
     unwritten = ExerciseResult("g", "T", Verdict.NOT_ATTEMPTED, 0, 1)
-    caller = wrong("f", shared_cause="It calls your `g`, which must be right first.")
+    caller = wrong("f", caused_by=["g"])
     assert fix_first(built(caller, unwritten)) == "g"
     helper = "`f` and `g` each call your helper `h`, and each fails."
     assert fix_first(built(wrong("f", shared_cause=helper), wrong("g", shared_cause=helper))) == "f"
