@@ -148,7 +148,7 @@ class Guests:
             final = {
                 name: (s.module, s.line)
                 for s in statements
-                if s not in loaded.failed and s.kind is not Kind.PLACEHOLDER
+                if s not in loaded.failed and s.kind is not Kind.FALLBACK
                 for name in s.defines
             }
             waiting = [s for s in undefined if not _is_superseded(s, final)]

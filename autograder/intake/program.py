@@ -25,7 +25,7 @@ _INNER_IMPORT = re.compile(
 class Kind(StrEnum):
     DEFINITION = "definition"
     IMPORT = "import"
-    PLACEHOLDER = "placeholder"  # for a definition that is unwritten or does not parse
+    FALLBACK = "fallback"  # a definition that gives way to a working one before it
     OTHER = "other"
 
 
@@ -56,7 +56,7 @@ class Program:
         with warnings.catch_warnings(action="ignore"):
             for module, source in enumerate(self.sources):
                 self._add_module(module, source)
-        definitions = (s for s in self.statements if s.kind in (Kind.DEFINITION, Kind.PLACEHOLDER))
+        definitions = (s for s in self.statements if s.kind in (Kind.DEFINITION, Kind.FALLBACK))
         self.functions = {name for statement in definitions for name in statement.defines}
         self._uses: dict[str, set[str]] = {}
         for statement in self.statements:
@@ -133,6 +133,7 @@ class Program:
             self._add_placeholder(module, piece.name, piece.line, piece.kind, piece.message)
 
     def _add_placeholder(self, module: int, name: str, line: int, error: str, says: str) -> None:
+        """For a definition that is unwritten or does not parse."""
         text = f"def _(*args, **kwargs): raise {error}({says or name + ' is not written yet'!r})"
         tree = ast.parse(f"{text}\n_._unwritten = {not says}")
         for node in ast.walk(tree):
@@ -142,9 +143,10 @@ class Program:
             if hasattr(node, "lineno"):
                 vars(node).update(lineno=line, end_lineno=line)
         code = marshal.dumps(compile(tree, self.sources[module].name, "exec"))
-        self.statements.append(
-            Statement(module, range(line, line + 1), Kind.PLACEHOLDER, code, (name,), frozenset())
-        )
+        # Cells run in any order, and a leftover one undoes nothing that was run elsewhere.
+        kind = Kind.FALLBACK if self.sources[module].cells else Kind.DEFINITION
+        lines = range(line, line + 1)
+        self.statements.append(Statement(module, lines, kind, code, (name,), frozenset()))
 
     def _compile(self, module: int, node: ast.stmt) -> Statement:
         flags = __future__.annotations.compiler_flag  # annotations are never evaluated

@@ -54,7 +54,7 @@ class Namespace:
     def run(self, module: int, code: bytes, kind: str, names: list[str]) -> list[str]:
         """Run one statement. Gives the functions that it overwrote, which are put back."""
         scope = vars(self._modules[module])
-        if kind == "placeholder" and self._is_students(scope.get(names[0])):
+        if kind == "fallback" and self._is_students(scope.get(names[0])):
             return []
         before = {name: found for name in self._guarded if callable(found := _look_up(scope, name))}
         try:
