@@ -103,11 +103,11 @@ def equal(actual: Any, expected: Any, *, what: str = "") -> None:
 
 def array(actual: Any, shape: tuple[int | None, ...], *, what: str = "") -> NDArray[np.float64]:
     """`actual` as a float array of this shape, where None is any length. It may hold nan."""
-    wanted = "a number" if shape == () else "an array of numbers"
     if not is_numeric(actual):
-        raise _wrong_type(actual, wanted, what)
-    with np.errstate(all="ignore"):
-        got = np.array(actual, dtype=float)
+        raise _wrong_type(actual, "an array of numbers" if shape else "a number", what)
+    got = np.array(actual, dtype=float)
+    if got.shape == shape:
+        return got
     if shape == () and got.size == 1:
         return got.reshape(())
     if got.ndim != len(shape) or any(n not in (None, m) for n, m in zip(shape, got.shape)):  # noqa: B905
@@ -162,6 +162,9 @@ def _subject(what: str) -> str:
 
 
 def is_numeric(value: Any) -> bool:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.dtype.kind in "biuf"
+
     def only_numbers(item: Any) -> bool:
         if isinstance(item, list | tuple):
             return all(map(only_numbers, item))
@@ -174,8 +177,7 @@ def is_numeric(value: Any) -> bool:
     if not only_numbers(value):
         return False
     try:
-        with np.errstate(all="ignore"):
-            np.asarray(value, dtype=float)
+        np.asarray(value, dtype=float)
     except (OverflowError, ValueError):  # too large for a float, or ragged
         return False
     return True

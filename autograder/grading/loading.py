@@ -9,7 +9,7 @@ from typing import Any
 from autograder.assignment import Assignment
 from autograder.checks.describe import printable
 from autograder.checks.disclosure import Fault
-from autograder.intake.program import Kind, Program, Statement
+from autograder.intake.program import MAX_STATEMENTS, Kind, Program, Statement
 from autograder.sandbox.exceptions import RemoteError
 from autograder.sandbox.handles import RemoteCallable
 from autograder.sandbox.host import Budget, Host, Link, Stopped
@@ -18,6 +18,7 @@ _STATEMENT_SECONDS = 2.0
 _REPEATED_LOOP_SECONDS = 0.3
 _IMPORT_SECONDS = 20.0
 _TOP_LEVEL_SECONDS = 60.0
+_MAX_STOPPED = 20
 _RETRY_PASSES = 5
 _MAX_REPAIRS = 20
 
@@ -56,7 +57,11 @@ class Guests:
         self._seconds: dict[Statement, float] = {}
 
     def get(self, stand_ins: frozenset[str] = frozenset()) -> Loaded:
+        if self._program.is_too_long:
+            raise Fault(f"It has over {MAX_STATEMENTS:,} top-level statements.")
         while stand_ins not in self._live or self._live[stand_ins].host.stopped:
+            if len(self._stopped) > _MAX_STOPPED:
+                raise Fault(f"Over {_MAX_STOPPED} of its top-level statements hang or crash.")
             host = Host(self._facilities.start(), self._facilities.assignment.name)
             self._live[stand_ins] = loaded = Loaded(host)
             try:

@@ -3,8 +3,10 @@
 import __future__
 
 import ast
+import keyword
 import marshal
 import re
+import unicodedata
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +18,9 @@ from autograder.results import Place
 from autograder.work import SourceFile, Work
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+MAX_STATEMENTS = 5000
 _MAX_QUOTED = 200
+_MAX_HOISTED = 20
 _INNER_IMPORT = re.compile(
     r"^[ \t]+(?:import|from) +((?:numpy|scipy)[\w.]*)(?: +import +(\w+))?", re.M
 )
@@ -64,6 +68,11 @@ class Program:
                 if statement.kind is not Kind.OTHER or name not in self.functions:
                     self._uses.setdefault(name, set()).update(statement.uses)
 
+    @property
+    def is_too_long(self) -> bool:
+        """Then the rest has not been read."""
+        return len(self.statements) + len(self.unparsed) > MAX_STATEMENTS
+
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names and all that their definitions mention, however indirectly."""
         found: set[str] = set()
@@ -99,7 +108,7 @@ class Program:
 
     def _add_module(self, module: int, source: SourceFile) -> None:
         # A library imported inside a function is loaded ahead, outside that exercise's time.
-        for library, name in dict.fromkeys(_INNER_IMPORT.findall(source.text)):
+        for library, name in [*dict.fromkeys(_INNER_IMPORT.findall(source.text))][:_MAX_HOISTED]:
             text = (
                 f"try: __import__({library!r}, fromlist=[{name or '_'!r}])\nexcept Exception: pass"
             )
@@ -109,10 +118,12 @@ class Program:
             )
         previous: ast.stmt | Unparsed | None = None
         for piece in split(source, self._exercises):
+            if self.is_too_long:
+                return
             if isinstance(piece, Unparsed):
                 self._add_unparsed(module, piece)
             elif isinstance(piece, _Definition) and self._is_unwritten(piece):
-                self._add_placeholder(module, piece.name, piece.lineno, "NotImplementedError", "")
+                self._add_placeholder(module, name, piece.lineno, "NotImplementedError", "")
             elif not _is_self_check(piece):
                 self._add_statement(module, piece, previous)
             previous = piece
@@ -129,19 +140,16 @@ class Program:
 
     def _add_unparsed(self, module: int, piece: Unparsed) -> None:
         self.unparsed.append((module, piece))
-        if piece.name:
-            self._add_placeholder(module, piece.name, piece.line, piece.kind, piece.message)
+        name = unicodedata.normalize("NFKC", piece.name)  # as Python reads it
+        if name.isidentifier() and name not in (*keyword.kwlist, "__debug__"):
+            self._add_placeholder(module, name, piece.line, piece.kind, piece.message)
 
     def _add_placeholder(self, module: int, name: str, line: int, error: str, says: str) -> None:
         """For a definition that is unwritten or does not parse."""
-        text = f"def _(*args, **kwargs): raise {error}({says or name + ' is not written yet'!r})"
-        tree = ast.parse(f"{text}\n_._unwritten = {not says}")
-        for node in ast.walk(tree):
-            for attribute in ("name", "id"):
-                if getattr(node, attribute, None) == "_":
-                    setattr(node, attribute, name)
-            if hasattr(node, "lineno"):
-                vars(node).update(lineno=line, end_lineno=line)
+        text = (
+            f"def {name}(*args, **kwargs): raise {error}({says or name + ' is not written yet'!r})"
+        )
+        tree = ast.increment_lineno(ast.parse(f"{text}\n{name}._unwritten = {not says}"), line - 1)
         code = marshal.dumps(compile(tree, self.sources[module].name, "exec"))
         # Cells run in any order, and a leftover one undoes nothing that was run elsewhere.
         kind = Kind.FALLBACK if self.sources[module].cells else Kind.DEFINITION

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,7 +10,8 @@ from autograder.work import SourceFile
 
 # Past these a file is no attempt at an exercise, and trying on would take quadratic time.
 _MAX_JOINED = 200
-_MAX_PARSED_CHARACTERS = 20_000_000
+_MAX_PARSED_CHARACTERS = 10_000_000
+_LEAST_CHARGE = 2000
 
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _CUT_SHORT = re.compile("never closed|unterminated triple|unexpected EOF|expected an indented")
@@ -36,12 +36,12 @@ class Unparsed:
         return cls(line, type(error).__name__, message, name)
 
 
-def split(source: SourceFile, exercises: Collection[str]) -> list[ast.stmt | Unparsed]:
+def split(source: SourceFile, exercises: Collection[str]) -> Iterator[ast.stmt | Unparsed]:
     lines = source.text.split("\n")
     cuts = sorted({0, *(first - 1 for first, _ in source.cells), len(lines)})
     splitter = _Splitter(lines, exercises)
-    with warnings.catch_warnings(action="ignore"):
-        return [piece for start, end in pairwise(cuts) for piece in splitter.cell(start, end)]
+    for start, end in pairwise(cuts):
+        yield from splitter.cell(start, end)
 
 
 class _Splitter:
@@ -63,15 +63,12 @@ class _Splitter:
 
     def _starts(self, start: int, end: int) -> Iterator[int]:
         yield start
-        decorated = self._lines[start].startswith("@")
         for number in range(start + 1, end):
             line = self._lines[number]
             # An exercise's `def` that slipped a space to the right is not part of the one above.
             slipped = (found := _DEFINES.match(line)) and found[1] in self._exercises
             if slipped or _STARTS_STATEMENT.match(line):
-                if not decorated:
-                    yield number
-                decorated = line.startswith("@")
+                yield number
 
     def _next_statement(self, cuts: list[int]) -> tuple[list[ast.stmt] | list[Unparsed], int]:
         """Strings and brackets can run on at the left margin, so a cut may be a false one."""
@@ -80,14 +77,19 @@ class _Splitter:
             if isinstance(result := self._parse(cuts[0], end), list):
                 return result, taken
             first = first or result
-            if not _CUT_SHORT.search(result.message) or self._allowance < 0:
+            if self._allowance < 0:
+                break
+            if not _CUT_SHORT.search(result.message) and not self._are_decorators(cuts[0], end):
                 break
         assert first
         return [first], 1
 
-    def _parse(self, start: int, end: int) -> list[ast.stmt] | Unparsed:
-        text = "\n".join(self._lines[start:end]) + "\n"
-        self._allowance -= len(text)
+    def _are_decorators(self, start: int, end: int) -> bool:
+        return self._lines[start][:1] == "@" and type(self._parse(start, end, "def _(): 0")) is list
+
+    def _parse(self, start: int, end: int, ending: str = "") -> list[ast.stmt] | Unparsed:
+        text = "\n".join([*self._lines[start:end], ending])
+        self._allowance -= max(len(text), _LEAST_CHARGE)
         try:
             tree = ast.parse(text)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
@@ -96,7 +98,7 @@ class _Splitter:
 
     def _intended_name(self, text: str) -> str:
         if found := _DEFINES.search(text):
-            return found[1] if found[1].isidentifier() else ""
+            return found[1]
         # `def` left out or misspelt, above an indented body
         found = re.match(r"(?:\w+ +)?(\w+) *\(.*:\s*\n\s", text)
         return found[1] if found and found[1] in self._exercises else ""

@@ -229,3 +229,16 @@ def test_numpy_error_settings_do_not_leak_into_the_next_function(judge):
         "def variance(x):\n    return np.var(x) + 1 / np.exp(np.float64(1000))\n"
     )
     assert verdicts(judge("stats", source)) == ["passed", "passed"]
+
+
+@pytest.mark.parametrize(
+    ("scratch", "says"),
+    [
+        ("x = 1\n" * 5001, "over 5,000 top-level statements"),
+        ("x = (\n" * 300_000, "over 5,000 top-level statements"),
+        ("import os\n" + "os._exit(0)\n" * 4000, "hang or crash"),
+    ],
+    ids=["statements", "unclosed brackets", "crashes"],
+)
+def test_top_level_code_past_a_limit_is_held(judge, scratch, says):
+    assert says in judge("stats", RIGHT + scratch).fault
