@@ -123,7 +123,7 @@ class Program:
             if isinstance(piece, Unparsed):
                 self._add_unparsed(module, piece)
             elif isinstance(piece, _Definition) and self._is_unwritten(piece):
-                self._add_placeholder(module, name, piece.lineno, "NotImplementedError", "")
+                self._add_placeholder(module, piece.name, piece.lineno, "NotImplementedError", "")
             elif not _is_self_check(piece):
                 self._add_statement(module, piece, previous)
             previous = piece
