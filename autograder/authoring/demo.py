@@ -1,10 +1,9 @@
 """A course with a generated class in it, graded for real."""
 
 import shutil
-from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from threading import Event
 
 from autograder.authoring.new_course import bundled, init_course
 from autograder.authoring.sample_class import STUDENTS, sample_class
@@ -61,24 +60,12 @@ def _names(course: Course) -> list[str]:
 
 
 def grade_demo(course: Course, progress: batch.Progress) -> list[Graded]:
-    """One worker each, side by side: starting a worker costs as much as grading this class."""
-    names, stopped = _names(course), Event()
-    graded = dict.fromkeys(names, 0)
+    names = _names(course)
 
-    def grade(name: str) -> Graded:
-        def tell(done: int, total: int) -> None:
-            if stopped.is_set():
-                raise CancelledError
-            graded[name] = done
-            progress(sum(graded.values()), total * len(names))
+    def tell(before: int, done: int, total: int) -> None:
+        progress(before * total + done, len(names) * total)
 
-        return _grade_sample_class(course, name, tell)
-
-    with ThreadPoolExecutor() as threads:
-        try:
-            return list(threads.map(grade, names))
-        finally:
-            stopped.set()  # after Ctrl-C, which only this thread hears
+    return [_grade_sample_class(course, name, partial(tell, n)) for n, name in enumerate(names)]
 
 
 def _grade_sample_class(course: Course, name: str, progress: batch.Progress) -> Graded:
@@ -89,7 +76,7 @@ def _grade_sample_class(course: Course, name: str, progress: batch.Progress) -> 
         if not (source / path).exists():
             write_atomically(source / path, data)
     hand_ins = read_source(source, assignment, course.zone)
-    options = batch.Options(jobs=1, confined=can_confine())
+    options = batch.Options(confined=can_confine())
     summary = batch.grade(course, name, hand_ins, options, progress)
     sheet = course.root / "reports" / f"{name}.csv"
     write_atomically(sheet, plain_csv(assignment, summary.students))

@@ -12,7 +12,9 @@ from grader_cli.main import main
 
 
 def test_it_grades_the_class_and_can_be_run_again(tmp_path):
-    first, again = (CliRunner().invoke(main, ["demo", str(tmp_path)]) for _ in range(2))
+    first, again = (
+        CliRunner(catch_exceptions=False).invoke(main, ["demo", str(tmp_path)]) for _ in range(2)
+    )
     assert (first.exit_code, again.exit_code) == (0, 0), first.output + again.output
     assert "generated" in first.output
     assert again.output.count(": 0 graded") == 3

@@ -14,7 +14,8 @@ seeded = settings(derandomize=True, deadline=None, max_examples=400)
 FUNCTIONS = {
     "first": 'def first(x):\n    """One.\n\nAt the margin.\n    """\n    return [x,\n1]\n',
     "second": "def second(x):\n    if x:\n        return 'a'\n    return (x + 1) * 2\n",
-    "third": '@(lambda f:\n    f\n)\n@staticmethod\ndef third(x):\n    """Three."""\n    return {x: 3}\n',
+    "third": "@(lambda f:\n    f\n)\n@staticmethod\n"
+    'def third(x):\n    """Three."""\n    return {x: 3}\n',
 }
 FRAGMENTS = [
     *"()[]{}:'\"\\\n\t @#\0\f\ud800é",
