@@ -79,13 +79,16 @@ def main() -> None:
         for _ in range(10):
             run(sys.executable, "-c", "import numpy, scipy.optimize, pytest")
 
-    print("\nEvery grader gave the same scores. A further submission, on two cores, is:")
-    for (title, cores), each in theirs.items():
-        print(f"- {each.wall / ours[2].wall:.0f}x as fast as {title} on {cores}")
-    each_import = imports.wall / 10
-    print(f"- {each_import / ours[2].wall:.1f}x as fast as the imports ({each_import:.2f} s)")
-    print(f"- {ours[2].cpu / floor[2].cpu:.1f}x the CPU time of the bare checks")
-    print(f"- {ours_quickest.cpu / floor_quickest.cpu:.1f}x, if all the work is the reference")
+    print("\nEvery grader gave the same scores. A further submission on two cores, against:\n")
+    print("| | mixed styles | the reference |\n|---|--:|--:|")
+    walls = {f"{title}, cores: {n}": each.wall for (title, n), each in theirs.items()}
+    for title, wall in {
+        **walls,
+        f"the imports, {imports.wall / 10:.2f} s": imports.wall / 10,
+    }.items():
+        print(f"| {title} | {wall / ours[2].wall:.1f}x | {wall / ours_quickest.wall:.1f}x |")
+    overheads = ours[2].cpu / floor[2].cpu, ours_quickest.cpu / floor_quickest.cpu
+    print("| the bare checks, in CPU time | {:.1f}x slower | {:.1f}x slower |".format(*overheads))
     if not graders.OTTER:
         print("Otter was left out: no `otter` is on PATH.")
 

@@ -34,7 +34,7 @@ class Worker:
         self.close()
 
     def judge(self, job: Job) -> Judgement:
-        """Raises GraderError if the assignment's own files are broken."""
+        """Raises GraderError if the assignment's files are broken, or no worker can start."""
         answer = self._ask(job)
         if sys.platform != "linux" and not self._setup.own_code:
             # Without fork, only a new process forgets the last student.
@@ -55,22 +55,28 @@ class Worker:
 
     def _ask(self, job: Job | None) -> Any:
         for _ in range(_TRIES):
+            was_ready = False
             try:
                 process = self._start()
                 answer = self._calibration or _receive(process)
-                if not isinstance(answer, Crash):
-                    self._calibration = answer
+                if isinstance(answer, Calibration):
+                    self._calibration, was_ready = answer, True
                     if job:
                         _send(process, job)
                         answer = _receive(process)
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-                answer = Crash("The worker process died while it graded this.")
+                answer = Crash("The worker process died.")
             except GraderError:
                 self._stop()
                 raise
             if not isinstance(answer, Crash):
-                break
+                return answer
             self._stop()
+        if not was_ready and not self._closed:
+            raise GraderError(
+                f"A worker cannot start. {answer.says.strip().splitlines()[-1]}\n"
+                "Check that the temporary folder has room, and run `grader doctor`."
+            )
         return answer
 
     def _start(self) -> subprocess.Popen[bytes]:

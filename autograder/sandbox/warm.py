@@ -8,6 +8,7 @@ import os
 import resource
 import signal
 import socket
+import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -20,9 +21,15 @@ _MAX_FILE_BYTES = 64 << 20
 _MAX_OPEN_FILES = 128
 
 
-def main(descriptor: str, settings_json: str) -> None:
-    settings = json.loads(settings_json)
-    control = socket.socket(fileno=int(descriptor))
+def main(descriptor: str, settings: str) -> None:
+    try:
+        _serve(socket.socket(fileno=int(descriptor)), json.loads(settings))
+    except OSError as error:
+        sys.exit(f"The sandbox stopped: {error}")
+    os._exit(0)
+
+
+def _serve(control: socket.socket, settings: dict[str, Any]) -> None:
     for name in settings["preload"]:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
@@ -37,7 +44,6 @@ def main(descriptor: str, settings_json: str) -> None:
                 server.run()
         finally:
             server.end_all()
-    os._exit(0)
 
 
 def _confinement(root: Path, settings: dict[str, Any]) -> Callable[[Path], None]:

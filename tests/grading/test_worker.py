@@ -73,3 +73,9 @@ def test_a_killed_worker_is_replaced_and_leaves_no_process(course):
     _, alive = psutil.wait_procs(descendants, timeout=30)
     assert descendants
     assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_worker_that_cannot_start_stops_the_run_and_holds_nobody(course):
+    stopped = pytest.raises(GraderError, match="A worker cannot start")
+    with worker_with(course, "import os; os._exit(1)") as worker, stopped:
+        worker.judge(job(course))
