@@ -54,6 +54,7 @@ class Worker:
         self._stop()
 
     def _ask(self, job: Job | None) -> Any:
+        answer: Any
         for _ in range(_TRIES):
             was_ready = False
             try:

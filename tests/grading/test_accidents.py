@@ -242,3 +242,9 @@ def test_numpy_error_settings_do_not_leak_into_the_next_function(judge):
 )
 def test_top_level_code_past_a_limit_is_held(judge, scratch, says):
     assert says in judge("stats", RIGHT + scratch).fault
+
+
+def test_file_size_and_open_files_are_limited(judge):
+    scratch = "open('big', 'wb').truncate(65 << 20)\n[open('big') for _ in range(128)]\n"
+    too_large, too_many = judge("stats", RIGHT + scratch).repairs
+    assert ("File too large" in too_large, "Too many open files" in too_many) == (True, True)

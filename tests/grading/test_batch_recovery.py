@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -131,3 +132,12 @@ def test_what_a_power_cut_damages_is_made_again(room, course):
     assert [s.score for s in standings(course, "stats")] == [None, None]
     assert room.grade() == first | {"graded": 1, "reused": 1}
     assert room.page("ada").read_bytes() == page
+
+
+def test_scores_do_not_depend_on_the_number_of_jobs_or_the_order(course, tmp_path):
+    """Eight workers also keep a small machine busy."""
+    for jobs, order in ((1, list(CLASS)), (8, list(CLASS)[::-1])):
+        root = shutil.copytree(course.root, tmp_path / f"course{jobs}")
+        room = Classroom(root, tmp_path / f"inbox{jobs}")
+        room.hand_in(**{student: CLASS[work] for student, work in zip(CLASS, order, strict=True)})
+        assert list(scores(room.grade(jobs=jobs)).values()) == [SCORES[work] for work in order]
