@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import shutil
 import signal
 import sqlite3
 import subprocess
