@@ -100,6 +100,12 @@ def fits_a_phone(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+def follow(page, link):
+    """Returns once the next page has loaded, and so has run its script."""
+    with page.expect_navigation():
+        page.get_by_role("link", name=link, exact=True).click()
+
+
 def ids(report):
     return report.locator("#class tbody td:nth-child(2)").all_text_contents()
 
@@ -144,7 +150,7 @@ def test_hostile_text_stays_text_in_the_report(report):
     assert report.locator("img, script").count() == 1
     assert report.locator("details.lead .same").count() > 4
     report.fill("#search", "hostile")
-    report.get_by_role("link", name="Code", exact=True).click()
+    follow(report, "Code")
     assert MARKUP in report.locator(".listing").inner_text()
     assert fits_a_phone(report)
 
@@ -173,13 +179,13 @@ def test_a_large_class_is_searched_sorted_and_filtered_by_keyboard(report):
 
 def test_links_reach_the_code_and_feedback_of_any_id(report):
     report.fill("#search", "김")
-    report.get_by_role("link", name="Code", exact=True).click()
+    follow(report, "Code")
     expect(report.locator(".listing")).to_contain_text("def mean")
-    report.get_by_role("link", name="Feedback").click()
+    follow(report, "Feedback")
     expect(report.locator(".score")).to_have_text("4 / 10")
     assert "김" in unquote(report.url)
     report.go_back()
-    report.get_by_role("link", name="Class report").click()
+    follow(report, "Class report")
     report.fill("#search", "held")
-    report.get_by_role("link", name="Feedback").click()
+    follow(report, "Feedback")
     expect(report.locator("main")).to_contain_text("no score yet")
