@@ -13,6 +13,7 @@ from autograder.dates import read_deadline, spell
 from autograder.errors import GraderError
 from autograder.standing import Lateness
 from autograder.tomlfile import convert
+from autograder.wording import counted
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
 
@@ -46,7 +47,7 @@ class Policy:
         if not days:
             return None
         percent = min(days * self.rules.late_percent_per_day, self.rules.late_percent_cap)
-        says = f"Handed in {days} day{'s' * (days != 1)} late"
+        says = f"Handed in {counted(days, 'day')} late"
         says += f" (due {spell(due, self.zone)})" if due else ""
         says += f": {percent:g}% of the score is taken off." if percent else ", at no cost."
         return Lateness(days, percent / 100, says)

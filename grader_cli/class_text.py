@@ -1,12 +1,11 @@
-"""Words and tables about a class, shared by the commands that grade and inspect one."""
+"""A student's result, and what needs a person, as several commands print them."""
 
-from collections.abc import Iterable, Sequence
-from unicodedata import east_asian_width
-
-import click
+from collections.abc import Iterable
 
 from autograder.records.attention import Concern, Kind
 from autograder.standing import Standing
+from autograder.wording import number
+from grader_cli.terminal import say
 
 _NEXT_STEP = {
     Kind.UNGRADED: "grader grade {name}",
@@ -22,30 +21,10 @@ _NEXT_STEP = {
 }
 
 
-def say(line: str = "", *, err: bool = False) -> None:
-    """Students choose names and file names, which must not steer the terminal."""
-    click.echo("".join(char if char.isprintable() else " " for char in line), err=err)
-
-
-def number(value: float | None) -> str:
-    return "-" if value is None else f"{round(value, 2):.10g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
-def result(standing: Standing) -> str:
+def score_or_status(standing: Standing) -> str:
     if standing.score is None:
         return f"{standing.status}. {standing.reason}".strip()
     return f"{number(standing.score)} / {number(standing.assignment.max_score)}"
-
-
-def say_columns(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (text + " " * (w - _width(text)) for text, w in zip(row, widths, strict=True) if w)
-        say(f"  {'  '.join(cells)}".rstrip())
 
 
 def say_concerns(name: str, concerns: Iterable[Concern], *, most: int | None = None) -> None:
@@ -63,7 +42,3 @@ def say_concerns(name: str, concerns: Iterable[Concern], *, most: int | None = N
             say(f"  {who}: {detail}" if detail else f"  {who}")
         if most and len(by_detail) > most:
             say(f"  `grader status {name}` lists the rest.")
-
-
-def _width(text: str) -> int:
-    return len(text) + sum(east_asian_width(char) in "WF" for char in text)

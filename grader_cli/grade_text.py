@@ -1,37 +1,22 @@
 """What `grade` prints."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from statistics import fmean
 
 from autograder.grading.batch_summary import Change, Summary
 from autograder.standing import Standing
-from grader_cli.class_text import counted, number, say, say_columns, say_concerns
+from autograder.wording import counted, number
+from grader_cli.class_text import say_concerns
+from grader_cli.terminal import say, say_columns
 
-MOST_ROWS = 250
-MOST_NAMED = 20
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+_MOST_ROWS = 250
+_MOST_NAMED = 20
 
 
 def say_summary(summary: Summary) -> None:
     name = summary.assignment.name
     if summary.dry_run:
         _say_changes(summary.changes)
-    elif len(summary.students) <= MOST_ROWS:
+    elif len(summary.students) <= _MOST_ROWS:
         named = any(standing.person.name for standing in summary.students)
         header = "Student", "Name" if named else "", "Score", "Lost marks in"
         say_columns([header, *map(_row, summary.students)])
@@ -39,7 +24,7 @@ def say_summary(summary: Summary) -> None:
     if scores := [s.score for s in summary.students if s.score is not None]:
         line += f" Mean {number(fmean(scores))} of {number(summary.assignment.max_score)}."
     say(line)
-    say_concerns(name, summary.concerns, most=MOST_NAMED)
+    say_concerns(name, summary.concerns, most=_MOST_NAMED)
     if summary.dry_run:
         say("This was a dry run: nothing was written.")
     else:

@@ -7,7 +7,7 @@ from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.intake.source import read_source
 from autograder.submission import HandIn
-from grader_cli.class_text import say
+from grader_cli.terminal import say
 
 
 def hand_ins(course: Course, name: str, source: Path) -> Iterator[HandIn]:

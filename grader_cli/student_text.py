@@ -19,14 +19,16 @@ from autograder.records.standings import Register
 from autograder.records.store import file_path
 from autograder.results import ExerciseResult
 from autograder.standing import Mark, Standing
-from grader_cli.class_text import counted, number, result, say, say_columns
+from autograder.wording import counted, number
+from grader_cli.class_text import score_or_status
+from grader_cli.terminal import say, say_columns
 
 
 def say_case(register: Register, case: Case) -> None:
     standing, person, zone = case.standing, case.person, case.policy.zone
     labels = ", ".join(dict.fromkeys(filter(None, [person.name, person.email, *person.other_ids])))
     say(f"{person.id} ({labels})" if labels else person.id)
-    say(f"{case.assignment.name}: {result(standing)}")
+    say(f"{case.assignment.name}: {score_or_status(standing)}")
     for line in case.fault(case.counted).splitlines():
         say(f"  {line}")
     if regrade_is_due(case, current_basis(register.course, case.assignment)):

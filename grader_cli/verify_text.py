@@ -5,7 +5,8 @@ from dataclasses import astuple
 import click
 
 from autograder.authoring.verify import Report, Tally
-from grader_cli.class_text import counted, say, say_columns
+from autograder.wording import counted
+from grader_cli.terminal import say, say_columns
 
 _HEADINGS = ("Exercise", "Styles", "Mistakes caught", "Named", "Mutants killed", "Waived", "")
 _COLOURS = {"- ": "red", "+ ": "green", "@@": "cyan"}

@@ -1,12 +1,12 @@
 """Names a cause that lies outside the failing exercise's own body."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from autograder.assignment import Assignment
 from autograder.checks.describe import printable
 from autograder.intake.program import Program, Statement
 from autograder.results import ExerciseResult, Verdict
+from autograder.wording import listed
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def shared_cause(
         return result.name not in program.reach([name])
 
     if broken := [n for n in assignment.exercises if n in called & failed and is_upstream(n)]:
-        says = f"It calls your {_listed(broken)}, which must be right first."
+        says = f"It calls your {listed(broken)}, which must be right first."
         return Cause(says, inherited=True, exercises=broken)
 
     # A helper is under suspicion when it has several users and every one of them fails.
@@ -44,7 +44,7 @@ def shared_cause(
         users = [name for name in assignment.exercises if helper in reached[name]]
         if len(users) > 1 and failed.issuperset(users):
             return Cause(
-                f"{_listed(users)} each call your helper `{helper}`, and each fails. "
+                f"{listed(users)} each call your helper `{helper}`, and each fails. "
                 "One slip there would explain it."
             )
     return Cause()
@@ -57,8 +57,3 @@ def _undefined(called: set[str], program: Program, skipped: dict[Statement, str]
             where = program.sources[statement.module].label(statement.line)
             return printable(f"It uses `{names[0]}`, which {where} failed to define. {why}")
     return ""
-
-
-def _listed(names: Iterable[str]) -> str:
-    *others, last = (f"`{name}`" for name in names)
-    return f"{', '.join(others)} and {last}" if others else last

@@ -10,6 +10,7 @@ from autograder.intake.candidates import Candidate, Contents, look_through, name
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import Kind, kind_of
 from autograder.submission import HandedFile, HandIn
+from autograder.wording import joined
 from autograder.work import Work
 
 _NAMES_SHOWN = 20
@@ -31,13 +32,13 @@ def find_work(hand_in: HandIn, assignment: Assignment, stub_text: str) -> Choice
     files = Gatherer().unpack(hand_in.files)
     contents = look_through(files, assignment, stub_text)
     if held := _reason_to_hold(contents, assignment):
-        return Choice(None, held, ignored=_listed(contents.left_out))
+        return Choice(None, held, ignored=_say_left_out(contents.left_out))
     best, *others = contents.candidates
     used = {best.source.name, *(helper.name for helper in best.helpers)}
     left_out = contents.left_out | {o.source.name: _why_superseded(o, best) for o in others}
     repairs = _repairs(best, [file for file in files if file.path in used], assignment)
     repairs += _choices_made(best, [other for other in others if other.source.name not in used])
-    ignored = _listed({path: why for path, why in left_out.items() if path not in used})
+    ignored = _say_left_out({path: why for path, why in left_out.items() if path not in used})
     return Choice(_work(best, assignment), repairs=repairs, ignored=ignored)
 
 
@@ -61,11 +62,11 @@ def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
     if not best:
         if not contents.left_out:
             return "The hand-in has no files."
-        found = " ".join(_listed(contents.left_out)[:3])
+        found = " ".join(_say_left_out(contents.left_out)[:3])
         return f"No file holds the exercises of {assignment.name}.py. {found}"
     if rivals := [other.source.name for other in contents.candidates[1:] if other.rivals(best)]:
         return (
-            f"It is not clear which file to grade: {_names([best.source.name, *rivals])}. "
+            f"It is not clear which file to grade: {_some_of([best.source.name, *rivals])}. "
             f"Hand in one, named {assignment.name}.py."
         )
     return ""
@@ -117,17 +118,17 @@ def _why_superseded(other: Candidate, best: Candidate) -> str:
     return f"it is superseded by {best.source.name}"
 
 
-def _listed(left_out: dict[str, str]) -> list[str]:
+def _say_left_out(left_out: dict[str, str]) -> list[str]:
     paths = defaultdict(list)
     for path, why in sorted(left_out.items()):
         paths[why].append(path)
     return [
-        f"{_names(group)} {'was' if len(group) == 1 else 'were each'} left out, because {why}."
+        f"{_some_of(group)} {'was' if len(group) == 1 else 'were each'} left out, because {why}."
         for why, group in paths.items()
     ]
 
 
-def _names(paths: list[str]) -> str:
+def _some_of(paths: list[str]) -> str:
     if len(paths) > _NAMES_SHOWN:
         paths = [*paths[:_NAMES_SHOWN], f"{len(paths) - _NAMES_SHOWN:,} more"]
-    return " and ".join(filter(None, [", ".join(paths[:-1]), paths[-1]]))
+    return joined(paths)

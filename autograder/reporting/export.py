@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from autograder.assignment import Assignment
 from autograder.standing import Standing, Status
+from autograder.wording import number
 
 
 def final_score(standing: Standing) -> float | None:
@@ -16,10 +17,6 @@ def why_no_score(standing: Standing) -> str:
     if standing.status is Status.GRADED:
         return f"waiting for a mark: {', '.join(standing.pending)}" if standing.pending else ""
     return f"held: {standing.reason}" if standing.status is Status.HELD else "missing"
-
-
-def number(value: float | None, places: int = 4) -> str:
-    return "" if value is None else f"{value:.{places}f}".rstrip("0").rstrip(".")
 
 
 def plain_csv(assignment: Assignment, standings: Iterable[Standing]) -> str:
@@ -38,8 +35,12 @@ def plain_csv(assignment: Assignment, standings: Iterable[Standing]) -> str:
         numbers += [standing.penalty if graded else None]
         note = why_no_score(standing) or (standing.lateness.says if standing.lateness else "")
         texts = map(_as_text, (person.id, person.name, person.email, standing.status))
-        writer.writerow([*texts, *map(number, numbers), _as_text(note)])
+        writer.writerow([*texts, *map(_as_number, numbers), _as_text(note)])
     return output.getvalue()
+
+
+def _as_number(value: float | None) -> str:
+    return "" if value is None else number(value, places=4)
 
 
 def _as_text(cell: str) -> str:

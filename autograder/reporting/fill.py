@@ -14,8 +14,9 @@ from autograder.intake.names import words
 from autograder.intake.sheets.columns import find_column
 from autograder.intake.sheets.numbers import is_number, read_number
 from autograder.intake.sheets.sheet import Sheet, read_sheets
-from autograder.reporting.export import final_score, number, why_no_score
+from autograder.reporting.export import final_score, why_no_score
 from autograder.standing import Person, Standing
+from autograder.wording import number
 
 # Other text is the teacher's word on the student, such as EX for excused, and stays.
 _NO_SCORE_YET = re.compile(r"(?i)|-|nan|needs (grading|marking).*|in progress")
@@ -65,7 +66,7 @@ def fill_sheet(
             why = result.why_no_score if result else "no work matches this row"
             filled.untouched.append((person, f"{why} (the sheet has {old})" if old else why))
         else:
-            new = number(result.score * filled.maximum / assignment.max_score, places=2)
+            new = number(result.score * filled.maximum / assignment.max_score)
             filled.scores += 1
             if read_number(old) != float(new):
                 values[row] = new.replace(".", mark)
@@ -75,7 +76,7 @@ def fill_sheet(
                 filled.over_maximum.append((person, new))
     placed = {result.standing.person for result in owners.values()}
     filled.unmatched = [
-        (result.standing.person, result.why_no_score or f"scored {number(result.score)}")
+        (result.standing.person, result.why_no_score or f"scored {number(result.score, 4)}")
         for result in results
         if result.has_work and result.standing.person not in placed
     ]

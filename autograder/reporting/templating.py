@@ -3,12 +3,14 @@
 import base64
 import hashlib
 import re
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
+
+from autograder.wording import counted, listed, number
 
 _MAX_CHARACTERS = 2000
 # Control codes, halves of surrogate pairs, and marks that would reorder the text around them.
@@ -45,21 +47,6 @@ def prose(text: str, limit: int = _MAX_CHARACTERS) -> Markup:
     return Markup(_CODE.sub(r"<code>\1</code>", str(whole(cut(text, limit)))))
 
 
-def number(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".rstrip("0").removesuffix(".")
-
-
-def counted(count: float, noun: str) -> str:
-    """ "1 point", "2.5 points", "2,000 students"."""
-    shown = f"{count:,}" if isinstance(count, int) else number(count)
-    return f"{shown} {noun}{'s' * (shown != '1')}"
-
-
-def listed(names: list[str]) -> str:
-    *others, last = (f"`{name}`" for name in names)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _finalize(value: Any) -> Any:
     """Every value passes through here, so no template can forget to cut one."""
     return whole(cut(value)) if type(value) is str else value
@@ -77,6 +64,11 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters.update(
-        whole=whole, cut=cut, prose=prose, number=number, counted=counted, listed=listed
+        whole=whole,
+        cut=cut,
+        prose=prose,
+        number=number,
+        counted=partial(counted, commas=True),
+        listed=listed,
     )
     return environment

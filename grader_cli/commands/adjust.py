@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from grader_cli.context import current_course
+from grader_cli.terminal import say
 
 
 @click.command()
@@ -28,7 +29,7 @@ def adjust(name: str, student: str, reason: str, by: str, **change: Any) -> None
     from autograder.records import decisions
     from autograder.records.attention import concerns
     from autograder.records.standings import Register
-    from grader_cli.class_text import result, say, say_concerns
+    from grader_cli.class_text import say_concerns, score_or_status
 
     adjustment = decisions.Adjustment(**change)
     if adjustment == decisions.Adjustment(adjustment.item):
@@ -39,7 +40,7 @@ def adjust(name: str, student: str, reason: str, by: str, **change: Any) -> None
     who = decisions.adjust(course, name, student, adjustment, by=by, reason=reason)
     bring_up_to_date(course, name, [who])
     case = Register(course, name).case(who)
-    say(f"{who}: {result(case.standing)}")
+    say(f"{who}: {score_or_status(case.standing)}")
     if case.standing.score is None and adjustment.score is not None:
         say("It counts once every exercise has a score. Leave out --exercise to give a total.")
     else:

@@ -2,7 +2,9 @@ from pathlib import Path
 
 import click
 
+from autograder.wording import counted
 from grader_cli.context import current_course
+from grader_cli.terminal import say
 
 
 @click.command()
@@ -18,7 +20,6 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
     """
     from autograder.grading.batch_output import bring_up_to_date
     from autograder.records import collecting
-    from grader_cli.class_text import counted, say
     from grader_cli.sources import from_exchange, hand_ins
 
     course = current_course()

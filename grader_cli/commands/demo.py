@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from grader_cli.terminal import progress_bar, say, say_columns
+
 
 @click.command()
 @click.argument(
@@ -14,8 +16,7 @@ def demo(folder: Path) -> None:
     """
     from autograder.authoring.demo import demo_course, grade_demo
     from autograder.sandbox.support import can_confine
-    from grader_cli.class_text import say, say_columns
-    from grader_cli.grade_text import progress_bar, say_summary
+    from grader_cli.grade_text import say_summary
 
     course, to_open = demo_course(folder), []
     say(f"The class in {folder} is generated: no person wrote this work. The grading is real.")

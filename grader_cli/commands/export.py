@@ -3,7 +3,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from autograder.wording import counted, number
 from grader_cli.context import current_course
+from grader_cli.terminal import say, say_columns
 
 if TYPE_CHECKING:
     from autograder.reporting.fill import Filled
@@ -46,7 +48,6 @@ def export(
     from autograder.records.standings import Register
     from autograder.reporting.export import plain_csv
     from autograder.reporting.fill import fill_sheet
-    from grader_cli.class_text import say
 
     if not sheet and (column or out_of or match_names):
         raise click.UsageError("--column, --out-of and --match-names need --into SHEET.")
@@ -69,7 +70,6 @@ def export(
 
 
 def _tell(filled: "Filled", output: Path) -> None:
-    from grader_cli.class_text import counted, number, say, say_columns
 
     scores, maximum = counted(filled.scores, "score"), number(filled.maximum)
     say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.")

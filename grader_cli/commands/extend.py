@@ -3,6 +3,7 @@ import getpass
 import click
 
 from grader_cli.context import current_course
+from grader_cli.terminal import say
 
 
 @click.command()
@@ -25,7 +26,7 @@ def extend(
     from autograder.grading.batch_output import bring_up_to_date
     from autograder.records import decisions
     from autograder.records.standings import Register
-    from grader_cli.class_text import result, say
+    from grader_cli.class_text import score_or_status
 
     if (days is None) == (until is None):
         raise click.UsageError("Give either --days or --until.")
@@ -42,4 +43,4 @@ def extend(
         say(f"Noted for {who}. course.toml gives {name} no due date yet.")
     if case.counted:
         bring_up_to_date(course, name, [who])
-        say(f"{who}: {result(case.standing)}")
+        say(f"{who}: {score_or_status(case.standing)}")

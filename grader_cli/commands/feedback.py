@@ -1,7 +1,9 @@
 import click
 
 from autograder.errors import GraderError
+from autograder.wording import counted
 from grader_cli.context import current_course
+from grader_cli.terminal import say
 
 
 @click.command()
@@ -18,7 +20,7 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
     from autograder.records.exchange_release import release_feedback
     from autograder.records.standings import Register
     from autograder.reporting.archive import write_feedback_zip
-    from grader_cli.class_text import counted, say, say_concerns
+    from grader_cli.class_text import say_concerns
 
     course = current_course()
     register = Register(course, name)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from grader_cli.context import current_course
+from grader_cli.terminal import progress_bar
 
 
 @click.command()
@@ -35,7 +36,7 @@ def grade(
     SOURCE is collected first: a folder with one subfolder per student, or an LMS download.
     """
     from autograder.grading import batch
-    from grader_cli.grade_text import progress_bar, say_summary
+    from grader_cli.grade_text import say_summary
     from grader_cli.sources import hand_ins
 
     if scheduler and no_sandbox:

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from grader_cli.terminal import say, say_columns
+
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
@@ -9,7 +11,6 @@ import click
 def init(folder: Path, timezone: str | None) -> None:
     """Make a course that holds the bundled assignments."""
     from autograder.authoring.new_course import init_course
-    from grader_cli.class_text import say, say_columns
 
     course = init_course(folder, timezone)
     say(f"Made a course in {folder}, with {', '.join(course.assignment_names())}.")

@@ -2,7 +2,9 @@ from pathlib import Path
 
 import click
 
+from autograder.wording import counted
 from grader_cli.context import current_course
+from grader_cli.terminal import say, say_columns
 
 
 @click.command()
@@ -14,7 +16,6 @@ def roster(file: Path) -> None:
     """
     from autograder.intake.roster import read_roster
     from autograder.records.roster import set_roster
-    from grader_cli.class_text import counted, say, say_columns
 
     change = set_roster(current_course(), read_roster(file))
     total, added, dropped = len(change.people), len(change.added), len(change.dropped)

@@ -1,6 +1,8 @@
 import click
 
+from autograder.wording import number
 from grader_cli.context import current_course
+from grader_cli.terminal import say
 
 
 @click.command()
@@ -11,7 +13,7 @@ def status(name: str | None) -> None:
     from autograder.records.attention import overview
     from autograder.records.standings import Register
     from autograder.standing import Status
-    from grader_cli.class_text import number, say, say_concerns
+    from grader_cli.class_text import say_concerns
 
     course = current_course()
     names = [name] if name else course.assignment_names()

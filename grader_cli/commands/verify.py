@@ -1,6 +1,7 @@
 import click
 
 from grader_cli.context import current_course
+from grader_cli.terminal import progress_bar
 
 
 @click.command()
@@ -19,7 +20,6 @@ def verify(name: str | None, seeds: int) -> None:
     """
     from autograder.authoring import verify as auditing
     from autograder.authoring.build import chosen
-    from grader_cli.grade_text import progress_bar
     from grader_cli.verify_text import say_report
 
     course, failed = current_course(), False

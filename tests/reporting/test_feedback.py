@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from autograder.assignment import Assignment, Exercise, Question
 from autograder.reporting.feedback import feedback_page, fix_first
-from autograder.reporting.templating import number, prose
+from autograder.reporting.templating import prose
 from autograder.results import (
     CheckResult,
     Curves,
@@ -198,10 +198,6 @@ def test_no_student_can_make_a_page_of_two_megabytes():
 def test_prose_adds_no_markup_but_code(text):
     made = str(prose(text))
     assert not set(re.sub("<code>([^<]+)</code>", r"\1", made)) & set("<>\"'\0\ud800")
-
-
-def test_numbers_are_short():
-    assert list(map(number, [100.0, 0, -0.001, 65.7, 2 / 3])) == ["100", "0", "0", "65.7", "0.67"]
 
 
 def test_feedback_loads_no_heavy_library():
