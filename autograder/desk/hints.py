@@ -1,16 +1,23 @@
 """Gives an exercise's hints one at a time, remembering how many have been seen."""
 
 import textwrap
-from pathlib import Path
+from collections.abc import Callable
 
-from autograder.assignment import Exercise
+from autograder.desk.folder import Folder
+from autograder.desk.text import to_fix_first
+from autograder.results import Judgement
 
 
-def next_hint(folder: Path, exercise: Exercise) -> str:
-    """The hints so far and one more."""
+def next_hint(folder: Folder, name: str | None, judge: Callable[[], Judgement]) -> str:
+    """The hints so far and one more, for the exercise named or else the first that fails."""
+    if not name:
+        if not (failing := to_fix_first(judge())):
+            return "Every public check passes. For hints on one exercise, give its name."
+        name = failing.name
+    exercise = folder.exercise(name)
     if not exercise.hints:
         return f"`{exercise.name}` has no hints. Read its part of the handout again."
-    log = folder / ".hints"
+    log = folder.path / ".hints"
     seen = log.read_text(encoding="utf-8").split().count(exercise.name) if log.exists() else 0
     with log.open("a", encoding="utf-8") as file:
         file.write(f"{exercise.name}\n")

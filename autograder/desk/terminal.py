@@ -11,7 +11,7 @@ from autograder.desk import text
 from autograder.desk.folder import Folder
 from autograder.desk.handin import write_zip
 from autograder.desk.hints import next_hint
-from autograder.desk.session import check_work
+from autograder.desk.judging import check_work
 from autograder.errors import GraderError
 from autograder.results import Judgement
 from autograder.sandbox.spawned import Spawner
@@ -68,20 +68,14 @@ class _Terminal:
             time.sleep(_POLL_SECONDS)  # editors save in more than one step
 
     def hint(self) -> int:
-        name = self.only
-        if not name and (failing := text.to_fix_first(self._judge())):
-            name = failing.name
-        if not name:
-            print("Every public check passes. For hints on one exercise, give its name.")
-            return 0
-        print(next_hint(self.folder.path, self.folder.exercise(name)))
+        print(next_hint(self.folder, self.only, self._judge))
         return 0
 
     def zip(self) -> int:
         path, names = write_zip(self.folder)
         judgement = self._judge()
         print(f"Hand in {path}\nIt holds {', '.join(names)}, and the grader can read it.")
-        blocks = ["", text.progress(judgement), text.notes(judgement), text.NOT_THE_GRADE]
+        blocks = [text.progress(judgement), text.notes(judgement), text.NOT_THE_GRADE]
         print("\n" + "\n\n".join(filter(None, blocks)))
         return 0
 

@@ -18,18 +18,49 @@ from autograder.sandbox.host import Stopped
 _WAIT = 0.02
 # Only wall time can be measured everywhere, so it counts at a discount.
 _WALL_TIME_SHARE = 0.5
+# Its input ends when the host does. It tries again, since Windows keeps a folder that is in use.
+_SWEEP = """\
+import os, shutil, sys, time
+sys.stdin.read()
+for _ in range(10):
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    if not os.path.exists(sys.argv[1]):
+        break
+    time.sleep(0.5)
+"""
+
+
+class _Scratch:
+    """A temporary folder that goes even if we are killed with our group, as a kernel is."""
+
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="gradekit-", ignore_cleanup_errors=True)
+        self.path = self._folder.name
+        self._sweeper = subprocess.Popen(
+            [sys.executable, "-S", "-P", "-c", _SWEEP, self.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=interpreter.clean_environment(),
+            start_new_session=True,
+        )
+
+    def remove(self) -> None:
+        self._folder.cleanup()
+        with self._sweeper:
+            self._sweeper.kill()
 
 
 class SpawnedLink:
     def __init__(self, preload: tuple[str, ...] = ()) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="gradekit-", ignore_cleanup_errors=True)
-        homes = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), self._scratch.name)
+        self._scratch = _Scratch()
+        homes = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), self._scratch.path)
         self._process = subprocess.Popen(
             interpreter.command(__name__, *preload),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            cwd=self._scratch.name,
+            cwd=self._scratch.path,
             env={**interpreter.clean_environment(), **homes, "PATH": os.environ.get("PATH", "")},
             bufsize=0,
         )
@@ -44,6 +75,10 @@ class SpawnedLink:
             while chunk := pipe.read(1 << 16):
                 self._chunks.put(chunk)
         self._chunks.put(b"")
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     def write(self, data: memoryview) -> int:
         assert self._process.stdin
@@ -74,7 +109,7 @@ class SpawnedLink:
         self._process.kill()
         self._process.stdin.close()
         code = self._process.wait()
-        self._scratch.cleanup()
+        self._scratch.remove()
         return code
 
 
@@ -85,15 +120,18 @@ class Spawner:
 
     def warm(self) -> None:
         """Start the next guest now, so that its imports overlap other work."""
-        self._spare = self._spare or SpawnedLink(self._preload)
+        self._spare = self.start()
 
     def start(self) -> SpawnedLink:
+        if self._spare and self._spare.has_ended:  # interrupting a kernel reaches its children
+            self.close()
         link, self._spare = self._spare or SpawnedLink(self._preload), None
         return link
 
     def close(self) -> None:
         if self._spare:
-            self.start().close()
+            self._spare.close()
+            self._spare = None
 
 
 def _end_with(parent: int) -> None:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import sysconfig
+import time
 import zipfile
 from pathlib import Path
 
@@ -18,6 +19,7 @@ TINY = Path(__file__).parents[1] / "courses" / "tiny"
 RIGHT = (TINY / "solutions" / "stats" / "stats.py").read_text()
 SUMMED = RIGHT + "def mean(values):\n    return sum(v for v in values)\n"
 ENDLESS = RIGHT + "def mean(x):\n    while True: pass\n"
+KERNEL = "from check import check\n"
 REQUIRED = ("numpy*", "pytest", "_pytest", "pluggy*", "iniconfig", "packaging", "pygments", "py.py")
 
 
@@ -52,9 +54,9 @@ class Desk:
     def save(self, source):
         (self.folder / "stats.py").write_text(source)
 
-    def run(self, *arguments):
+    def run(self, *arguments, **options):
         done = subprocess.run(
-            [self.python, *arguments], cwd=self.folder, capture_output=True, text=True
+            [self.python, *arguments], cwd=self.folder, capture_output=True, text=True, **options
         )
         assert "Traceback" not in done.stdout + done.stderr
         return done.returncode, done.stdout + done.stderr
@@ -116,6 +118,34 @@ def test_the_first_failure_has_the_diagnosis_of_the_final_feedback(desk, judge):
         1,
         "Error: There is no exercise `mode`. Choose from: mean, variance.\n",
     )
+
+
+def test_a_notebooks_hint_is_for_the_first_exercise_that_fails(desk):
+    assert "Hint 1 of 2 for `mean`" in desk.run("-c", f"{KERNEL}print(check(hint=True))")[1]
+
+
+def test_an_interrupted_kernel_still_checks_and_a_killed_one_leaves_no_folder(desk, tmp_path):
+    desk.save(RIGHT)
+    (temporary := tmp_path / "temporary").mkdir()
+    # Jupyter signals the kernel's whole process group, which holds the guest that is waiting.
+    script = f"""{KERNEL}
+import os, signal
+check("mean")
+signal.signal(signal.SIGINT, lambda *_: None)
+os.killpg(os.getpid(), signal.SIGINT)
+signal.alarm(60)
+os.waitid(os.P_PGID, os.getpid(), os.WEXITED | os.WNOWAIT)
+print(check("mean"), os.listdir({str(temporary)!r}), flush=True)
+os.killpg(os.getpid(), signal.SIGKILL)
+"""
+    environment = os.environ | {"TMPDIR": str(temporary)}
+    _, output = desk.run("-c", script, env=environment, start_new_session=True)
+    assert "mean passes" in output
+    assert output.count("gradekit-") == 1
+    deadline = time.monotonic() + 20
+    while any(temporary.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not any(temporary.iterdir())
 
 
 def test_hints_come_one_at_a_time(desk):
