@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
@@ -85,7 +86,8 @@ def test_the_validate_button_starts_no_kernel(site, escape):
 
     put(site.root, {"p.ipynb": notebook_of(escape)})
     config = PyFileConfigLoader("nbgrader_config.py", str(site.root)).load_config()
-    with pytest.raises(NoSuchKernel):
+    # After an error, nbgrader leaves NBGRADER_VALIDATING set, for every later kernel to see.
+    with mock.patch.dict(os.environ), pytest.raises(NoSuchKernel):
         Validator(config=config).validate(str(site.root / "p.ipynb"))
 
 
