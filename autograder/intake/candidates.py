@@ -15,7 +15,7 @@ from autograder.intake.kinds import (
     kind_of,
     plain_name,
     released_names,
-    split,
+    stem_of,
 )
 from autograder.intake.magics import written_module
 from autograder.intake.names import folded
@@ -80,7 +80,7 @@ class Contents:
 
 def name_match(path: str, assignment: Assignment) -> int:
     """2 for the assignment's name, 1 for that name with a mark such as `(1)`, otherwise 0."""
-    exact = folded(split(path)[0]) == folded(assignment.name)
+    exact = folded(stem_of(path)) == folded(assignment.name)
     return 2 if exact else int(is_named_after(path, assignment))
 
 

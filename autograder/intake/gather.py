@@ -10,7 +10,7 @@ from autograder.intake import limits
 from autograder.intake.entries import ZIP_ERRORS, Entry, Unreadable, ZipEntry
 from autograder.intake.kinds import SOURCES, Kind, kind_of
 from autograder.intake.limits import megabytes
-from autograder.intake.names import folded, printable
+from autograder.intake.names import folded, storable
 from autograder.submission import HandedFile
 
 NOT_WORK = "it belongs to an editor, a tool or the operating system"
@@ -126,7 +126,7 @@ class Gatherer:
 
     def _path(self, prefix: str, name: str) -> str:
         """A path that no other file of the hand-in has, on any disk."""
-        name = printable(name[-_LONGEST_NAME:]).replace("/", "_").replace("\\", "_")
+        name = storable(name[-_LONGEST_NAME:]).replace("/", "_").replace("\\", "_")
         stem, dot, suffix = (name if name.strip(".") else "_").partition(".")
         path = f"{prefix}{stem}{dot}{suffix}"
         if folded(path) in self.taken:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from autograder.intake.kinds import split
+from autograder.intake.kinds import stem_of
 from autograder.intake.limits import HAND_IN_SOURCES
 from autograder.intake.names import without_copy_marks
 from autograder.intake.scanning import imports
@@ -24,9 +24,9 @@ class Modules:
         self._imports: dict[tuple[str, str], list[str]] = {}
         sources = sorted(sources, key=lambda source: source.name)
         for source in sources:
-            self._add(source, split(source.name)[0])
+            self._add(source, stem_of(source.name))
         for source in sources:  # Canvas and browsers rename a repeated `helpers.py`
-            self._add(source, without_copy_marks(split(source.name)[0]))
+            self._add(source, without_copy_marks(stem_of(source.name)))
 
     def imported_by(self, main: SourceFile) -> list[SourceFile]:
         """What `main` imports, directly or not, dependencies first."""
@@ -39,7 +39,7 @@ class Modules:
                 is_new = name not in seen and len(seen) < HAND_IN_SOURCES
                 if is_new and (source := self._find(name, folder)) and source.name != main.name:
                     seen.add(name)
-                    is_package = split(source.name)[0] == "__init__"
+                    is_package = stem_of(source.name) == "__init__"
                     visit(source, name if is_package else name.rpartition(".")[0])
                     ordered.append(replace(source, module=name))
 

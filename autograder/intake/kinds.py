@@ -26,20 +26,23 @@ _IN_EVERY_RELEASE = ("check.py", "conftest.py", "test_public.py", "explore.py", 
 _DESCRIBING_A_RELEASE = ("README.md", "README.html", "requirements.txt", "assignment.toml")
 
 
-def split(path: str) -> tuple[str, Kind]:
-    """The stem and kind of the file at `path`."""
+def _stem_and_kind(path: str) -> tuple[str, Kind]:
     name = path.rpartition("/")[2]
     suffix = _SUFFIX.search(name)
     assert suffix and suffix.lastgroup  # OTHER matches any name
     return name[: suffix.start()], Kind[suffix.lastgroup]
 
 
+def stem_of(path: str) -> str:
+    return _stem_and_kind(path)[0]
+
+
 def kind_of(path: str) -> Kind:
-    return split(path)[1]
+    return _stem_and_kind(path)[1]
 
 
 def is_named_after(path: str, assignment: Assignment) -> bool:
-    return without_copy_marks(split(path)[0]) == folded(assignment.name)
+    return without_copy_marks(stem_of(path)) == folded(assignment.name)
 
 
 def released_names(assignment: Assignment) -> frozenset[str]:
@@ -54,5 +57,6 @@ def _released_with(files: tuple[str, ...]) -> frozenset[str]:
 
 
 def plain_name(path: str) -> str:
-    name, stem = path.rpartition("/")[2], split(path)[0]
+    """`toolbox.py`, for `hw/Toolbox (2).PY`."""
+    name, stem = path.rpartition("/")[2], stem_of(path)
     return without_copy_marks(stem) + folded(name[len(stem) :])

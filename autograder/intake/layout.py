@@ -15,9 +15,9 @@ from autograder.intake.kinds import (
     kind_of,
     plain_name,
     released_names,
-    split,
+    stem_of,
 )
-from autograder.intake.names import printable, spellings, words
+from autograder.intake.names import spellings, storable, words
 from autograder.intake.platforms import Label, Labelled, read_labels
 from autograder.intake.titles import name_blackboard_users, name_clones
 
@@ -36,7 +36,7 @@ def sort_out(root: Entry, assignment: Assignment) -> tuple[Labelled, list[Stray]
     for _ in range(limits.FOLDER_DEPTH):
         entries = folder.children(limits.DOWNLOAD_ENTRIES)
         labelled, left = _label(entries, folder.name, assignment)
-        strays += [Stray(printable(prefix + entry.name), why) for entry, why in left]
+        strays += [Stray(storable(prefix + entry.name), why) for entry, why in left]
         if len(labelled) != 1 or not _is_wrapper(*labelled[0], root.name, assignment):
             break
         folder = labelled[0][1]
@@ -82,10 +82,9 @@ def _platform(entries: list[Entry], readings: list[dict[str, Label]]) -> str:
 def _plain_label(entry: Entry, assignment: Assignment) -> Label | None:
     if entry.is_folder or (entry.is_link and "." not in entry.name):
         return Label("folder", entry.name)
-    stem, kind = split(entry.name)
-    if kind is Kind.OTHER or is_named_after(entry.name, assignment):
+    if kind_of(entry.name) is Kind.OTHER or is_named_after(entry.name, assignment):
         return None
-    title = spellings(assignment.name)
+    stem, title = stem_of(entry.name), spellings(assignment.name)
     return Label("folder", re.sub(f"(?i)^{title}[-_ ]+|[-_ ]+{title}$", "", stem), entry.name)
 
 
@@ -98,13 +97,11 @@ def _is_wrapper(label: Label, entry: Entry, source: str, assignment: Assignment)
     except Unreadable:
         return False
     inside = _label(children, entry.name, assignment)[0]
-    if any(not c.is_folder and is_named_after(c.name, assignment) for c in children):
-        return False
-    if not inside:
+    if not inside or any(not c.is_folder and is_named_after(c.name, assignment) for c in children):
         return False
     if inside[0][0].platform != "folder":
         return True
-    names = (words(split(source)[0]), words(assignment.name), words(assignment.title))
+    names = (words(stem_of(source)), words(assignment.name), words(assignment.title))
     if words(entry.name) in names or {"submissions", "submitted"} & set(words(entry.name)):
         return True
     # One student may well hand in two drafts, but seldom three, or two folders of them.

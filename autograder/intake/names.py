@@ -6,16 +6,19 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_NOT_STORABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _NOT_IN_A_FOLDER_NAME = re.compile(r'[/\\:*?"<>|]|^[. ]|[. ]$')
 _WINDOWS_DEVICE = re.compile(r"(?i)^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")
 _COPY_MARKS = re.compile(r"^copy of |(-\d+|-[0-9a-f-]{36}| ?\(\d+\)|-copy\d+|( -)? copy)$")
 _ID_BYTES = 120
 
 
-def printable(name: str) -> str:
-    """`name` in NFC, without control characters or bytes that were not text."""
-    return unicodedata.normalize("NFC", _UNPRINTABLE.sub("\ufffd", name))
+def storable(text: str) -> str:
+    """`text` in NFC, with a mark for each control character and each byte that was not text."""
+    return unicodedata.normalize("NFC", _NOT_STORABLE.sub("\ufffd", text))
+
+
+printable = storable  # the name that `records.exchange` still imports
 
 
 def folded(text: str) -> str:
@@ -40,7 +43,7 @@ def without_copy_marks(stem: str) -> str:
 
 def safe_id(text: str) -> str:
     """`text` as a folder name on any system. If it must change, a digest keeps it distinct."""
-    name = _WINDOWS_DEVICE.sub("_", _NOT_IN_A_FOLDER_NAME.sub("_", printable(text)))
+    name = _WINDOWS_DEVICE.sub("_", _NOT_IN_A_FOLDER_NAME.sub("_", storable(text)))
     name = name.encode()[:_ID_BYTES].decode(errors="ignore")
     return name if name and name == unicodedata.normalize("NFC", text) else _marked(name, text)
 

@@ -47,9 +47,9 @@ def read_labels(entry: str, is_folder: bool) -> dict[str, Label]:
 
     A student can name a file so that it fits several. The rest of the download then decides.
     """
-    labels: list[Label | None] = []
     if len(entry) > _LONGEST_NAME:
         return {}
+    labels: list[Label | None] = []
     if found := _MOODLE.fullmatch(entry):
         labels += [Label("moodle", participant_id(found["id"]), found["file"] or "", found["name"])]
     if found := _BRIGHTSPACE.fullmatch(entry):

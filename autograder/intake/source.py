@@ -13,7 +13,7 @@ from autograder.intake import limits
 from autograder.intake.entries import ZIP_ERRORS, DiskEntry, Entry, Unreadable, ZipEntry
 from autograder.intake.gather import Gatherer
 from autograder.intake.layout import Stray, sort_out
-from autograder.intake.names import distinct_ids, printable
+from autograder.intake.names import distinct_ids, storable
 from autograder.intake.platforms import Labelled
 from autograder.submission import HandedFile, HandIn, Origin
 
@@ -31,9 +31,6 @@ class Download:
 
     strays: list[Stray]
     _attempts: list[_Attempt]
-
-    def __len__(self) -> int:
-        return len(self._attempts)
 
     def __iter__(self) -> Iterator[HandIn]:
         return map(_read, self._attempts)
@@ -92,9 +89,9 @@ def _attempts(student: str, groups: list[Labelled], timezone: tzinfo) -> Iterato
         label, first = min(group, key=lambda item: "assignsubmission_file" not in item[1].name)
         origin = Origin(
             student,
-            printable(label.name),
+            storable(label.name),
             label.platform,
-            printable(first.name),
+            storable(first.name),
             label.time.replace(tzinfo=timezone) if label.time else None,
             any(label.late for label, _ in group),
         )
@@ -106,7 +103,7 @@ def _read(attempt: _Attempt) -> HandIn:
     unread = []
     for name, entry in attempt.entries:
         if isinstance(entry, ZipEntry) and entry.escapes:
-            held = f"{printable(entry.name)} has a path that leads outside the zip."
+            held = f"{storable(entry.name)} has a path that leads outside the zip."
             return HandIn(attempt.origin, (), held)
         try:
             if entry.is_folder and not name:
@@ -114,6 +111,6 @@ def _read(attempt: _Attempt) -> HandIn:
             else:
                 named.append((name or entry.name, entry))
         except Unreadable as why:
-            unread.append(HandedFile(f"{printable(entry.name)}/", None, str(why)))
-    gatherer = Gatherer(limits.HAND_IN_ENTRIES - len(named))
+            unread.append(HandedFile(f"{storable(entry.name)}/", None, str(why)))
+    gatherer = Gatherer(entries_left=limits.HAND_IN_ENTRIES - len(named))
     return HandIn(attempt.origin, (*gatherer.gather(named), *unread), attempt.held)

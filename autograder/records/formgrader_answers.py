@@ -8,7 +8,7 @@ from typing import Any
 from autograder.assignment import Assignment
 from autograder.intake.entries import Unreadable
 from autograder.intake.kinds import SOURCES, kind_of
-from autograder.intake.names import printable
+from autograder.intake.names import storable
 from autograder.intake.scanning import TEXT_OR_COMMENT
 from autograder.intake.text import is_notebook, notebook_cells, read_text
 from autograder.records.gradebook_cells import UNANSWERED
@@ -33,7 +33,7 @@ def written_answers(
             continue
         with suppress(Unreadable):
             for name, text in _answers(file, assignment):
-                text = "\n".join(map(printable, text.expandtabs(4).splitlines()))
+                text = "\n".join(map(storable, text.expandtabs(4).splitlines()))
                 if text := text.replace(UNANSWERED, "").strip():
                     found[name].setdefault(text, file.path)
     return {name: [(path, text) for text, path in found[name].items()] for name in found}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from autograder.assignment import Assignment
 from autograder.errors import GraderError
-from autograder.intake.names import folded, printable, words
+from autograder.intake.names import folded, storable, words
 from autograder.intake.sheets.delimited import Delimited
 from autograder.intake.sheets.headings import role_of
 from autograder.intake.sheets.numbers import NUMBER, read_number
@@ -36,7 +36,7 @@ class Column:
 
     @property
     def heading(self) -> str:
-        return printable(" ".join(self.sheet.headings[self.index].split()))
+        return storable(" ".join(self.sheet.headings[self.index].split()))
 
     @property
     def plain_heading(self) -> str:
@@ -138,13 +138,8 @@ def _titled(columns: list[Column], assignment: Assignment) -> list[Column]:
 def _only_score(columns: list[Column]) -> list[Column]:
     """A sheet for one assignment may just say `Score`. In a gradebook, that is the total."""
     others = [c for c in columns if not re.match(r"(?i)section|group|comment|note|max", c.heading)]
-    is_score = len(others) == 1 and _title(others[0]) in (
-        ["score"],
-        ["grade"],
-        ["mark"],
-        ["points"],
-    )
-    return others if is_score else []
+    titles = [" ".join(_title(column)) for column in others]
+    return others if titles in (["score"], ["grade"], ["mark"], ["points"]) else []
 
 
 def _moodle_grade(sheet: Sheet) -> int | None:

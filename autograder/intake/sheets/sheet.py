@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from autograder.errors import GraderError
 from autograder.intake import limits
 from autograder.intake.entries import Unreadable
-from autograder.intake.names import printable, words
+from autograder.intake.names import storable, words
 from autograder.intake.platforms import participant_id
 from autograder.intake.sheets.delimited import Delimited, read_delimited
 from autograder.intake.sheets.headings import (
@@ -125,7 +125,7 @@ class Sheet:
 
     def _values(self, row: int, *roles: Role) -> list[str]:
         cells = (self.cell(row, column) for role in roles for column in self._columns[role])
-        return [printable(" ".join(c.split())) for c in cells if words(c) not in _NO_VALUE]
+        return [storable(" ".join(c.split())) for c in cells if words(c) not in _NO_VALUE]
 
     def _person(self, row: int) -> Person:
         roles = (Role.USERNAME, *ID_ROLES) if self.platform == "blackboard" else ID_ROLES
