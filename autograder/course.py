@@ -110,6 +110,9 @@ class Course:
     def files(self, name: str) -> AssignmentFiles:
         return AssignmentFiles(self.root, name)
 
+    def feedback_page(self, name: str, student: str) -> Path:
+        return self.root / "feedback" / student / name / f"{name}.html"
+
     def assignment(self, name: str) -> Assignment:
         if name not in (names := self.assignment_names()):
             known = ", ".join(names) or "none yet"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from autograder.assignment import Assignment
-from autograder.results import Judgement
+from autograder.results import ExerciseResult, Judgement
 from autograder.submission import Origin
 
 
@@ -20,6 +20,10 @@ class Person:
     name: str = ""
     email: str = ""
     other_ids: tuple[str, ...] = ()  # the roster's further ids: login, SIS id, participant
+
+    @property
+    def name_or_id(self) -> str:
+        return self.name or self.id
 
 
 @dataclass(frozen=True)
@@ -53,12 +57,15 @@ class Standing:
     lateness: Lateness | None = None
     comment: str = ""  # from staff, on the work as a whole
 
+    @property
+    def results(self) -> dict[str, ExerciseResult]:
+        """By exercise. There are none for work that was never judged."""
+        return {r.name: r for r in self.judgement.exercises} if self.judgement else {}
+
     def points(self, item: str) -> float | None:
         """The score that counts for an exercise or question; None until there is one."""
-        mark = self.marks.get(item, Mark())
-        results = self.judgement.exercises if self.judgement else []
-        automatic = next((result.score for result in results if result.name == item), None)
-        score = automatic if mark.score is None else mark.score
+        mark, result = self.marks.get(item, Mark()), self.results.get(item)
+        score = result.score if result and mark.score is None else mark.score
         return None if score is None else score + mark.extra_credit
 
     @property

@@ -57,8 +57,7 @@ def say_case(register: Register, case: Case) -> None:
 
 
 def _items(standing: Standing) -> list[tuple[str, str, str]]:
-    assignment, judgement = standing.assignment, standing.judgement
-    results = {result.name: result for result in judgement.exercises} if judgement else {}
+    assignment, results = standing.assignment, standing.results
     points = {name: exercise.points for name, exercise in assignment.exercises.items()}
     points |= {name: question.points for name, question in assignment.questions.items()}
     rows = []

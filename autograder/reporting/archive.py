@@ -30,7 +30,7 @@ def write_feedback_zip(course: Course, name: str, standings: Iterable[Standing])
     pages, left_out, platforms = {}, [], set()
     for standing in standings:
         student, origin = standing.person.id, standing.origin
-        page = course.root / "feedback" / student / name / f"{name}.html"
+        page = course.feedback_page(name, student)
         if not origin:
             continue
         platforms.add(origin.platform)

@@ -72,7 +72,7 @@ class Item:
 
 def feedback_page(standing: Standing, course_title: str) -> str:
     judgement = standing.judgement if standing.status is Status.GRADED else None
-    results = {result.name: result for result in judgement.exercises} if judgement else {}
+    results = standing.results if judgement else {}
 
     def item(name: str, title: str, most: float) -> Item:
         mark = standing.marks.get(name, Mark())
@@ -107,7 +107,7 @@ def check_groups(result: ExerciseResult) -> list[CheckGroup]:
 
 def fix_first(standing: Standing) -> str | None:
     """A mistake comes before unwritten work, and a cause before what follows from it."""
-    results = {r.name: r for r in standing.judgement.exercises} if standing.judgement else {}
+    results = standing.results
     failing = {
         name: result
         for name in (exercise.name for exercise in standing.assignment.in_prerequisite_order())

@@ -25,7 +25,7 @@ _NOT_LOGIC = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom | ast.
 
 @dataclass(frozen=True)
 class Passage:
-    """One definition. `lines[i]` is the source line of the i-th character of the filtered code."""
+    """One definition. `lines[i]` spans the statement of the filtered code's i-th character."""
 
     excerpt: Excerpt
     hashes: NDArray[np.int64]

@@ -10,12 +10,11 @@ from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.files import write_atomically
 from autograder.records.standings import Register
-from autograder.reporting import tally as rules
 from autograder.reporting.clusters import Cluster
 from autograder.reporting.draft import draft_entry
 from autograder.reporting.fingerprints import Fingerprinter
 from autograder.reporting.similarity import Index, Lead, side_by_side
-from autograder.reporting.tally import Tally
+from autograder.reporting.tally import STRONG_SHARE, SUSPECT_SHARE, Tally
 from autograder.reporting.templating import inline_script, render
 from autograder.work import Work
 
@@ -27,7 +26,7 @@ _LEADS_PER_PAGE = 20
 @dataclass(frozen=True)
 class Draft:
     student: str
-    code: str | None
+    code: str  # empty if it cannot stand alone
 
 
 def write_report(
@@ -38,11 +37,11 @@ def write_report(
         raise GraderError(f"Nobody has handed in {name}. Run `grader grade {name} SOURCE` first.")
     assignment, folder = register.assignment, course.root / "reports" / name
     shared = {"assignment": assignment, "course_title": course.settings.title}
-    earlier = set(folder.glob("*/*.html"))
+    stale_pages = set(folder.glob("*/*.html"))
 
     def write(path: Path, template: str, **values: Any) -> Path:
         write_atomically(path, render(template, **shared, people=register.people, **values))
-        earlier.discard(path)
+        stale_pages.discard(path)
         return path
 
     fingerprinter = Fingerprinter(assignment.exercises, _starter(course, name))
@@ -67,11 +66,13 @@ def write_report(
         path = folder / "similar" / f"{page}.html"
         write(path, "similar.html", leads=compared(start), page=page, pages=len(starts))
     clusters = tally.clusters
+    script, script_hash = inline_script("report.js")
     report = write(
         folder.with_name(f"{name}.html"),
         "report.html",
         tally=tally,
-        rules=rules,
+        strong_share=STRONG_SHARE,
+        suspect_share=SUSPECT_SHARE,
         median=statistics.median(tally.scores or [0]),
         clusters=[(cluster, _draft(register, cluster)) for cluster in clusters[:_CLUSTERS_SHOWN]],
         further_clusters=clusters[_CLUSTERS_SHOWN:],
@@ -79,10 +80,11 @@ def write_report(
         lead_count=len(leads),
         in_a_lead={student for lead in leads for student in lead.students},
         pages=len(starts),
-        has_feedback=lambda who: (course.root / "feedback" / who / name / f"{name}.html").exists(),
-        script=inline_script("report.js"),
+        has_feedback=lambda who: course.feedback_page(name, who).exists(),
+        script=script,
+        script_hash=script_hash,
     )
-    for path in earlier:
+    for path in stale_pages:
         path.unlink(missing_ok=True)
     return report
 
@@ -102,4 +104,4 @@ def _draft(register: Register, cluster: Cluster) -> Draft:
         code = work and draft_entry(work, cluster.exercise, assignment.exercises, assignment.name)
         if code:
             drafts.append(Draft(student, code))
-    return min(drafts, key=lambda d: len(d.code or ""), default=Draft(cluster.students[0], None))
+    return min(drafts, key=lambda d: len(d.code), default=Draft(cluster.students[0], ""))

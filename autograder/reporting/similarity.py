@@ -62,15 +62,16 @@ class Index:
 
     def leads(self) -> list[Lead]:
         """The strongest first."""
-        codes = list(self._codes.values())
-        rare = _rare([_union(code.functions) for code in codes]) if codes else []
+        if not (codes := list(self._codes.values())):
+            return []
+        rare = _rare([_union(code.functions) for code in codes])
         leads = [
             Lead(code.students, 1, _union(code.functions), identical=True)
             for code, own in zip(codes, rare, strict=True)
             if len(code.students) > 1
             and (len(code.functions) >= _MIN_IDENTICAL_FUNCTIONS or _is_enough(own, code))
         ]
-        for one, other, share in _overlapping(rare) if codes else []:
+        for one, other, share in _overlapping(rare):
             shared = np.intersect1d(rare[one], rare[other], assume_unique=True)
             if _is_enough(shared, codes[one]) and _is_enough(shared, codes[other]):
                 students = sorted([codes[one].students[0], codes[other].students[0]])

@@ -68,11 +68,10 @@ class Tally:
     def add(self, standing: Standing, has_code: bool) -> None:
         row = Row(standing.person, standing.status, standing.score, _notes(standing), has_code)
         self.rows.append(row)
-        judgement = standing.judgement if standing.status is Status.GRADED else None
+        if standing.status is not Status.GRADED:
+            return
         # Results from before the manifest last changed may name an exercise that has gone.
-        results = [
-            r for r in (judgement.exercises if judgement else []) if r.name in self.exercises
-        ]
+        results = [result for name, result in standing.results.items() if name in self.exercises]
         earned, most = sum(r.score for r in results), sum(r.max_score for r in results)
         for result in results:
             tally = self.exercises[result.name]

@@ -29,7 +29,7 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
     if not state.scores and ungraded == len(register.handed_in):
         raise GraderError(f"Nothing of {name} is graded yet. Run `grader grade {name}` first.")
     bring_up_to_date(course, name)
-    say(f"The pages are up to date: {course.root / 'feedback' / 'STUDENT' / name / name}.html")
+    say(f"The pages are up to date: {course.feedback_page(name, 'STUDENT')}")
     if as_zip:
         packed = write_feedback_zip(course, name, register.standings())
         say(f"Packed {counted(packed.packed, 'page')} in {packed.path}. {packed.advice}")
