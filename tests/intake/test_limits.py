@@ -6,6 +6,7 @@ import tracemalloc
 import zipfile
 from datetime import UTC
 
+import openpyxl
 import pytest
 
 from autograder.errors import GraderError
@@ -140,3 +141,26 @@ def test_a_sheet_that_is_too_large(kit, sized, tmp_path):
     for name, stated in {"bytes.csv": "50 MB", "cells.csv": "cells", "bomb.xlsx": "250 MB"}.items():
         with pytest.raises(GraderError, match=stated):
             read_roster(tmp_path / name)
+
+
+def test_a_workbook_of_too_many_cells_is_refused_unparsed(kit, tmp_path):
+    # Parsed, this would be called damaged.
+    cells = kit.zip({"xl/worksheets/sheet1.xml": b"<c />" * (limits.SHEET_CELLS + 1)})
+    with pytest.raises(GraderError, match="5,000,000 cells"):
+        read_roster(kit.write(tmp_path, {"class.xlsx": cells}) / "class.xlsx")
+
+
+def test_a_workbooks_empty_cells_count(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SHEET_CELLS", 25)  # the real number takes seconds to reach
+    book = openpyxl.Workbook()
+    book.active["Z1"] = "id"
+    book.save(tmp_path / "class.xlsx")
+    with pytest.raises(GraderError, match="25 cells"):
+        read_roster(tmp_path / "class.xlsx")
+
+
+def test_rows_above_the_headings(kit, tmp_path):
+    kit.write(tmp_path, {f"{n}.csv": "Notes\n" * n + "id\nada\n" for n in (50, 51)})
+    assert len(read_roster(tmp_path / "50.csv")) == 1
+    with pytest.raises(GraderError, match="no column of student ids"):
+        read_roster(tmp_path / "51.csv")

@@ -59,8 +59,7 @@ def read_delimited(data: bytes) -> Delimited:
         raise Unreadable("it is cut short. Download it again") from None
     if "\0" in text:
         raise Unreadable("it is neither CSV nor xlsx. Save it as CSV UTF-8 or xlsx")
-    if sum(map(text.count, _SEPARATORS + "\n")) > limits.SHEET_CELLS:
-        raise Unreadable(f"it has more than {limits.SHEET_CELLS:,} cells. Save a part of it")
+    require_few_cells(sum(map(text.count, _SEPARATORS + "\n")))
     start = "\ufeff" * text.startswith("\ufeff")
     lines = io.StringIO(text.removeprefix(start), newline="").readlines()
     separator = max(_SEPARATORS, key=lambda separator: _fit(lines, separator))
@@ -69,6 +68,11 @@ def read_delimited(data: bytes) -> Delimited:
         rows.append(row)
         records.append(record)
     return Delimited(rows, separator, records, start, codec)
+
+
+def require_few_cells(count: int) -> None:
+    if count > limits.SHEET_CELLS:
+        raise Unreadable(f"it has more than {limits.SHEET_CELLS:,} cells. Save a part of it")
 
 
 def _reader(lines: list[str], separator: str, strict: bool) -> "Reader":

@@ -12,6 +12,7 @@ from openpyxl.utils import column_index_from_string, get_column_letter
 
 from autograder.intake import limits
 from autograder.intake.entries import Unreadable
+from autograder.intake.sheets.delimited import require_few_cells
 
 _ROW = re.compile(r'(<((?:\w+:)?)row\b[^>]*?\br="(\d+)"[^>]*(?<!/)>)(.*?)(?=</\2row>)', re.DOTALL)
 _CELL = re.compile(r'<((?:\w+:)?c)\b[^>]*?\br="([A-Z]+)\d+"[^>]*?(?:/>|>.*?</\1>)', re.DOTALL)
@@ -50,10 +51,7 @@ class Tab:
 
 def read_workbook(data: bytes) -> list[Tab]:
     try:
-        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        if sum(member.file_size for member in members) > _UNPACKED_BYTES:
-            size = limits.megabytes(_UNPACKED_BYTES)
-            raise Unreadable(f"it unpacks to more than {size}. Save the one tab as CSV UTF-8")
+        _require_within_limits(zipfile.ZipFile(io.BytesIO(data)))
         with warnings.catch_warnings(action="ignore"):  # about features that openpyxl skips
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             return [
@@ -67,12 +65,24 @@ def read_workbook(data: bytes) -> list[Tab]:
         raise Unreadable("it is not a sound xlsx file. Save it as xlsx or CSV UTF-8") from None
 
 
+def _require_within_limits(archive: zipfile.ZipFile) -> None:
+    """Ahead of openpyxl, which would take a minute to get as far as the limit on cells."""
+    if sum(member.file_size for member in archive.infolist()) > _UNPACKED_BYTES:
+        size = limits.megabytes(_UNPACKED_BYTES)
+        raise Unreadable(f"it unpacks to more than {size}. Save the one tab as CSV UTF-8")
+    for member in archive.infolist():
+        if member.filename.startswith("xl/worksheets/"):
+            with archive.open(member) as tab:
+                xml = tab.read(member.file_size)
+            require_few_cells(xml.count(b"<c ") + xml.count(b":c "))
+
+
 def _rows(tab: Any) -> list[list[str]]:
     tab.reset_dimensions()  # some programs state them wrongly
     rows, cells = [], 0
     for row in tab.iter_rows():
-        if (cells := cells + len(row) + 1) > limits.SHEET_CELLS:
-            raise Unreadable(f"it has more than {limits.SHEET_CELLS:,} cells. Save a part of it")
+        cells += len(row) + 1  # with the empty ones, which the file leaves out
+        require_few_cells(cells)
         rows.append([_shown(cell) for cell in row])
     return rows
 
