@@ -112,7 +112,8 @@ def _say_receipt(case: Case, receipt: Receipt) -> None:
 
 def _mark(mark: Mark | Marking) -> str:
     parts = [] if mark.score is None else [number(mark.score)]
-    parts += [f"+{number(mark.extra_credit)} extra"] if mark.extra_credit else []
+    if mark.extra_credit:  # formgrader allows less than 0
+        parts.append(f"{'+' * (mark.extra_credit > 0)}{number(mark.extra_credit)} extra")
     parts += [f'"{mark.comment}"'] if mark.comment else []
     return ", ".join(parts) or "cleared"
 

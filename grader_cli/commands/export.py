@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,6 +52,11 @@ def export(
 
     if not sheet and (column or out_of or match_names):
         raise click.UsageError("--column, --out-of and --match-names need --into SHEET.")
+    if out_of and math.isnan(out_of):  # which passes every test of range
+        raise click.UsageError("--out-of needs a number of points.")
+    writes_csv = not sheet or sheet.suffix.lower() == ".csv"
+    if writes_csv and output and output.suffix.lower() == ".xlsx":
+        raise click.UsageError(f"{output} would hold CSV. End its name in .csv.")
     register = Register(current_course(), name)
     assignment, standings = register.assignment, register.standings()
     if sheet:
@@ -59,7 +65,7 @@ def export(
         )
         output = output or sheet.with_stem(f"{sheet.stem}-filled")
         write_atomically(output, filled.data, durable=True)
-        _tell(filled, output)
+        _say_filled(filled, output)
     elif output:
         text = plain_csv(assignment, standings)
         # Excel reads UTF-8 only after a byte-order mark.
@@ -69,7 +75,7 @@ def export(
         click.echo(plain_csv(assignment, standings).encode(), nl=False)
 
 
-def _tell(filled: "Filled", output: Path) -> None:
+def _say_filled(filled: "Filled", output: Path) -> None:
 
     scores, maximum = counted(filled.scores, "score"), number(filled.maximum)
     say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.")

@@ -7,7 +7,10 @@ from grader_cli.terminal import progress_bar, say
 @click.command()
 @click.argument("name")
 def report(name: str) -> None:
-    """Write the class report, for staff: scores, common mistakes and similar code."""
+    """Write the class report, for staff.
+
+    It shows scores, common mistakes and similar code.
+    """
     from autograder.reporting.report import write_report
 
     with progress_bar("Reading the class") as progress:

@@ -14,7 +14,7 @@ from grader_cli.terminal import progress_bar
     help="Try every right answer and known mistake under at least N seeds.",
 )
 def verify(name: str | None, seeds: int) -> None:
-    """Check that the suites are fair and strict, and that nothing leaks.
+    """Check that the suites are fair and strict, and leak nothing.
 
     With no NAME, checks every assignment. Exits with 1 if anything needs mending.
     """

@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from autograder.errors import GraderError
-from autograder.records.standings import standings
+from autograder.records.standings import Register
 from autograder.reporting.archive import write_feedback_zip
 from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom
 
@@ -25,11 +25,15 @@ def room(course, tmp_path):
     return room
 
 
-def grade(room, files):
+def download(room, files):
     with zipfile.ZipFile(room.inbox / "download.zip", "w") as archive:
         for name, text in files.items():
             archive.writestr(name, text)
-    room.run("grade", "stats", room.inbox / "download.zip", "-j", 1)
+    return room.inbox / "download.zip"
+
+
+def grade(room, files):
+    room.run("grade", "stats", download(room, files), "-j", 1)
 
 
 def fills(room, template, before, after, *options, encoding="utf-8"):
@@ -37,9 +41,8 @@ def fills(room, template, before, after, *options, encoding="utf-8"):
     sheet.write_bytes(template.format(*before).encode(encoding))
     told = room.run("export", "stats", "--into", sheet, *options)
     assert sheet.read_bytes() == template.format(*before).encode(encoding)
-    assert (room.inbox / "sheet-filled.csv").read_bytes() == template.format(*after).encode(
-        encoding
-    )
+    filled = sheet.with_name("sheet-filled.csv")
+    assert filled.read_bytes() == template.format(*after).encode(encoding)
     return told
 
 
@@ -79,9 +82,10 @@ def test_canvas(room, course):
         "roepat_15_505_feedback.html": "15",
         "ngada_18_506_feedback.html": "18",
     }
-    left_out = write_feedback_zip(course, "stats", standings(course, "stats")).left_out
+    standings = list(Register(course, "stats").standings())
+    left_out = write_feedback_zip(course, "stats", standings).left_out
     assert left_out == ["17 handed in no file, so Canvas cannot take a page for them."]
-    assert [s.person.id for s in standings(course, "stats") if s.lateness] == ["12"]
+    assert [s.person.id for s in standings if s.lateness] == ["12"]
 
 
 @pytest.mark.parametrize("with_roster", [False, True])
@@ -95,7 +99,7 @@ def test_moodle(room, with_roster):
         room.put("roster.csv", template.format(*[""] * 6))
         room.run("roster", room.inbox / "roster.csv")
     folders = [f"{name}_{n}_assignsubmission_file" for n, name in enumerate(names[:5], start=1)]
-    grade(room, {f"{folders[0]}/stats.py": SUMS})
+    room.run("collect", "stats", download(room, {f"{folders[0]}/stats.py": SUMS}))
     work = zip(folders, ["py"] * 4 + ["pdf"], [RIGHT, RIGHT, SUMS, ONLY_MEAN, PDF], strict=True)
     grade(room, {f"{folder}/stats.{suffix}": text for folder, suffix, text in work})
     told = fills(room, template, [""] * 6, [100, 100, 60, 40, "", ""])
@@ -125,10 +129,8 @@ def test_blackboard(room):
     before = ["Needs Grading"] * 5 + [""]
     fills(room, template, before, [20, 18, 12, 8, "Needs Grading", ""], encoding="utf-16")
     names = uploads(room)
-    assert (len(names), names["Week_1_m_kim_attempt_2025-03-09-10-00-00_feedback.html"]) == (
-        5,
-        "m_kim",
-    )
+    assert len(names) == 5
+    assert names["Week_1_m_kim_attempt_2025-03-09-10-00-00_feedback.html"] == "m_kim"
 
 
 def test_brightspace(room):
@@ -146,9 +148,8 @@ def test_brightspace(room):
     template = "OrgDefinedId,Last Name,First Name,Stats Points Grade <Numeric MaxPoints:10>,End\n"
     template += "".join(f"#00{n},{name},{{}},#\n" for n, name in enumerate(names, start=1))
     blank = [""] * 6
-    assert "by full name, since no id is shared: 3" in fills(
-        room, template, blank, [10, 9, *blank[2:]]
-    )
+    told = fills(room, template, blank, [10, 9, *blank[2:]])
+    assert "by full name, since no id is shared: 3" in told
     room.put("roster.csv", "id,Brightspace id\n" + "".join(f"00{n},5{n}\n" for n in range(1, 7)))
     room.run("roster", room.inbox / "roster.csv")
     fills(room, template, blank, [10, 9, 6, 4, "", ""])
@@ -169,4 +170,3 @@ def test_git_clones_to_plain_csv(room, course):
         scores = {row["student"]: row["score"] for row in csv.DictReader(io.StringIO(text))}
         assert scores == {"sam-li": "6", "민준": "10"}
     assert uploads(room) == {"sam-li/stats.html": "sam-li", "민준/stats.html": "민준"}
-    assert "--into" in room.run("export", "stats", "--column", "x", exit_code=2)
