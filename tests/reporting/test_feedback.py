@@ -193,6 +193,11 @@ def test_no_student_can_make_a_page_of_two_megabytes():
     assert len(feedback_page(worst, "").encode()) < 2_000_000
 
 
+def test_only_forty_repairs_are_listed():
+    text = words(replace(built(), repairs=[f"Repair {n}." for n in range(1, 43)]))
+    assert re.search(r"Repair 40\. ?And 2 more", text)
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.text(alphabet="`<>&\"'/ab \n\0\ud800"))
 def test_prose_adds_no_markup_but_code(text):

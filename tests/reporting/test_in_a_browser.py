@@ -1,6 +1,7 @@
 """Both pages, from a class graded for real, in headless Chromium."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 from urllib.parse import unquote
@@ -12,7 +13,9 @@ from tests.classroom import MEAN, RIGHT, SUMS, VARIANCE, Classroom
 
 TINY = Path(__file__).parents[1] / "courses" / "tiny"
 CLASS_SIZE = 2000
+PATIENCE_MS = 20_000  # for a busy machine
 MARKUP = "</pre></title></script><img src=x onerror=alert(1)><script>alert(2)</script>{{ 7*7 }}"
+NAMES = {"ada": "Zoë Ångström", "bo": "Bo", "hostile": MARKUP, "one": MARKUP + "1"}
 SECRET = "7654321"  # in the hidden suite's inputs
 
 HOSTILE = f"def mean(x):\n    print({MARKUP!r} * 9999)\n    raise ValueError({MARKUP!r})\n"
@@ -48,8 +51,16 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("These tests need Chromium on PATH.")
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+
+
+def enrol(room, names):
+    roster = room.root / "roster.csv"
+    rows = "".join(f"{student},{name}\n" for student, name in names.items())
+    roster.write_text(f"id,name\n{rows}", encoding="utf-8")
+    room.run("roster", roster)
 
 
 @pytest.fixture(scope="module")
@@ -60,11 +71,7 @@ def room(browser, tmp_path_factory):
     room.hand_in(one=ROUNDABOUT, two=ROUNDABOUT.replace("squares", "q"))
     room.hand_in(**{"김 #1%": MEAN})
     room.put("held/essay.pdf", "%PDF-1.4")
-    named = {"ada": "Zoë Ångström", "bo": "Bo", "hostile": MARKUP, "one": MARKUP + "1"}
-    named |= {f"s{n}": f"Student {n}" for n in range(CLASS_SIZE - 8)}
-    rows = "".join(f"{student},{name}\n" for student, name in named.items())
-    (folder / "roster.csv").write_text(f"id,name\n{rows}", encoding="utf-8")
-    room.run("roster", folder / "roster.csv")
+    enrol(room, NAMES)
     room.grade()
     room.run("adjust", "stats", "hostile", "--comment", MARKUP, "--reason", "a test")
     room.run("report", "stats")
@@ -83,7 +90,7 @@ def page(browser):
     page.on("request", requested)
     for event in ("console", "pageerror", "dialog", "requestfailed"):
         page.on(event, lambda what: trouble.append(what))
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(PATIENCE_MS)
     yield page
     page.close()
     assert trouble == []
@@ -95,15 +102,25 @@ def report(page, room):
     return page
 
 
+@pytest.fixture
+def large_report(page, room, tmp_path):
+    """The same eight hand-ins in a large class, whose page takes seconds to load."""
+    large = Classroom(shutil.copytree(room.root, tmp_path / "course"), room.inbox)
+    enrol(large, NAMES | {f"s{n}": f"Student {n}" for n in range(CLASS_SIZE - 8)})
+    large.run("report", "stats")
+    page.goto((large.root / "reports" / "stats.html").as_uri())
+    return page
+
+
 def fits_a_phone(page):
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def follow(page, link):
+def follow(page, link, within="main"):
     """Returns once the next page has loaded, and so has run its script."""
     with page.expect_navigation():
-        page.get_by_role("link", name=link, exact=True).click()
+        page.locator(within).get_by_role("link", name=link, exact=True).click()
 
 
 def ids(report):
@@ -137,7 +154,7 @@ def test_feedback_works_by_keyboard_and_prints_its_folded_checks(page, room):
 
     for key in ("Tab", "Enter"):
         page.keyboard.press(key)
-    assert page.url.endswith("#exercise-mean")
+    expect(page).to_have_url(re.compile("#exercise-mean$"))
     for key in ("Tab", "Enter"):
         page.keyboard.press(key)
     expect(check).to_be_visible()
@@ -155,7 +172,8 @@ def test_hostile_text_stays_text_in_the_report(report):
     assert fits_a_phone(report)
 
 
-def test_a_large_class_is_searched_sorted_and_filtered_by_keyboard(report):
+def test_a_large_class_is_searched_sorted_and_filtered_by_keyboard(large_report):
+    report = large_report
     expect(report.locator("#count")).to_have_text("2,000 of 2,000 students, the first 100 shown")
     report.focus("#search")
     report.keyboard.type("angstrom")
@@ -171,8 +189,10 @@ def test_a_large_class_is_searched_sorted_and_filtered_by_keyboard(report):
     report.press("#more", "Enter")
     assert len(ids(report)) == 200
 
+    assert fits_a_phone(report)
     report.press(".ranked a", "Enter")
     assert ids(report) == ["bo"]
+    expect(report).to_have_url(re.compile("#students$"))  # the jump there moves the focus
     report.press("#clear", "Enter")
     assert len(ids(report)) == 100
 
@@ -186,6 +206,6 @@ def test_links_reach_the_code_and_feedback_of_any_id(report):
     assert "김" in unquote(report.url)
     report.go_back()
     follow(report, "Class report")
-    report.fill("#search", "held")
-    follow(report, "Feedback")
+    # Nothing is typed here: the jump to `#students` may yet take the focus.
+    follow(report, "Feedback", within="tr[data-groups~=held]")
     expect(report.locator("main")).to_contain_text("no score yet")

@@ -67,14 +67,20 @@ def test_a_report_needs_work_and_keeps_no_page_from_an_earlier_one(room):
     assert not gone.exists()
 
 
-def test_leads_past_the_first_twenty_are_on_linked_pages(room):
+def test_what_is_too_long_for_a_report_is_cut_or_goes_on_linked_pages(room):
     for pair in range(21):
         zero = " + ".join(f"0 * {7919**3 * (pair + 1) * term}" for term in range(101, 112))
         source = RIGHT.replace("return ", f"return {zero} + ")
+        source += f"def variance(x):\n    return {zero} + {2 ** (pair + 10)}\n"
         room.hand_in(**{f"a{pair}": source, f"b{pair}": source})
+    room.hand_in(long=RIGHT + "#\n" * 4999)
     room.grade()
     room.run("report", "stats")
+    code = (room.root / "reports" / "stats" / "code" / "long.html").read_text(encoding="utf-8")
+    assert "3 further lines not shown" in code
     first = (room.root / "reports" / "stats.html").read_text(encoding="utf-8")
+    assert first.count('class="card cluster"') == 20
+    assert "Not shown: 1 further group" in first
     [link] = re.findall(r'href="(stats/similar/[^"]*)"', first)
     second = room.root / "reports" / link
     text = second.read_text(encoding="utf-8")
