@@ -7,6 +7,10 @@ from autograder.authoring.reference import stub_text
 from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.files import write_atomically
+from autograder.grading.diagnosis import KnownMistake
+from autograder.grading.job import Setup
+from autograder.grading.worker import Worker
+from autograder.sandbox.support import can_confine
 
 
 def outdated(course: Course, name: str) -> dict[Path, str]:
@@ -27,6 +31,16 @@ def build(course: Course, name: str) -> list[Path]:
     for path, text in changes.items():
         write_atomically(path, text)
     return list(changes)
+
+
+def build_and_try(course: Course, name: str) -> list[KnownMistake]:
+    """Runs the suites too, so that no student is the first to find one broken.
+
+    Gives what each known mistake does on the public checks.
+    """
+    build(course, name)
+    with Worker(Setup.of(course, name, confined=can_confine())) as worker:
+        return worker.known_mistakes()
 
 
 def chosen(course: Course, name: str | None) -> list[str]:

@@ -1,4 +1,4 @@
-"""Packs a part of this engine to run where gradekit is not installed."""
+"""Packs a course's files, and a part of this engine, to run where gradekit is not installed."""
 
 import ast
 import io
@@ -35,10 +35,18 @@ def _our_imports(source: bytes) -> Iterator[str]:
             )
 
 
-def requirements(*packages: str) -> list[str]:
-    """gradekit's own requirements on these packages, with their versions."""
+def files_under(folder: Path) -> list[Path]:
+    """At any depth, without Python's caches."""
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return [path for path in files if "__pycache__" not in path.relative_to(folder).parts]
+
+
+def requirements_txt(ours: Collection[str], others: Iterable[str]) -> str:
+    """The packages in `ours` at the versions that gradekit needs, then the other requirements."""
     declared = metadata.requires("gradekit") or []
-    return [line for line in declared if re.split(r"[^\w-]", line)[0] in packages]
+    lines = [line for line in declared if re.split(r"[^\w-]", line)[0] in ours]
+    lines += [line for line in others if line not in ours]
+    return "".join(f"{line}\n" for line in dict.fromkeys(lines))
 
 
 def zipped(contents: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:

@@ -2,13 +2,13 @@
 
 import json
 import secrets
-from collections.abc import Iterator
 from pathlib import Path
 
 import tzlocal
 
 import autograder
 from autograder.authoring.build import build
+from autograder.authoring.bundling import files_under
 from autograder.authoring.nbgrader_config import write_nbgrader_config
 from autograder.course import FORMAT, AssignmentFiles, Course, Settings
 from autograder.errors import GraderError
@@ -75,8 +75,10 @@ def init_course(root: Path, timezone: str | None = None, title: str = "Machine l
         if path.exists() or path.is_symlink():
             raise GraderError(f"{path} already exists, and was left as it is. Name a new folder.")
     for source, target in folders.items():
-        for path in _source_files(source):
-            write_atomically(target / path.relative_to(source), path.read_bytes())
+        for path in files_under(source):
+            inside = path.relative_to(source)
+            if not any(part.startswith(".") for part in inside.parts):
+                write_atomically(target / inside, path.read_bytes())
     _ignore_generated_files(root)
     write_nbgrader_config(root)
     settings = _COURSE_TOML.format(
@@ -100,13 +102,6 @@ def _zone_name(given: str | None) -> str:
         return Course(Path(), Settings(FORMAT, "", timezone=name)).zone.key
     except GraderError as error:
         raise GraderError(f"--timezone: {str(error).partition('`timezone`: ')[2]}") from None
-
-
-def _source_files(folder: Path) -> Iterator[Path]:
-    for path in folder.rglob("*"):
-        parts = path.relative_to(folder).parts
-        if path.is_file() and not any(part[0] == "." or part == "__pycache__" for part in parts):
-            yield path
 
 
 def _ignore_generated_files(root: Path) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 
 from autograder.authoring.build import outdated
+from autograder.authoring.bundling import files_under
 from autograder.authoring.handout_page import handout_html
 from autograder.authoring.leaks import find_leaks
 from autograder.authoring.mutants import Change, Mutant, mutants
@@ -27,6 +28,7 @@ _CONSTANTS = ["None", "0", "1", "-1", "0.5", "True", "False", "''", "[]", "{}", 
 _NON_ANSWERS = ["pass", *(f"return {constant}" for constant in _CONSTANTS)]
 
 Progress = Callable[[int, int], None]
+_Trial = Callable[[], list[Problem]]
 
 
 @dataclass
@@ -52,9 +54,7 @@ class Report:
     complete: bool = False  # False when the reference itself fails, and nothing else is tried
 
 
-def verify(
-    course: Course, name: str, seeds: int = 0, progress: Progress = lambda done, total: None
-) -> Report:
+def verify(course: Course, name: str, seeds: int, progress: Progress) -> Report:
     """`seeds` raises the number of seeds. Raises GraderError if a file cannot be used at all."""
     audit = _Audit(course, name, seeds)
     audit.report.problems += _check_public_files(course, name)
@@ -76,11 +76,7 @@ def _check_public_files(course: Course, name: str) -> list[Problem]:
         for path in outdated(course, name)
     ]
     handout_html(files)  # for its errors: a missing picture, a formula that cannot be read
-    public = {
-        _short(path, course): path.read_bytes()
-        for path in sorted(files.public.rglob("*"))
-        if path.is_file() and "__pycache__" not in path.relative_to(files.public).parts
-    }
+    public = {_short(path, course): path.read_bytes() for path in files_under(files.public)}
     return problems + [Problem(str(leak)) for leak in find_leaks(course, name, public)]
 
 
@@ -104,18 +100,18 @@ class _Audit:
         self.report = Report(name, tallies, max(seeds, RIGHT_SEEDS), max(seeds, MISTAKE_SEEDS))
 
     def run(self, trials: Trials, threads: ThreadPoolExecutor, progress: Progress) -> None:
-        def attempt(label: str, trial: Callable[[], list[Problem]]) -> list[Problem]:
+        def attempt(label: str, trial: _Trial) -> list[Problem]:
             try:
                 return trial()
             except Broken as broken:
                 return [Problem(f"{label} cannot be graded. Mend this:", code=str(broken))]
 
-        def first() -> list[Problem]:
+        def reference_alone() -> list[Problem]:
             problems = trials.right("The reference", self.reference.text, [])
             trials.hurry_mutants()
             return problems
 
-        if problems := attempt("The reference", first):
+        if problems := attempt("The reference", reference_alone):
             self.report.problems += problems
             return
         futures = [threads.submit(attempt, *trial) for trial in self._plan(trials)]
@@ -125,9 +121,9 @@ class _Audit:
         self.report.problems += problems + self._stale_waivers()
         self.report.complete = True
 
-    def _plan(self, trials: Trials) -> list[tuple[str, Callable[[], list[Problem]]]]:
+    def _plan(self, trials: Trials) -> list[tuple[str, _Trial]]:
         reference = self.reference
-        plan: list[tuple[str, Callable[[], list[Problem]]]] = []
+        plan: list[tuple[str, _Trial]] = []
         for label, source in self._right_answers().items():
             seeds = _seeds(self.report.right_seeds - 1)
             plan.append((label, partial(trials.right, label, source, seeds)))
@@ -176,7 +172,8 @@ class _Audit:
             tally.mutants += 1
             tally.killed += bool(catcher)
             tally.waived += waived
-            self._needed_waivers |= {change} if waived else set()
+            if waived:
+                self._needed_waivers.add(change)
         if catcher or waived:
             return []
         says = (
