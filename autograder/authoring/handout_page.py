@@ -3,7 +3,6 @@
 import base64
 import html
 import re
-from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -36,7 +35,7 @@ _MEDIA_TYPES = {
 def handout_html(files: AssignmentFiles) -> str:
     assignment = read_manifest(files.manifest)
     body = embed_pictures(_markdown(files.handout).render(handout_text(files, assignment)), files)
-    style = package_files(__package__).joinpath("handout.css").read_text(encoding="utf-8")
+    style = Path(__file__).with_name("handout.css").read_text(encoding="utf-8")
     colours = "\n".join(HtmlFormatter(style="friendly").get_token_style_defs("pre"))
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
@@ -48,12 +47,12 @@ def handout_html(files: AssignmentFiles) -> str:
 
 def embed_pictures(page: str, files: AssignmentFiles) -> str:
     def embed(match: re.Match[str]) -> str:
-        return f'{match[1]}"{picture_uri(html.unescape(match[3]), files)}"'
+        return f'{match[1]}"{_picture_uri(html.unescape(match[3]), files)}"'
 
     return _PICTURE.sub(embed, page)
 
 
-def picture_uri(source: str, files: AssignmentFiles) -> str:
+def _picture_uri(source: str, files: AssignmentFiles) -> str:
     """A picture that the handout names, as a `data:` address."""
     if source.startswith("data:"):
         return source

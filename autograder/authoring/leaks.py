@@ -69,10 +69,10 @@ class _Text:
 def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list[Leak]:
     """`contents` is what would go to the students of assignment `name`, by path."""
     secrets = list(_secrets(course.files(name)))
-    for other in course.assignment_names():
+    for other in sorted({*course.assignment_names()} - {name}):
         # One that is half written must not hold this one up.
         with contextlib.suppress(GraderError):
-            secrets += _secrets(course.files(other)) if other != name else ()
+            secrets += _secrets(course.files(other))
     seed, leaks = str(course.settings.seed), []
     for path, data in contents.items():
         text = _readable(path, data)
@@ -96,9 +96,9 @@ def _readable(path: str, data: bytes) -> str:
 
 
 def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, list | dict):
+    if isinstance(value, list | tuple | dict):
         for item in value.items() if isinstance(value, dict) else value:
-            yield from _strings(list(item) if isinstance(item, tuple) else item)
+            yield from _strings(item)
     else:
         yield str(value)
 
@@ -116,14 +116,19 @@ def _secrets(files: AssignmentFiles) -> Iterator[_Secret]:
     if files.hidden_suite.exists():
         yield from _hidden_checks(files)
     for path, what in ((files.mistakes, "a mistake's code"), (files.alternatives, "solution text")):
-        text, tree = read_source_file(path) if path.exists() else ("", ast.Module([], []))
-        lines = text.split("\n")
-        for node in tree.body:
-            if isinstance(node, Definition) and node.decorator_list:
-                yield _Secret(what, path, node.lineno, _code(lines, node, node))
-                body = node.body[bool(ast.get_docstring(node)) :] or node.body
-                if _size(code := _code(lines, body[0], body[-1])) >= _ANY_CODE:
-                    yield _Secret(what, path, body[0].lineno, code)
+        if path.exists():
+            yield from _catalogue_entries(path, what)
+
+
+def _catalogue_entries(path: Path, what: str) -> Iterator[_Secret]:
+    text, tree = read_source_file(path)
+    lines = text.split("\n")
+    for node in tree.body:
+        if isinstance(node, Definition) and node.decorator_list:
+            yield _Secret(what, path, node.lineno, _code(lines, node, node))
+            line, code = _body(lines, node)
+            if _size(code) >= _ANY_CODE:
+                yield _Secret(what, path, line, code)
 
 
 def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
@@ -160,10 +165,15 @@ def _hidden_checks(files: AssignmentFiles) -> Iterator[_Secret]:
             top = node.decorator_list[0] if node.decorator_list else node
             yield _Secret(what, path, node.lineno, _code(lines, top, node))
         if isinstance(node, ast.FunctionDef):
-            body = node.body[bool(ast.get_docstring(node)) :] or node.body
-            code = _code(lines, body[0], body[-1])
+            line, code = _body(lines, node)
             if _size(code) >= _ANY_CODE and not public.holds(code):
-                yield _Secret(what, path, body[0].lineno, code)
+                yield _Secret(what, path, line, code)
+
+
+def _body(lines: list[str], node: Definition) -> tuple[int, str]:
+    """The first line and the code of what follows the docstring."""
+    body = node.body[bool(ast.get_docstring(node)) :] or node.body
+    return body[0].lineno, _code(lines, body[0], body[-1])
 
 
 def _code(lines: list[str], first: ast.stmt | ast.expr, last: ast.stmt) -> str:

@@ -5,7 +5,7 @@ refused a damaged one, and copied whatever a link points to. So `start` itself i
 """
 
 import fnmatch
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -61,6 +61,10 @@ def is_chosen(folders: Any, student: str) -> bool:
     return named and student not in folders.student_id_exclude.split(",")
 
 
+def chosen_students(folders: Any, students: Iterable[str]) -> list[str]:
+    return [student for student in students if is_chosen(folders, student)]
+
+
 def _has_no_kernel(command: Any) -> bool:
     return bool(command.config.Execute.get("kernel_name") == NO_KERNEL)
 
@@ -85,12 +89,14 @@ def _autograde(course: Course, name: str, command: Any) -> None:
     chosen = (work for work in arrived if is_chosen(command.coursedir, work.origin.student))
     for standing in batch.grade(course, name, chosen).students:
         student, out_of = standing.person.id, standing.assignment.max_score
-        if is_chosen(command.coursedir, student) and standing.score is not None:
-            command.log.info("%s: %g / %g", student, standing.score, out_of)
-        elif is_chosen(command.coursedir, student):
+        if not is_chosen(command.coursedir, student):
+            continue
+        if standing.score is None:
             command.log.warning("%s: %s. %s", student, standing.status, standing.reason)
+        else:
+            command.log.info("%s: %g / %g", student, standing.score, out_of)
     register = Register(course, name)
-    copy_to_submitted(register, [s for s in register.people if is_chosen(command.coursedir, s)])
+    copy_to_submitted(register, chosen_students(command.coursedir, register.people))
 
 
 def _generate_assignment(course: Course, name: str, command: Any) -> None:

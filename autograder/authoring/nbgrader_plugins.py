@@ -11,7 +11,7 @@ from nbgrader.api import MissingEntry
 from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.plugins import CsvExportPlugin
 
-from autograder.authoring.nbgrader_hooks import is_chosen, our_assignments
+from autograder.authoring.nbgrader_hooks import chosen_students, is_chosen, our_assignments
 from autograder.errors import GraderError
 from autograder.files import write_atomically
 from autograder.grading.batch_output import bring_up_to_date
@@ -47,7 +47,7 @@ class Collect(ExchangeCollect):
                 chosen = (w for w in inbox if is_chosen(self.coursedir, w.origin.student))
                 self.log.info("Collected %d new for %s.", collect(course, name, chosen).new, name)
                 register = Register(course, name)
-                copy_to_submitted(register, _chosen(register, self.coursedir))
+                copy_to_submitted(register, chosen_students(self.coursedir, register.people))
         if not ours:
             super().start()
 
@@ -66,7 +66,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
             ours = our_assignments(self.coursedir, self.coursedir.assignment_id)
             for course, name in ours:
                 register = Register(course, name)
-                students = _chosen(register, self.coursedir)
+                students = chosen_students(self.coursedir, register.people)
                 bring_up_to_date(course, name, students)
                 returned = hand_back(register, students, self)
                 for sentence in returned.left_out:
@@ -129,10 +129,6 @@ def _their_scores(submission: Any) -> list[float | None]:
 def _as_cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     return re.sub(r"^(?=\s*[=+@-])", "'", value) if isinstance(value, str) else value
-
-
-def _chosen(register: Register, folders: Any) -> list[str]:
-    return [student for student in register.people if is_chosen(folders, student)]
 
 
 @contextmanager

@@ -84,26 +84,31 @@ def student_notebook(files: AssignmentFiles, assignment: Assignment) -> Notebook
     answers, given = _cut_stub(stub_text(files, assignment), assignment)
     cells = []
     for section in sections(files, assignment):
-        cells += [_markdown(_with_pictures(text, files)) for text in _prose(section)]
+        cells += [markdown_cell(_with_pictures(text, files)) for text in _prose(section)]
         if isinstance(section.item, Exercise):
             item = items[section.item.name]
-            cells += [_code(answers[item.name], item.answer_metadata()), *_given(given[item.name])]
-            cells.append(_code(f'check("{item.name}")', item.check_metadata()))
+            cells += [
+                code_cell(answers[item.name], item.answer_metadata()),
+                *_given(given[item.name]),
+            ]
+            cells.append(code_cell(f'check("{item.name}")', item.check_metadata()))
         elif isinstance(section.item, Question):
-            cells.append(_markdown(UNANSWERED, items[section.item.name].answer_metadata()))
-    opening = [_markdown(_HOW_TO_WORK.format(name=name))]
-    opening += [_code(_SETUP.format(name=name), cell_metadata(SETUP)), *_given(given[""])]
+            cells.append(markdown_cell(UNANSWERED, items[section.item.name].answer_metadata()))
+    opening = [markdown_cell(_HOW_TO_WORK.format(name=name))]
+    opening += [code_cell(_SETUP.format(name=name), cell_metadata(SETUP)), *_given(given[""])]
     below_title = int(cells[0]["source"].startswith("#"))
     cells[below_title:below_title] = opening
     if "explore.py" in assignment.files:
-        cells.append(_code(_EXPERIMENT, cell_metadata("gradekit-experiment")))
-    return _notebook(cells)
+        cells.append(code_cell(_EXPERIMENT, cell_metadata("gradekit-experiment")))
+    return notebook_of(cells)
 
 
 def companion_notebook(assignment: Assignment) -> Notebook:
     """For a module release through the exchange, which returns feedback only to a notebook."""
     text = _COMPANION.format(name=assignment.name, title=assignment.title)
-    return _notebook([_markdown(text), _code(_RUN_CHECKS, cell_metadata(SETUP, points=0))])
+    return notebook_of(
+        [markdown_cell(text), code_cell(_RUN_CHECKS, cell_metadata(SETUP, points=0))]
+    )
 
 
 def _prose(section: Section) -> list[str]:
@@ -149,22 +154,20 @@ def _cut_stub(stub: str, assignment: Assignment) -> tuple[dict[str, str], dict[s
 
 
 def _given(texts: list[str]) -> list[Cell]:
-    return [_code("\n".join(texts).strip("\n"))] if texts else []
+    return [code_cell("\n".join(texts).strip("\n"))] if texts else []
 
 
-def _markdown(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+def markdown_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
     return {"cell_type": "markdown", "metadata": metadata or {}, "source": source}
 
 
-def _code(source: str, metadata: dict[str, Any] | None = None) -> Cell:
-    return _markdown(source, metadata) | {
-        "cell_type": "code",
-        "execution_count": None,
-        "outputs": [],
-    }
+def code_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    cell = {"cell_type": "code", "metadata": metadata or {}, "source": source}
+    return cell | {"execution_count": None, "outputs": []}
 
 
-def _notebook(cells: list[Cell]) -> Notebook:
+def notebook_of(cells: list[Cell]) -> Notebook:
+    """The same cells always give the same notebook, where nbformat would draw random ids."""
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return {
         "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells, 1)],

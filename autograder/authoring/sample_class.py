@@ -1,12 +1,12 @@
 """A generated class: an assignment's own right and wrong answers, and the usual accidents."""
 
 import ast
-import io
 import json
 import random
-import zipfile
 from collections.abc import Collection
 
+from autograder.authoring.bundling import zipped
+from autograder.authoring.notebook import code_cell, markdown_cell, notebook_of
 from autograder.authoring.reference import Definition, read_reference
 from autograder.course import Course
 from autograder.grading.catalogue import Entry, read_catalogue
@@ -46,7 +46,7 @@ def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, 
         (f"{name}.pdf", _PDF),
     ]
     return {
-        f"{student}/{file}": data if isinstance(data, bytes) else f"# {_LABEL}\n\n{data}".encode()
+        f"{student}/{file}": data if isinstance(data, bytes) else _labelled(data)
         for student, (file, data) in zip(STUDENTS[:-1], hand_ins, strict=True)
     }
 
@@ -110,22 +110,14 @@ def _text(body: list[ast.stmt]) -> str:
 
 
 def _zipped(path: str, source: str) -> bytes:
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
-        archive.writestr(zipfile.ZipInfo(path), f"# {_LABEL}\n\n{source}")
-        archive.writestr(zipfile.ZipInfo("__MACOSX/._homework"), b"")
-    return buffer.getvalue()
+    return zipped({path: _labelled(source), "__MACOSX/._homework": b""})
 
 
 def _notebook(source: str) -> bytes:
     code = ["%matplotlib inline", *map(ast.unparse, ast.parse(source).body)]
-    blank: dict[str, object] = {
-        "cell_type": "code",
-        "metadata": {},
-        "execution_count": None,
-        "outputs": (),
-    }
-    cells = [{"cell_type": "markdown", "metadata": {}, "source": _LABEL}]
-    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}}
-    return json.dumps(
-        notebook | {"cells": [*cells, *({**blank, "source": text} for text in code)]}, indent=1
-    ).encode()
+    notebook = notebook_of([markdown_cell(_LABEL), *map(code_cell, code)])
+    return json.dumps(notebook, indent=1).encode()
+
+
+def _labelled(source: str) -> bytes:
+    return f"# {_LABEL}\n\n{source}".encode()

@@ -75,7 +75,7 @@ class Trials:
                     missed += 1
                 elif other.name != own and not _has_full_marks(other):
                     charged.append(other.name)
-            callers = []
+            callers = []  # one seed is enough to see them charged
         says = []
         if missed:
             says.append(
