@@ -11,7 +11,6 @@ from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.files import write_atomically
 from autograder.grading import batch
-from autograder.grading.batch_output import page_path
 from autograder.grading.batch_summary import Summary
 from autograder.intake.source import read_source
 from autograder.records.roster import set_roster
@@ -80,4 +79,5 @@ def _grade_sample_class(course: Course, name: str, progress: batch.Progress) -> 
     summary = batch.grade(course, name, hand_ins, options, progress)
     sheet = course.root / "reports" / f"{name}.csv"
     write_atomically(sheet, plain_csv(assignment, summary.students))
-    return Graded(summary, page_path(course, name, STUDENTS[1]), write_report(course, name), sheet)
+    page = course.feedback_page(name, STUDENTS[1])
+    return Graded(summary, page, write_report(course, name), sheet)
