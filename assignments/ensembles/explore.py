@@ -108,8 +108,8 @@ def error_against_size(work):
 
     def draw(name, predict_with_first):
         scores = np.array([accuracy(predict_with_first(size), y_held) for size in SIZES])
-        axes.plot(SIZES, 100 * (1 - scores), marker=".", label=f"{name}: {scores[-1]:.1%}")
-        axes.legend(title=f"accuracy with {most}")
+        axes.plot(SIZES, 100 * (1 - scores), marker=".", label=f"{name}: {1 - scores[-1]:.1%}")
+        axes.legend(title=f"error with {most} models")
         print(f"  {name}: {scores[0]:.1%} held-out accuracy alone, {scores[-1]:.1%} with {most}")
 
     with attempt("bagging"):
