@@ -123,10 +123,6 @@ def test_the_first_failure_has_the_diagnosis_of_the_final_feedback(desk, judge):
     )
 
 
-def test_a_notebooks_hint_is_for_the_first_exercise_that_fails(desk):
-    assert "Hint 1 of 2 for `mean`" in desk.run("-c", f"{KERNEL}print(check(hint=True))")[1]
-
-
 def test_an_interrupted_kernel_still_checks_and_a_killed_one_leaves_no_folder(desk, tmp_path):
     desk.save(RIGHT)
     (temporary := tmp_path / "temporary").mkdir()
@@ -151,8 +147,9 @@ os.killpg(os.getpid(), signal.SIGKILL)
     assert not any(temporary.iterdir())
 
 
-def test_hints_come_one_at_a_time(desk):
-    first, second = (desk.run("check.py", "--hint")[1] for _ in range(2))
+def test_hints_come_one_at_a_time_in_a_terminal_or_a_notebook(desk):
+    _, first = desk.run("check.py", "--hint")
+    _, second = desk.run("-c", f"{KERNEL}print(check(hint=True))")
     assert ("shared out" in first, "How many" in first, "How many" in second) == (True, False, True)
 
 
