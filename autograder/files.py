@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -18,3 +19,11 @@ def write_atomically(path: Path, data: bytes | str, *, durable: bool = False) ->
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def ends_with(path: Path, stamp: bytes) -> bool:
+    """Whether a file that is written with a stamp at its end is there, whole and current."""
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        file.seek(-len(stamp), os.SEEK_END)
+        return file.read() == stamp
+    return False

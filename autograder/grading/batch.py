@@ -11,7 +11,7 @@ from msgspec.structs import replace as amended
 
 from autograder.course import Course
 from autograder.errors import GraderError
-from autograder.grading.batch_output import update_gradebook, write_page
+from autograder.grading.batch_output import Output
 from autograder.grading.batch_pool import LocalPool, Pool, usable_cores
 from autograder.grading.batch_summary import Summary
 from autograder.grading.job import Job, Setup
@@ -61,8 +61,6 @@ def grade(
                 f"or take in the nbgrader exchange with `grader collect {name}`."
             )
         _Run(register, options, summary, progress, stack).grade_everyone()
-        if not options.dry_run:
-            update_gradebook(register, register.people)
     summary.students.sort(key=lambda standing: standing.person.id)
     summary.changes.sort(key=lambda change: change.student)
     return summary
@@ -95,6 +93,7 @@ class _Run:
         self.progress, self.cleanup = progress, cleanup
         self.basis = current_basis(self.course, register.assignment, confined=options.confined)
         self.on_record = Register(self.course, register.assignment.name)
+        self.output = None if options.dry_run else Output(register)
         self.pool: Pool | None = None
         self.running: dict[Future[Judgement], tuple[_Student, str, Work]] = {}
 
@@ -105,6 +104,8 @@ class _Run:
             # Enough are queued that no worker waits while this thread writes.
             self._take_results(leave=2 * self.pool.width + 1 if self.pool else 0)
         self._take_results(leave=0)
+        if self.output:
+            self.output.finish()
 
     def _begin(self, student: _Student) -> None:
         case = student.case
@@ -163,12 +164,12 @@ class _Run:
         grading = amended(old.grading, outcomes=old.grading.outcomes | student.outcomes)
         case = replace(old, grading=grading, attempts=attempts | student.attempts)
         case = self.register.settle(case)
-        if self.options.dry_run:
+        if self.output:
+            self.output.add(case)
+        else:
             known = case.person.id in self.on_record.people
             before = self.on_record.case(case.person.id).standing if known else None
             self.summary.compare(before, case.standing)
-        else:
-            write_page(self.course, case.standing)
         self.summary.add(case, judged=student.judged)
         self.progress(len(self.summary.students), len(self.register.people))
 

@@ -1,15 +1,14 @@
 """The folders that formgrader reads: `source/`, `submitted/` and `autograded/`."""
 
-import os
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
 
 import msgspec
 
 from autograder import __version__
 from autograder.assignment import Assignment
 from autograder.course import Course
+from autograder.files import ends_with
 from autograder.records.case import Case
 from autograder.records.disk import Disk
 from autograder.records.formats import digest
@@ -51,7 +50,7 @@ class Folders:
         outcome = case.outcome(receipt)
         shown = outcome and [outcome.attempt, outcome.held, bool(outcome.fault)]
         stamp = digest([self._basis, receipt.origin, receipt.files, shown])
-        if _ends_with(path, f'"{stamp}"}}}}'.encode()):
+        if ends_with(path, f'"{stamp}"}}}}'.encode()):
             return
         from autograder.records.formgrader_view import cells_for
 
@@ -73,10 +72,3 @@ class Folders:
             (folder / TIMESTAMP).unlink(missing_ok=True)
             if moment:
                 (folder / TIMESTAMP).write_bytes(timestamp_text(moment))
-
-
-def _ends_with(path: Path, ending: bytes) -> bool:
-    with suppress(OSError), path.open("rb", buffering=0) as file:
-        file.seek(-len(ending), os.SEEK_END)
-        return file.read() == ending
-    return False

@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -43,26 +42,29 @@ def write_marks(
             rows.set_mark(copy, name, mark)
 
 
-def publish(course: Course, assignment: Assignment, cases: Iterable[Case]) -> None:
-    """Show these students' work in formgrader, and their scores in the gradebook."""
-    from autograder.records.formgrader import Folders
+class Scores:
+    """Automatic scores, gathered first so that the gradebook is locked only while they go in."""
 
-    folders, due = Folders(course, assignment), course.policy(assignment.name).due
-    entries = []
-    for case in cases:  # before the gradebook is locked, which holds up formgrader
-        folders.write(case)
-        entries.append(_Entry.of(case, due))
-    with writing(course) as database:
-        rows = Rows(database, course, assignment)
-        database.execute(
-            "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1",
-            [_stored_time(due), rows.id],
-        )
-        for entry in entries:
-            student = entry.person.id
-            if copy := rows.find(student) or (entry.handed_in and rows.add(student)):
-                rows.set_scores(copy, entry.scores)
-                entry.write(database, rows.id, copy)
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self._course, self._assignment = course, assignment
+        self._due = course.policy(assignment.name).due
+        self._entries: list[_Entry] = []
+
+    def add(self, case: Case) -> None:
+        self._entries.append(_Entry.of(case, self._due))
+
+    def write(self) -> None:
+        with writing(self._course) as database:
+            rows = Rows(database, self._course, self._assignment)
+            database.execute(
+                "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1",
+                [_stored_time(self._due), rows.id],
+            )
+            for entry in self._entries:
+                student = entry.person.id
+                if copy := rows.find(student) or (entry.handed_in and rows.add(student)):
+                    rows.set_scores(copy, entry.scores)
+                    entry.write(database, rows.id, copy)
 
 
 @dataclass(frozen=True)
