@@ -1,6 +1,7 @@
 """Values as short text for people, and as JSON data for comparing later."""
 
 import math
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -15,6 +16,18 @@ _OBSERVED_ITEMS = 200
 
 
 def show(value: Any, digits: int = 6) -> str:
+    if type(value) is np.ndarray and value.dtype.kind in "bif" and 0 < value.size <= _ITEMS**2:
+        return _show_small_array(value.tobytes(), value.dtype, value.shape, digits)
+    return _show_whole(value, digits)
+
+
+@lru_cache(maxsize=256)
+def _show_small_array(data: bytes, dtype: np.dtype, shape: tuple[int, ...], digits: int) -> str:
+    """Public checks share a few examples, so most arrays have been shown before."""
+    return _show_whole(np.ndarray(shape, dtype, data), digits)
+
+
+def _show_whole(value: Any, digits: int) -> str:
     if isinstance(value, np.ndarray) and value.ndim == 2 and value.size:
         rows = [_show(row, digits, 1) for row in value[:_ITEMS]]
         text = "[" + ",\n ".join(rows + ["..."] * (len(value) > _ITEMS)) + "]"

@@ -8,6 +8,7 @@ import re
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pytest
@@ -49,15 +50,20 @@ def disclose(
     if changed and not error:
         reason = "It changes an argument, which belongs to its caller."
     place = locate(error.where) if isinstance(error, RemoteError | Stopped) else None
-    result = CheckResult(
-        check.title, check.public, verdict, reason, place, check.part, bool(changed)
+    result = partial(
+        CheckResult,
+        check.title,
+        check.public,
+        verdict,
+        place=place,
+        part=check.part,
+        changed_arguments=bool(changed),
     )
     if not check.public:
-        return result
+        return result(reason=reason)
     printed = printable(run.printed[:_MAX_PRINTED])
     mismatch = error if isinstance(error, Mismatch) else None
-    return replace(
-        result,
+    return result(
         reason=printable(_public_reason(run, changed, names) or reason)[:_MAX_REASON],
         example=_example(run, changed if not error else None, names),
         printed=printed + "\n[cut]" * (len(printed) == _MAX_PRINTED),
@@ -125,25 +131,25 @@ def _example(run: Run, changed: Call | None, names: dict[Any, list[str]]) -> Exa
     given: dict[Any, Any] = {**dict(enumerate(args)), **call.kwargs}
     if function in names:
         arguments = {_parameter(key, names[function]): show(value) for key, value in given.items()}
-        example = Example(f"{_callee(function)}({', '.join(arguments)})", arguments)
+        example = partial(Example, f"{_callee(function)}({', '.join(arguments)})", arguments)
     else:  # a method: its result depends on the calls before it
-        example = Example("\n".join(map(_written_out, calls[-_MAX_STEPS:])), {})
+        example = partial(Example, "\n".join(map(_written_out, calls[-_MAX_STEPS:])), {})
     if changed:
         key, new = next(iter(changed.changed.items()))
         what = f"{_parameter(key, names.get(function, []))} after the call"
-        return replace(example, what=what, expected=show(given.get(key)), actual=show(new))
+        return example(what, expected=show(given.get(key)), actual=show(new))
     if isinstance(run.error, Mismatch):
         compared = run.error.comparison
     else:
         compared = run.comparisons[-1] if run.comparisons and not run.error else None
     if not compared:
-        return replace(example, actual=show(call.value) if call.returned else None)
+        return example(actual=show(call.value) if call.returned else None)
     # Values that differ must not look alike.
     texts = ((show(compared.expected, n), show(compared.actual, n)) for n in (6, 12))
     expected, actual = next(texts)
     if run.error and expected == actual:
         expected, actual = next(texts)
-    return replace(example, what=compared.what, expected=expected, actual=actual)
+    return example(compared.what, expected, actual)
 
 
 def _callee(function: object) -> str:

@@ -6,10 +6,11 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
+import numpy as np
 import pytest
 
 from autograder.assignment import ARGUMENTS_PART, Assignment
@@ -30,10 +31,14 @@ class Check:
     title: str
     public: bool
     needs_pytest: bool  # for a fixture or a mark that is not ours
+    reads_output: bool
+    parameters: dict[str, object]
+    _unused_generators: dict[str, np.random.Generator] = field(default_factory=dict)  # by seed
 
-    @property
-    def reads_output(self) -> bool:
-        return "capsys" in self.item.fixturenames
+    def prepare(self, seed: str) -> None:
+        """Seed the next run's `rng` now. Every fork of this process then has its own, unused."""
+        seed = plugin.PUBLIC_SEED if self.public else seed
+        self._unused_generators[seed] = plugin.generator(seed, self.item)
 
     def run(self, student: object, seed: str) -> None:
         """Raises what the check raises."""
@@ -44,8 +49,8 @@ class Check:
         # Setting up pytest's fixtures would take longer than most checks do.
         given = {"student": student} if "student" in item.fixturenames else {}
         if "rng" in item.fixturenames:
-            given["rng"] = plugin.generator(seed, item)
-        item.function(**given | _parameters(item))
+            given["rng"] = self._unused_generators.pop(seed, None) or plugin.generator(seed, item)
+        item.function(**given, **self.parameters)
 
     def _run_by_pytest(self, student: object, seed: str) -> None:
         item, hooks = self.item, self.item.ihook
@@ -129,19 +134,17 @@ def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> C
     name = item.originalname.removeprefix("test_").replace("_", " ").capitalize() + "."
     words = inspect.getdoc(item.function) or (name if public else "A hidden check.")
     title = " ".join(words.split("\n\n")[0].split())
-    return Check(item, exercise.name, part, title, public, _needs_pytest(item))
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    needs_pytest, reads_output = _needs_pytest(item, parameters), "capsys" in item.fixturenames
+    return Check(item, exercise.name, part, title, public, needs_pytest, reads_output, parameters)
 
 
-def _parameters(item: pytest.Function) -> dict[str, object]:
-    return item.callspec.params if hasattr(item, "callspec") else {}
-
-
-def _needs_pytest(item: pytest.Function) -> bool:
+def _needs_pytest(item: pytest.Function, parameters: dict[str, object]) -> bool:
     marks = [*item.iter_markers()]
     if item.cls or any(m.name not in _PLAIN_MARKS or m.kwargs.get("indirect") for m in marks):
         return True
     arguments = inspect.signature(item.function).parameters.keys()
-    fixtures = arguments - _parameters(item).keys()
+    fixtures = arguments - parameters.keys()
     definitions = item._fixtureinfo.name2fixturedefs
     return (
         inspect.iscoroutinefunction(item.function)

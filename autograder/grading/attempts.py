@@ -57,7 +57,6 @@ class Examiner:
         needs = self._facilities.assignment.prerequisites(exercise.name)
         needs &= self._facilities.reference.keys()
         broken = frozenset(needs & (failed | self._runaway))
-        called = self._program.reach([exercise.name])
 
         tried: list[Attempt] = []  # on equal scores the first stands, having the fewest slips in it
         own = None
@@ -68,6 +67,7 @@ class Examiner:
                 return own
         if broken and not self._loads_with(broken, exercise):
             broken = OWN_CODE
+        called = self._program.reach([exercise.name])
         if broken and not (own and own.ran_away and not broken & called):
             tried.append(self._attempt(exercise, checks, broken))
         latest = tried[0] if tried else own
@@ -113,9 +113,8 @@ class Examiner:
         self, exercise: Exercise, checks: list[Check], stand_ins: frozenset[str]
     ) -> Attempt:
         key, attempt = (exercise.name, stand_ins), Attempt(stand_ins)
-        called = self._program.reach([exercise.name], without=stand_ins)
         budget = self._budgets.setdefault(key, Budget(self._seconds))
-        if called & self._looping:
+        if self._looping and self._looping & self._program.reach([exercise.name], stand_ins):
             budget.per_call = self._seconds * _REPEATED_LOOP_SHARE
         crashes: dict[str, Stopped] = {}
         for check in checks:

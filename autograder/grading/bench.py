@@ -48,6 +48,8 @@ class Bench:
                         f"{self._files.hidden_suite} has no hidden check for `{name}`, so nothing "
                         f"decides its points. Add one marked @pytest.mark.{mark}."
                     )
+        for check in checks:
+            check.prepare(self._setup.seed)
         self.checks = checks
 
     def judge(self, job: Job, start: Callable[[], Link]) -> Judgement:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -136,7 +137,7 @@ class Guests:
         waiting = [statement for statement in statements if statement not in self._stopped]
         for _ in range(_RETRY_PASSES):
             undefined = []
-            for statement in waiting:
+            for statement in self._after_plain_definitions(loaded, waiting):
                 try:
                     self._run(loaded, statement)
                 except Stopped as stop:
@@ -158,6 +159,17 @@ class Guests:
             }
             waiting = [s for s in undefined if not _is_superseded(s, final)]
         return True
+
+    def _after_plain_definitions(
+        self, loaded: Loaded, statements: list[Statement]
+    ) -> Iterator[Statement]:
+        """The rest, each once the plain definitions above it have gone in one message."""
+        for (module, is_plain), run in groupby(statements, lambda s: (s.module, s.is_plain)):
+            if is_plain:
+                loaded.host.budget = Budget(_STATEMENT_SECONDS)
+                loaded.host.request("define", (module, [statement.code for statement in run]), {})
+            else:
+                yield from run
 
     def _run(self, loaded: Loaded, statement: Statement) -> None:
         if statement.kind is Kind.IMPORT:

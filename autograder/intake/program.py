@@ -41,6 +41,7 @@ class Statement:
     code: bytes
     defines: tuple[str, ...]
     uses: frozenset[str]
+    is_plain: bool = False  # a definition that evaluates nothing, and so cannot fail
 
     @property
     def line(self) -> int:
@@ -163,8 +164,7 @@ class Program:
         defines: tuple[str, ...]
         if isinstance(node, _Definition):
             kind, defines = Kind.DEFINITION, (node.name,)
-            callees = (call.func for call in ast.walk(node) if type(call) is ast.Call)
-            self.called.update(callee.id for callee in callees if type(callee) is ast.Name)
+            self.called |= _called_in(node)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             alias = node.names[0]
             kind, defines = Kind.IMPORT, (alias.asname or alias.name.partition(".")[0],)
@@ -174,10 +174,33 @@ class Program:
             kind, defines = Kind.OTHER, tuple(sorted(stored))
         uses = frozenset(_names_in(code))
         lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-        return Statement(module, lines, kind, marshal.dumps(code), defines, uses)
+        is_plain = _only_binds_a_name(node)
+        return Statement(module, lines, kind, marshal.dumps(code), defines, uses, is_plain)
 
     def _is_unwritten(self, node: _Definition) -> bool:
         return node.name in self._exercises and _is_empty(node)
+
+
+def _called_in(definition: _Definition) -> set[str]:
+    """`ast.walk` would take longer than parsing and compiling together."""
+    called = set()
+    nodes: list[ast.AST] = [definition]
+    for node in nodes:
+        if type(node) is ast.Call and type(node.func) is ast.Name:
+            called.add(node.func.id)
+        for field in node._fields:
+            if type(child := getattr(node, field)) is list:
+                nodes += [item for item in child if isinstance(item, ast.AST)]
+            elif isinstance(child, ast.AST) and type(child) is not ast.Name:
+                nodes.append(child)
+    return called
+
+
+def _only_binds_a_name(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.FunctionDef) or node.decorator_list:
+        return False
+    defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])
+    return all(isinstance(default, ast.Constant) for default in defaults)
 
 
 def _is_empty(node: ast.stmt) -> bool:

@@ -47,17 +47,19 @@ class FileRules:
         self._shared = _ruleset(scratch_root)
         granted = {path for root in roots for path in _without(root, hidden)}
         for path in granted:
-            _allow_reading(self._shared, path)
+            self._shared.allow_path(path, _reading(path))
         for folder in importable:
             self._shared.allow_path(folder, AccessFS.READ_DIR)  # imports list their folders
         everything = roots | granted
-        self._roots = [path for path in everything if everything.isdisjoint(path.parents)]
+        self._roots = {
+            str(path): _reading(path) for path in everything if everything.isdisjoint(path.parents)
+        }
 
     def apply(self, scratch: Path) -> None:
         """Two layers, of which both must allow: the long shared one, and this guest's own."""
         with _ruleset(scratch) as own, self._shared:
-            for root in self._roots:
-                _allow_reading(own, root)
+            for root, access in self._roots.items():
+                own.allow_path(root, access)
             own.restrict()
             self._shared.restrict()
 
@@ -69,8 +71,8 @@ def _ruleset(writable: Path) -> Ruleset:
     return ruleset
 
 
-def _allow_reading(ruleset: Ruleset, path: Path) -> None:
-    ruleset.allow_path(path, _READ if path.is_dir() else AccessFS.READ_FILE)
+def _reading(path: Path) -> AccessFS:
+    return _READ if path.is_dir() else AccessFS.READ_FILE
 
 
 def _shared_library_folders() -> set[Path]:

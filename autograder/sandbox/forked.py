@@ -1,6 +1,7 @@
 """The trusted side's hold on a warm process and the guests that it forks. Linux only."""
 
 import contextlib
+import io
 import json
 import os
 import signal
@@ -153,8 +154,7 @@ class ForkedLink:
         return int(self._fact(file, key) or 0)
 
     def _fact(self, file: str, key: str) -> str:
-        with contextlib.suppress(OSError):
-            for line in Path(f"/proc/{self._pid}/{file}").read_text().splitlines():
-                if line.startswith(f"{key}:"):
-                    return line.split()[1]
+        with contextlib.suppress(OSError), io.FileIO(f"/proc/{self._pid}/{file}") as facts:
+            if value := facts.readall().partition(f"\n{key}:".encode())[2]:
+                return value.split(maxsplit=1)[0].decode()
         return ""

@@ -36,7 +36,10 @@ class Namespace:
         provided: dict[str, bytes],
     ) -> None:
         self.files = [file for file, _ in modules]
-        self._modules = [_new_module(file, names) for file, names in modules]
+        self._modules = [_new_module(file, names[0]) for file, names in modules]
+        homes = {name: self._modules[at] for at, (_, names) in enumerate(modules) for name in names}
+        for name in sorted(homes):  # a package comes before what is in it
+            _install(name, homes[name])
         self._exercises = exercises
         self._guarded = called.union(exercises)
         self._displaced: dict[str, Any] = {}
@@ -50,6 +53,12 @@ class Namespace:
         for name, content in provided.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(content)
+
+    def define(self, module: int, codes: list[bytes]) -> None:
+        """Run definitions that evaluate nothing."""
+        for code in codes:
+            exec(marshal.loads(code), vars(self._modules[module]))
+            self._bind_stand_ins()
 
     def run(self, module: int, code: bytes, kind: str, names: list[str]) -> list[str]:
         """Run one statement. Gives the functions that it overwrote, which are put back."""
@@ -126,20 +135,14 @@ def _look_up(scope: dict[str, Any], name: str) -> Any:
     return scope[name] if name in scope else getattr(builtins, name, None)
 
 
-def _new_module(file: str, names: list[str]) -> ModuleType:
-    module = ModuleType(names[0])
-    module.__file__ = str(Path(file).name)
-    is_package = module.__file__ == "__init__.py"
-    module.__package__ = names[0] if is_package else names[0].rpartition(".")[0]
-    for name in names:
-        _install(name, module)
+def _new_module(file: str, name: str) -> ModuleType:
+    module = ModuleType(name)
+    module.__file__ = file.rpartition("/")[2]
+    module.__package__ = name if module.__file__ == "__init__.py" else name.rpartition(".")[0]
     return module
 
 
 def _install(name: str, module: ModuleType) -> None:
-    for inner in [key for key in sys.modules if key.rpartition(".")[0] == name]:
-        setattr(module, inner.rpartition(".")[2], sys.modules[inner])
-        module.__path__ = []
     sys.modules[name] = module
     parent, _, child = name.rpartition(".")
     if parent:
