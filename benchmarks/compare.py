@@ -7,13 +7,19 @@ submission, and the rest is start-up. Run `python -m benchmarks.compare`.
 import sys
 import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from statistics import mean
+
+import numpy as np
 
 from benchmarks import classes, graders
 from benchmarks.bare import NAME
 from benchmarks.measure import Cost, measured, run
 
+# A shared machine's speed drifts, so the graders that the headline compares take turns.
+ROUNDS = 5
 # Multiples of the number of styles, so that each difference holds all of them equally.
 SMALL, FEW_MORE, MANY_MORE = 6, 12, 198
 # Slips in exercises that nothing builds on, which every grader should charge alike.
@@ -28,67 +34,114 @@ def with_slips(size: int) -> dict[str, str]:
     return work | {student: work[student] + code for student, (_, code) in SLIPS.items()}
 
 
-def row(
-    title: str,
-    prepare: Callable[..., graders.Run],
-    cores: int,
-    further: int = MANY_MORE,
-    make: Callable[[int], dict[str, str]] = with_slips,
-) -> Cost:
-    costs = []
-    for size in (SMALL, SMALL + further):
+@dataclass
+class Trial:
+    """One grader on one class, with its costs in each round."""
+
+    title: str
+    prepare: Callable[..., graders.Run]
+    cores: int
+    further: int = MANY_MORE
+    make: Callable[[int], dict[str, str]] = with_slips
+    rounds: int = 1
+    small: list[Cost] = field(default_factory=list)
+    large: list[Cost] = field(default_factory=list)
+
+    def run_round(self) -> None:
+        self.small.append(self._grade(SMALL))
+        self.large.append(self._grade(SMALL + self.further))
+
+    def each(self, clock: str) -> np.ndarray:
+        """Seconds of "wall" or "cpu" for a further submission, by round."""
+        pairs = zip(self.small, self.large, strict=True)
+        return np.array([getattr(b, clock) - getattr(a, clock) for a, b in pairs]) / self.further
+
+    def row(self) -> str:
+        wall, cpu = self.each("wall").mean(), self.each("cpu").mean()
+        start_up = max(mean(cost.wall for cost in self.small) - SMALL * wall, 0)
+        return (
+            f"| {self.title} | {self.cores} | {self.rounds} | {SMALL + self.further} "
+            f"| {mean(cost.wall for cost in self.large):.1f} s | {start_up:.1f} s "
+            f"| {wall * 1000:.0f} ms | {cpu * 1000:.0f} ms "
+            f"| {max(cost.megabytes for cost in self.large):.0f} MB |"
+        )
+
+    def _grade(self, size: int) -> Cost:
         with tempfile.TemporaryDirectory() as folder:
-            grade = prepare(Path(folder), work := make(size), cores)
+            grade = self.prepare(Path(folder), work := self.make(size), self.cores)
             with measured() as cost:
                 scores = grade()
-        costs.append(cost)
-        if make is with_slips:
+        if self.make is with_slips:
             lost = {student: graders.POINTS[name] for student, (name, _) in SLIPS.items()}
             if scores != {student: 100 - lost.get(student, 0) for student in work}:
-                sys.exit(f"{title} gives other scores: {scores}")
-    small, large = costs
-    each = Cost((large.wall - small.wall) / further, (large.cpu - small.cpu) / further)
-    print(
-        f"| {title} | {cores} | {SMALL + further} | {large.wall:.1f} s "
-        f"| {max(small.wall - SMALL * each.wall, 0):.1f} s | {each.wall * 1000:.0f} ms "
-        f"| {each.cpu * 1000:.0f} ms | {large.megabytes:.0f} MB |",
-        flush=True,
-    )
-    return each
+                sys.exit(f"{self.title} gives other scores: {scores}")
+        return cost
+
+
+def import_seconds() -> float:
+    with measured() as cost:
+        for _ in range(10):
+            run(sys.executable, "-c", "import numpy, scipy.optimize, pytest")
+    return cost.wall / 10
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray) -> str:
+    """Of the means, and its range where both were measured in every round."""
+    text = f"{top.mean() / bottom.mean():.1f}x"
+    if len(top) == len(bottom):
+        text += f" ({min(top / bottom):.1f} to {max(top / bottom):.1f})"
+    return text
 
 
 def main() -> None:
-    print("| grader | cores | class | in all | start-up | further, wall | further, CPU | memory |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|")
-    ours = {cores: row("gradekit", graders.gradekit, cores) for cores in (1, 2)}
-    floor = {cores: row("the bare checks", graders.bare_checks, cores) for cores in (1, 2)}
-    peers = [("a pytest process each", graders.pytest_each), ("nbgrader", graders.nbgrader)]
-    peers += [("Otter", graders.otter)] if graders.OTTER else []
-    theirs = {
-        (title, n): row(title, grader, n, FEW_MORE) for title, grader in peers for n in (1, 2)
-    }
-
-    quickest = partial(classes.correct, NAME)
-    ours_quickest = row("gradekit, the reference", graders.gradekit, 2, make=quickest)
-    floor_quickest = row("the bare checks, the reference", graders.bare_checks, 2, make=quickest)
-    row("gradekit, mistakes and loops", graders.gradekit, 2, make=partial(classes.mixed, NAME))
+    classes_of = {"": with_slips, ", the reference": partial(classes.correct, NAME)}
+    ours, floors = (
+        [
+            Trial(title + which, grader, 2, MANY_MORE, make, ROUNDS)
+            for which, make in classes_of.items()
+        ]
+        for title, grader in (
+            ("gradekit", graders.gradekit),
+            ("the bare checks", graders.bare_checks),
+        )
+    )
+    peers = [
+        Trial("nbgrader", graders.nbgrader, 1, FEW_MORE, rounds=ROUNDS),
+        Trial("nbgrader", graders.nbgrader, 2, FEW_MORE),
+        *(Trial("a pytest process each", graders.pytest_each, n, FEW_MORE) for n in (1, 2)),
+        *(Trial("Otter", graders.otter, n, FEW_MORE) for n in (1, 2) if graders.OTTER),
+    ]
+    others = [
+        Trial("gradekit", graders.gradekit, 1),
+        Trial("the bare checks", graders.bare_checks, 1),
+        Trial(
+            "gradekit, mistakes and loops", graders.gradekit, 2, make=partial(classes.mixed, NAME)
+        ),
+    ]
     for name in sorted(set(classes.COURSE.assignment_names()) - {NAME}):
-        grader = partial(graders.gradekit, name=name)
-        row(f"gradekit, {name}", grader, 2, make=partial(classes.correct, name))
-    with measured() as imports:
-        for _ in range(10):
-            run(sys.executable, "-c", "import numpy, scipy.optimize, pytest")
+        grader, make = partial(graders.gradekit, name=name), partial(classes.correct, name)
+        others.append(Trial(f"gradekit, {name}", grader, 2, make=make))
 
+    trials, imports = [ours[0], floors[0], ours[1], floors[1], *peers, *others], []
+    for number in range(ROUNDS):
+        print(f"Round {number + 1} of {ROUNDS}", file=sys.stderr)
+        imports.append(import_seconds())
+        for trial in trials:
+            if number < trial.rounds:
+                trial.run_round()
+
+    print("| grader | cores | rounds | class | in all | start-up ", end="")
+    print("| further, wall | further, CPU | memory |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|", *(trial.row() for trial in trials), sep="\n")
     print("\nEvery grader gave the same scores. A further submission on two cores, against:\n")
     print("| | mixed styles | the reference |\n|---|--:|--:|")
-    walls = {f"{title}, cores: {n}": each.wall for (title, n), each in theirs.items()}
-    for title, wall in {
-        **walls,
-        f"the imports, {imports.wall / 10:.2f} s": imports.wall / 10,
-    }.items():
-        print(f"| {title} | {wall / ours[2].wall:.1f}x | {wall / ours_quickest.wall:.1f}x |")
-    overheads = ours[2].cpu / floor[2].cpu, ours_quickest.cpu / floor_quickest.cpu
-    print("| the bare checks, in CPU time | {:.1f}x slower | {:.1f}x slower |".format(*overheads))
+    walls = {f"{peer.title}, cores: {peer.cores}": peer.each("wall") for peer in peers}
+    walls[f"the imports, {mean(imports):.2f} s"] = np.array(imports)
+    for title, wall in walls.items():
+        print(f"| {title} |", *(f"{ratio(wall, trial.each('wall'))} |" for trial in ours))
+    pairs = zip(ours, floors, strict=True)
+    overheads = (f"{ratio(trial.each('cpu'), floor.each('cpu'))} |" for trial, floor in pairs)
+    print("| times the CPU of the bare checks |", *overheads)
     if not graders.OTTER:
         print("Otter was left out: no `otter` is on PATH.")
 
