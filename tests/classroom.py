@@ -5,6 +5,9 @@ import sys
 
 from click.testing import CliRunner
 
+from autograder.records.disk import Disk
+from autograder.records.roster import stored_roster
+from autograder.records.standings import Register
 from grader_cli.main import main
 
 MEAN = "def mean(x):\n    return sum(x) / len(x)\n"
@@ -60,3 +63,16 @@ def scores(result):
 
 def counts(result):
     return result["graded"], result["reused"]
+
+
+def standings(course, name):
+    return list(Register(course, name).standings())
+
+
+def standing(course, name, student):
+    register = Register(course, name)
+    return register.case(register.find(student)).standing
+
+
+def roster(course):
+    return stored_roster(Disk(course))

@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from autograder.course import Course
 from autograder.grading.job import Job, Setup
@@ -12,6 +13,12 @@ REPOSITORY = Path(__file__).parents[1]
 TINY = REPOSITORY / "tests" / "courses" / "tiny"
 
 collect_ignore = ["courses"]
+
+# The same examples every time, however busy the machine is.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture

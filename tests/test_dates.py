@@ -76,7 +76,7 @@ def test_a_zone_name_settles_a_repeated_hour():
     assert utc("2027-11-07 01:30 EST") == "2027-11-07 06:30:00"
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.dates(date(2020, 1, 1), date(2040, 1, 1)),
     st.sampled_from(
@@ -90,7 +90,7 @@ def test_a_day_is_read_right_or_refused_and_never_misread(day, form):
         assert "/" in form and day.day <= 12
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from([*"0123456789-/:.+ TZ", "2027-04-15 ", "pm", "UTC", "May"])))
 def test_any_text_gives_a_time_or_a_message(pieces):
     try:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from autograder import __version__
 from autograder.course import Course
@@ -15,13 +14,9 @@ from autograder.records.standings import Register
 from autograder.standing import Standing, Status
 
 
-def page_path(course: Course, name: str, student: str) -> Path:
-    return course.root / "feedback" / student / name / f"{name}.html"
-
-
 def _write_page(course: Course, standing: Standing) -> None:
     """Write the page unless it already shows this standing, which its last line records."""
-    path = page_path(course, standing.assignment.name, standing.person.id)
+    path = course.feedback_page(standing.assignment.name, standing.person.id)
     if standing.status is Status.MISSING:
         path.unlink(missing_ok=True)  # left by a mark that has since been cleared
         return

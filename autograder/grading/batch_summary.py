@@ -47,7 +47,7 @@ class Summary:
     def compare(self, before: Standing | None, after: Standing) -> None:
         exercises = {}
         if before and before.score is not None and after.score is not None:
-            names = [*_results(before), *self.assignment.exercises]
+            names = [*before.results, *self.assignment.exercises]
             pairs = {name: (before.points(name), after.points(name)) for name in names}
             exercises = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
         old_score = before.score if before else None
@@ -74,7 +74,7 @@ class Summary:
 
 
 def student_json(standing: Standing) -> dict[str, Any]:
-    assignment, results = standing.assignment, _results(standing)
+    assignment, results = standing.assignment, standing.results
     graded = standing.score is not None
     return {
         "student": standing.person.id,
@@ -109,10 +109,6 @@ def _exercise_json(
         "mistake": result.diagnosis.mistake if result and result.diagnosis else None,
         "relied_on": result.relied_on if result else [],
     }
-
-
-def _results(standing: Standing) -> dict[str, ExerciseResult]:
-    return {r.name: r for r in standing.judgement.exercises} if standing.judgement else {}
 
 
 def _before_and_after(pair: Pair) -> dict[str, float | None]:

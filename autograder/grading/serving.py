@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 # Scratch code often imports these, at a second each. They get a warm process of their own.
 _HEAVY = ("matplotlib.pyplot", "pandas", "scipy.stats")
-_MENTIONS_HEAVY = re.compile(r"^[ \t]*(import|from) .*\b(matplotlib|pylab|pandas|stats)\b", re.M)
+_MENTIONS_HEAVY = re.compile(
+    r"^[ \t]*(import|from) .*\b(matplotlib|pylab|pandas|scipy\b.{0,200}\bstats)\b", re.M
+)
 
 
 class _Sandboxes:

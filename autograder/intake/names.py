@@ -18,9 +18,6 @@ def storable(text: str) -> str:
     return unicodedata.normalize("NFC", _NOT_STORABLE.sub("\ufffd", text))
 
 
-printable = storable  # the name that `records.exchange` still imports
-
-
 def folded(text: str) -> str:
     """What is left of `text` on a disk that ignores case and Unicode form."""
     return unicodedata.normalize("NFC", text.casefold())

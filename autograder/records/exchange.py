@@ -17,7 +17,7 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.dates import read_deadline, spell
 from autograder.errors import GraderError
-from autograder.intake.names import printable, safe_id
+from autograder.intake.names import safe_id, storable
 from autograder.intake.source import read_folder
 from autograder.records.disk import Disk
 from autograder.records.exchange_settings import exchange_step
@@ -48,7 +48,7 @@ class Inbox:
 
     def __iter__(self) -> Iterator[HandIn]:
         for entry in sorted(self.entries, key=lambda entry: (entry.claimed, entry.time)):
-            student, name = safe_id(entry.claimed), printable(entry.path.name)
+            student, name = safe_id(entry.claimed), storable(entry.path.name)
             # The student can go on changing the folder, so what was first collected stands.
             if known := [r for r in self.store.receipts(student) if r.origin.entry == name]:
                 yield self.store.hand_in(known[0])
@@ -58,7 +58,7 @@ class Inbox:
 
     def has_collected(self, entry: _Entry) -> bool:
         receipts = self.store.receipts(safe_id(entry.claimed))
-        return any(receipt.origin.entry == printable(entry.path.name) for receipt in receipts)
+        return any(receipt.origin.entry == storable(entry.path.name) for receipt in receipts)
 
 
 def read_exchange(course: Course, assignment: Assignment) -> Inbox:

@@ -56,7 +56,7 @@ def hand_back(register: Register, students: list[str], step: Any) -> Returned:
         if not case.counted:
             continue
         student = case.person.id
-        page = register.course.root / "feedback" / student / name / f"{name}.html"
+        page = register.course.feedback_page(name, student)
         if case.awaits_grading(case.counted):
             returned.left_out.append(f"{student}'s work is not graded yet.")
         elif address := _address(case, register.store):

@@ -79,14 +79,13 @@ class _Entry:
     @classmethod
     def of(cls, case: Case, due: datetime | None) -> "_Entry":
         standing = case.standing
-        results = standing.judgement.exercises if standing.judgement else []
         extension = None
         if due and case.due and case.due != due:
             extension = _EPOCH + (case.due.astimezone(UTC) - due.astimezone(UTC))
         return cls(
             case.person,
             standing.origin is not None,
-            {result.name: result.score for result in results},
+            {name: result.score for name, result in standing.results.items()},
             standing.penalty,
             standing.origin.submitted_at if standing.origin else None,
             extension,

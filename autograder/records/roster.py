@@ -20,10 +20,6 @@ def stored_roster(disk: Disk) -> list[Person]:
     return disk.load("roster.json", list[Person], [])
 
 
-def roster(course: Course) -> list[Person]:
-    return stored_roster(Disk(course))
-
-
 def set_roster(course: Course, people: list[Person]) -> RosterChange:
     """Replace the list. Those who stay keep their earlier ids, which old hand-ins are under."""
     disk = Disk(course)

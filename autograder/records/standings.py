@@ -19,16 +19,6 @@ from autograder.submission import HandIn, Origin
 from autograder.work import Work
 
 
-def standings(course: Course, name: str) -> list[Standing]:
-    """Everyone who handed in or is on the roster, by id."""
-    return list(Register(course, name).standings())
-
-
-def standing(course: Course, name: str, student: str) -> Standing:
-    register = Register(course, name)
-    return register.case(register.find(student)).standing
-
-
 class Register:
     """The class, for one assignment. Students are read one at a time, so memory stays small."""
 

@@ -20,7 +20,7 @@ PUBLIC = ROOT / "assignments/decision_trees"
 HANDOUT = (PUBLIC / "README.md").read_text(encoding="utf-8")
 trees = SimpleNamespace(**runpy.run_path(str(ROOT / "solutions/decision_trees/decision_trees.py")))
 
-seeded = settings(derandomize=True, deadline=None, max_examples=40)
+seeded = settings(max_examples=40)
 seeds = st.integers(0, 2**32)
 
 

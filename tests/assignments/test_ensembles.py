@@ -26,7 +26,7 @@ HANDOUT = (PUBLIC / "README.md").read_text(encoding="utf-8")
 ensembles = SimpleNamespace(**runpy.run_path(str(REFERENCE)))
 learners = SimpleNamespace(**runpy.run_path(str(PUBLIC / "learners.py")))
 
-seeded = settings(derandomize=True, deadline=None, max_examples=10)
+seeded = settings(max_examples=10)
 seeds = st.integers(0, 2**32)
 
 

@@ -28,7 +28,7 @@ def load(path):
 
 reference = load(PRIVATE / "logistic_regression.py")
 explore = load(PUBLIC / "explore.py")
-seeded = settings(derandomize=True, deadline=None, max_examples=25)
+seeded = settings(max_examples=25)
 
 
 @st.composite

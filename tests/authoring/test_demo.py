@@ -5,10 +5,10 @@ from click.testing import CliRunner
 
 from autograder.authoring.demo import demo_course
 from autograder.errors import GraderError
-from autograder.records.roster import roster, set_roster
-from autograder.records.standings import standings
+from autograder.records.roster import set_roster
 from autograder.standing import Person
 from grader_cli.main import main
+from tests.classroom import roster, standings
 
 
 def test_it_grades_the_class_and_can_be_run_again(tmp_path):

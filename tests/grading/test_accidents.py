@@ -1,9 +1,14 @@
 """An accident costs only what it touched."""
 
 import textwrap
+from contextlib import closing
 
 import pytest
 
+from autograder.checks.disclosure import Fault
+from autograder.grading import loading
+from autograder.intake.program import Program
+from autograder.sandbox.forked import ForkServer
 from autograder.work import SourceFile, Work
 
 MEAN = "def mean(x):\n    return sum(x) / len(x)\n"
@@ -248,3 +253,31 @@ def test_file_size_and_open_files_are_limited(judge):
     scratch = "open('big', 'wb').truncate(65 << 20)\n[open('big') for _ in range(128)]\n"
     too_large, too_many = judge("stats", RIGHT + scratch).repairs
     assert ("File too large" in too_large, "Too many open files" in too_many) == (True, True)
+
+
+def test_top_level_code_that_is_slow_in_all_is_held(course, monkeypatch):
+    monkeypatch.setattr(loading, "_TOP_LEVEL_SECONDS", 0.5)
+    assignment = course.assignment("stats")
+    busy = "end = time.process_time() + 0.1\nwhile time.process_time() < end: pass\n"
+
+    def load(statements):
+        work = Work.of("stats", f"import time\n{RIGHT}{busy * statements}")
+        facilities = loading.Facilities(assignment, server.start)
+        with closing(loading.Guests(facilities, Program(work, assignment.exercises))) as guests:
+            return guests.get().functions
+
+    with closing(ForkServer(confined=True)) as server:
+        assert "mean" in load(1)
+        with pytest.raises(Fault, match=r"top-level code runs for over 0\.5 seconds"):
+            load(2000)
+
+
+def test_a_statement_sees_the_definitions_above_it_and_none_below(judge):
+    source = """
+def power(): return 1
+def scale(): return 1
+POWER = power() + scale()
+def power(): return 5
+def variance(x, power=POWER): return mean((x - mean(x)) ** power)
+"""
+    assert verdicts(judge("stats", source + MEAN)) == ["passed", "passed"]

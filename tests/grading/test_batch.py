@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from autograder.records.standings import Register, standing
-from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom, counts, scores
+from autograder.records.standings import Register
+from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom, counts, scores, standing
 
 HIDDEN = "solutions/stats/test_hidden.py"
 STRICTER = '''

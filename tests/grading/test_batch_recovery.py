@@ -13,8 +13,7 @@ import psutil
 import pytest
 
 from autograder.records.disk import Disk
-from autograder.records.standings import standings
-from tests.classroom import RIGHT, SLOW, SUMS, Classroom, counts, scores
+from tests.classroom import RIGHT, SLOW, SUMS, Classroom, counts, scores, standings
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs confinement and signals")
 CLASS = {f"s{n}": SLOW if n % 2 else SUMS for n in range(10)}

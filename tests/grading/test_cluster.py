@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 
 from autograder.course import Course
-from autograder.records.standings import standings
-from tests.classroom import RIGHT, SLOW, SUMS, Classroom
+from tests.classroom import RIGHT, SLOW, SUMS, Classroom, standings
 
 pytest.importorskip("distributed")
 pytestmark = pytest.mark.skipif(

@@ -79,3 +79,17 @@ def test_a_worker_that_cannot_start_stops_the_run_and_holds_nobody(course):
     stopped = pytest.raises(GraderError, match="A worker cannot start")
     with worker_with(course, "import os; os._exit(1)") as worker, stopped:
         worker.judge(job(course))
+
+
+def test_every_student_and_every_retry_gets_the_same_random_inputs(course, tmp_path):
+    check = f"""
+@pytest.mark.exercise("variance")
+def test_notes_its_draw(student, rng):
+    with open({str(tmp_path / "draws")!r}, "a") as file:
+        print(rng.random(), file=file)
+"""
+    with worker_with(course, check) as worker:
+        for change in ("", "def mean(x):\n    return 0\n", ""):
+            worker.judge(job(course, change))
+    draws = (tmp_path / "draws").read_text().split()
+    assert (len(draws), len(set(draws))) == (5, 1)  # the reference, three students and a retry

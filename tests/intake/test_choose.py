@@ -261,7 +261,7 @@ def test_the_order_of_files_does_not_matter(kit):
     assert kit.choose(files) == kit.choose(dict(reversed(files.items())))
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(st.dictionaries(st.integers(0, 110), st.sampled_from([0, 1, 8, 99, 255]), max_size=6))
 def test_a_zip_with_any_damage_is_either_work_or_held(kit, damage):
     data = bytearray(kit.zip({zipfile.ZipInfo("é.py"): "def mean(): 1"}))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from IPython.core.inputtransformer2 import TransformerManager
 
-fuzz = settings(derandomize=True, deadline=None, max_examples=200)
+fuzz = settings(max_examples=200)
 
 
 def text_of(kit, *cells):

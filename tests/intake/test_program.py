@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from autograder.intake.program import Kind, Program
 from autograder.work import Work
 
-seeded = settings(derandomize=True, deadline=None, max_examples=400)
+seeded = settings(max_examples=400)
 
 FUNCTIONS = {
     "first": 'def first(x):\n    """One.\n\nAt the margin.\n    """\n    return [x,\n1]\n',
@@ -86,3 +86,16 @@ def test_code_too_deep_for_python_costs_only_its_statement(line):
     text = f"{FUNCTIONS['first']}{line}\n{FUNCTIONS['third']}"
     assert len(program(text).unparsed) == 1
     assert {"first", "third"} <= defined(text).keys()
+
+
+def test_called_names_are_found_wherever_a_definition_calls_them():
+    text = """
+@a()
+def first(x=b(), *, y=c()):
+    return [d(e(1), k=f()) for z in g(x) if h(z)], {**i()}, lambda: j().method(unseen), f"{k()}"
+class Second(l()):
+    def method(self):
+        with m(): raise n()
+outside()
+"""
+    assert program(text).called == set("abcdefghijklmn")

@@ -15,7 +15,7 @@ from autograder.intake.source import read_folder, read_source
 from autograder.submission import Origin
 
 NEW_YORK = ZoneInfo("America/New_York")
-fuzz = settings(derandomize=True, deadline=None, max_examples=100)
+fuzz = settings(max_examples=100)
 
 
 @pytest.fixture(params=["folder", "zip"])

@@ -7,9 +7,8 @@ import pytest
 
 from autograder.course import Course
 from autograder.records.gradebook import write_marks
-from autograder.records.standings import standing
 from autograder.standing import Mark
-from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom, counts, scores
+from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom, counts, scores, standing
 
 RULES = """
 [assignments.stats]

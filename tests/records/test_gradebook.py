@@ -119,7 +119,7 @@ MARKS = st.builds(
 MANIFESTS = st.dictionaries(NAMES, st.booleans(), min_size=1)
 
 
-@settings(derandomize=True, deadline=None, max_examples=30)
+@settings(max_examples=30)
 @given(st.lists(st.tuples(MANIFESTS, NAMES, st.dictionaries(NAMES, MARKS)), max_size=6))
 def test_marks_read_back_through_any_change_of_manifest(tmp_path_factory, steps):
     course, expected = Course(tmp_path_factory.mktemp("marks"), Settings(1, "seed")), {}

@@ -1,8 +1,9 @@
 import pytest
 
 from autograder.course import Course, Settings
-from autograder.records.roster import roster, set_roster
+from autograder.records.roster import set_roster
 from autograder.standing import Person
+from tests.classroom import roster
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ def test_a_hand_in_comes_back_as_it_arrived_and_shared_bytes_are_kept_once(store
     assert len(list(store.disk.root.glob("files/*/*"))) == 1
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(st.lists(st.sampled_from([b"A", b"B", b"C"]), min_size=1, max_size=6))
 def test_without_times_each_change_is_a_hand_in_and_a_repeat_is_not(tmp_path_factory, versions):
     with Rehearsal.of(bare_course(tmp_path_factory.getbasetemp() / "unwritten")) as disk:

@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.assignment import Assignment, Exercise, Question
@@ -198,7 +198,6 @@ def test_only_forty_repairs_are_listed():
     assert re.search(r"Repair 40\. ?And 2 more", text)
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.text(alphabet="`<>&\"'/ab \n\0\ud800"))
 def test_prose_adds_no_markup_but_code(text):
     made = str(prose(text))

@@ -85,7 +85,7 @@ def test_no_other_byte_changes(fill, encoding):
     assert fill(sheet.format("").encode(encoding)).data == sheet.format(90).encode(encoding)
 
 
-@settings(derandomize=True, deadline=None, max_examples=60)
+@settings(max_examples=60)
 @given(
     st.lists(st.text('a ,;"\n\r\té', max_size=5), min_size=2, max_size=2), st.sampled_from(",;\t")
 )

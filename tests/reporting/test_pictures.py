@@ -28,7 +28,6 @@ def test_larger_values_are_higher_and_a_gap_breaks_the_line():
     assert plot.y_ticks[0] == (204, "0")
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(NUMBERS, st.none() | NUMBERS, NUMBERS), max_size=6))
 def test_any_values_stay_inside_the_picture(rows):
     plot = draw_curves(Curves("z", *([row[i] for row in rows] for i in range(3))))
@@ -36,7 +35,7 @@ def test_any_values_stay_inside_the_picture(rows):
     assert 1 <= len(plot.y_ticks) <= 7
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(TREES)
 def test_a_trees_nodes_fit_and_never_overlap(tree):
     drawing = draw_tree(tree)

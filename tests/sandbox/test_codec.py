@@ -13,7 +13,7 @@ from autograder.sandbox.codec import CodecError
 from autograder.sandbox.handles import Handles
 
 ONE_VALUE = struct.pack("<I", 1)
-seeded = settings(derandomize=True, deadline=None, max_examples=300)
+seeded = settings(max_examples=300)
 
 dtypes = st.sampled_from(["?", "i1", ">i4", "u8", "f2", "f4", ">f8", "c16", "U3", "S2"])
 shapes = arrays.array_shapes(min_dims=0, min_side=0, max_side=3)
