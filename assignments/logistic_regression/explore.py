@@ -27,12 +27,12 @@ class Penguins(NamedTuple):
 
 
 def load():
-    """Return the penguins to train on, and every fourth one, held out to test on."""
+    """Return the penguins to train on, and every fifth one, held out to test on."""
     with Path(__file__).with_name("penguins.csv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["bill_length_mm"] != "NA"]
     bills = np.array([[row["bill_length_mm"], row["bill_depth_mm"]] for row in rows], dtype=float)
     species = np.array([SPECIES.index(row["species"]) for row in rows])
-    held = np.arange(len(rows)) % 4 == 3
+    held = np.arange(len(rows)) % 5 == 4  # the sexes alternate, so the step must be odd
     return Penguins(bills[~held], species[~held]), Penguins(bills[held], species[held])
 
 

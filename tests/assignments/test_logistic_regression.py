@@ -162,11 +162,18 @@ def test_the_handout_has_the_true_figures():
     assert [text for text in texts if text not in handout] == []
 
 
+def test_the_held_out_penguins_are_like_the_rest():
+    train, held_out = explore.load()
+    for label in range(3):
+        seen, unseen = (part.bills[part.species == label] for part in (train, held_out))
+        assert (abs(unseen.mean(axis=0) - seen.mean(axis=0)) < seen.std(axis=0) / 2).all()
+
+
 def test_the_experiment_draws_three_pictures(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     assert len(explore.main(reference)) == 3
     assert {path.stem for path in tmp_path.glob("*.png")} == {"losses", "learning_rates", "regions"}
-    assert "lam = 1: held-out accuracy 96.5%" in capsys.readouterr().out
+    assert "lam = 1: held-out accuracy 92.6%" in capsys.readouterr().out
 
 
 def test_the_experiment_names_what_is_unwritten_and_draws_the_rest(tmp_path, monkeypatch, capsys):
