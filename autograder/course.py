@@ -121,18 +121,7 @@ class Course:
 
     @property
     def zone(self) -> ZoneInfo:
-        name = self.settings.timezone.strip()
-        try:
-            return ZoneInfo(name)
-        except (KeyError, ValueError, OSError):
-            known = {zone.lower(): zone for zone in available_timezones()}
-        if (plain := name.lower().replace(" ", "_")) in known:
-            return ZoneInfo(known[plain])
-        near = difflib.get_close_matches(plain, known, n=1)
-        raise GraderError(
-            f"{self.root / 'course.toml'}, key `timezone`: `{name}` is not a time zone. "
-            f"Use a name like {known[near[0]] if near else 'Europe/Berlin'}."
-        )
+        return read_zone(self.settings.timezone, f"{self.root / 'course.toml'}, key `timezone`")
 
     def policy(self, name: str) -> Policy:
         tables = {
@@ -152,3 +141,19 @@ class Course:
                     f"Remove the table, or name it after one of: {', '.join(names)}."
                 )
             self.policy(name)
+
+
+def read_zone(name: str, where: str) -> ZoneInfo:
+    """`where` says where the name was given, for the error."""
+    name = name.strip()
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        known = {zone.lower(): zone for zone in available_timezones()}
+    if (plain := name.lower().replace(" ", "_")) in known:
+        return ZoneInfo(known[plain])
+    near = difflib.get_close_matches(plain, known, n=1)
+    raise GraderError(
+        f"{where}: `{name}` is not a time zone. "
+        f"Use a name like {known[near[0]] if near else 'Europe/Berlin'}."
+    )

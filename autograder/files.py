@@ -1,9 +1,21 @@
-"""Writing that a crash cannot leave half done."""
+"""Reading with errors that name the fix, and writing that a crash cannot leave half done."""
 
 import os
 import secrets
 from contextlib import suppress
 from pathlib import Path
+
+from autograder.errors import GraderError
+
+
+def read_text(path: Path) -> str:
+    """A file that course staff wrote."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise GraderError(f"{path} is missing. Put it back.") from None
+    except UnicodeDecodeError:
+        raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def write_atomically(path: Path, data: bytes | str, *, durable: bool = False) -> None:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from autograder.errors import GraderError
+from autograder.files import read_text
 
 Table = TypeVar("Table", bound=msgspec.Struct)
 
@@ -16,9 +17,7 @@ Table = TypeVar("Table", bound=msgspec.Struct)
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         # Text pasted from a web page has no-break spaces, which nobody can see to remove.
-        return tomllib.loads(path.read_text(encoding="utf-8-sig").replace("\xa0", " "))
-    except UnicodeDecodeError:
-        raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        return tomllib.loads(read_text(path).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         raise GraderError(f"{path} is not valid TOML: {error}. Correct that line.") from None
 

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from autograder.authoring.handout import handout_text, read_text
+from autograder.authoring.handout import handout_text
 from autograder.authoring.reference import stub_text
 from autograder.course import Course
 from autograder.errors import GraderError
-from autograder.files import write_atomically
+from autograder.files import read_text, write_atomically
 from autograder.grading.diagnosis import KnownMistake
 from autograder.grading.job import Setup
 from autograder.grading.worker import Worker

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from autograder.assignment import Assignment, Exercise, Question
 from autograder.course import AssignmentFiles
 from autograder.errors import GraderError
+from autograder.files import read_text
 
 _MARK = re.compile(r"\s*<!--\s*(?:(exercise|question)\s*:\s*(\S+?)|end)\s*-->\s*", re.IGNORECASE)
 _END = "<!-- end -->"
@@ -63,15 +64,6 @@ def handout_text(files: AssignmentFiles, assignment: Assignment) -> str:
         if item := section.item:
             pieces.append(f"<!-- {_kind(item)}: {item.name} -->\n\n{section.block}\n\n{_END}\n")
     return "".join(pieces)
-
-
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        raise GraderError(f"{path} is missing. Put it back.") from None
-    except UnicodeDecodeError:
-        raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def _kind(item: Exercise | Question) -> str:

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.handout import read_text
 from autograder.authoring.reference import Definition, Reference, read_reference
 from autograder.course import AssignmentFiles, Course
 from autograder.errors import GraderError
+from autograder.files import read_text
 from autograder.grading.catalogue import read_source_file
 
 # Lengths in tokens, below which two authors may well write the same code by chance.

@@ -1,7 +1,6 @@
 """The classes that a course's `nbgrader_config.py` names. Their dotted names must not change."""
 
 import csv
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,7 +21,7 @@ from autograder.records.exchange import read_inbound
 from autograder.records.exchange_release import hand_back
 from autograder.records.exchange_submitted import copy_to_submitted
 from autograder.records.standings import Register
-from autograder.reporting.export import final_score
+from autograder.reporting.export import as_text, final_score
 from autograder.standing import Standing
 from autograder.submission import Origin
 
@@ -127,8 +126,7 @@ def _their_scores(submission: Any) -> list[float | None]:
 
 
 def _as_cell(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return re.sub(r"^(?=\s*[=+@-])", "'", value) if isinstance(value, str) else value
+    return as_text(value) if isinstance(value, str) else value
 
 
 @contextmanager

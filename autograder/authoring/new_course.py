@@ -10,7 +10,7 @@ import autograder
 from autograder.authoring.build import build
 from autograder.authoring.bundling import files_under
 from autograder.authoring.nbgrader_config import write_nbgrader_config
-from autograder.course import FORMAT, AssignmentFiles, Course, Settings
+from autograder.course import FORMAT, AssignmentFiles, Course, read_zone
 from autograder.errors import GraderError
 from autograder.files import write_atomically
 
@@ -98,10 +98,7 @@ def _zone_name(given: str | None) -> str:
         raise GraderError(
             "This machine's time zone is unclear. Name one, as in --timezone Europe/Berlin."
         ) from None
-    try:
-        return Course(Path(), Settings(FORMAT, "", timezone=name)).zone.key
-    except GraderError as error:
-        raise GraderError(f"--timezone: {str(error).partition('`timezone`: ')[2]}") from None
+    return read_zone(name, "--timezone").key
 
 
 def _ignore_generated_files(root: Path) -> None:

@@ -11,6 +11,7 @@ from msgspec.structs import replace as amended
 
 from autograder.course import Course
 from autograder.errors import GraderError
+from autograder.files import read_text
 from autograder.grading.batch_output import Output
 from autograder.grading.batch_pool import LocalPool, Pool, usable_cores
 from autograder.grading.batch_summary import Summary
@@ -178,7 +179,7 @@ class _Run:
         files = self.course.files(self.register.assignment.name)
         if not files.stub.is_file():
             raise GraderError(f"{files.stub} is missing. Make it with `grader build {files.name}`.")
-        return files.stub.read_text(encoding="utf-8-sig")
+        return read_text(files.stub)
 
     def _started_pool(self) -> Pool:
         if self.pool is None:

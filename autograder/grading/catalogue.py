@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import GraderError
+from autograder.files import read_text
 
 _Definition = ast.FunctionDef | ast.ClassDef
 _KEYWORDS = {"mistake": ("nudge", "same_as"), "alternative": ("style",)}
@@ -64,13 +65,9 @@ class Catalogue:
 
 
 def read_source_file(path: Path) -> tuple[str, ast.Module]:
+    text = read_text(path)
     try:
-        text = path.read_text(encoding="utf-8-sig")
         return text, ast.parse(text)
-    except FileNotFoundError:
-        raise GraderError(f"{path} is missing. Put it back.") from None
-    except UnicodeDecodeError:
-        raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except SyntaxError as error:
         raise GraderError(f"{path}, line {error.lineno}: {error.msg}. Correct it.") from None
 

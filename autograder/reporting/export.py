@@ -34,8 +34,8 @@ def plain_csv(assignment: Assignment, standings: Iterable[Standing]) -> str:
         numbers += [standing.points(item) if graded else None for item in items]
         numbers += [standing.penalty if graded else None]
         note = why_no_score(standing) or (standing.lateness.says if standing.lateness else "")
-        texts = map(_as_text, (person.id, person.name, person.email, standing.status))
-        writer.writerow([*texts, *map(_as_number, numbers), _as_text(note)])
+        texts = map(as_text, (person.id, person.name, person.email, standing.status))
+        writer.writerow([*texts, *map(_as_number, numbers), as_text(note)])
     return output.getvalue()
 
 
@@ -43,6 +43,6 @@ def _as_number(value: float | None) -> str:
     return "" if value is None else number(value, places=4)
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
