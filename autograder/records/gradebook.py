@@ -60,7 +60,8 @@ class Scores:
                 "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1",
                 [_stored_time(self._due), rows.id],
             )
-            for entry in self._entries:
+            # Results come in any order, and nbgrader lists students in the order of their rows.
+            for entry in sorted(self._entries, key=lambda entry: entry.person.id):
                 student = entry.person.id
                 if copy := rows.find(student) or (entry.handed_in and rows.add(student)):
                     rows.set_scores(copy, entry.scores)

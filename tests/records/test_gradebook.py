@@ -13,6 +13,7 @@ from autograder.assignment import Assignment, Exercise, Question
 from autograder.course import Course, Settings
 from autograder.errors import GraderError
 from autograder.grading import batch
+from autograder.grading.batch_output import bring_up_to_date
 from autograder.records import gradebook_database
 from autograder.records.gradebook import read_marks, write_marks
 from autograder.standing import Mark
@@ -226,3 +227,10 @@ def test_a_gradebook_that_cannot_be_used_says_why(course, monkeypatch, harm, say
             read_marks(course, assignment)
         with pytest.raises(GraderError, match=says):
             write_marks(course, assignment, "ada", {})
+
+
+def test_students_are_listed_by_id_whoever_is_graded_first(site):
+    site.grade(ada=RIGHT, bo=HALF)
+    (site.root / "gradebook.db").unlink()
+    bring_up_to_date(site.course, "stats", ["bo", "ada"])
+    assert [student for _, student in site.exported()] == ["ada", "bo"]
