@@ -37,13 +37,11 @@ class Student:
 
     def __init__(self, host: Host, names: dict[str, Any]) -> None:
         self.__host = host
-        self.__names = names  # what has been looked up in this guest
+        vars(self).update(names)  # what has been looked up in this guest
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        if name in self.__names:
-            return self.__names[name]
         return self.__host.request("get", (name,), {})
 
 
