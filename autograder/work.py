@@ -1,6 +1,6 @@
 """One student's source text, ready to be judged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -28,3 +28,9 @@ class Work:
     @classmethod
     def of(cls, module: str, text: str) -> "Work":
         return cls(SourceFile(f"{module}.py", module, text))
+
+    @classmethod
+    def named(cls, module: str, main: SourceFile, helpers: tuple[SourceFile, ...]) -> "Work":
+        # A notebook may import the module of the assignment's name, and add to it.
+        taken = any(helper.module == module for helper in helpers)
+        return cls(replace(main, module=f"_{module}" if taken else module), helpers)

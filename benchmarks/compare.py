@@ -78,6 +78,14 @@ class Trial:
         return cost
 
 
+def on_both_classes(title: str, prepare: Callable[..., graders.Run]) -> list[Trial]:
+    reference = partial(classes.correct, NAME)
+    return [
+        Trial(title, prepare, 2, rounds=ROUNDS),
+        Trial(f"{title}, the reference", prepare, 2, make=reference, rounds=ROUNDS),
+    ]
+
+
 def import_seconds() -> float:
     with measured() as cost:
         for _ in range(10):
@@ -94,17 +102,8 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> str:
 
 
 def main() -> None:
-    classes_of = {"": with_slips, ", the reference": partial(classes.correct, NAME)}
-    ours, floors = (
-        [
-            Trial(title + which, grader, 2, MANY_MORE, make, ROUNDS)
-            for which, make in classes_of.items()
-        ]
-        for title, grader in (
-            ("gradekit", graders.gradekit),
-            ("the bare checks", graders.bare_checks),
-        )
-    )
+    ours = on_both_classes("gradekit", graders.gradekit)
+    floors = on_both_classes("the bare checks", graders.bare_checks)
     peers = [
         Trial("nbgrader", graders.nbgrader, 1, FEW_MORE, rounds=ROUNDS),
         Trial("nbgrader", graders.nbgrader, 2, FEW_MORE),

@@ -15,9 +15,16 @@ from autograder.authoring.handout_page import embed_pictures
 from autograder.authoring.reference import Definition, stub_text
 from autograder.course import AssignmentFiles
 from autograder.records.formgrader_answers import question_label
-from autograder.records.gradebook_cells import SETUP, UNANSWERED, cell_metadata, items_of
+from autograder.records.gradebook_cells import (
+    SETUP,
+    UNANSWERED,
+    Cell,
+    cell_metadata,
+    code_cell,
+    items_of,
+    markdown_cell,
+)
 
-Cell = dict[str, Any]
 Notebook = dict[str, Any]
 
 _HOW_TO_WORK = """\
@@ -155,15 +162,6 @@ def _cut_stub(stub: str, assignment: Assignment) -> tuple[dict[str, str], dict[s
 
 def _given(texts: list[str]) -> list[Cell]:
     return [code_cell("\n".join(texts).strip("\n"))] if texts else []
-
-
-def markdown_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
-    return {"cell_type": "markdown", "metadata": metadata or {}, "source": source}
-
-
-def code_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
-    cell = {"cell_type": "code", "metadata": metadata or {}, "source": source}
-    return cell | {"execution_count": None, "outputs": []}
 
 
 def notebook_of(cells: list[Cell]) -> Notebook:

@@ -13,7 +13,7 @@ from autograder.authoring.notebook_release import released_notebook
 from autograder.course import Course
 from autograder.desk.folder import FACTS, facts_json
 from autograder.errors import GraderError
-from autograder.files import write_atomically
+from autograder.files import read_text, write_atomically
 from autograder.grading.diagnosis import KnownMistake, is_telling
 
 _TEMPLATES = Path(__file__).with_name("release_files")
@@ -49,7 +49,7 @@ def release(course: Course, name: str, *, notebook: bool = False, companion: boo
 def _public_files(course: Course, name: str, known: list[KnownMistake]) -> dict[str, bytes]:
     assignment, files = course.assignment(name), course.files(name)
     telling = [mistake for mistake in known if is_telling(mistake.behaviour)]
-    stub = files.stub.read_text(encoding="utf-8-sig")
+    stub = read_text(files.stub)
     generated = {
         "README.html": handout_html(files),
         "check.py": Template(_template("check.py")).substitute(preload=repr(assignment.preload)),

@@ -6,10 +6,11 @@ import random
 from collections.abc import Collection
 
 from autograder.authoring.bundling import zipped
-from autograder.authoring.notebook import code_cell, markdown_cell, notebook_of
+from autograder.authoring.notebook import notebook_of
 from autograder.authoring.reference import Definition, read_reference
 from autograder.course import Course
 from autograder.grading.catalogue import Entry, read_catalogue
+from autograder.records.gradebook_cells import code_cell, markdown_cell
 
 STUDENTS = [f"sample-{number:02}" for number in range(1, 21)]
 

@@ -31,9 +31,12 @@ class Check:
     title: str
     public: bool
     needs_pytest: bool  # for a fixture or a mark that is not ours
-    reads_output: bool
     parameters: dict[str, object]
     _unused_generators: dict[str, np.random.Generator] = field(default_factory=dict)  # by seed
+
+    @property
+    def reads_output(self) -> bool:
+        return "capsys" in self.item.fixturenames
 
     def prepare(self, seed: str) -> None:
         """Seed the next run's `rng` now. Every fork of this process then has its own, unused."""
@@ -135,8 +138,8 @@ def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> C
     words = inspect.getdoc(item.function) or (name if public else "A hidden check.")
     title = " ".join(words.split("\n\n")[0].split())
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    needs_pytest, reads_output = _needs_pytest(item, parameters), "capsys" in item.fixturenames
-    return Check(item, exercise.name, part, title, public, needs_pytest, reads_output, parameters)
+    needs_pytest = _needs_pytest(item, parameters)
+    return Check(item, exercise.name, part, title, public, needs_pytest, parameters)
 
 
 def _needs_pytest(item: pytest.Function, parameters: dict[str, object]) -> bool:

@@ -29,9 +29,7 @@ def work_so_far(folder: Folder, name: str | None) -> Work:
     ours = {"check.py", "conftest.py", "test_public.py", *folder.assignment.files}
     files = [f for f in folder.sources() if f.data is not None and f.path not in ours]
     modules = [read_text(file, "") for file in files if kind_of(file.path) is FileKind.MODULE]
-    helpers = tuple(Modules(modules).imported_by(main))
-    taken = any(helper.module == folder.assignment.name for helper in helpers)
-    work = Work(replace(main, module="_" * taken + folder.assignment.name), helpers)
+    work = Work.named(folder.assignment.name, main, tuple(Modules(modules).imported_by(main)))
     return _without_experiments(work, folder, [name] if name else [*folder.assignment.exercises])
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.errors import GraderError
-from autograder.files import write_atomically
+from autograder.files import read_text, write_atomically
 from autograder.gradescope.results import results
 from autograder.grading.job import Job, Setup
 from autograder.grading.worker import Worker
@@ -27,7 +27,7 @@ _NOBODY = 65534
 def grade(root: Path) -> Standing:
     course = Course.open(root / "source" / "course")
     (name,) = (folder.name for folder in (course.root / "solutions").iterdir())
-    assignment, stub = course.assignment(name), course.files(name).stub.read_text("utf-8-sig")
+    assignment, stub = course.assignment(name), read_text(course.files(name).stub)
     choice = find_work(read_folder(root / "submission", Origin("student")), assignment, stub)
     standing = Standing(assignment, Person("student"), Status.HELD, choice.held)
     if not choice.work:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from autograder.errors import GraderError
 from autograder.grading.diagnosis import KnownMistake
+from autograder.grading.isolation import CAN_FORK
 from autograder.grading.job import Calibration, Crash, Job, Setup
 from autograder.results import Judgement
 from autograder.sandbox.interpreter import one_blas_thread
@@ -36,7 +37,7 @@ class Worker:
     def judge(self, job: Job) -> Judgement:
         """Raises GraderError if the assignment's files are broken, or no worker can start."""
         answer = self._ask(job)
-        if sys.platform != "linux" and not self._setup.own_code:
+        if not CAN_FORK and not self._setup.own_code:
             # Without fork, only a new process forgets the last student.
             self._stop()
         return Judgement(fault=answer.says) if isinstance(answer, Crash) else answer

@@ -43,10 +43,8 @@ def find_work(hand_in: HandIn, assignment: Assignment, stub_text: str) -> Choice
 
 
 def _work(best: Candidate, assignment: Assignment) -> Work:
-    # A notebook may import the module of the assignment's name, and add to it.
-    taken = any(helper.module == assignment.name for helper in best.helpers)
-    main = replace(best.source, module=f"_{assignment.name}" if taken else assignment.name)
-    return Work(replace(main, name=main.name.rpartition("/")[2]), best.helpers)
+    main = replace(best.source, name=best.source.name.rpartition("/")[2])
+    return Work.named(assignment.name, main, best.helpers)
 
 
 def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:

@@ -182,7 +182,7 @@ class Program:
 
 
 def _called_in(definition: _Definition) -> set[str]:
-    """`ast.walk` would take longer than parsing and compiling together."""
+    """Walks by hand, since this runs for every student and `ast.walk` is slow."""
     called = set()
     nodes: list[ast.AST] = [definition]
     for node in nodes:

@@ -21,12 +21,10 @@ from autograder.intake.scanning import TEXT_OR_COMMENT
 from autograder.intake.text import read_text
 from autograder.records.case import Case
 from autograder.records.formgrader_answers import written_answers
-from autograder.records.gradebook_cells import items_of
+from autograder.records.gradebook_cells import Cell, code_cell, items_of, markdown_cell
 from autograder.results import ExerciseResult
 from autograder.submission import HandedFile, HandIn
 from autograder.work import SourceFile
-
-Cell = dict[str, Any]
 
 _MAX_SHOWN = 200_000  # characters in one cell
 _TOP_LEVEL = re.compile(
@@ -47,12 +45,12 @@ def cells_for(case: Case, hand_in: Callable[[], HandIn]) -> list[Cell]:
     else:
         sources, results, outcome = _sources(files, assignment), {}, case.outcome(case.counted)
         status = f"No automatic score. {outcome.held if outcome else ''}"
-    cells = [_markdown(_verbatim(f"{status} Do not run this copy: nothing confines it here."))]
+    cells = [markdown_cell(_verbatim(f"{status} Do not run this copy: nothing confines it here."))]
     definitions, rest = _split(sources, assignment.exercises)
     for name, exercise in assignment.exercises.items():
         code = definitions.get(name, f"# No definition of {name} was found.")
         cells += [
-            _markdown(f"<h3>{_text(exercise.title)}</h3>"),
+            markdown_cell(f"<h3>{_text(exercise.title)}</h3>"),
             _code(code, items[name].answer_metadata()),
             _code(_verdict(results.get(name)), items[name].check_metadata()),
         ]
@@ -60,10 +58,12 @@ def cells_for(case: Case, hand_in: Callable[[], HandIn]) -> list[Cell]:
     for name, question in assignment.questions.items():
         shown = [_verbatim(f"{text}\n\n(from {path})") for path, text in answers[name]]
         cells += [
-            _markdown(f"<h3>Question</h3>\n\n{question.prompt}"),
-            _markdown("".join(shown) or "*No answer was found.*", items[name].answer_metadata()),
+            markdown_cell(f"<h3>Question</h3>\n\n{question.prompt}"),
+            markdown_cell(
+                "".join(shown) or "*No answer was found.*", items[name].answer_metadata()
+            ),
         ]
-    return [*cells, _markdown("<h3>The rest of the code</h3>"), *map(_code, rest)]
+    return [*cells, markdown_cell("<h3>The rest of the code</h3>"), *map(_code, rest)]
 
 
 def _sources(files: list[HandedFile], assignment: Assignment) -> list[SourceFile]:
@@ -126,15 +126,5 @@ def _verbatim(text: str) -> str:
     return f'<pre style="{style}">{_text(_shortened(text))}</pre>'
 
 
-def _markdown(source: str, metadata: dict[str, Any] | None = None) -> Cell:
-    return {"cell_type": "markdown", "metadata": metadata or {}, "source": source}
-
-
 def _code(source: str, metadata: dict[str, Any] | None = None) -> Cell:
-    return {
-        "cell_type": "code",
-        "metadata": metadata or {},
-        "source": _shortened(source.strip()),
-        "execution_count": None,
-        "outputs": [],
-    }
+    return code_cell(_shortened(source.strip()), metadata)

@@ -7,6 +7,8 @@ from typing import Any
 
 from autograder.assignment import Assignment
 
+Cell = dict[str, Any]
+
 SETUP = "gradekit-setup"  # the first code cell. In the gradebook, it marks an assignment as ours
 UNANSWERED = "YOUR ANSWER HERE"
 ANSWER = "-answer"  # no item's name has a hyphen
@@ -49,3 +51,12 @@ def cell_metadata(
     fields = {"schema_version": 3, "grade_id": name, "solution": solution, "locked": not solution}
     scoring = {"grade": False} if points is None else {"grade": True, "points": points}
     return {"nbgrader": fields | scoring}
+
+
+def markdown_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    return {"cell_type": "markdown", "metadata": metadata or {}, "source": source}
+
+
+def code_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    cell = {"cell_type": "code", "metadata": metadata or {}, "source": source}
+    return cell | {"execution_count": None, "outputs": []}

@@ -76,7 +76,6 @@ def export(
 
 
 def _say_filled(filled: "Filled", output: Path) -> None:
-
     scores, maximum = counted(filled.scores, "score"), number(filled.maximum)
     say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.")
     for title, people in {
