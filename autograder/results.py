@@ -116,10 +116,19 @@ class ExerciseResult:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """A reason to hold a grade, and what settles it."""
+
+    reason: str  # a sentence that is fit for the student
+    remedy: str  # for staff: what to do, with the command
+
+
+@dataclass(frozen=True)
 class Judgement:
     exercises: list[ExerciseResult] = field(default_factory=list)  # in the manifest's order
     repairs: list[str] = field(default_factory=list)  # what loading skipped or undid
     fault: str | None = None  # for staff alone: ours or a test's, so the grade is held
+    doubts: list[Doubt] = field(default_factory=list)  # why these scores may not be the work's due
 
     @property
     def score(self) -> float:
