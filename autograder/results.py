@@ -129,6 +129,7 @@ class Judgement:
     repairs: list[str] = field(default_factory=list)  # what loading skipped or undid
     fault: str | None = None  # for staff alone: ours or a test's, so the grade is held
     doubts: list[Doubt] = field(default_factory=list)  # why these scores may not be the work's due
+    chosen: int = 0  # which of the work's rivals was graded
 
     @property
     def score(self) -> float:
