@@ -1,10 +1,18 @@
 """The Python and the libraries that student code runs on."""
 
 import platform
-import re
+import shlex
+import sys
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
+
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from autograder.assignment import Assignment
+from autograder.errors import GraderError
+from autograder.wording import listed
 
 
 @dataclass(frozen=True)
@@ -25,11 +33,42 @@ def current_environment() -> Environment:
     for distribution in metadata.distributions():
         facts = distribution.metadata
         if facts and "Name" in facts:  # an interrupted install leaves a folder with no name in it
-            libraries.setdefault(package_name(facts["Name"]), facts["Version"])
+            libraries.setdefault(canonicalize_name(facts["Name"]), facts["Version"])
     return Environment(platform.python_version(), dict(sorted(libraries.items())))
 
 
-def package_name(requirement: str) -> str:
-    """Give the name in a requirement as pip compares it: `scikit-learn` for `Scikit_Learn>=1`."""
-    name = re.split(r"[^\w.-]", requirement.strip())[0]
-    return re.sub(r"[-_.]+", "-", name).lower()
+def installed_version(package: str) -> str | None:
+    """Give the version of one package here, or None if it is not installed."""
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def missing_requirements(assignment: Assignment) -> str | None:
+    """Say which of an assignment's requirements this environment does not meet, if any."""
+    unmet = [line for line in assignment.requirements if not _is_met(read_requirement(line))]
+    if not unmet:
+        return None
+    return (
+        f"{assignment.name} requires {listed(unmet)}, which the grader does not have. "
+        f"Run: {shlex.join([sys.executable, '-m', 'pip', 'install', *unmet])}"
+    )
+
+
+def read_requirement(line: str) -> Requirement:
+    """Parse one of a manifest's `requirements`."""
+    try:
+        return Requirement(line)
+    except InvalidRequirement:
+        raise GraderError(
+            f"assignment.toml, key `requirements`: `{line}` is not a requirement. "
+            'Write it as for pip, such as "scipy" or "scipy>=1.13".'
+        ) from None
+
+
+def _is_met(requirement: Requirement) -> bool:
+    if requirement.marker and not requirement.marker.evaluate():
+        return True
+    version = installed_version(requirement.name)
+    return version is not None and requirement.specifier.contains(version, prereleases=True)

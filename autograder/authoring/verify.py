@@ -17,6 +17,7 @@ from autograder.authoring.reference import read_reference
 from autograder.authoring.trials import Broken, Problem, Trials
 from autograder.authoring.waivers import read_waivers, waiver_text, waivers_path
 from autograder.course import Course
+from autograder.environment import missing_requirements
 from autograder.grading.batch_pool import LocalPool, usable_cores
 from autograder.grading.catalogue import Entry, read_catalogue
 from autograder.grading.job import Setup
@@ -51,12 +52,15 @@ class Report:
     right_seeds: int
     mistake_seeds: int
     problems: list[Problem] = field(default_factory=list)
-    complete: bool = False  # False when the reference itself fails, and nothing else is tried
+    complete: bool = False  # False when a missing library or the reference stopped the audit
 
 
 def verify(course: Course, name: str, seeds: int, progress: Progress) -> Report:
     """`seeds` raises the number of seeds. Raises GraderError if a file cannot be used at all."""
     audit = _Audit(course, name, seeds)
+    if missing := missing_requirements(audit.assignment):
+        audit.report.problems.append(Problem(missing))
+        return audit.report
     audit.report.problems += _check_public_files(course, name)
     width = usable_cores()
     with ExitStack() as stack:
