@@ -1,4 +1,4 @@
-"""A deadline as a person types it."""
+"""Deadlines and times of submission, as people type them."""
 
 import re
 from datetime import UTC, date, datetime, time
@@ -29,12 +29,23 @@ def read_deadline(value: object, zone: ZoneInfo, where: str) -> datetime:
         raise GraderError(f"{where}: `{value}` {problem}") from None
 
 
+def read_time(text: str, zone: ZoneInfo, where: str) -> datetime:
+    """Reads when work was handed in. An hour that the clocks repeat is taken as the earlier."""
+    try:
+        moment = _parse(text.strip(), zone, is_deadline=False)
+    except ValueError as problem:
+        raise GraderError(f"{where}: `{text}` {problem}") from None
+    if not 1970 < moment.year < 3000:
+        raise GraderError(f"{where}: `{text}` has no likely year. {_EXAMPLE}")
+    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
 def spell(moment: datetime, zone: ZoneInfo) -> str:
     local = moment.astimezone(zone)
     return local.strftime("%Y-%m-%d %H:%M %Z")
 
 
-def _parse(text: str, zone: ZoneInfo) -> datetime:
+def _parse(text: str, zone: ZoneInfo, *, is_deadline: bool = True) -> datetime:
     from dateutil import parser
 
     # dateutil reads "UTC+2" the POSIX way, as two hours behind.
@@ -69,7 +80,10 @@ def _parse(text: str, zone: ZoneInfo) -> datetime:
     weekday = re.search(r"(?i)\b(mon|tue|wed|thu|fri|sat|sun)", text)
     if weekday and weekday[1].title() != f"{moment:%a}":
         raise ValueError(f"is a {moment:%A}. Correct the date or the weekday.")
-    if moment.hour != other.hour or ((moment.hour, moment.minute, other.second) == (23, 59, 59)):
+    has_no_time = moment.hour != other.hour
+    if has_no_time and not is_deadline:
+        raise ValueError(f"has no time of day. {_EXAMPLE}")
+    if is_deadline and (has_no_time or (moment.hour, moment.minute, other.second) == (23, 59, 59)):
         moment = datetime.combine(moment, END_OF_DAY, moment.tzinfo)
     if not names:
         return moment

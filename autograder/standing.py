@@ -20,6 +20,7 @@ class Person:
     name: str = ""
     email: str = ""
     other_ids: tuple[str, ...] = ()  # the roster's further ids: login, SIS id, participant
+    group: str = ""  # as a roster or a sheet has it
 
     @property
     def name_or_id(self) -> str:

@@ -19,10 +19,13 @@ class Origin:
 
     student: str  # unique in the class, and safe as a folder name
     name: str = ""
-    platform: str = "folder"  # or git, canvas, moodle, blackboard, brightspace, exchange
+    platform: str = "folder"  # or git, canvas, moodle, blackboard, brightspace, ilias, exchange
     entry: str = ""  # the download's own name for it, which a feedback upload must repeat
     submitted_at: datetime | None = None  # aware; None where the platform gives no time
     flagged_late: bool = False
+    attachment: int | None = None  # the highest of Canvas's file ids, which rise with time
+    attachments: tuple[str, ...] = ()  # Canvas's name for each file
+    group: str = ""  # the group's name, where the download shows that the work is a group's
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.intake.source import read_source
+from autograder.records.disk import Disk
+from autograder.records.roster import stored_roster
 from autograder.submission import HandIn
 from grader_cli.terminal import say
 
@@ -18,7 +20,8 @@ def hand_ins(course: Course, name: str, source: Path) -> Iterator[HandIn]:
         from autograder.records.exchange_submitted import read_submitted
 
         return read_submitted(course, course.assignment(name))
-    download = read_source(source, course.assignment(name), course.zone)
+    roster = stored_roster(Disk(course))
+    download = read_source(source, course.assignment(name), course.zone, roster)
     for stray in download.strays:
         say(f"Ignored {stray.path}: {stray.reason}", err=True)
     return iter(download)

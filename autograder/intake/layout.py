@@ -6,8 +6,10 @@ from dataclasses import dataclass
 
 from autograder.assignment import Assignment
 from autograder.intake import limits
+from autograder.intake.canvas import name_canvas_groups
 from autograder.intake.entries import Entry, Unreadable
 from autograder.intake.gather import NOT_WORK, RELEASED, Gatherer, is_clutter
+from autograder.intake.ilias import name_ilias_users
 from autograder.intake.kinds import (
     SOURCES,
     Kind,
@@ -17,6 +19,8 @@ from autograder.intake.kinds import (
     released_names,
     stem_of,
 )
+from autograder.intake.matching import Directory
+from autograder.intake.moodle import name_moodle_groups
 from autograder.intake.names import spellings, storable, words
 from autograder.intake.platforms import Label, Labelled, read_labels
 from autograder.intake.titles import name_blackboard_users, name_clones
@@ -30,18 +34,22 @@ class Stray:
     reason: str
 
 
-def sort_out(root: Entry, assignment: Assignment) -> tuple[Labelled, list[Stray]]:
+def sort_out(
+    root: Entry, assignment: Assignment, roster: Directory
+) -> tuple[Labelled, list[Stray]]:
+    """Labels each entry of a download with whose it is, and lists those that are nobody's."""
     strays: list[Stray] = []
     folder, prefix = root, ""
     for _ in range(limits.FOLDER_DEPTH):
         entries = folder.children(limits.DOWNLOAD_ENTRIES)
         labelled, left = _label(entries, folder.name, assignment)
         strays += [Stray(storable(prefix + entry.name), why) for entry, why in left]
+        labelled = name_ilias_users(labelled, roster, wrapped=prefix.count("/") >= 2)
         if len(labelled) != 1 or not _is_wrapper(*labelled[0], root.name, assignment):
             break
         folder = labelled[0][1]
         prefix += f"{folder.name}/"
-    return labelled, strays
+    return name_moodle_groups(name_canvas_groups(labelled, roster), roster.groups), strays
 
 
 def _label(
@@ -99,7 +107,7 @@ def _is_wrapper(label: Label, entry: Entry, source: str, assignment: Assignment)
     inside = _label(children, entry.name, assignment)[0]
     if not inside or any(not c.is_folder and is_named_after(c.name, assignment) for c in children):
         return False
-    if inside[0][0].platform != "folder":
+    if inside[0][0].platform != "folder" or _leads_to_ilias(inside, assignment):
         return True
     names = (words(stem_of(source)), words(assignment.name), words(assignment.title))
     if words(entry.name) in names or {"submissions", "submitted"} & set(words(entry.name)):
@@ -112,6 +120,24 @@ def _is_wrapper(label: Label, entry: Entry, source: str, assignment: Assignment)
         if evidence >= 6:
             return True
     return False
+
+
+def _leads_to_ilias(inside: Labelled, assignment: Assignment) -> bool:
+    """Whether these are ILIAS's students, or the one folder that holds them, in any language."""
+
+    def are_students(labelled: Labelled) -> bool:
+        named = name_ilias_users(labelled, Directory([]), wrapped=True)
+        return any(label.platform == "ilias" for label, _ in named)
+
+    if are_students(inside):
+        return True
+    middle = inside[0][1]
+    if len(inside) > 1 or not middle.is_folder:
+        return False
+    try:
+        return are_students(_label(middle.children(limits.DOWNLOAD_ENTRIES), "", assignment)[0])
+    except Unreadable:
+        return False
 
 
 def _holds_work(entry: Entry, assignment: Assignment) -> bool:

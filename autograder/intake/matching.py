@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
+from autograder.intake.groups import GroupNames, group_key
 from autograder.intake.names import folded, safe_id, words
 from autograder.standing import Person
 from autograder.submission import Origin
@@ -16,6 +17,8 @@ class Directory:
     """A roster, or the rows of a grade sheet. An id that two people share finds neither."""
 
     def __init__(self, people: Iterable[Person]) -> None:
+        people = list(people)
+        self.groups = GroupNames(person.group for person in people)
         self._exact: dict[str, set[Person]] = defaultdict(set)
         self._folded: dict[str, set[Person]] = defaultdict(set)
         for person in people:
@@ -28,9 +31,12 @@ class Directory:
         return _only(self._having(text))
 
     def find(self, origin: Origin) -> Person | None:
+        """Finds who handed in a piece of work. On Moodle, a group's is no one person's."""
+        if origin.platform == "moodle" and self.groups.of(origin):
+            return None
         people = self._having(origin.student)
-        if origin.platform in _OWN_NUMBERING:
-            people = {person for person in people if not _plainly_differ(origin.name, person.name)}
+        if origin.platform in _OWN_NUMBERING and not origin.group:
+            people = {person for person in people if _may_be_named(person, origin.name)}
         return _only(people)
 
     def _having(self, text: str) -> set[Person]:
@@ -39,6 +45,12 @@ class Directory:
 
 def _only(people: set[Person]) -> Person | None:
     return next(iter(people)) if len(people) == 1 else None
+
+
+def _may_be_named(person: Person, name: str) -> bool:
+    """Canvas names a group's work after the group, and numbers it after one member."""
+    is_their_group = bool(person.group) and group_key(person.group) == group_key(name)
+    return is_their_group or not _plainly_differ(name, person.name)
 
 
 def _plainly_differ(one: str, other: str) -> bool:
@@ -51,4 +63,5 @@ def _plainly_differ(one: str, other: str) -> bool:
 
 def _parts(name: str) -> list[str]:
     letters = unicodedata.normalize("NFKD", name)
-    return words("".join(letter for letter in letters if not unicodedata.combining(letter)))
+    parts = words("".join(letter for letter in letters if not unicodedata.combining(letter)))
+    return [part for part in parts if len(part) > 1 or not part.isascii()]  # no initials

@@ -12,9 +12,10 @@ from autograder.submission import Origin
 _CANVAS = re.compile(
     r"(?:(?P<early>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})"
     r"|(?P<name>[^.]*?)(?P<late>_LATE)?_(?P<user>[1-9]\d*))"
-    r"_(?:\d+_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
+    r"_(?:(?P<attachment>\d{1,30})_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
-_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
+# Only the folder of those who are in no group has no number.
+_MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 _BLACKBOARD = re.compile(
     r"(?P<who>.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
@@ -37,6 +38,8 @@ class Label:
     attempt: str = ""
     time: datetime | None = None  # on the course's wall clock
     late: bool = False
+    attachment: int | None = None
+    group: str = ""
 
 
 Labelled = list[tuple[Label, Entry]]
@@ -51,7 +54,7 @@ def read_labels(entry: str, is_folder: bool) -> dict[str, Label]:
         return {}
     labels: list[Label | None] = []
     if found := _MOODLE.fullmatch(entry):
-        labels += [Label("moodle", participant_id(found["id"]), found["file"] or "", found["name"])]
+        labels += [_moodle(found)]
     if found := _BRIGHTSPACE.fullmatch(entry):
         labels += [_brightspace(found)]
     if found := _BLACKBOARD.fullmatch(entry):
@@ -81,7 +84,15 @@ def participant_id(number: str) -> str:
 def _canvas(found: re.Match[str]) -> Label:
     student = found["user"] or f"anon-{found['anonymous']}"
     file, late = found["file"] or found["page"], bool(found["late"] or found["early"])
-    return Label("canvas", student, file, found["name"] or "", late=late)
+    attachment = int(found["attachment"]) if found["attachment"] else None
+    return Label("canvas", student, file, found["name"] or "", late=late, attachment=attachment)
+
+
+def _moodle(found: re.Match[str]) -> Label:
+    file, name = found["file"] or "", found["name"]
+    if found["id"]:
+        return Label("moodle", participant_id(found["id"]), file, name)
+    return Label("moodle", "group-default", file, name, group=name)
 
 
 def _blackboard(found: re.Match[str]) -> Label | None:

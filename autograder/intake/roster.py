@@ -1,6 +1,7 @@
 """The class list, from CSV, xlsx or a platform's grade sheet."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.errors import GraderError
@@ -23,25 +24,35 @@ def read_roster(path: Path) -> list[Person]:
     return first
 
 
+def require_id(sheet: Sheet, row: int) -> Person:
+    """Gives the person in a row, and refuses one whose id is missing or spoilt."""
+    person = sheet.people[row]
+    if problem := _problem(person, sheet.table.rows[row]):
+        raise GraderError(f"{sheet.where(row)}: {problem}")
+    return person
+
+
 def _people(sheet: Sheet) -> list[Person]:
     rows: dict[str, int] = {}
-    for row, person in sheet.people.items():
-        if problem := _problem(person, sheet.table.rows[row]):
-            raise GraderError(f"{sheet.where(row)}: {problem}")
+    people: dict[int, Person] = {}
+    for row in sheet.people:
+        person = require_id(sheet, row)
         first = rows.setdefault(folded(person.id), row)
-        if sheet.people[first] != person:
+        if people.setdefault(first, person).group != person.group:
+            people[first] = replace(people[first], group="")  # in two, as lab sections may be
+        if replace(people[first], group=person.group) != person:
             raise GraderError(
                 f"{sheet.where(row)}: the id {person.id} is also in row {first + 1}, with other "
                 "details. Correct one of them."
             )
-    return [sheet.people[row] for row in rows.values()]
+    return list(people.values())
 
 
 def _problem(person: Person, cells: list[str]) -> str | None:
     if not person.id:
         return f"{person.name} has no id. Fill it in, or delete the row."
     if re.search(r"[\udc80-\udcff]", "".join(cells)):
-        return "this is not UTF-8 text. Save the file as CSV UTF-8 or as xlsx."
+        return "its letters cannot be read. Save the file as CSV UTF-8 or as xlsx."
     if re.fullmatch(r"\d[.,]\d+[Ee]\+\d+", person.id):
         return (
             f"a spreadsheet has rounded the id to {person.id}. "

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from pathlib import Path
@@ -13,8 +13,10 @@ from autograder.intake import limits
 from autograder.intake.entries import ZIP_ERRORS, DiskEntry, Entry, Unreadable, ZipEntry
 from autograder.intake.gather import Gatherer
 from autograder.intake.layout import Stray, sort_out
+from autograder.intake.matching import Directory
 from autograder.intake.names import distinct_ids, storable
 from autograder.intake.platforms import Labelled
+from autograder.standing import Person
 from autograder.submission import HandedFile, HandIn, Origin
 
 
@@ -36,18 +38,24 @@ class Download:
         return map(_read, self._attempts)
 
 
-def read_source(path: Path, assignment: Assignment, timezone: tzinfo) -> Download:
-    """`timezone` is the course's, in which a platform writes its times."""
+def read_source(
+    path: Path, assignment: Assignment, timezone: tzinfo, roster: Iterable[Person] = ()
+) -> Download:
+    """Opens a folder or a zip of students' work.
+
+    `timezone` is the course's, in which a platform writes its times. The `roster` settles names
+    that can be read in two ways.
+    """
     try:
-        labelled, strays = sort_out(_open(path), assignment)
+        labelled, strays = sort_out(_open(path), assignment, Directory(roster))
     except Unreadable as why:
         raise GraderError(
             f"{path} was not read, because {why}. Name another folder or zip."
         ) from None
     if not labelled:
         raise GraderError(
-            f"{path} holds no student's work. Name a download from Canvas, Moodle, Blackboard or "
-            "Brightspace, or a folder with one subfolder per student, named by student id."
+            f"{path} holds no student's work. Name a download from Canvas, Moodle, Blackboard, "
+            "Brightspace or ILIAS, or a folder with one subfolder per student, named by student id."
         )
     ids = distinct_ids(label.student for label, _ in labelled)
     students: dict[str, dict[str, Labelled]] = defaultdict(lambda: defaultdict(list))
@@ -94,6 +102,9 @@ def _attempts(student: str, groups: list[Labelled], timezone: tzinfo) -> Iterato
             storable(first.name),
             label.time.replace(tzinfo=timezone) if label.time else None,
             any(label.late for label, _ in group),
+            max((label.attachment for label, _ in group if label.attachment), default=None),
+            tuple(storable(entry.name) for label, entry in group if label.attachment),
+            storable(label.group),
         )
         yield _Attempt(origin, [(label.file, entry) for label, entry in group], held)
 

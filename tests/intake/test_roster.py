@@ -72,11 +72,33 @@ def test_a_list_as_people_save_it(read, content):
             Person("007", "", "", ("jd",)),
         ),
         ("First,Last,ID\nSum,Yi,12.0\nSum,,\n", Person("12", "Sum Yi")),
+        (
+            "LastName,FirstName,ID,SIS User ID,Section,Quiz (7)\nPoints Possible,,,,,8.00\n"
+            "Doe,Jane,4711,007,A,\nStudent,Test,9,,A,\n",
+            Person("4711", "Jane Doe", "", ("007",)),
+        ),
+        ("id,name,Group\n1,Ada,Team 3\n", Person("1", "Ada", group="Team 3")),
+        ("id,name,group\n1,Ada,Mon\n1,Ada,Tue\n1,Ada,Mon\n", Person("1", "Ada")),
         ("Matrikelnummer;Name;Vorname\n007;Doe;Jane\n", Person("007", "Jane Doe")),
     ],
 )
 def test_each_platforms_own_sheet(read, content, expected):
     assert read(content) == [expected]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["José"]),
+        ("cp1252", ["Ángel Núñez", "Jürgen Größe", "Zoë O’Brien"]),
+        ("cp949", ["이준"]),
+        ("cp949", ["Ann Lee"] * 300 + ["김민준"]),
+        ("utf-8", ["Sääski"]),  # whose bytes are also Korean
+    ],
+)
+def test_a_list_in_excels_own_code_page(read, encoding, names):
+    rows = "".join(f"{n},{name},s{n}@example.edu\r\n" for n, name in enumerate(names))
+    assert [person.name for person in read(f"id,name,email\r\n{rows}".encode(encoding))] == names
 
 
 def test_xlsx_keeps_leading_zeros_as_text_or_as_format(tmp_path):
@@ -105,7 +127,7 @@ def test_xlsx_keeps_leading_zeros_as_text_or_as_format(tmp_path):
         ("id,name\na,Ada\nA,Bo\n", "row 3: the id A is also in row 2"),
         ('id,name\n1,"Ada\n2,Bo\n', "line 2"),
         ("id,name\n2.02512E+11,Ada\n", "rounded"),
-        ("id,name\n1,José\n".encode("cp1252"), "CSV UTF-8"),
+        (b"id,name\n1,Jos\x81\x20\n", "row 2.*CSV UTF-8"),
         (b"\xd0\xcf\x11\xe0\0\0", "neither CSV nor xlsx"),
         (b"PK\x03\x04", "not a sound xlsx"),
     ],
@@ -136,6 +158,7 @@ def test_people_are_found_by_any_id_and_never_by_name():
         ("brightspace", "Pepe Núñez", True),
         ("brightspace", "Ada Lovelace", False),
         ("moodle", "Group B", False),
+        ("moodle", "Group E", False),
     ],
 )
 def test_a_platforms_number_that_coincides_with_a_strangers_is_no_match(platform, name, found):

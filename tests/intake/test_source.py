@@ -10,8 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import GraderError
+from autograder.intake.canvas import attachment_in
+from autograder.intake.groups import GroupNames
+from autograder.intake.matching import Directory
 from autograder.intake.names import distinct_ids, folded
 from autograder.intake.source import read_folder, read_source
+from autograder.standing import Person
 from autograder.submission import Origin
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -20,12 +24,12 @@ fuzz = settings(max_examples=100)
 
 @pytest.fixture(params=["folder", "zip"])
 def download(request, kit, tmp_path):
-    def read(files):
+    def read(files, roster=()):
         if request.param == "zip":
             path = kit.write(tmp_path, {"class.zip": kit.zip(files)}) / "class.zip"
         else:
             path = kit.write(tmp_path / "class", files)
-        return read_source(path, kit.assignment, NEW_YORK)
+        return read_source(path, kit.assignment, NEW_YORK, roster)
 
     return read
 
@@ -90,7 +94,88 @@ def test_canvas(download):
     ]
     assert [one.origin.flagged_late for one in found] == [True, False, False, True]
     assert {one.origin.submitted_at for one in found} == {None}
+    assert [one.origin.attachment for one in found] == [998878, 5, None, 77]
     assert [stray.path for stray in found.strays] == ["notes.py"]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["team_3_4711_998877_hw.py"], {"4711": "team_3"}),
+        (["team_3_11_501_hw.py", "ngada_3_502_hw.py"], {"11": "team_3", "3": ""}),
+        (["team_3_LATE_4711_998877_hw.py"], {"4711": "team_3"}),
+        (["team_3_4711_text.html"], {"4711": "team_3"}),
+        (
+            ["owls_2025_4711_998877_hw.py", "doe_4712_998900_hw.py"],
+            {"4711": "owls_2025", "4712": ""},
+        ),
+        (["owls_300_4711_998877_a.py", "owls_300_4711_998878_b.py"], {"4711": "owls_300"}),
+        (["owls_12_4711_998877_hw.py"], {"4711": "owls_12"}),
+        (["doe_4711_998877_20251234_hw.py"], {"4711": ""}),
+        (["doe_11_601_2024_hw.py", "roe_12_602_hw.py"], {"11": "", "12": ""}),
+        (["dreamteam_4711_998877_1_hw.py", "roe_4712_998900_hw.py"], {"4711": "", "4712": ""}),
+        (["doe_4711_998877_4712_998901_hw.py", "roe_4712_998900_hw.py"], {"4711": "", "4712": ""}),
+    ],
+)
+def test_a_number_in_a_canvas_groups_name_is_no_users_id(download, names, expected):
+    found = download(dict.fromkeys(names, ""))
+    assert {one.origin.student: one.origin.group for one in found} == expected
+
+
+def test_the_roster_settles_a_canvas_name_that_reads_two_ways(download):
+    roster = [Person("3", "Ada Ng"), Person("11", "Bo Li")]
+    (found,) = download({"owls_3_11_501_hw.py": ""}, roster)
+    assert Directory(roster).find(found.origin) == roster[1]
+    assert attachment_in(Origin("11", "owls_3", "canvas", found.origin.entry)) == 501
+
+
+@pytest.mark.parametrize(
+    ("names", "roster", "expected"),
+    [
+        (["Group A_2", "Owls_1"], [], {"group-2": "Group A", "group-1": "Owls"}),
+        (["Owls_1", "Default group"], [], {"group-1": "Owls", "group-default": "Default group"}),
+        (["Owls 2_1"], [Person("participant-1", group="owls_2")], {"group-1": "Owls 2"}),
+        (["Group A-Jane Doe_1", "Ada Team_2"], [], {"participant-1": "", "participant-2": ""}),
+    ],
+)
+def test_a_moodle_groups_number_is_no_participants(download, names, roster, expected):
+    found = download({f"{name}_assignsubmission_file/hw.py": "" for name in names}, roster)
+    assert {one.origin.student: one.origin.group for one in found} == expected
+
+
+def test_a_moodle_group_that_is_learnt_of_later_matches_no_participant(download):
+    (found,) = download({"Ada's Owls_1_assignsubmission_file/hw.py": ""})
+    assert GroupNames(["ADAS OWLS"]).of(found.origin) == "ADAS OWLS"
+    roster = [Person("participant-1", "Ada Ng"), Person("participant-2", group="Adas Owls")]
+    assert Directory(roster).find(found.origin) is None
+
+
+@pytest.mark.parametrize("above", ["Übung 1/Abgaben/", "Trees/Submissions/", ""])
+def test_ilias(download, above):
+    folders = ["Doe_Jane_j_doe_61", "Doe_Kim_k_doe_62", "van_der_Berg_Anna_ABerg_7", "Li_Bo_X_Y_8"]
+    files = {f"{above}{folder}/hw.pdf": "" for folder in folders}
+    found = download(files | {f"{above.partition('/')[0] or '.'}/list.xlsx": ""}, [Person("x_y")])
+    assert [(one.origin.student, one.origin.name, one.origin.platform) for one in found] == [
+        ("ABerg", "Anna van der Berg", "ilias"),
+        ("X_Y", "Bo Li", "ilias"),
+        ("j_doe", "Jane Doe", "ilias"),
+        ("k_doe", "Kim Doe", "ilias"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("folders", "expected"),
+    [
+        (["Blatt/Abgaben/Doe_Jane_jdoe_61"], ["jdoe"]),
+        (["Li_Bo_A_Li_1", "Li_Cy_B_Li_2", "Ng_Ada_an_3"], ["1", "2", "an"]),
+        (["ada_b_hw_1", "bo_c_hw_2"], None),
+        (["ng_ada_an_2025", "li_bo_bl_2025"], None),
+        (["Ada_HW_final_2"], None),
+    ],
+)
+def test_ilias_is_told_from_plain_folders_and_merges_nobody(download, folders, expected):
+    found = download({f"{folder}/hw.py": "" for folder in folders})
+    assert students(found) == (expected or sorted(folders))
 
 
 def test_one_name_of_canvas_shape_does_not_make_a_canvas_download(download):

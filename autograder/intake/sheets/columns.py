@@ -45,6 +45,11 @@ class Column:
             unicodedata.normalize("NFKC", self.sheet.headings[self.index][:500]).split()
         )
 
+    @property
+    def title(self) -> list[str]:
+        """The heading's words, without a platform's id or what the column is out of."""
+        return words(_AFTER_THE_TITLE.sub("", self.plain_heading))
+
     def maximum(self) -> float | None:
         """None where the sheet does not say."""
         written = self._written_maximum()
@@ -121,7 +126,7 @@ def find_column(sheets: list[Sheet], assignment: Assignment, wanted: str | None)
 
 def _named(columns: list[Column], wanted: str) -> list[Column]:
     return [c for c in columns if folded(c.heading) == folded(wanted.strip())] or [
-        column for column in columns if _title(column) == words(wanted)
+        column for column in columns if column.title == words(wanted)
     ]
 
 
@@ -132,20 +137,16 @@ def _titled(columns: list[Column], assignment: Assignment) -> list[Column]:
         "".join(words(title)) or "$^" for title in (assignment.name, assignment.title)
     )
     pattern = re.compile(f"{_BEFORE}(?:{titles}){_AFTER}")
-    return [c for c in columns if pattern.fullmatch("".join(_title(c)))] or _only_score(columns)
+    return [c for c in columns if pattern.fullmatch("".join(c.title))] or _only_score(columns)
 
 
 def _only_score(columns: list[Column]) -> list[Column]:
     """A sheet for one assignment may just say `Score`. In a gradebook, that is the total."""
     others = [c for c in columns if not re.match(r"(?i)section|group|comment|note|max", c.heading)]
-    titles = [" ".join(_title(column)) for column in others]
+    titles = [" ".join(column.title) for column in others]
     return others if titles in (["score"], ["grade"], ["mark"], ["points"]) else []
 
 
 def _moodle_grade(sheet: Sheet) -> int | None:
     named = sheet.column("grade") if sheet.platform == "moodle" else None
     return sheet.moodle_maximum - 1 if sheet.moodle_maximum and named is None else named
-
-
-def _title(column: Column) -> list[str]:
-    return words(_AFTER_THE_TITLE.sub("", column.plain_heading))

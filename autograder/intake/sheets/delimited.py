@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import charset_normalizer
+
 from autograder.intake import limits
 from autograder.intake.entries import Unreadable
 from autograder.intake.sheets.headings import TITLE_ROWS, find_headings
@@ -17,8 +19,10 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 _SEPARATORS = ",;\t|"
+# Excel saves CSV in the system's code page. A longer list would misread short rosters.
+_ENCODINGS = ["utf_8", "cp1252", "cp949"]
 # Blackboard's tab-separated download is UTF-16. The mark stays in the text, to be written back.
-_CODECS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_BYTE_ORDERS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class Delimited:
 
 
 def read_delimited(data: bytes) -> Delimited:
-    codec = _CODECS.get(data[:2], "utf-8")
+    codec = _BYTE_ORDERS.get(data[:2]) or _encoding(data)
     try:
         text = data.decode(codec, "surrogateescape")
     except UnicodeDecodeError:
@@ -68,6 +72,15 @@ def read_delimited(data: bytes) -> Delimited:
         rows.append(row)
         records.append(record)
     return Delimited(rows, separator, records, start, codec)
+
+
+def _encoding(data: bytes) -> str:
+    """Only the lines with other than ASCII are shown to the library, which reads a sample."""
+    telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    # A list of names has more accents than prose, which the default threshold takes for noise.
+    matches = charset_normalizer.from_bytes(telling, threshold=0.5, cp_isolation=_ENCODINGS)
+    fits = [match.encoding for match in matches]
+    return fits[0] if fits and "utf_8" not in fits else "utf_8"
 
 
 def require_few_cells(count: int) -> None:

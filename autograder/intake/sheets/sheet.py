@@ -30,6 +30,11 @@ _MAXIMUM_ROW = re.compile(r"points possible|max(imum)?( (points|score|marks?|gra
 _NOBODY = re.compile(
     r"(grand |sub|class )?(totals?|average)|points possible|student test|test student"
 )
+# What Moodle calls those who are in no group, and what people type for them.
+_NO_GROUP = re.compile(
+    "(?i)default (group|team)|standardgruppe|groupe par défaut|grupo (por defecto|padrão)"
+    "|기본 (그룹|모둠)|none|no (group|team)|solo|individual|alone|unassigned|tb[ad]|nan?|null"
+)
 _MAYBE_A_NAME = ("mean", "median", "sum", "count")
 _NO_VALUE: tuple[list[str], ...] = ([], ["n", "a"])  # the words of an empty cell, `-` and `#N/A`
 
@@ -72,7 +77,8 @@ class Sheet:
             cell.lower().startswith("participant") for cell in identifiers
         ):
             return "moodle"
-        if None not in (self.column("student"), self.column("id")):
+        starts_with_names = self.headings[:3] == ["LastName", "FirstName", "ID"]
+        if starts_with_names or None not in (self.column("student"), self.column("id")):
             return "canvas"
         if self.column("last access") is not None or any(map(_is_blackboards, self.headings)):
             return "blackboard"
@@ -99,6 +105,10 @@ class Sheet:
             ):
                 return row
         return None
+
+    @property
+    def has_groups(self) -> bool:
+        return bool(self._columns[Role.GROUP])
 
     def where(self, row: int) -> str:
         return f"{self.path}, row {row + 1}"
@@ -140,7 +150,9 @@ class Sheet:
             whole = parts + whole if self._columns[Role.FIRST_NAME] else whole + parts
         name = " ".join(whole or parts)
         own, *others = dict.fromkeys(ids or [""])
-        return Person(own, name, email, tuple(other for other in others if other != email))
+        group = next(iter(self._values(row, Role.GROUP)), "")
+        group = "" if _NO_GROUP.fullmatch(group) else group
+        return Person(own, name, email, tuple(other for other in others if other != email), group)
 
     def _label(self, row: int) -> str:
         return " ".join(words(next(filter(None, self.table.rows[row]), "")))
@@ -149,7 +161,8 @@ class Sheet:
         """A total, a footnote, the headings again, or the student that Canvas adds for testing."""
         cells, label = self.table.rows[row], self._label(row)
         filled = list(filter(None, cells))
-        if cells == self.headings or _NOBODY.fullmatch(label):
+        is_test_student = self.platform == "canvas" and cells[:2] == ["Student", "Test"]
+        if cells == self.headings or is_test_student or _NOBODY.fullmatch(label):
             return True
         if label in _MAYBE_A_NAME and len(self._values(row, *Role)) < 2:
             return True

@@ -1,0 +1,20 @@
+"""Moodle's group downloads, whose folders are named just as students' are."""
+
+from dataclasses import replace
+
+from autograder.intake.groups import GroupNames, is_like_a_group
+from autograder.intake.platforms import Labelled
+
+
+def name_moodle_groups(labelled: Labelled, groups: GroupNames) -> Labelled:
+    """Gives each folder a group's id, if any of them is a group's: Moodle never mixes the two."""
+    ours = [label for label, _ in labelled if label.platform == "moodle"]
+    if not any(one.group or one.name in groups or is_like_a_group(one.name) for one in ours):
+        return labelled
+    named = []
+    for label, entry in labelled:
+        if label.platform == "moodle":
+            group_id = label.student.replace("participant-", "group-")
+            label = replace(label, student=group_id, group=label.name)
+        named.append((label, entry))
+    return named
