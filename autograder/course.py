@@ -6,22 +6,24 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from autograder.assignment import Assignment
 from autograder.errors import GraderError
+from autograder.files import read_text
 from autograder.manifest import read_manifest
 from autograder.policy import Policy, read_policy
 from autograder.tomlfile import convert, read_toml
 
-FORMAT = 1
+FORMAT = 2
+SEED_FILE = "records/seed"
 
 
 class Settings(Struct, frozen=True):
     """`course.toml`."""
 
     format: int
-    seed: str | int
+    seed: str | int = ""  # without the key, that of SEED_FILE; empty in a copy that has neither
     title: str = ""
     timezone: str = "UTC"
     barred_imports: tuple[str, ...] = ()
@@ -90,18 +92,36 @@ class Course:
         table = read_toml(path)
         if isinstance(table.get("format"), int) and table["format"] > FORMAT:
             raise GraderError(f"{path} is in format {table['format']}. Upgrade gradekit to use it.")
-        course = cls(root.resolve(), convert(table, Settings, path))
+        settings = convert(table, Settings, path)
+        if settings.seed == "" and (root / SEED_FILE).exists():
+            settings = structs.replace(settings, seed=read_text(root / SEED_FILE).strip())
+        course = cls(root.resolve(), settings)
         course._check_policies()
         return course
 
     @classmethod
     def find(cls, start: Path) -> "Course":
-        for folder in (start, *start.parents):
-            if (folder / "course.toml").is_file():
-                return cls.open(folder)
+        if root := find_root(start):
+            return cls.open(root)
         raise GraderError(
             f"There is no course.toml in {start} or above it. "
             "Name the course with `grader -C DIR`, or make one with `grader init DIR`."
+        )
+
+    def require_records(self) -> None:
+        """Refuses a copy of the sources alone, such as a git clone: its grades would be wrong."""
+        if self.settings.seed != "":
+            return
+        if (self.root / "records").exists():
+            raise GraderError(
+                f"{self.root / SEED_FILE} is missing or empty, and course.toml has no `seed`. "
+                "Restore it from a backup. To draw a new one, and so grade everyone on new "
+                f"inputs, run `grader init --records {self.root}`."
+            )
+        raise GraderError(
+            f"{self.root} has no records/ folder, which holds the seed, students' work and all "
+            "marks, and is never in git. Copy it from the course that has it. To start a new "
+            f"class here, run `grader init --records {self.root}`."
         )
 
     def assignment_names(self) -> list[str]:
@@ -141,6 +161,12 @@ class Course:
                     f"Remove the table, or name it after one of: {', '.join(names)}."
                 )
             self.policy(name)
+
+
+def find_root(start: Path) -> Path | None:
+    """Finds the course that `start` is in."""
+    folders = (start, *start.parents)
+    return next((folder for folder in folders if (folder / "course.toml").is_file()), None)
 
 
 def read_zone(name: str, where: str) -> ZoneInfo:

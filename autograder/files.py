@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,12 +19,19 @@ def read_text(path: Path) -> str:
         raise GraderError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def write_atomically(path: Path, data: bytes | str, *, durable: bool = False) -> None:
-    """Replace `path` in one step. `durable` data, which cannot be made again, is flushed first."""
+def write_atomically(
+    path: Path, data: bytes | str, *, durable: bool = False, like: Path | None = None
+) -> None:
+    """Replaces `path` in one step, with the permissions of the file `like` if that is given.
+
+    `durable` data, which cannot be made again, is flushed first.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         with partial.open("xb") as file:
+            if like:
+                shutil.copymode(like, partial)
             file.write(data.encode() if isinstance(data, str) else data)
             if durable:
                 file.flush()

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from autograder.authoring.reference import Definition, Reference, read_reference
-from autograder.course import AssignmentFiles, Course
+from autograder.course import SEED_FILE, AssignmentFiles, Course
 from autograder.errors import GraderError
 from autograder.files import read_text
 from autograder.grading.catalogue import read_source_file
+from autograder.tomlfile import read_toml
 
 # Lengths in tokens, below which two authors may well write the same code by chance.
 _WHOLE_ANSWER = 6
@@ -77,7 +78,7 @@ def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list
     for path, data in contents.items():
         text = _readable(path, data)
         if len(seed) >= _SHORTEST_SEED and seed in text:
-            leaks.append(Leak(path, "the course's secret seed", "course.toml"))
+            leaks.append(Leak(path, "the course's secret seed", _seed_source(course)))
         searched, told = _Text(text), set()
         for secret in secrets:
             if secret.path not in told and searched.holds(secret.code):
@@ -85,6 +86,10 @@ def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list
                 source = f"{secret.path.relative_to(course.root).as_posix()}, line {secret.line}"
                 leaks.append(Leak(path, secret.what, source))
     return leaks
+
+
+def _seed_source(course: Course) -> str:
+    return "course.toml" if "seed" in read_toml(course.root / "course.toml") else SEED_FILE
 
 
 def _readable(path: str, data: bytes) -> str:
