@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from autograder.results import Judgement
+
 
 @dataclass(frozen=True)
 class SourceFile:
@@ -21,9 +23,33 @@ class SourceFile:
 
 
 @dataclass(frozen=True)
+class Sighting:
+    """Names a place that seems to hold an exercise, though not as a top-level definition."""
+
+    exercise: str
+    where: str  # "hw1.py, line 12"
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Holds one of several versions of the work, between which the public checks decide."""
+
+    label: str  # for the student: "hw/line_fit (1).py"
+    work: "Work"
+    attempted: tuple[str, ...]
+    merits: dict[str, int]  # what breaks a tie, in order: a reason for the student, and how much
+
+
+@dataclass(frozen=True)
 class Work:
+    """Holds the source that was chosen from a submission, and what the student is told of it."""
+
     main: SourceFile
     helpers: tuple[SourceFile, ...] = ()
+    path: str = ""  # of the main file, in the submission
+    notes: tuple[str, ...] = ()  # what was found out of place, and how it was read
+    sightings: tuple[Sighting, ...] = ()
+    rivals: tuple[Rival, ...] = ()  # none, or every version, beginning with this one
 
     @classmethod
     def of(cls, module: str, text: str) -> "Work":
@@ -34,3 +60,19 @@ class Work:
         # A notebook may import the module of the assignment's name, and add to it.
         taken = any(helper.module == module for helper in helpers)
         return cls(replace(main, module=f"_{module}" if taken else module), helpers)
+
+    @property
+    def versions(self) -> list["Work"]:
+        """Lists each work that may turn out to be the one graded."""
+        return [rival.work for rival in self.rivals] or [self]
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """Gives all that a judgement depends on. The same file in another folder is the same."""
+        unusual = {"notes": self.notes, "sightings": self.sightings, "rivals": self.rivals}
+        present = {name: value for name, value in unusual.items() if value}
+        return {"main": self.main, "helpers": self.helpers, **present}
+
+    def as_graded(self, judgement: Judgement) -> "Work":
+        """Gives the version that `judgement` is about."""
+        return self.versions[judgement.chosen]

@@ -24,6 +24,7 @@ class Choice:
     held: str = ""
     repairs: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)
+    is_stub: bool = False  # the work attempts no exercise
 
 
 def find_work(hand_in: HandIn, assignment: Assignment, stub_text: str) -> Choice:
@@ -39,7 +40,9 @@ def find_work(hand_in: HandIn, assignment: Assignment, stub_text: str) -> Choice
     repairs = _repairs(best, [file for file in files if file.path in used], assignment)
     repairs += _choices_made(best, [other for other in others if other.source.name not in used])
     ignored = _say_left_out({path: why for path, why in left_out.items() if path not in used})
-    return Choice(_work(best, assignment), repairs=repairs, ignored=ignored)
+    return Choice(
+        _work(best, assignment), repairs=repairs, ignored=ignored, is_stub=not best.attempted
+    )
 
 
 def _work(best: Candidate, assignment: Assignment) -> Work:

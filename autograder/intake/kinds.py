@@ -20,6 +20,7 @@ class Kind(Enum):
 
 
 SOURCES = (Kind.MODULE, Kind.NOTEBOOK)
+CHECKPOINTS = ".ipynb_checkpoints"
 
 _SUFFIX = re.compile("|".join(f"(?P<{kind.name}>{kind.value})$" for kind in Kind), re.IGNORECASE)
 _IN_EVERY_RELEASE = ("check.py", "conftest.py", "test_public.py", "explore.py", "autograder")
@@ -39,6 +40,16 @@ def stem_of(path: str) -> str:
 
 def kind_of(path: str) -> Kind:
     return _stem_and_kind(path)[1]
+
+
+def may_hold_work(path: str) -> bool:
+    """Tells whether a file could be source code, under its proper suffix or another."""
+    return kind_of(path) in (*SOURCES, Kind.OTHER)
+
+
+def is_checkpoint(path: str) -> bool:
+    """Tells whether a path is in Jupyter's folder of automatic copies, or is that folder."""
+    return CHECKPOINTS in path.split("/")
 
 
 def is_named_after(path: str, assignment: Assignment) -> bool:

@@ -11,15 +11,25 @@ import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from types import CodeType
 
+from autograder.intake.nodes import (
+    Definition,
+    called_in,
+    is_self_check,
+    is_unwritten,
+    one_import_each,
+    only_binds_a_name,
+)
+from autograder.intake.places import statement_starts
 from autograder.intake.statements import Unparsed, split
 from autograder.results import Place
 from autograder.work import SourceFile, Work
 
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 MAX_STATEMENTS = 5000
 _MAX_QUOTED = 200
+_MAX_PLACES = 4096
 _MAX_HOISTED = 20
 _INNER_IMPORT = re.compile(
     r"^[ \t]+(?:import|from) +((?:numpy|scipy)[\w.]*)(?: +import +(\w+))?", re.M
@@ -84,12 +94,20 @@ class Program:
         return found
 
     def place(self, where: tuple[int, int] | None) -> Place | None:
-        """Look a line up by number. The numbers come from the guest, and may be anything."""
-        module, line = where or (-1, 0)
-        if 0 <= module < len(self.sources) and 0 < line <= len(self._lines[module]):
-            code = self._lines[module][line - 1].strip()[:_MAX_QUOTED]
-            return Place(self.sources[module].label(line), code)
-        return None
+        """Gives the statement on a line, if any. The numbers are the guest's, and may be forged."""
+        if not where or where[0] not in range(len(self._starts)):
+            return None
+        module, line = where[0], self._starts[where[0]].get(where[1], 0)
+        if not 0 < line <= len(self._lines[module]):
+            return None
+        code = self._lines[module][line - 1].strip()[:_MAX_QUOTED]
+        return Place(self.sources[module].label(line), code)
+
+    @cached_property
+    def _starts(self) -> list[dict[int, int]]:
+        starts = [statement_starts(source, self._exercises) for source in self.sources]
+        # Work that is padded with statements could spell out a hidden input by its choice of one.
+        return starts if sum(len(set(s.values())) for s in starts) <= _MAX_PLACES else []
 
     def defined_at(self, where: tuple[int, int]) -> tuple[str, ...]:
         """The names that the statement round a line defines."""
@@ -100,12 +118,10 @@ class Program:
     def homes(self, name: str) -> list[int]:
         """The modules in which an exercise's name means that exercise."""
         main = len(self.sources) - 1
-        defined_in = [
-            statement.module
-            for statement in self.statements
-            if name in statement.defines and statement.kind is Kind.DEFINITION
-        ]
-        return [main] if main in defined_in else [main, *defined_in]
+        found = [s for s in self.statements if name in s.defines]
+        if any(s.module == main and s.kind is Kind.DEFINITION for s in found):
+            return [main]
+        return [main, *(s.module for s in found if s.kind in (Kind.DEFINITION, Kind.FALLBACK))]
 
     def _add_module(self, module: int, source: SourceFile) -> None:
         # A library imported inside a function is loaded ahead, outside that exercise's time.
@@ -123,15 +139,15 @@ class Program:
                 return
             if isinstance(piece, Unparsed):
                 self._add_unparsed(module, piece)
-            elif isinstance(piece, _Definition) and self._is_unwritten(piece):
+            elif isinstance(piece, Definition) and self._is_unwritten(module, piece):
                 self._add_placeholder(module, piece.name, piece.lineno, "NotImplementedError", "")
-            elif not _is_self_check(piece):
+            elif not is_self_check(piece):
                 self._add_statement(module, piece, previous)
             previous = piece
 
     def _add_statement(self, module: int, node: ast.stmt, previous: object) -> None:
         try:
-            self.statements += [self._compile(module, part) for part in _one_import_each(node)]
+            self.statements += [self._compile(module, part) for part in one_import_each(node)]
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             unparsed = Unparsed.of(error, node.lineno, 0, getattr(node, "name", ""))
             if isinstance(node, ast.Return) and _lacks_return(previous) and self.statements:
@@ -153,7 +169,8 @@ class Program:
         tree = ast.increment_lineno(ast.parse(f"{text}\n{name}._unwritten = {not says}"), line - 1)
         code = marshal.dumps(compile(tree, self.sources[module].name, "exec"))
         # Cells run in any order, and a leftover one undoes nothing that was run elsewhere.
-        kind = Kind.FALLBACK if self.sources[module].cells else Kind.DEFINITION
+        # Nor does a stub that is left below the work.
+        kind = Kind.DEFINITION if says and not self.sources[module].cells else Kind.FALLBACK
         lines = range(line, line + 1)
         self.statements.append(Statement(module, lines, kind, code, (name,), frozenset()))
 
@@ -162,9 +179,9 @@ class Program:
         tree = ast.Module([node], [])
         code = compile(tree, self.sources[module].name, "exec", flags, dont_inherit=True)
         defines: tuple[str, ...]
-        if isinstance(node, _Definition):
+        if isinstance(node, Definition):
             kind, defines = Kind.DEFINITION, (node.name,)
-            self.called |= _called_in(node)
+            self.called |= called_in(node)
         elif isinstance(node, ast.Import | ast.ImportFrom):
             alias = node.names[0]
             kind, defines = Kind.IMPORT, (alias.asname or alias.name.partition(".")[0],)
@@ -174,70 +191,15 @@ class Program:
             kind, defines = Kind.OTHER, tuple(sorted(stored))
         uses = frozenset(_names_in(code))
         lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-        is_plain = _only_binds_a_name(node)
+        is_plain = only_binds_a_name(node)
         return Statement(module, lines, kind, marshal.dumps(code), defines, uses, is_plain)
 
-    def _is_unwritten(self, node: _Definition) -> bool:
-        return node.name in self._exercises and _is_empty(node)
-
-
-def _called_in(definition: _Definition) -> set[str]:
-    """Walks by hand, since this runs for every student and `ast.walk` is slow."""
-    called = set()
-    nodes: list[ast.AST] = [definition]
-    for node in nodes:
-        if type(node) is ast.Call and type(node.func) is ast.Name:
-            called.add(node.func.id)
-        for field in node._fields:
-            if type(child := getattr(node, field)) is list:
-                nodes += [item for item in child if isinstance(item, ast.AST)]
-            elif isinstance(child, ast.AST) and type(child) is not ast.Name:
-                nodes.append(child)
-    return called
-
-
-def _only_binds_a_name(node: ast.stmt) -> bool:
-    if not isinstance(node, ast.FunctionDef) or node.decorator_list:
-        return False
-    defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])
-    return all(isinstance(default, ast.Constant) for default in defaults)
-
-
-def _is_empty(node: ast.stmt) -> bool:
-    match node:
-        case ast.FunctionDef(body=body) | ast.ClassDef(body=body):
-            return all(map(_is_empty, body))
-        case ast.Pass() | ast.Expr(ast.Constant()):
-            return True
-        case ast.Raise(ast.Name(name) | ast.Call(ast.Name(name))):
-            return name == "NotImplementedError"
-    return False
-
-
-def _is_self_check(node: ast.stmt) -> bool:
-    """A notebook's `check("cost")` cells are ours, and no part of the work."""
-    match node:
-        case ast.ImportFrom("check", [ast.alias("check")]):
-            return True
-        case ast.Expr(ast.Call(ast.Name("check"), [] | [ast.Constant()])):
-            return True
-    return False
+    def _is_unwritten(self, module: int, node: Definition) -> bool:
+        return node.name in self._exercises and is_unwritten(node, self._lines[module])
 
 
 def _lacks_return(node: object) -> bool:
     return isinstance(node, ast.FunctionDef) and not isinstance(node.body[-1], ast.Return)
-
-
-def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
-    """So that in `import missing, numpy` the second survives the first."""
-    parts: list[ast.stmt]
-    if isinstance(node, ast.Import):
-        parts = [ast.Import([alias]) for alias in node.names]
-    elif isinstance(node, ast.ImportFrom):
-        parts = [ast.ImportFrom(node.module, [alias], node.level) for alias in node.names]
-    else:
-        return [node]
-    return [ast.copy_location(part, node) for part in parts]
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -91,7 +92,8 @@ class _Splitter:
         text = "\n".join([*self._lines[start:end], ending])
         self._allowance -= max(len(text), _LEAST_CHARGE)
         try:
-            tree = ast.parse(text)
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(text)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             return Unparsed.of(error, start + 1, start, self._intended_name(text))
         return (ast.increment_lineno(tree, start) if start else tree).body

@@ -189,11 +189,11 @@ def mean(x): return sum(x) * share[len(x)]
     assert (verdicts(judgement), judgement.repairs) == (["passed", "passed"], [])
 
 
-def test_the_last_definition_wins_unless_it_is_a_cell_that_is_unwritten_or_broken(judge):
+def test_the_last_definition_wins_unless_it_is_unwritten_or_a_broken_cell(judge):
     earlier = "def mean(x, y=LATER):\n    return 0\n"
     assert verdicts(judge("stats", f"{earlier}{RIGHT}LATER = 1\n")) == ["passed", "passed"]
     source = f"{RIGHT}def mean(x):\n    pass\ndef variance(x:\n    return 0\n"
-    assert verdicts(judge("stats", source)) == ["not_attempted", "error"]
+    assert verdicts(judge("stats", source)) == ["passed", "error"]
     notebook = SourceFile("hw.ipynb", "stats", source, ((1, 1), (6, 2), (8, 3)))
     assert verdicts(judge("stats", Work(notebook))) == ["passed", "passed"]
 
