@@ -10,6 +10,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from autograder.assignment import ARGUMENTS_PART
+from autograder.parts import faulty_parts
 from autograder.wording import counted, listed, number
 
 _MAX_CHARACTERS = 2000
@@ -70,5 +72,7 @@ def _environment() -> Environment:
         number=number,
         counted=partial(counted, commas=True),
         listed=listed,
+        faulty_parts=faulty_parts,
     )
+    environment.globals["ARGUMENTS_PART"] = ARGUMENTS_PART
     return environment
