@@ -3,14 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograder.assignment import Assignment
+from autograder.assignment import ARGUMENTS_PART, Assignment
 from autograder.authoring.mutants import Mutant
 from autograder.grading.batch_pool import Pool
 from autograder.grading.catalogue import Entry
 from autograder.grading.diagnosis import behaviour, is_telling
 from autograder.grading.job import Job
 from autograder.intake.program import Program
+from autograder.parts import faulty_parts, lost_parts
 from autograder.results import ExerciseResult, Verdict
+from autograder.wording import joined
 from autograder.work import Work
 
 # Never the course's own, so that every copy of a course needs the same waivers.
@@ -65,18 +67,19 @@ class Trials:
         """Whether it is caught, whether it is named, and what is wrong."""
         own, label = entry.exercise, f"The mistake `{entry.name}`"
         result = self._judge(source, only=(own,))[0]
-        missed = int(_has_full_marks(result))
+        results = [result]
         # An exercise that never calls it is the reference's, and is known to pass.
         callers = self._users(own, self._program_of(source))
         charged = []
         for seed in seeds:
             for other in self._judge(source, seed=seed, only=(own, *callers), hidden_only=True):
-                if other.name == own and _has_full_marks(other):
-                    missed += 1
-                elif other.name != own and not _has_full_marks(other):
+                if other.name == own:
+                    results.append(other)
+                elif not _has_full_marks(other):
                     charged.append(other.name)
             callers = []  # one seed is enough to see them charged
-        says = []
+        missed = sum(map(_has_full_marks, results))
+        says = [f"{label} {text}" for text in _mischarged(entry, results)]
         if missed:
             says.append(
                 f"{label} gets full marks under {missed} of {len(seeds) + 1} seeds. "
@@ -155,6 +158,42 @@ def _wronged(results: list[ExerciseResult], seeds: int) -> str:
         f'fails a {side} check{often}: "{check.title}" {check.reason} '
         "If that code is right, make the check accept it."
     )
+
+
+def _mischarged(entry: Entry, results: list[ExerciseResult]) -> list[str]:
+    """How the parts that a mistake lost, with one result for each seed, differ from its own."""
+    if not entry.parts:
+        return []
+    own = joined(f'"{name}"' for name in entry.parts)
+    caught = [result for result in results if not _has_full_marks(result)]
+    says = []
+    for name in (part.name for part in results[0].parts):
+        if name in entry.parts:
+            wrong = [result for result in caught if name not in lost_parts(result)]
+        else:
+            wrong = [result for result in caught if name in faulty_parts(result)]
+        if not wrong:
+            continue
+        seeds = f"under {len(wrong)} of {len(results)} seeds"
+        if name in entry.parts:
+            says.append(
+                f'belongs to {own}, but keeps the points for "{name}" {seeds}. '
+                "Add a hidden check to that part that it fails, or correct its `part=`."
+            )
+        else:
+            says.append(
+                f'belongs to {own}, but loses "{name}" {seeds}. {_why_lost(name, wrong[0])}, '
+                "or add that part to its `part=`."
+            )
+    return says
+
+
+def _why_lost(part: str, result: ExerciseResult) -> str:
+    if part == ARGUMENTS_PART:
+        return "It changes an argument. Have it work on a copy"
+    failing = [c for c in result.checks if not c.public and c.part == part and not c.ok]
+    check = min(failing, key=lambda check: check.verdict is Verdict.PASSED)
+    return f'It fails "{check.title}" {check.reason} Keep that check to its own part'
 
 
 def _misnamed(entry: Entry, result: ExerciseResult) -> str:

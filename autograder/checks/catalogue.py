@@ -3,17 +3,22 @@
 Those files are read as source and run in the sandbox, so the arguments must be literals.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 Code = TypeVar("Code")
 
 
-def mistake(exercise: str, *, nudge: str = "", same_as: str = "") -> Callable[[Code], Code]:
+def mistake(
+    exercise: str, *, nudge: str = "", same_as: str = "", part: str | Sequence[str] = ""
+) -> Callable[[Code], Code]:
     """Mark a wrong answer. Its name is its id, and its docstring says what it is.
 
+    `part` names the part of the exercise that it should cost, or gives a list of several.
+    `grader verify` then checks that it loses those and no other.
+
     `same_as` names an earlier entry of which this is another form, and whose id it takes.
-    Its words and nudge are the earlier entry's too, unless it has its own.
+    Its words, nudge and part are the earlier entry's too, unless it has its own.
     """
     return lambda code: code
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.assignment import Assignment
+from autograder.assignment import Assignment, Exercise
 from autograder.errors import GraderError
 from autograder.files import read_text
 
@@ -16,12 +16,15 @@ _KEYWORDS = {"mistake": ("nudge", "same_as"), "alternative": ("style",)}
 
 @dataclass(frozen=True)
 class Entry:
+    """An entry is one mistake or alternative, with what its decorator and docstring say."""
+
     exercise: str
     definition: _Definition
     says: str
     nudge: str = ""
     same_as: str = ""
     style: str = ""
+    parts: tuple[str, ...] = ()  # what a mistake should cost; empty if it does not say
 
     @property
     def name(self) -> str:
@@ -98,7 +101,10 @@ def _entry(node: _Definition, where: str, assignment: Assignment) -> Entry | Non
                 if exercise not in assignment.exercises:
                     known = ", ".join(assignment.exercises)
                     raise GraderError(f"{where}: name one of the exercises first: {known}.")
-                given = {keyword.arg or "": _text(keyword.value) for keyword in keywords}
+                values = {keyword.arg or "": keyword.value for keyword in keywords}
+                part = values.pop("part", None) if kind == "mistake" else None
+                parts = _parts(part, assignment.exercises[exercise], where) if part else ()
+                given = {name: _text(value) for name, value in values.items()}
                 if not any(given.values()) or given.keys() - _KEYWORDS[kind]:
                     fix = f'@{kind}("{exercise}", {_KEYWORDS[kind][0]}="...")'
                     raise GraderError(f"{where}: write {fix}, with the text in place.")
@@ -106,13 +112,34 @@ def _entry(node: _Definition, where: str, assignment: Assignment) -> Entry | Non
                 if given.get("nudge") and not given.get("same_as") and not says:
                     raise GraderError(f"{where}: add a docstring that says what the mistake is.")
                 node.decorator_list.remove(decorator)
-                return Entry(exercise, node, says, **given)
+                return Entry(exercise, node, says, parts=parts, **given)
     return None
 
 
+def _parts(value: ast.expr, exercise: Exercise, where: str) -> tuple[str, ...]:
+    if not exercise.parts:
+        raise GraderError(
+            f"{where}: `{exercise.name}` has no parts in assignment.toml. Remove `part=`."
+        )
+    items = value.elts if isinstance(value, ast.List | ast.Tuple | ast.Set) else [value]
+    for item in items or [value]:
+        if _text(item) not in exercise.parts:
+            known = ", ".join(f'"{name}"' for name in exercise.parts)
+            raise GraderError(
+                f"{where}: {ast.unparse(item)} is not a part of `{exercise.name}`. "
+                f"Give `part=` one of {known}, or a list of them, with the text in place."
+            )
+    return tuple(map(_text, items))
+
+
 def _another_form(entry: Entry, first: Entry) -> Entry:
-    says, nudge = entry.says or first.says, entry.nudge or first.nudge
-    return replace(entry, says=says, nudge=nudge, same_as=first.same_as or first.name)
+    return replace(
+        entry,
+        says=entry.says or first.says,
+        nudge=entry.nudge or first.nudge,
+        same_as=first.same_as or first.name,
+        parts=entry.parts or (first.parts if first.exercise == entry.exercise else ()),
+    )
 
 
 def _text(node: ast.expr) -> str:
