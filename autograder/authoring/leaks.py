@@ -119,7 +119,8 @@ def _size(code: str) -> int:
 def _secrets(files: AssignmentFiles) -> Iterator[_Secret]:
     yield from _solutions(read_reference(files.reference), files.reference)
     if files.hidden_suite.exists():
-        yield from _hidden_checks(files)
+        for path in _hidden_modules(files):
+            yield from _hidden_checks(path, files)
     for path, what in ((files.mistakes, "a mistake's code"), (files.alternatives, "solution text")):
         if path.exists():
             yield from _catalogue_entries(path, what)
@@ -159,9 +160,23 @@ def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
                     yield _Secret("solution text", path, node.lineno, code)
 
 
-def _hidden_checks(files: AssignmentFiles) -> Iterator[_Secret]:
+def _hidden_modules(files: AssignmentFiles) -> list[Path]:
+    """The hidden suite, and the modules beside it that it imports, directly or not."""
+    found = [files.hidden_suite]
+    for path in found:
+        for node in ast.walk(read_source_file(path)[1]):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            if isinstance(node, ast.ImportFrom) and node.module:
+                names = [node.module]
+            for module in (files.private / f"{name}.py" for name in names):
+                if module.is_file() and module not in (*found, files.reference):
+                    found.append(module)
+    return found
+
+
+def _hidden_checks(path: Path, files: AssignmentFiles) -> Iterator[_Secret]:
     """The two suites may share helpers and phrases, but not a whole check."""
-    path, what = files.hidden_suite, "a hidden check"
+    what = "a hidden check"
     text, tree = read_source_file(path)
     lines = text.split("\n")
     public = _Text(read_text(files.public_suite))

@@ -66,3 +66,13 @@ def test_trivial_and_given_code_is_no_leak(course):
     files.reference.write_text(text.replace(ANSWER, f"{given}\n    {trivial}\n    {ANSWER}"))
     innocent = f"{given}\n{trivial}\nreturn np.sum(x)\nlen(x)\nimport numpy as np\n"
     assert leaks(course, innocent + files.public_suite.read_text()) == []
+
+
+def test_a_module_that_the_hidden_suite_imports(course):
+    files = course.files("stats")
+    helper = "def spread(x):\n    return sum((a - b) ** 2 for a in x for b in x) / len(x) ** 2\n"
+    (files.private / "formulas.py").write_text(helper)
+    (files.private / "judging.py").write_text("from formulas import spread\n")
+    assert leaks(course, helper) == []
+    files.hidden_suite.write_text("import judging\n" + files.hidden_suite.read_text())
+    assert leaks(course, helper) == ["a hidden check"]
