@@ -414,11 +414,11 @@ def test_one_split_is_enough(student):
     check_tree(student.build_tree, LINE, ints(0, 1, 0, 1, 0), Split(0, 2.501, 2.504, 1, 0))
 
 
-@growing("build_tree")
+@stopping("build_tree")
 def test_rows_that_are_alike(student):
     """Rows with equal values stay together, and end in a leaf with their majority label."""
     wanted = Split(0, 1, 2, 0, Split(0, 2, 3, 1, 1))
-    check_tree(student.build_tree, ALIKE, ints(0, 0, 0, 1, 1, 1, 1), wanted)
+    check_tree(student.build_tree, ALIKE, ints(0, 0, 0, 1, 1, 1, 1), wanted, max_depth=3)
 
 
 @growing("build_tree")
@@ -462,8 +462,8 @@ def test_exactly_min_gain(student):
 
 
 WEIGHT_BY_EARS = Split(0, 0, 1, 14.56, 8.52)
-LEFT_BY_FACE = Split(1, 0, 1, 9.9, 17.666667)
-WEIGHT_BY_LOOKS = Split(0, 0, 1, LEFT_BY_FACE, Split(1, 0, 1, 9.2, 8.35))
+WEIGHT_BY_LOOKS = Split(0, 0, 1, Split(1, 0, 1, 9.9, 17.666667), Split(1, 0, 1, 9.2, 8.35))
+STEPS = table([3, 1, 1, 1, 2, 1, 3], range(1, 8)), floats(9, 1, 2, 9, 1, 2, 1)
 
 
 @growing("build_regression_tree")
@@ -473,22 +473,23 @@ def test_one_step_is_enough(student):
     check_tree(student.build_regression_tree, LINE, y, Split(0, 2.501, 2.504, 2, 7.5))
 
 
-@growing("build_regression_tree")
+@stopping("build_regression_tree")
 def test_targets_of_rows_that_are_alike(student):
     """Rows with equal values stay together, and end in a leaf with the mean of their targets."""
     wanted = Split(0, 1, 2, 1, Split(0, 2, 3, 6.25, 9))
-    check_tree(student.build_regression_tree, ALIKE, floats(1, 1, 1, 8, 8, 8, 9), wanted)
+    y = floats(1, 1, 1, 8, 8, 8, 9)
+    check_tree(student.build_regression_tree, ALIKE, y, wanted, max_depth=3)
 
 
 @growing("build_regression_tree")
 def test_a_deep_regression_tree(student):
     """Each node takes the best split of its own rows, and a column may be used again."""
-    X, y = table([3, 1, 1, 1, 2, 1, 3], range(1, 8)), floats(9, 1, 2, 9, 1, 2, 1)
     middle, last = Split(1, 3, 4, Split(1, 2, 3, 1, 2), 9), Split(0, 1, 2, 2, 1)
-    check_tree(student.build_regression_tree, X, y, Split(1, 1, 2, 9, Split(1, 4, 5, middle, last)))
+    wanted = Split(1, 1, 2, 9, Split(1, 4, 5, middle, last))
+    check_tree(student.build_regression_tree, *STEPS, wanted)
 
 
-@growing("build_regression_tree")
+@stopping("build_regression_tree")
 @pytest.mark.parametrize(
     ("low", "high"),
     [(0.002, 0.003), (1_000_000, 1_000_004), (-2, 2)],
@@ -519,11 +520,11 @@ def test_regression_min_samples(student, min_samples, wanted):
 
 @stopping("build_regression_tree")
 @pytest.mark.parametrize(
-    ("min_gain", "wanted"), [(9.0, Split(0, 0, 1, LEFT_BY_FACE, 8.52)), (9.5, 11.54)]
+    ("min_gain", "wanted"), [(4.8, Split(1, 1, 2, 9, 2.666667)), (5.0, 3.571429)]
 )
 def test_regression_min_gain(student, min_gain, wanted):
-    """The root can gain 9.12, its branches 14.48 and 0.12. Each must beat min_gain to be split."""
-    check_tree(student.build_regression_tree, LOOKS, WEIGHT, wanted, min_gain=min_gain)
+    """The root can gain 4.91 and its right branch 1.78. Each must beat min_gain to be split."""
+    check_tree(student.build_regression_tree, *STEPS, wanted, min_gain=min_gain)
 
 
 @stopping("build_regression_tree")

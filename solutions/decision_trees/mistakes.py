@@ -697,6 +697,7 @@ def nan_on_an_empty_left_side(y, left):
 
 
 # build_tree and build_regression_tree: each entry changes one thing in a right builder.
+# An entry costs both parts only if it grows no tree in which the other part could be judged.
 
 
 def _classes(X, y, limits, **changes):
@@ -755,17 +756,45 @@ def _raised(tree, X):
     return tree | branches | {"threshold": x[~left].min()}
 
 
-def _without_small_sides(tree, X, y, size):
+def _without_small_sides(tree, X, y, size, value_of=_majority):
     if "value" in tree:
         return tree
     left = X[:, tree["feature"]] <= tree["threshold"]
     if min(left.sum(), (~left).sum()) < size:
-        return {"value": _majority(y)}
+        return {"value": value_of(y)}
     sides = {"left": left, "right": ~left}
     return tree | {
-        side: _without_small_sides(tree[side], X[rows], y[rows], size)
+        side: _without_small_sides(tree[side], X[rows], y[rows], size, value_of)
         for side, rows in sides.items()
     }
+
+
+def _whatever_the_gain(grow, X, y, max_depth, min_samples, on_equal_rows):
+    """With no rule about gain, nothing makes a leaf of rows that are all alike."""
+    if max_depth == 0 or len(y) < min_samples or np.ptp(y) == 0:
+        return grow(X, y, (0, 0, 0))
+    if not np.ptp(X, axis=0).any():
+        return on_equal_rows(X, grow(X, y, (0, 0, 0)))
+    rest = max_depth - 1, min_samples, on_equal_rows
+    return _regrown(
+        grow(X, y, (1, 0, -1)), X, y, lambda X, y: _whatever_the_gain(grow, X, y, *rest)
+    )
+
+
+def _depth_counted_on_the_left(grow, X, y, limits):
+    tree = grow(X, y, limits)
+    if "value" in tree:
+        return tree
+    left = X[:, tree["feature"]] <= tree["threshold"]
+    shallower = limits[0] - 1, *limits[1:]
+    return tree | {
+        "left": _depth_counted_on_the_left(grow, X[left], y[left], shallower),
+        "right": _depth_counted_on_the_left(grow, X[~left], y[~left], limits),
+    }
+
+
+def _all_go_left(X, leaf):
+    return {"feature": 0, "threshold": X[0, 0], "left": leaf, "right": leaf}
 
 
 def _each_column_once(X, y, limits):
@@ -775,13 +804,21 @@ def _each_column_once(X, y, limits):
     return _regrown(tree, X, y, lambda X, y: _each_column_once(X * others, y, deeper))
 
 
-@mistake("build_tree", nudge="The root is at depth 0. How many splits does `max_depth=0` allow?")
+@mistake(
+    "build_tree",
+    part="the stopping rules",
+    nudge="The root is at depth 0. How many splits does `max_depth=0` allow?",
+)
 def one_level_too_deep(X, y, max_depth, min_samples, min_gain):
     """The tree may grow one level deeper than `max_depth`."""
     return _classes(X, y, (max_depth + 1, min_samples, min_gain))
 
 
-@mistake("build_tree", nudge="The root is at depth 0. How many splits does `max_depth=1` allow?")
+@mistake(
+    "build_tree",
+    part="the stopping rules",
+    nudge="The root is at depth 0. How many splits does `max_depth=1` allow?",
+)
 def one_level_too_shallow(X, y, max_depth, min_samples, min_gain):
     """The tree stops one level short of `max_depth`."""
     return _classes(X, y, (max(max_depth - 1, 0), min_samples, min_gain))
@@ -792,7 +829,11 @@ def root_at_depth_1(X, y, max_depth, min_samples, min_gain):
     return _classes(X, y, (max_depth - 1, min_samples, min_gain))
 
 
-@mistake("build_tree", nudge="How does a node know how deep it is, and where do you look at that?")
+@mistake(
+    "build_tree",
+    part="the stopping rules",
+    nudge="How does a node know how deep it is, and where do you look at that?",
+)
 def max_depth_ignored(X, y, max_depth, min_samples, min_gain):
     """`max_depth` does not stop every branch that it should."""
     return _classes(X, y, (len(y), min_samples, min_gain))
@@ -803,19 +844,30 @@ def depth_never_counted(X, y, max_depth, min_samples, min_gain):
     return _classes(X, y, (len(y) if max_depth else 0, min_samples, min_gain))
 
 
-@mistake("build_tree", nudge="Go through the four stopping rules. Does each one reach every node?")
+@mistake("build_tree", same_as="max_depth_ignored")
+def depth_not_counted_on_the_right(X, y, max_depth, min_samples, min_gain):
+    return _depth_counted_on_the_left(_classes, X, y, (max_depth, min_samples, min_gain))
+
+
+@mistake(
+    "build_tree",
+    part="the stopping rules",
+    nudge="Go through the four stopping rules. Does each one reach every node?",
+)
 def min_samples_ignored(X, y, max_depth, min_samples, min_gain):
     """`min_samples` does not stop every branch that it should."""
     return _classes(X, y, (max_depth, 0, min_gain))
 
 
-@mistake("build_tree", nudge="Is five fewer than five?")
+@mistake("build_tree", part="the stopping rules", nudge="Is five fewer than five?")
 def min_samples_off_by_one(X, y, max_depth, min_samples, min_gain):
     """A node with exactly `min_samples` rows is made a leaf."""
     return _classes(X, y, (max_depth, min_samples + 1, min_gain))
 
 
-@mistake("build_tree", nudge="Whose rows does the handout's third rule count?")
+@mistake(
+    "build_tree", part="the stopping rules", nudge="Whose rows does the handout's third rule count?"
+)
 def min_samples_for_each_side(X, y, max_depth, min_samples, min_gain):
     """`min_samples` is asked of each side of a split, not of the node itself."""
     return _classes(
@@ -832,50 +884,82 @@ def best_split_refused_for_a_small_side(X, y, max_depth, min_samples, min_gain):
     return _without_small_sides(tree, X, y, min_samples)
 
 
-@mistake("build_tree", nudge="Go through the four stopping rules. Does each one reach every node?")
+@mistake(
+    "build_tree",
+    part="the stopping rules",
+    nudge="Go through the four stopping rules. Does each one reach every node?",
+)
 def min_gain_ignored(X, y, max_depth, min_samples, min_gain):
     """`min_gain` does not stop a weak split."""
     return _classes(X, y, (max_depth, min_samples, 0))
 
 
-@mistake("build_tree", nudge="What do your recursive calls pass on?")
+@mistake("build_tree", same_as="min_gain_ignored")
+def gain_never_tested(X, y, max_depth, min_samples, min_gain):
+    return _whatever_the_gain(_classes, X, y, max_depth, min_samples, _all_go_left)
+
+
+@mistake("build_tree", same_as="min_gain_ignored")
+def no_leaf_without_a_split(X, y, max_depth, min_samples, min_gain):
+    return _whatever_the_gain(_classes, X, y, max_depth, min_samples, lambda X, leaf: None)
+
+
+@mistake("build_tree", part="the stopping rules", nudge="What do your recursive calls pass on?")
 def min_gain_only_at_the_root(X, y, max_depth, min_samples, min_gain):
     """`min_gain` holds at the root but not in every branch."""
     root = _classes(X, y, (max_depth, min_samples, min_gain))
     return _regrown(root, X, y, lambda X, y: _classes(X, y, (max_depth - 1, min_samples, 0)))
 
 
-@mistake("build_tree", nudge="Is a gain more than `min_gain` when the two are equal?")
+@mistake(
+    "build_tree",
+    part="the stopping rules",
+    nudge="Is a gain more than `min_gain` when the two are equal?",
+)
 def splits_at_exactly_min_gain(X, y, max_depth, min_samples, min_gain):
     """A split that gains exactly `min_gain` is made."""
     return _classes(X, y, (max_depth, min_samples, min_gain - 1e-12))
 
 
-@mistake("build_tree", nudge='Which rows belong under `"left"`?')
+@mistake("build_tree", part="the splits and leaves", nudge='Which rows belong under `"left"`?')
 def branches_swapped(X, y, max_depth, min_samples, min_gain):
     """The left and right branches are swapped."""
     return _mirrored(_classes(X, y, (max_depth, min_samples, min_gain)))
 
 
-@mistake("build_tree", nudge="Look at the handout's table of the two kinds of node.")
+@mistake(
+    "build_tree",
+    part="the splits and leaves",
+    nudge="Look at the handout's table of the two kinds of node.",
+)
 def bare_leaves(X, y, max_depth, min_samples, min_gain):
     """A leaf is a bare number, not a dictionary."""
     return _bare(_classes(X, y, (max_depth, min_samples, min_gain)))
 
 
-@mistake("build_tree", nudge="Which way does a row that equals a threshold go?")
+@mistake(
+    "build_tree",
+    part="the splits and leaves",
+    nudge="Which way does a row that equals a threshold go?",
+)
 def thresholds_one_value_too_high(X, y, max_depth, min_samples, min_gain):
     """Each threshold is the first value of the right side, as if rows went left on `<`."""
     return _raised(_classes(X, y, (max_depth, min_samples, min_gain)), X)
 
 
-@mistake("build_tree", nudge="Do your thresholds depend on `y` at all?")
+@mistake(
+    "build_tree", part="the splits and leaves", nudge="Do your thresholds depend on `y` at all?"
+)
 def splits_only_at_the_mean(X, y, max_depth, min_samples, min_gain):
     """Each feature is cut at its mean. No other threshold is tried."""
     return _classes(X, y, (max_depth, min_samples, min_gain), threshold_of=_at_the_mean)
 
 
-@mistake("build_tree", nudge="Can any threshold send one 2 left and another 2 right?")
+@mistake(
+    "build_tree",
+    part="the splits and leaves",
+    nudge="Can any threshold send one 2 left and another 2 right?",
+)
 def splits_between_equal_values(X, y, max_depth, min_samples, min_gain):
     """A split is scored that parts rows with equal values, which no threshold can do."""
     return _classes(
@@ -886,19 +970,25 @@ def splits_between_equal_values(X, y, max_depth, min_samples, min_gain):
     )
 
 
-@mistake("build_tree", nudge="Can a second threshold on the same feature still gain something?")
+@mistake(
+    "build_tree",
+    part="the splits and leaves",
+    nudge="Can a second threshold on the same feature still gain something?",
+)
 def each_feature_used_once(X, y, max_depth, min_samples, min_gain):
     """A feature is not used again below a split on it."""
     return _each_column_once(X, y, (max_depth, min_samples, min_gain))
 
 
-@mistake("build_tree", nudge="Which columns does your search visit?")
+@mistake("build_tree", part="the splits and leaves", nudge="Which columns does your search visit?")
 def last_feature_skipped(X, y, max_depth, min_samples, min_gain):
     """The last column is never used."""
     return _classes(X[:, :-1], y, (max_depth, min_samples, min_gain))
 
 
-@mistake("build_tree", nudge="What should a leaf of nothing but cats hold?")
+@mistake(
+    "build_tree", part="the splits and leaves", nudge="What should a leaf of nothing but cats hold?"
+)
 def minority_leaves(X, y, max_depth, min_samples, min_gain):
     """A leaf holds the label that is rarer among its rows, or absent."""
     return _classes(X, y, (max_depth, min_samples, min_gain), value_of=lambda y: 1 - _majority(y))
@@ -910,19 +1000,25 @@ def argmin_of_the_counts(X, y, max_depth, min_samples, min_gain):
     return _classes(X, y, limits, value_of=lambda y: np.bincount(y).argmin())
 
 
-@mistake("build_tree", nudge="What would you predict for a leaf of three cats and a dog?")
+@mistake(
+    "build_tree",
+    part="the splits and leaves",
+    nudge="What would you predict for a leaf of three cats and a dog?",
+)
 def fractions_in_leaves(X, y, max_depth, min_samples, min_gain):
     """A leaf holds the fraction of ones among its rows, not a label."""
     return _classes(X, y, (max_depth, min_samples, min_gain), value_of=np.mean)
 
 
-@mistake("build_tree", nudge="Is every leaf pure?")
+@mistake("build_tree", part="the splits and leaves", nudge="Is every leaf pure?")
 def first_label_in_leaves(X, y, max_depth, min_samples, min_gain):
     """A mixed leaf holds the label of its first row, not of the majority."""
     return _classes(X, y, (max_depth, min_samples, min_gain), value_of=lambda y: y[0])
 
 
-@mistake("build_tree", nudge="Which of your functions scores a split?")
+@mistake(
+    "build_tree", part="the splits and leaves", nudge="Which of your functions scores a split?"
+)
 def splits_by_gini(X, y, max_depth, min_samples, min_gain):
     """Splits are scored by Gini impurity, not by information gain."""
     return _classes(
@@ -935,6 +1031,7 @@ def splits_by_gini(X, y, max_depth, min_samples, min_gain):
 
 @mistake(
     "build_regression_tree",
+    part="the stopping rules",
     nudge="The root is at depth 0. How many splits does `max_depth=0` allow?",
 )
 def regression_one_level_too_deep(X, y, max_depth, min_samples, min_gain):
@@ -944,6 +1041,7 @@ def regression_one_level_too_deep(X, y, max_depth, min_samples, min_gain):
 
 @mistake(
     "build_regression_tree",
+    part="the stopping rules",
     nudge="The root is at depth 0. How many splits does `max_depth=1` allow?",
 )
 def regression_one_level_too_shallow(X, y, max_depth, min_samples, min_gain):
@@ -958,6 +1056,7 @@ def regression_root_at_depth_1(X, y, max_depth, min_samples, min_gain):
 
 @mistake(
     "build_regression_tree",
+    part="the stopping rules",
     nudge="How does a node know how deep it is, and where do you look at that?",
 )
 def regression_max_depth_ignored(X, y, max_depth, min_samples, min_gain):
@@ -970,8 +1069,14 @@ def regression_depth_never_counted(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (len(y) if max_depth else 0, min_samples, min_gain))
 
 
+@mistake("build_regression_tree", same_as="regression_max_depth_ignored")
+def regression_depth_not_counted_on_the_right(X, y, max_depth, min_samples, min_gain):
+    return _depth_counted_on_the_left(_numbers, X, y, (max_depth, min_samples, min_gain))
+
+
 @mistake(
     "build_regression_tree",
+    part="the stopping rules",
     nudge="Go through the four stopping rules. Does each one reach every node?",
 )
 def regression_min_samples_ignored(X, y, max_depth, min_samples, min_gain):
@@ -979,7 +1084,7 @@ def regression_min_samples_ignored(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, 0, min_gain))
 
 
-@mistake("build_regression_tree", nudge="Is five fewer than five?")
+@mistake("build_regression_tree", part="the stopping rules", nudge="Is five fewer than five?")
 def regression_min_samples_off_by_one(X, y, max_depth, min_samples, min_gain):
     """A node with exactly `min_samples` rows is made a leaf."""
     return _numbers(X, y, (max_depth, min_samples + 1, min_gain))
@@ -987,6 +1092,24 @@ def regression_min_samples_off_by_one(X, y, max_depth, min_samples, min_gain):
 
 @mistake(
     "build_regression_tree",
+    part="the stopping rules",
+    nudge="Whose rows does the handout's third rule count?",
+)
+def regression_min_samples_for_each_side(X, y, max_depth, min_samples, min_gain):
+    """`min_samples` is asked of each side of a split, not of the node itself."""
+    limits = max_depth, min_samples, min_gain
+    return _numbers(X, y, limits, **_sides_of_at_least(min_samples, variance_reduction))
+
+
+@mistake("build_regression_tree", same_as="regression_min_samples_for_each_side")
+def regression_best_split_refused_for_a_small_side(X, y, max_depth, min_samples, min_gain):
+    tree = _numbers(X, y, (max_depth, min_samples, min_gain))
+    return _without_small_sides(tree, X, y, min_samples, _mean)
+
+
+@mistake(
+    "build_regression_tree",
+    part="the stopping rules",
     nudge="Go through the four stopping rules. Does each one reach every node?",
 )
 def regression_min_gain_ignored(X, y, max_depth, min_samples, min_gain):
@@ -994,31 +1117,75 @@ def regression_min_gain_ignored(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, min_samples, 0))
 
 
-@mistake("build_regression_tree", nudge="Is a gain more than `min_gain` when the two are equal?")
+@mistake("build_regression_tree", same_as="regression_min_gain_ignored")
+def regression_gain_never_tested(X, y, max_depth, min_samples, min_gain):
+    return _whatever_the_gain(_numbers, X, y, max_depth, min_samples, _all_go_left)
+
+
+@mistake("build_regression_tree", same_as="regression_min_gain_ignored")
+def regression_no_leaf_without_a_split(X, y, max_depth, min_samples, min_gain):
+    return _whatever_the_gain(_numbers, X, y, max_depth, min_samples, lambda X, leaf: None)
+
+
+@mistake("build_regression_tree", same_as="regression_min_gain_ignored")
+def regression_constant_for_min_gain(X, y, max_depth, min_samples, min_gain):
+    return _numbers(X, y, (max_depth, min_samples, 0.01))
+
+
+@mistake(
+    "build_regression_tree",
+    part="the stopping rules",
+    nudge="What do your recursive calls pass on?",
+)
+def regression_min_gain_only_at_the_root(X, y, max_depth, min_samples, min_gain):
+    """`min_gain` holds at the root but not in every branch."""
+    root = _numbers(X, y, (max_depth, min_samples, min_gain))
+    return _regrown(root, X, y, lambda X, y: _numbers(X, y, (max_depth - 1, min_samples, 0)))
+
+
+@mistake(
+    "build_regression_tree",
+    part="the stopping rules",
+    nudge="Is a gain more than `min_gain` when the two are equal?",
+)
 def regression_splits_at_exactly_min_gain(X, y, max_depth, min_samples, min_gain):
     """A split that gains exactly `min_gain` is made."""
     return _numbers(X, y, (max_depth, min_samples, min_gain - 1e-12))
 
 
-@mistake("build_regression_tree", nudge='Which rows belong under `"left"`?')
+@mistake(
+    "build_regression_tree", part="the splits and leaves", nudge='Which rows belong under `"left"`?'
+)
 def regression_branches_swapped(X, y, max_depth, min_samples, min_gain):
     """The left and right branches are swapped."""
     return _mirrored(_numbers(X, y, (max_depth, min_samples, min_gain)))
 
 
-@mistake("build_regression_tree", nudge="Which way does a row that equals a threshold go?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Which way does a row that equals a threshold go?",
+)
 def regression_thresholds_one_value_too_high(X, y, max_depth, min_samples, min_gain):
     """Each threshold is the first value of the right side, as if rows went left on `<`."""
     return _raised(_numbers(X, y, (max_depth, min_samples, min_gain)), X)
 
 
-@mistake("build_regression_tree", nudge="Do your thresholds depend on `y` at all?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Do your thresholds depend on `y` at all?",
+)
 def regression_splits_only_at_the_mean(X, y, max_depth, min_samples, min_gain):
     """Each feature is cut at its mean. No other threshold is tried."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), threshold_of=_at_the_mean)
 
 
-@mistake("build_regression_tree", nudge="Can any threshold send one 2 left and another 2 right?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Can any threshold send one 2 left and another 2 right?",
+)
 def regression_splits_between_equal_values(X, y, max_depth, min_samples, min_gain):
     """A split is scored that parts rows with equal values, which no threshold can do."""
     return _numbers(
@@ -1029,7 +1196,11 @@ def regression_splits_between_equal_values(X, y, max_depth, min_samples, min_gai
     )
 
 
-@mistake("build_regression_tree", nudge="Which single number has the least squared error?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Which single number has the least squared error?",
+)
 def median_leaves(X, y, max_depth, min_samples, min_gain):
     """A leaf holds the median of its targets, not their mean."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), value_of=np.median)
@@ -1053,7 +1224,11 @@ def _pure_when(is_pure, X, y, limits):
     )
 
 
-@mistake("build_regression_tree", nudge="Would your tree change if the targets had another unit?")
+@mistake(
+    "build_regression_tree",
+    part="the stopping rules",
+    nudge="Would your tree change if the targets had another unit?",
+)
 def close_targets_taken_for_equal(X, y, max_depth, min_samples, min_gain):
     """A node is made a leaf when its targets are close together, although they differ."""
     return _pure_when(lambda y: np.allclose(y, y[0]), X, y, (max_depth, min_samples, min_gain))
@@ -1064,13 +1239,21 @@ def small_variance_taken_for_none(X, y, max_depth, min_samples, min_gain):
     return _pure_when(lambda y: np.var(y) < 1e-6, X, y, (max_depth, min_samples, min_gain))
 
 
-@mistake("build_regression_tree", nudge="What does pure mean when the targets are any numbers?")
+@mistake(
+    "build_regression_tree",
+    part="the stopping rules",
+    nudge="What does pure mean when the targets are any numbers?",
+)
 def purity_of_labels(X, y, max_depth, min_samples, min_gain):
     """Targets that differ count as pure, as with entropy or another test meant for 0/1 labels."""
     return _pure_when(lambda y: np.mean(y) in (0, 1), X, y, (max_depth, min_samples, min_gain))
 
 
-@mistake("build_regression_tree", same_as="purity_of_labels")
+@mistake(
+    "build_regression_tree",
+    part=["the splits and leaves", "the stopping rules"],
+    same_as="purity_of_labels",
+)
 def purity_by_counting_ones(X, y, max_depth, min_samples, min_gain):
     return _pure_when(lambda y: entropy(y == 1) == 0, X, y, (max_depth, min_samples, min_gain))
 
@@ -1087,7 +1270,11 @@ def _by(impurity):
     return _scored_by(lambda y, left: _reduction(impurity, y, left))
 
 
-@mistake("build_regression_tree", nudge="Which function scores your thresholds, and by what?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Which function scores your thresholds, and by what?",
+)
 def splits_by_entropy(X, y, max_depth, min_samples, min_gain):
     """Splits are not chosen by variance reduction, as when `best_threshold` or entropy is used."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), **_by(_entropy_of_the_values))
@@ -1111,24 +1298,36 @@ def thresholds_by_entropy_of_the_ones(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, min_samples, min_gain), threshold_of=search)
 
 
-@mistake("build_regression_tree", same_as="splits_by_entropy")
+@mistake(
+    "build_regression_tree",
+    part=["the splits and leaves", "the stopping rules"],
+    same_as="splits_by_entropy",
+)
 def splits_by_entropy_of_the_mean(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, min_samples, min_gain), **_by(_entropy_of_the_mean))
 
 
-@mistake("build_regression_tree", same_as="splits_by_entropy")
+@mistake(
+    "build_regression_tree",
+    part=["the splits and leaves", "the stopping rules"],
+    same_as="splits_by_entropy",
+)
 def splits_by_entropy_of_the_ones(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, min_samples, min_gain), **_by(lambda y: entropy(y == 1)))
 
 
-@mistake("build_regression_tree", nudge="Which function do your two recursive calls go to?")
+@mistake(
+    "build_regression_tree",
+    part=["the splits and leaves", "the stopping rules"],
+    nudge="Which function do your two recursive calls go to?",
+)
 def branches_grown_as_classes(X, y, max_depth, min_samples, min_gain):
     """Below the root, leaves hold labels, not means, as when `build_tree` grows the branches."""
     root = _numbers(X, y, (max_depth, min_samples, min_gain))
     return _regrown(root, X, y, lambda X, y: {"value": int(np.mean(y) >= 0.5)})
 
 
-@mistake("build_regression_tree", same_as="branches_grown_as_classes")
+@mistake("build_regression_tree", part="the splits and leaves", same_as="branches_grown_as_classes")
 def branches_grown_with_a_class_for_each_value(X, y, max_depth, min_samples, min_gain):
     root = _numbers(X, y, (max_depth, min_samples, min_gain))
     rules = _by(_entropy_of_the_values) | {"value_of": lambda y: Counter(y).most_common(1)[0][0]}
@@ -1136,19 +1335,31 @@ def branches_grown_with_a_class_for_each_value(X, y, max_depth, min_samples, min
     return _regrown(root, X, y, lambda X, y: _classes(X, y, limits, **rules))
 
 
-@mistake("build_regression_tree", nudge="Is a prediction still a class label here?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Is a prediction still a class label here?",
+)
 def leaves_cut_to_integers(X, y, max_depth, min_samples, min_gain):
     """A leaf's mean loses its fraction."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), value_of=lambda y: int(np.mean(y)))
 
 
-@mistake("build_regression_tree", nudge="Is a prediction still a class label here?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Is a prediction still a class label here?",
+)
 def leaves_rounded(X, y, max_depth, min_samples, min_gain):
     """A leaf's mean is rounded to a whole number."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), value_of=lambda y: round(np.mean(y)))
 
 
-@mistake("build_regression_tree", nudge="Which of your functions scores a split?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Which of your functions scores a split?",
+)
 def splits_by_sample_variance(X, y, max_depth, min_samples, min_gain):
     """Splits are scored with the sample variance (ddof=1)."""
     return _numbers(
@@ -1159,7 +1370,11 @@ def splits_by_sample_variance(X, y, max_depth, min_samples, min_gain):
     )
 
 
-@mistake("build_regression_tree", nudge="Which of your functions scores a split?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Which of your functions scores a split?",
+)
 def splits_by_standard_deviation(X, y, max_depth, min_samples, min_gain):
     """Splits are scored with the standard deviation, not the variance."""
     return _numbers(
@@ -1170,7 +1385,11 @@ def splits_by_standard_deviation(X, y, max_depth, min_samples, min_gain):
     )
 
 
-@mistake("build_regression_tree", nudge="Which of your functions scores a split?")
+@mistake(
+    "build_regression_tree",
+    part="the splits and leaves",
+    nudge="Which of your functions scores a split?",
+)
 def splits_by_unweighted_variance(X, y, max_depth, min_samples, min_gain):
     """The two sides of a split count equally, whatever their sizes."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), **_unweighted(np.var, 0.5))
@@ -1181,7 +1400,11 @@ def splits_by_summed_variance(X, y, max_depth, min_samples, min_gain):
     return _numbers(X, y, (max_depth, min_samples, min_gain), **_unweighted(np.var, 1))
 
 
-@mistake("build_regression_tree", nudge="Should a gain change if every row appears twice?")
+@mistake(
+    "build_regression_tree",
+    part="the stopping rules",
+    nudge="Should a gain change if every row appears twice?",
+)
 def splits_by_total_squared_error(X, y, max_depth, min_samples, min_gain):
     """`min_gain` is compared with the fall in total squared error, not in variance."""
     return _numbers(

@@ -1,77 +1,24 @@
-"""Hidden checks. Gains are worked out here, and trees are judged by the rules at each node.
-
-The tables below are built so that likely slips show. The seed disguises them in ways that change
-no best split, so what a check catches does not depend on the seed.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
+"""Hidden checks. Gains are worked out afresh, and trees are judged by the rules at each node."""
 
 import numpy as np
 import pytest
+import tree_splits
+import tree_stops
+from tree_data import (
+    BITS,
+    all_splits,
+    columns_with,
+    disguised,
+    information_gains,
+    labels,
+    repeats,
+    spread,
+    total_bits,
+    variance_reductions,
+)
+from tree_judge import Judge, passes, unless
 
 from autograder.checks import expect
-
-# Room for an epsilon of up to 1e-5 inside a logarithm.
-BITS = 3e-5
-
-
-N_LOG_N = np.arange(400) * np.log2(np.arange(400).clip(1))
-
-
-def total_bits(ones, size):
-    """A node's entropy times its size."""
-    return N_LOG_N[size] - N_LOG_N[ones] - N_LOG_N[size - ones]
-
-
-def information_gains(y, masks):
-    """The gain of each mask's split."""
-    m, ones, sizes, ones_left = len(y), y.sum(), masks.sum(axis=-1), masks @ y
-    after = total_bits(ones_left, sizes) + total_bits(ones - ones_left, m - sizes)
-    return (total_bits(ones, m) - after) / m
-
-
-def variance_reductions(y, masks):
-    """The reduction of each mask's split, from how far its left side lies off the mean."""
-    m, sizes = len(y), masks.sum(axis=-1)
-    return (masks @ (y - y.sum() / m)) ** 2 / np.maximum(sizes * (m - sizes), 1)
-
-
-def all_splits(X):
-    """A mask for every threshold on every column. One that sends all rows left gains 0."""
-    return (X.T[:, None, :] <= X.T[:, :, None]).reshape(-1, len(X))
-
-
-def labels(rng, ones, zeros):
-    return rng.permutation(np.repeat([1, 0], [ones, zeros]))
-
-
-def spread(rng, ranks):
-    """Values in the order of `ranks`: a tight cluster about zero, with the largest far off.
-
-    No mean, grid or rounded threshold can part the cluster.
-    """
-    distinct = sorted(set(ranks))
-    values = rng.uniform(1e-4, 2e-4, len(distinct)).cumsum()
-    values -= values.mean()
-    values[-1] += rng.uniform(10, 20)
-    return values[np.searchsorted(distinct, ranks)]
-
-
-def disguised(rng, columns, y):
-    X = np.column_stack([spread(rng, column) for column in columns])
-    rows = rng.permutation(len(y))
-    return X[rows], np.asarray(y)[rows]
-
-
-def repeats(rng):
-    """Features that look best cut inside a run of equal values, however a sort orders the run."""
-    x = np.repeat(spread(rng, range(3)), [2, 4, 2])
-    for odd in range(2, 6):
-        y = np.repeat([0, 1], [2, 6])
-        y[odd] = 0
-        yield x, y
-
 
 # entropy
 
@@ -125,13 +72,6 @@ def test_gain_with_an_empty_side(student, rng):
 
 
 # best_split
-
-
-def columns_with(rng, counts):
-    """7 ones and 12 zeros as labels, and a column that is 1 on each pair of counts of those."""
-    X = np.array([np.r_[np.arange(7) < ones, np.arange(12) < zeros] for ones, zeros in counts]).T
-    rows = rng.permutation(19)
-    return X[rows].astype(int), np.repeat([1, 0], [7, 12])[rows]
 
 
 @pytest.mark.exercise("best_split")
@@ -329,189 +269,101 @@ def test_reduction_with_an_empty_side(student, rng):
 
 
 # build_tree and build_regression_tree
-
-
-@dataclass
-class Judge:
-    """Has the student grow one kind of tree, and checks the rules at each node."""
-
-    build: Callable
-    regression: bool
-    rng: np.random.Generator
-
-    def gains(self, y, masks):
-        return (variance_reductions if self.regression else information_gains)(y, masks)
-
-    def targets(self, y):
-        """Labels as they are. Regression targets stay exact in binary, and so do pure nodes."""
-        return np.asarray(y) / 8 - self.rng.integers(1, 4) if self.regression else np.asarray(y)
-
-    def check(self, X, y, max_depth=30, min_samples=1, min_gain=0.0, exact=False):
-        """Unless `exact`, a gain within rounding of `min_gain` may count as more or as less."""
-        limits = int(max_depth), int(min_samples), float(min_gain)
-        waiting = [(self.build(X, y, *limits), X, y, 0)]
-        while waiting:
-            node, X, y, depth = waiting.pop()
-            expect.that(isinstance(node, dict), "A node is not a dictionary.")
-            stopped = depth == max_depth or len(y) < min_samples or len(set(y.tolist())) == 1
-            is_leaf = node.get("left") is None and node.get("right") is None
-            expect.that(is_leaf or not stopped, "Should be a leaf.")
-            if not stopped:
-                best = self.gains(y, all_splits(X)).max()
-                rounding = 1e-7 * y.var() if self.regression else 2 * BITS
-                doubt = 0 if exact else rounding
-            if is_leaf:
-                expect.that(stopped or best <= min_gain + doubt, "A leaf should have been split.")
-                self.check_value(node.get("value"), y)
-                continue
-            feature = expect.integer(node.get("feature"))
-            expect.that(0 <= feature < X.shape[1], "A feature is not a column.")
-            left = X[:, feature] <= expect.number(node.get("threshold"))
-            expect.that(0 < np.count_nonzero(left) < len(y), "A side is empty.")
-            expect.that(best > min_gain - doubt, "Should be a leaf.")
-            expect.that(self.gains(y, left) >= best - rounding, "Another split gains more.")
-            for side, rows in ("left", left), ("right", ~left):
-                waiting.append((node.get(side), X[rows], y[rows], depth + 1))
-
-    def check_value(self, value, y):
-        value, targets = expect.number(value), y.tolist()
-        if self.regression:
-            mean = sum(targets) / len(y)
-            expect.that(abs(value - mean) <= 1e-6 * abs(mean) + 1e-9, "Not the mean.")
-        else:
-            expect.that(2 * targets.count(value) >= len(y), "Not a majority label.")
-
-    def balanced(self):
-        """Rows whose root splits in half. The halves gain alike, less than it, and split twice."""
-        half = [0, 5, 3, 4] if self.regression else [0, 0, 1, 0, 0, 0, 0]
-        y = [*half, *(12 + t if self.regression else 1 - t for t in reversed(half))]
-        columns = [np.repeat([0, 1], len(half)), [*range(len(half))] * 2]
-        return disguised(self.rng, columns, self.targets(y))
+#
+# One slip must cost one part. So the splits are judged where no stopping rule matters. And since
+# wrong splits upset the exact checks of the stopping rules, a builder that is charged for its
+# splits need only pass a rough check of each rule. An excuse always rests on a failure that the
+# other part charges for, so no fault goes free.
 
 
 def for_both_trees(part):
-    return pytest.mark.parametrize(
-        "judge",
-        [
-            pytest.param(name, marks=pytest.mark.exercise(name, part=part))
-            for name in ("build_tree", "build_regression_tree")
-        ],
-        indirect=True,
-    )
+    names = "build_tree", "build_regression_tree"
+    marked = [pytest.param(name, marks=pytest.mark.exercise(name, part=part)) for name in names]
+    return pytest.mark.parametrize("name", marked)
 
 
 growing, stopping = for_both_trees("the splits and leaves"), for_both_trees("the stopping rules")
 
 
-@pytest.fixture
-def judge(request, student, rng):
-    return Judge(getattr(student, request.param), request.param == "build_regression_tree", rng)
+def unless_the_splits_are_to_blame(judge, rough_check=None):
+    def excuse():
+        roughly_right = not rough_check or passes(rough_check, judge)
+        return roughly_right and not tree_splits.are_right(judge)
 
-
-# Three columns of ranks, and targets. The right tree is deep, needs every column and uses one
-# twice. Each wrong score (Gini, accuracy, wrong weights, ddof=1, standard or absolute deviation)
-# prefers a clearly worse split at some node.
-TRICKY_LABELS = (
-    [
-        [8, 9, 0, 8, 5, 6, 6, 1, 7, 0, 3, 7, 7, 8, 7, 0],
-        [6, 5, 6, 2, 4, 1, 4, 5, 0, 1, 3, 0, 4, 0, 9, 4],
-        [5, 5, 0, 4, 0, 0, 8, 4, 7, 5, 2, 5, 4, 0, 1, 0],
-    ],
-    [1, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 0],
-)
-TRICKY_TARGETS = (
-    [
-        [2, 1, 0, 4, 6, 4, 1, 0, 3, 3, 6],
-        [3, 2, 6, 5, 3, 6, 2, 9, 0, 3, 5],
-        [0, 0, 7, 2, 4, 2, 6, 1, 3, 1, 5],
-    ],
-    [9, 2, 4, 1, 5, 9, 9, 2, 5, 6, 4],
-)
+    return unless(excuse)
 
 
 @growing
-def test_every_split_is_a_best_one(judge, rng):
+def test_every_split_is_a_best_one(student, rng, name):
     """With limits too loose to matter, every node is well formed and takes a best split."""
-    columns, y = TRICKY_TARGETS if judge.regression else TRICKY_LABELS
-    judge.check(*disguised(rng, columns, judge.targets(y)))
-    # Alternating labels take a level for each row.
-    y = np.arange(8) % 2
-    judge.check(
-        rng.normal(size=(1, 1)) + np.arange(8.0)[:, None], y * 4096.0 if judge.regression else y
-    )
+    tree_splits.check_a_deep_tree(Judge.of(student, name, rng))
 
 
 @growing
-def test_awkward_columns(judge, rng):
+def test_awkward_columns(student, rng, name):
     """Splits are best when columns are constant, repeat, or are cut at zero or at one end."""
-    for x, y in repeats(rng):
-        judge.check(x[:, None], judge.targets(y))
-    for low in 0.0, -1.0:
-        X = np.array([[3.0, low, 5.0], [3.0, 1.0, 5.0]])
-        y = labels(rng, 1, 1)
-        judge.check(X, y - 0.5 if judge.regression else y)  # a mean of 0 is not purity
-    ranks = rng.permutation(30)
-    judge.check(spread(rng, ranks)[:, None], judge.targets((ranks < 1).astype(int)))
+    tree_splits.check_awkward_columns(Judge.of(student, name, rng))
 
 
 @growing
-def test_leaves(judge, rng):
-    """Rows that no split can part, and rows that are pure, make a leaf with the right value."""
-    X = np.tile(rng.normal(size=2), (4, 1))
-    for y in [0, 1, 1, 1], [1, 1, 1, 0], [1, 0, 0, 0], [0, 0, 0, 1], [0, 1, 1, 0]:
-        judge.check(X, judge.targets(y))
-    for y in [0], [1, 1, 1, 1]:
-        judge.check(rng.normal(size=(len(y), 2)), judge.targets(y))
-
-
-@pytest.mark.exercise("build_regression_tree", part="the splits and leaves")
-def test_close_targets(student, rng):
-    """Targets that differ are parted, even when they are tiny, or huge and close together."""
-    judge = Judge(student.build_regression_tree, True, rng)
-    # Exact in binary, squares included. The tiny ones gain 2.4e-7, well above a rounding guard.
-    steps = np.array([0, 0, 1, 1]) + rng.integers(1, 4)
-    for y in steps / 1024, rng.choice([-1, 1]) * (steps + 2.0**20):
-        judge.check(*disguised(rng, [range(4)], y))
+def test_leaves(student, rng, name):
+    """A leaf holds the right value, whichever rule made it a leaf."""
+    tree_splits.check_leaves(Judge.of(student, name, rng))
 
 
 @stopping
-def test_max_depth(judge, rng):
-    """Both branches stop at max_depth and no sooner, in leaves with the right values."""
-    X, y = judge.balanced()
-    for max_depth in 1, 2, 3:
-        judge.check(X, y, max_depth=max_depth)
-    narrow = np.array([0, 1, 1, 1, 0, 1, 1, 0, 0])
-    for y in narrow, 1 - narrow:
-        judge.check(rng.normal(size=(9, 1)), judge.targets(y), max_depth=0)
+def test_max_depth(student, rng, name):
+    """Both branches stop at max_depth and no sooner."""
+    judge = Judge.of(student, name, rng)
+    with unless_the_splits_are_to_blame(judge, tree_stops.check_max_depth_roughly):
+        tree_stops.check_max_depth(judge)
 
 
 @stopping
-def test_min_samples(judge, rng):
+def test_min_samples(student, rng, name):
     """At any depth, a node with fewer than min_samples rows is a leaf, but not one with as many."""
-    X, y = judge.balanced()
-    for rows in len(y), len(y) // 2:
-        judge.check(X, y, min_samples=rows)
-        judge.check(X, y, min_samples=rows + 1)
-    judge.check(rng.normal(size=(2, 1)), judge.targets([0, 1]), min_samples=2)
+    judge = Judge.of(student, name, rng)
+    with unless_the_splits_are_to_blame(judge, tree_stops.check_min_samples_roughly):
+        tree_stops.check_min_samples(judge)
 
 
 @stopping
-def test_min_gain(judge, rng):
+def test_min_gain(student, rng, name):
     """At any depth, a node is split only if its best split gains more than min_gain."""
-    X, y = judge.balanced()
-    half = X[:, 0] == X[0, 0]
-    root, branch = (judge.gains(y[rows], all_splits(X[rows])).max() for rows in (slice(None), half))
-    for min_gain in 1.01 * root, 0.99 * root, 1.01 * branch, 0.99 * branch:
-        judge.check(X, y, min_gain=min_gain)
-    X, y = columns_with(rng, [(2, 3)])  # a tiny gain is still more than 0
-    judge.check(X.astype(float), judge.targets(y), max_depth=1)
+    judge = Judge.of(student, name, rng)
+    with unless_the_splits_are_to_blame(judge, tree_stops.check_min_gain_roughly):
+        tree_stops.check_min_gain(judge)
 
 
 @stopping
-def test_a_gain_of_exactly_min_gain(judge, rng):
+def test_a_gain_of_exactly_min_gain(student, rng, name):
     """A best gain of exactly min_gain is not enough, and that holds for 0 too."""
-    # Halves and quarters only, so that every formula gives the very same gain.
-    square = [[0, 0, 1, 1], [0, 1, 0, 1]]
-    judge.check(*disguised(rng, square, judge.targets([0, 1, 1, 0])), exact=True)
-    X, y = disguised(rng, square, judge.targets([0, 0, 1, 1]))
-    judge.check(X, y, min_gain=y.var() if judge.regression else 1, exact=True)
+    judge = Judge.of(student, name, rng)
+    with unless_the_splits_are_to_blame(judge, tree_stops.check_exactly_min_gain_roughly):
+        tree_stops.check_exactly_min_gain(judge)
+
+
+@stopping
+def test_nothing_to_split(student, rng, name):
+    """A node is a leaf when it is pure, and when its rows are all alike."""
+    judge = Judge.of(student, name, rng)
+    # A builder may crash here only because it cannot cope with a constant column anywhere.
+    with unless(lambda: not passes(tree_splits.check_awkward_columns, judge.without_values())):
+        tree_stops.check_pure_nodes(judge)
+        tree_stops.check_rows_that_are_alike(judge)
+
+
+@stopping
+def test_no_other_rule(student, rng, name):
+    """Nothing else makes a leaf, however deep the node, few its rows or small its gain."""
+    judge = Judge.of(student, name, rng)
+    with unless_the_splits_are_to_blame(judge):
+        tree_stops.check_no_other_rule(judge)
+
+
+@pytest.mark.exercise("build_regression_tree", part="the stopping rules")
+def test_close_targets(student, rng):
+    """Targets that differ are not pure, even when they are tiny, or huge and close together."""
+    judge = Judge.of(student, "build_regression_tree", rng)
+    with unless_the_splits_are_to_blame(judge):
+        tree_stops.check_close_targets(judge)

@@ -377,21 +377,29 @@ def scale(weights, missed, on_missed, on_others):
     return scaled / scaled.sum()
 
 
-@mistake("reweight", nudge="Add up the weights that you return. What should they come to?")
+@mistake(
+    "reweight",
+    part="the formula",
+    nudge="Add up the weights that you return. What should they come to?",
+)
 def not_normalised(weights, missed):
     """The new weights are not scaled to sum to 1."""
     alpha = say(error_of(weights, missed))
     return weights * np.exp(np.where(missed, alpha, -alpha)), alpha
 
 
-@mistake("reweight", nudge="Which rows should the next model attend to?")
+@mistake("reweight", part="the formula", nudge="Which rows should the next model attend to?")
 def missed_rows_shrink(weights, missed):
     """The signs in the update are swapped: the missed rows lose weight, and the others gain it."""
     alpha = say(error_of(weights, missed))
     return scale(weights, missed, -alpha, alpha), alpha
 
 
-@mistake("reweight", nudge="Should a model with few mistakes get a positive say, or a negative?")
+@mistake(
+    "reweight",
+    part="the formula",
+    nudge="Should a model with few mistakes get a positive say, or a negative?",
+)
 def alpha_sign(weights, missed):
     """Alpha has the wrong sign."""
     alpha = -say(error_of(weights, missed))
@@ -404,7 +412,9 @@ def alpha_sign_twice(weights, missed):
     return scale(weights, missed, alpha, -alpha), -alpha
 
 
-@mistake("reweight", nudge="Compare your alpha with the formula, factor by factor.")
+@mistake(
+    "reweight", part="the formula", nudge="Compare your alpha with the formula, factor by factor."
+)
 def alpha_not_halved(weights, missed):
     """Alpha is twice as large as it should be."""
     alpha = 2 * say(error_of(weights, missed))
@@ -417,7 +427,7 @@ def alpha_not_halved_weights_right(weights, missed):
     return scale(weights, missed, alpha, 0), alpha
 
 
-@mistake("reweight", nudge="Which logarithm does ln stand for?")
+@mistake("reweight", part="the formula", nudge="Which logarithm does ln stand for?")
 def alpha_log_base(weights, missed):
     """Alpha uses a logarithm to another base."""
     alpha = say(error_of(weights, missed)) / np.log(2)
@@ -430,28 +440,40 @@ def alpha_log_base_ten(weights, missed):
     return scale(weights, missed, alpha, -alpha), alpha
 
 
-@mistake("reweight", nudge="Is missing a heavy row as bad as missing a light one?")
+@mistake(
+    "reweight", part="the formula", nudge="Is missing a heavy row as bad as missing a light one?"
+)
 def error_counts_rows(weights, missed):
     """The error is the share of rows that were missed, whatever they weigh."""
     alpha = say(max(missed.mean(), 1e-10))
     return scale(weights, missed, alpha, -alpha), alpha
 
 
-@mistake("reweight", nudge="There are two factors. Afterwards the missed rows should hold half.")
+@mistake(
+    "reweight",
+    part="the formula",
+    nudge="There are two factors. Afterwards the missed rows should hold half.",
+)
 def one_side_scaled(weights, missed):
     """Only one of the two groups of rows is multiplied, so the weights move half as far."""
     alpha = say(error_of(weights, missed))
     return scale(weights, missed, alpha, 0), alpha
 
 
-@mistake("reweight", nudge="Should a row that was heavy before end up like one that was light?")
+@mistake(
+    "reweight",
+    part="the formula",
+    nudge="Should a row that was heavy before end up like one that was light?",
+)
 def old_weights_dropped(weights, missed):
     """The new weights are the factors alone, without the old weights."""
     alpha = say(error_of(weights, missed))
     return scale(1, missed, alpha, -alpha), alpha
 
 
-@mistake("reweight", nudge="What does the formula divide by when nothing is missed?")
+@mistake(
+    "reweight", part="the formula", nudge="What does the formula divide by when nothing is missed?"
+)
 def perfect_model_breaks(weights, missed):
     """A model that misses nothing leads to a division by zero."""
     alpha = say(weights[missed].sum())
@@ -464,7 +486,11 @@ def perfect_model_raises(weights, missed):
     return scale(weights, missed, alpha, -alpha), alpha
 
 
-@mistake("reweight", nudge="`*=` and `weights[...] =` write into the caller's array.")
+@mistake(
+    "reweight",
+    part="leaves its arguments alone",
+    nudge="`*=` and `weights[...] =` write into the caller's array.",
+)
 def changes_the_weights(weights, missed):
     """The result is right, but the caller's `weights` are overwritten."""
     alpha = say(error_of(weights, missed))

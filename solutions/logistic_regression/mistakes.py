@@ -365,7 +365,7 @@ def gradient_last_row_skipped(theta, X, y):
     return X[:-1].T @ (sigmoid(X @ theta) - y)[:-1] / len(y)
 
 
-@mistake("gradient_descent", nudge="Which way does the gradient point?")
+@mistake("gradient_descent", part="the descent", nudge="Which way does the gradient point?")
 def ascent(theta, X, y, alpha, steps):
     """The steps go uphill."""
     costs = []
@@ -375,7 +375,12 @@ def ascent(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="Which way does the gradient point?", same_as="ascent")
+@mistake(
+    "gradient_descent",
+    part=["the descent", "leaves its arguments alone"],
+    nudge="Which way does the gradient point?",
+    same_as="ascent",
+)
 def ascent_in_place(theta, X, y, alpha, steps):
     """The steps go uphill."""
     costs = []
@@ -385,7 +390,11 @@ def ascent_in_place(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="At which theta is the slope of the second parameter measured?")
+@mistake(
+    "gradient_descent",
+    part="the descent",
+    nudge="At which theta is the slope of the second parameter measured?",
+)
 def not_simultaneous(theta, X, y, alpha, steps):
     """The parameters move one at a time, each seeing those that have already moved."""
     theta, costs = theta.copy(), []
@@ -398,6 +407,7 @@ def not_simultaneous(theta, X, y, alpha, steps):
 
 @mistake(
     "gradient_descent",
+    part=["the descent", "leaves its arguments alone"],
     nudge="At which theta is the slope of the second parameter measured?",
     same_as="not_simultaneous",
 )
@@ -411,7 +421,11 @@ def not_simultaneous_in_place(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="Print the array that you passed in, before and after the call.")
+@mistake(
+    "gradient_descent",
+    part="leaves its arguments alone",
+    nudge="Print the array that you passed in, before and after the call.",
+)
 def changes_callers_theta(theta, X, y, alpha, steps):
     """The result is right, but the caller's `theta` is overwritten."""
     costs = []
@@ -421,7 +435,9 @@ def changes_callers_theta(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="How often does your loop run when `steps` is 1?")
+@mistake(
+    "gradient_descent", part="the descent", nudge="How often does your loop run when `steps` is 1?"
+)
 def step_short(theta, X, y, alpha, steps):
     """It takes one step too few."""
     costs = []
@@ -431,7 +447,9 @@ def step_short(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="How often does your loop run when `steps` is 1?")
+@mistake(
+    "gradient_descent", part="the descent", nudge="How often does your loop run when `steps` is 1?"
+)
 def step_too_many(theta, X, y, alpha, steps):
     """It takes one step too many."""
     costs = []
@@ -441,7 +459,7 @@ def step_too_many(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="To which theta should `costs[0]` belong?")
+@mistake("gradient_descent", part="the descent", nudge="To which theta should `costs[0]` belong?")
 def cost_before_step(theta, X, y, alpha, steps):
     """Each cost is recorded before its step, not after it."""
     costs = []
@@ -451,7 +469,7 @@ def cost_before_step(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="To which theta should `costs[0]` belong?")
+@mistake("gradient_descent", part="the descent", nudge="To which theta should `costs[0]` belong?")
 def starting_cost_recorded(theta, X, y, alpha, steps):
     """The costs also hold the cost at the start, so there is one too many."""
     costs = [cost(theta, X, y)]
@@ -461,7 +479,9 @@ def starting_cost_recorded(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="What happens to the `theta` that is passed in?")
+@mistake(
+    "gradient_descent", part="the descent", nudge="What happens to the `theta` that is passed in?"
+)
 def start_ignored(theta, X, y, alpha, steps):
     """It starts from zeros, not from the given `theta`."""
     theta, costs = np.zeros(len(theta)), []
@@ -471,7 +491,7 @@ def start_ignored(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="What sets the size of a step?")
+@mistake("gradient_descent", part="the descent", nudge="What sets the size of a step?")
 def alpha_ignored(theta, X, y, alpha, steps):
     """The learning rate is not used."""
     costs = []
@@ -481,7 +501,9 @@ def alpha_ignored(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="Has the gradient been divided by m already?")
+@mistake(
+    "gradient_descent", part="the descent", nudge="Has the gradient been divided by m already?"
+)
 def step_divided_by_m(theta, X, y, alpha, steps):
     """Each step is m times too small."""
     costs = []
@@ -491,7 +513,11 @@ def step_divided_by_m(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="Is the slope still the same once theta has moved?")
+@mistake(
+    "gradient_descent",
+    part="the descent",
+    nudge="Is the slope still the same once theta has moved?",
+)
 def stale_gradient(theta, X, y, alpha, steps):
     """Every step uses the gradient from the start."""
     slope, costs = gradient(theta, X, y), []
@@ -501,7 +527,11 @@ def stale_gradient(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="Can anything end your loop before `steps` steps are done?")
+@mistake(
+    "gradient_descent",
+    part="the descent",
+    nudge="Can anything end your loop before `steps` steps are done?",
+)
 def stops_early(theta, X, y, alpha, steps):
     """It stops early, when the cost has settled or has risen."""
     costs = []
@@ -513,7 +543,11 @@ def stops_early(theta, X, y, alpha, steps):
     return theta, costs
 
 
-@mistake("gradient_descent", nudge="In which order does the caller unpack the result?")
+@mistake(
+    "gradient_descent",
+    part="the descent",
+    nudge="In which order does the caller unpack the result?",
+)
 def pair_swapped(theta, X, y, alpha, steps):
     """The costs come first in the pair, and theta second."""
     costs = []
@@ -802,13 +836,13 @@ def stable_cost_sign(theta, X, y):
     return -np.mean(np.logaddexp(0, z) - y * z)
 
 
-@mistake("regularized_cost", nudge="At which j does the penalty's sum start?")
+@mistake("regularized_cost", part="the formula", nudge="At which j does the penalty's sum start?")
 def intercept_penalised(theta, X, y, lam):
     """The intercept is penalised along with the weights."""
     return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta**2)
 
 
-@mistake("regularized_cost", nudge="Compare your divisor with the handout's.")
+@mistake("regularized_cost", part="the formula", nudge="Compare your divisor with the handout's.")
 def penalty_factor_two(theta, X, y, lam):
     """The penalty is off by a factor of 2."""
     return cost(theta, X, y) + lam / len(y) * np.sum(theta[1:] ** 2)
@@ -824,7 +858,11 @@ def penalty_halved(theta, X, y, lam):
     return cost(theta, X, y) + lam / (4 * len(y)) * np.sum(theta[1:] ** 2)
 
 
-@mistake("regularized_cost", nudge="Does giving an array a second name copy it?")
+@mistake(
+    "regularized_cost",
+    part="leaves its arguments alone",
+    nudge="Does giving an array a second name copy it?",
+)
 def zeroes_callers_intercept(theta, X, y, lam):
     """The caller's `theta[0]` is set to zero."""
     loss = cost(theta, X, y)
@@ -834,6 +872,7 @@ def zeroes_callers_intercept(theta, X, y, lam):
 
 @mistake(
     "regularized_cost",
+    part=["the formula", "leaves its arguments alone"],
     nudge="Does giving an array a second name copy it?",
     same_as="zeroes_callers_intercept",
 )
@@ -843,37 +882,43 @@ def zeroes_callers_intercept_first(theta, X, y, lam):
     return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta**2)
 
 
-@mistake("regularized_cost", nudge="Which theta should the plain cost see?")
+@mistake("regularized_cost", part="the formula", nudge="Which theta should the plain cost see?")
 def intercept_left_out_of_scores(theta, X, y, lam):
     """The intercept is left out of the scores, as well as out of the penalty."""
     return cost(without_intercept(theta), X, y) + lam / (2 * len(y)) * np.sum(theta[1:] ** 2)
 
 
-@mistake("regularized_cost", nudge="Does your result change with `lam`?")
+@mistake("regularized_cost", part="the formula", nudge="Does your result change with `lam`?")
 def penalty_missing(theta, X, y, lam):
     """The penalty is missing from the result."""
     return cost(theta, X, y)
 
 
-@mistake("regularized_cost", nudge="Compare your divisor with the handout's.")
+@mistake("regularized_cost", part="the formula", nudge="Compare your divisor with the handout's.")
 def penalty_without_m(theta, X, y, lam):
     """The penalty is not divided by m."""
     return cost(theta, X, y) + lam / 2 * np.sum(theta[1:] ** 2)
 
 
-@mistake("regularized_cost", nudge="In which order does Python work through `/` and `*`?")
+@mistake(
+    "regularized_cost",
+    part="the formula",
+    nudge="In which order does Python work through `/` and `*`?",
+)
 def penalty_times_m(theta, X, y, lam):
     """The penalty is multiplied by m, not divided by it."""
     return cost(theta, X, y) + lam / 2 * len(y) * np.sum(theta[1:] ** 2)
 
 
-@mistake("regularized_cost", nudge="Should the weights 3 and -3 go free?")
+@mistake("regularized_cost", part="the formula", nudge="Should the weights 3 and -3 go free?")
 def square_of_sum(theta, X, y, lam):
     """The weights are added up first, and squared afterwards."""
     return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta[1:]) ** 2
 
 
-@mistake("regularized_cost", nudge="What should doubling a weight do to its penalty?")
+@mistake(
+    "regularized_cost", part="the formula", nudge="What should doubling a weight do to its penalty?"
+)
 def weights_not_squared(theta, X, y, lam):
     """The weights are not squared in the penalty."""
     return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta[1:])
@@ -889,26 +934,36 @@ def absolute_weights(theta, X, y, lam):
     return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(np.abs(theta[1:]))
 
 
-@mistake("regularized_cost", nudge="Should a larger weight raise the cost, or lower it?")
+@mistake(
+    "regularized_cost",
+    part="the formula",
+    nudge="Should a larger weight raise the cost, or lower it?",
+)
 def penalty_subtracted(theta, X, y, lam):
     """The penalty is subtracted, which rewards large weights."""
     return cost(theta, X, y) - lam / (2 * len(y)) * np.sum(theta[1:] ** 2)
 
 
-@mistake("regularized_cost", nudge="From which number does Python count?")
+@mistake("regularized_cost", part="the formula", nudge="From which number does Python count?")
 def first_weight_not_penalised(theta, X, y, lam):
     """The first weight escapes the penalty, along with the intercept."""
     return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta[2:] ** 2)
 
 
-@mistake("regularized_gradient", nudge="Does the penalty change when the intercept does?")
+@mistake(
+    "regularized_gradient",
+    part="the formula",
+    nudge="Does the penalty change when the intercept does?",
+)
 def intercept_penalised_in_gradient(theta, X, y, lam):
     """The intercept's entry gets a penalty term too."""
     return gradient(theta, X, y) + lam / len(y) * theta
 
 
 @mistake(
-    "regularized_gradient", nudge="What does differentiating a square do to the 2 in the divisor?"
+    "regularized_gradient",
+    part="the formula",
+    nudge="What does differentiating a square do to the 2 in the divisor?",
 )
 def penalty_slope_factor_two(theta, X, y, lam):
     """The penalty's slope is off by a factor of 2."""
@@ -925,7 +980,11 @@ def penalty_slope_doubled(theta, X, y, lam):
     return gradient(theta, X, y) + 2 * lam / len(y) * without_intercept(theta)
 
 
-@mistake("regularized_gradient", nudge="Does giving an array a second name copy it?")
+@mistake(
+    "regularized_gradient",
+    part="leaves its arguments alone",
+    nudge="Does giving an array a second name copy it?",
+)
 def gradient_zeroes_callers_intercept(theta, X, y, lam):
     """The caller's `theta[0]` is set to zero."""
     slopes = gradient(theta, X, y)
@@ -935,6 +994,7 @@ def gradient_zeroes_callers_intercept(theta, X, y, lam):
 
 @mistake(
     "regularized_gradient",
+    part=["the formula", "leaves its arguments alone"],
     nudge="Does giving an array a second name copy it?",
     same_as="gradient_zeroes_callers_intercept",
 )
@@ -944,38 +1004,54 @@ def gradient_zeroes_callers_intercept_first(theta, X, y, lam):
     return gradient(theta, X, y) + lam / len(y) * theta
 
 
-@mistake("regularized_gradient", nudge="Which theta should the plain gradient see?")
+@mistake(
+    "regularized_gradient", part="the formula", nudge="Which theta should the plain gradient see?"
+)
 def intercept_left_out_of_errors(theta, X, y, lam):
     """The intercept is left out of the scores, as well as out of the penalty."""
     weights = without_intercept(theta)
     return gradient(weights, X, y) + lam / len(y) * weights
 
 
-@mistake("regularized_gradient", nudge="Could the intercept ever be learned with this gradient?")
+@mistake(
+    "regularized_gradient",
+    part="the formula",
+    nudge="Could the intercept ever be learned with this gradient?",
+)
 def intercept_slope_zeroed(theta, X, y, lam):
     """The intercept's whole entry is zero, not just its share of the penalty."""
     return without_intercept(gradient(theta, X, y) + lam / len(y) * theta)
 
 
-@mistake("regularized_gradient", nudge="Does your result change with `lam`?")
+@mistake("regularized_gradient", part="the formula", nudge="Does your result change with `lam`?")
 def penalty_slope_missing(theta, X, y, lam):
     """The penalty's slope is missing from the result."""
     return gradient(theta, X, y)
 
 
-@mistake("regularized_gradient", nudge="Compare your divisor with the handout's.")
+@mistake(
+    "regularized_gradient", part="the formula", nudge="Compare your divisor with the handout's."
+)
 def penalty_slope_without_m(theta, X, y, lam):
     """The penalty's slope is not divided by m."""
     return gradient(theta, X, y) + lam * without_intercept(theta)
 
 
-@mistake("regularized_gradient", nudge="Does the penalty rise or fall as a positive weight grows?")
+@mistake(
+    "regularized_gradient",
+    part="the formula",
+    nudge="Does the penalty rise or fall as a positive weight grows?",
+)
 def penalty_slope_subtracted(theta, X, y, lam):
     """The penalty's slope is subtracted, not added."""
     return gradient(theta, X, y) - lam / len(y) * without_intercept(theta)
 
 
-@mistake("regularized_gradient", nudge="Which terms of the penalty change when one weight does?")
+@mistake(
+    "regularized_gradient",
+    part="the formula",
+    nudge="Which terms of the penalty change when one weight does?",
+)
 def penalty_slope_summed(theta, X, y, lam):
     """Each weight's entry gets the sum of all the weights, not its own weight."""
     slopes = gradient(theta, X, y)
