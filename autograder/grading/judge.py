@@ -1,8 +1,8 @@
 """Judges one submission."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from autograder.assignment import Exercise
 from autograder.checks.disclosure import Fault
@@ -12,11 +12,20 @@ from autograder.grading import scoring
 from autograder.grading.attempts import Attempt, Examiner
 from autograder.grading.causes import shared_cause
 from autograder.grading.diagnosis import KnownMistake, name_mistake
+from autograder.grading.doubts import environment_doubts
 from autograder.grading.findings import general_finding
 from autograder.grading.loading import Facilities, Guests
-from autograder.intake.program import Program
+from autograder.intake.program import Program, Statement
+from autograder.portability.unused import without_unused_imports
 from autograder.results import ExerciseResult, Judgement, Verdict
 from autograder.work import Work
+
+
+@dataclass(frozen=True)
+class _Scored:
+    judgement: Judgement
+    program: Program
+    skipped: Collection[Statement] = field(default_factory=list)  # top-level ones that failed
 
 
 def judge(
@@ -30,6 +39,32 @@ def judge(
 ) -> Judgement:
     """Judge the exercises that `checks` are about. With no hidden check, the public ones score."""
     assignment = facilities.assignment
+    tidied = without_unused_imports(work, assignment, facilities.barred)
+    scored = _score(tidied.work, facilities, checks, known, seed, seconds)
+    judgement = replace(scored.judgement, repairs=[*tidied.notes, *scored.judgement.repairs])
+    if all(check.public for check in checks):  # no grade is at stake, so none can be held
+        return judgement
+
+    def rejudge(variant: Work, names: Collection[str]) -> Judgement:
+        wanted = set(names).union(*map(assignment.prerequisites, names))
+        some = [check for check in checks if check.exercise in wanted and not check.public]
+        return _score(variant, facilities, some, (), seed, seconds).judgement
+
+    doubts = environment_doubts(
+        tidied.work, facilities, scored.program, scored.skipped, judgement.exercises, rejudge
+    )
+    return replace(judgement, doubts=doubts)
+
+
+def _score(
+    work: Work,
+    facilities: Facilities,
+    checks: Sequence[Check],
+    known: Sequence[KnownMistake],
+    seed: str,
+    seconds: float | None,
+) -> _Scored:
+    assignment = facilities.assignment
     program = Program(work, assignment.exercises)
     try:
         with closing(Guests(facilities, program)) as guests:
@@ -42,7 +77,7 @@ def judge(
                 for side in (True, False)
             )
     except Fault as fault:
-        return Judgement(fault=str(fault))
+        return _Scored(Judgement(fault=str(fault)), program)
 
     asked = {check.exercise for check in checks}
     results = [
@@ -66,7 +101,7 @@ def judge(
         results[index] = replace(
             result, shared_cause=cause.says, caused_by=cause.exercises, diagnosis=diagnosis
         )
-    return Judgement(results, guests.repairs(first))
+    return _Scored(Judgement(results, guests.repairs(first)), program, first.failed)
 
 
 def _examine(
