@@ -47,7 +47,10 @@ def installed_version(package: str) -> str | None:
 
 def missing_requirements(assignment: Assignment) -> str | None:
     """Say which of an assignment's requirements this environment does not meet, if any."""
-    unmet = [line for line in assignment.requirements if not _is_met(read_requirement(line))]
+    try:
+        unmet = [line for line in assignment.requirements if not _is_met(read_requirement(line))]
+    except GraderError as error:  # which must not stop a class from being graded
+        return f"{assignment.name}: {error}"
     if not unmet:
         return None
     return (

@@ -2,10 +2,8 @@
 
 import ast
 import io
-import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from importlib import metadata
 from pathlib import Path
 
 _HOME = Path(__file__).resolve().parents[2]
@@ -39,14 +37,6 @@ def files_under(folder: Path) -> list[Path]:
     """At any depth, without Python's caches."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     return [path for path in files if "__pycache__" not in path.relative_to(folder).parts]
-
-
-def requirements_txt(ours: Collection[str], others: Iterable[str]) -> str:
-    """The packages in `ours` at the versions that gradekit needs, then the other requirements."""
-    declared = metadata.requires("gradekit") or []
-    lines = [line for line in declared if re.split(r"[^\w-]", line)[0] in ours]
-    lines += [line for line in others if line not in ours]
-    return "".join(f"{line}\n" for line in dict.fromkeys(lines))
 
 
 def zipped(contents: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:

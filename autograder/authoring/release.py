@@ -1,20 +1,23 @@
 """Builds what students get, from a list of what is public."""
 
-import shutil
 from pathlib import Path
 from string import Template
 
-from autograder.authoring import bundling
+from packaging.requirements import Requirement
+
+from autograder.authoring import bundling, pins
 from autograder.authoring.build import build_and_try
 from autograder.authoring.handout_page import handout_html
 from autograder.authoring.leaks import find_leaks
 from autograder.authoring.notebook import companion_notebook, student_notebook
 from autograder.authoring.notebook_release import released_notebook
+from autograder.authoring.release_folder import added_files, write_folder
 from autograder.course import Course
 from autograder.desk.folder import FACTS, facts_json
 from autograder.errors import GraderError
 from autograder.files import read_text, write_atomically
 from autograder.grading.diagnosis import KnownMistake, is_telling
+from autograder.portability.runtime import Runtime
 
 _TEMPLATES = Path(__file__).with_name("release_files")
 _DESK = ("autograder.desk.command", "autograder.desk.kernel", "autograder.desk.plain_pytest")
@@ -26,36 +29,42 @@ def release(course: Course, name: str, *, notebook: bool = False, companion: boo
 
     The exchange needs a notebook in every release: a `companion` one, if not the real one.
     """
-    known = build_and_try(course, name)
-    contents = _public_files(course, name, known)
+    barred = course.settings.barred_imports
+    requirements = pins.requirements_of(course.assignment(name), _DESK_NEEDS, barred)
+    contents = _public_files(course, name, build_and_try(course, name), requirements)
     if notebook or companion:
         assignment, files = course.assignment(name), course.files(name)
         source = student_notebook(files, assignment) if notebook else companion_notebook(assignment)
         contents[f"{name}.ipynb"] = released_notebook(course, name, source)
-    if leaks := find_leaks(course, name, contents):
+    folder = course.root / "release" / name
+    # The exchange hands out the whole folder, with what staff have added.
+    handed_out = added_files(folder) | contents if companion else contents
+    if leaks := find_leaks(course, name, handed_out):
         raise GraderError("\n".join(["Nothing was released.", *map(str, leaks)]))
     contents |= bundling.modules_imported_by(_DESK)
 
-    folder = course.root / "release" / name
-    if folder.exists():
-        shutil.rmtree(folder)
-    for path, data in contents.items():
-        write_atomically(folder / path, data)
+    write_folder(folder, contents)
     zipped = bundling.zipped({f"{name}/{path}": data for path, data in contents.items()})
     write_atomically(folder.with_suffix(".zip"), zipped)
     return folder
 
 
-def _public_files(course: Course, name: str, known: list[KnownMistake]) -> dict[str, bytes]:
+def _public_files(
+    course: Course, name: str, known: list[KnownMistake], requirements: list[Requirement]
+) -> dict[str, bytes]:
     assignment, files = course.assignment(name), course.files(name)
     telling = [mistake for mistake in known if is_telling(mistake.behaviour)]
     stub = read_text(files.stub)
+    grader = Runtime.here(requirement.name for requirement in requirements)
+    check = Template(_template("check.py")).substitute(
+        metadata=pins.script_metadata(requirements), preload=repr(assignment.preload)
+    )
     generated = {
         "README.html": handout_html(files),
-        "check.py": Template(_template("check.py")).substitute(preload=repr(assignment.preload)),
+        "check.py": check,
         "conftest.py": _template("conftest.py"),
-        "requirements.txt": bundling.requirements_txt(_DESK_NEEDS, assignment.requirements),
-        FACTS: facts_json(assignment, stub, telling, course.settings.barred_imports),
+        "requirements.txt": pins.requirements_txt(requirements),
+        FACTS: facts_json(assignment, stub, telling, course.settings.barred_imports, grader),
     }
     copied = [files.handout.name, files.stub.name, files.public_suite.name, *assignment.files]
     contents = {path: (files.public / path).read_bytes() for path in copied}

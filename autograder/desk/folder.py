@@ -14,7 +14,8 @@ from autograder.intake import limits
 from autograder.intake.choose import Choice, find_work
 from autograder.intake.entries import DiskEntry, Unreadable
 from autograder.intake.gather import Gatherer
-from autograder.intake.kinds import SOURCES, kind_of
+from autograder.intake.kinds import may_hold_work
+from autograder.portability.runtime import Runtime
 from autograder.sandbox.host import Link
 from autograder.submission import HandedFile, HandIn, Origin
 from autograder.work import Work
@@ -23,10 +24,16 @@ FACTS = "autograder/assignment.json"
 
 
 def facts_json(
-    assignment: Assignment, stub: str, known: list[KnownMistake], barred: tuple[str, ...]
+    assignment: Assignment,
+    stub: str,
+    known: list[KnownMistake],
+    barred: tuple[str, ...],
+    grader: Runtime,
 ) -> str:
     facts = {"assignment": asdict(assignment), "stub": stub, "barred": barred}
-    return json.dumps({**facts, "known": [asdict(mistake) for mistake in known]})
+    return json.dumps(
+        {**facts, "grader": asdict(grader), "known": [asdict(mistake) for mistake in known]}
+    )
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
@@ -40,6 +47,7 @@ class Folder:
     stub: str
     known: list[KnownMistake]
     barred: tuple[str, ...]
+    grader: Runtime
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -48,7 +56,8 @@ class Folder:
         for key, kind in (("exercises", Exercise), ("questions", Question)):
             fields[key] = {name: kind(**_with_tuples(item)) for name, item in fields[key].items()}
         known = [KnownMistake(**mistake) for mistake in facts["known"]]
-        return cls(path, Assignment(**fields), facts["stub"], known, tuple(facts["barred"]))
+        barred, grader = tuple(facts["barred"]), Runtime(**facts["grader"])
+        return cls(path, Assignment(**fields), facts["stub"], known, barred, grader)
 
     @property
     def suite(self) -> Path:
@@ -66,13 +75,13 @@ class Folder:
         return Facilities(self.assignment, start, provided=provided, barred=self.barred)
 
     def sources(self) -> list[HandedFile]:
-        """The modules and notebooks here, read as the grader would read them."""
+        """The files here that may hold work, read as the grader would read them."""
         try:
             entries = DiskEntry.at(self.path).children(limits.HAND_IN_ENTRIES)
         except Unreadable as why:
             raise GraderError(f"{self.path} cannot be read, because {why}.") from None
         named = [(entry.name, entry) for entry in entries if entry.name != "autograder"]
-        return [file for file in Gatherer().gather(named) if kind_of(file.path) in SOURCES]
+        return [file for file in Gatherer().gather(named) if may_hold_work(file.path)]
 
     def choose(self, files: list[HandedFile]) -> Choice:
         return find_work(HandIn(Origin("you"), tuple(files)), self.assignment, self.stub)

@@ -7,13 +7,13 @@ from pathlib import Path
 from autograder.desk.folder import Folder
 from autograder.errors import GraderError
 from autograder.files import write_atomically
-from autograder.intake.kinds import is_named_after
+from autograder.intake.kinds import SOURCES, is_named_after, kind_of
 from autograder.submission import HandedFile
+from autograder.work import Work
 
 
-def write_zip(folder: Folder) -> tuple[Path, list[str]]:
+def write_zip(folder: Folder, work: Work) -> tuple[Path, list[str]]:
     """The zip, and the names of the files in it."""
-    work = folder.work()
     helpers = {helper.name for helper in work.helpers}
     # The notebook goes in beside the module, since it may hold the written answers.
     packed = {
@@ -22,8 +22,8 @@ def write_zip(folder: Folder) -> tuple[Path, list[str]]:
         if file.data is not None
         and (
             file.path in helpers
-            or file.path.rpartition("/")[2] == work.main.name
-            or ("/" not in file.path and is_named_after(file.path, folder.assignment))
+            or file.path == (work.path or work.main.name)
+            or _may_hold_answers(file.path, folder)
         )
     }
     buffer = io.BytesIO()
@@ -33,8 +33,12 @@ def write_zip(folder: Folder) -> tuple[Path, list[str]]:
     path = folder.path / f"{folder.assignment.name}-submission.zip"
     write_atomically(path, buffer.getvalue())
     read_back = folder.choose([HandedFile(path.name, path.read_bytes())])
-    if not read_back.work or read_back.work.main != work.main:
+    if not read_back.work or work.main not in [each.main for each in read_back.work.versions]:
         path.unlink()
         why = read_back.held or f"Keep your work in {folder.assignment.name}.py, and try again."
         raise GraderError(f"The grader could not have read the zip, so none was made. {why}")
     return path, list(packed)
+
+
+def _may_hold_answers(path: str, folder: Folder) -> bool:
+    return "/" not in path and kind_of(path) in SOURCES and is_named_after(path, folder.assignment)

@@ -1,24 +1,40 @@
 """The cells that a notebook's kernel has run, as work to check."""
 
 from dataclasses import replace
+from typing import Any
 
 from autograder.desk.folder import Folder
 from autograder.intake.helpers import Modules
 from autograder.intake.kinds import Kind as FileKind
-from autograder.intake.kinds import kind_of
+from autograder.intake.kinds import is_checkpoint, kind_of
 from autograder.intake.magics import plain_python
 from autograder.intake.program import Kind, Program
 from autograder.intake.text import read_text
+from autograder.submission import HandedFile
 from autograder.work import SourceFile, Work
+
+
+def running_shell() -> Any:
+    """Give the IPython shell that this runs in, or None."""
+    try:
+        from IPython.core.getipython import get_ipython
+    except ImportError:
+        return None
+    shell = get_ipython()
+    return shell if shell and shell.history_manager else None
+
+
+def student_modules(folder: Folder) -> list[HandedFile]:
+    """List the modules in the folder that a notebook may import and hand in."""
+    ours = {"check.py", "conftest.py", "test_public.py", *folder.assignment.files}
+    files = (file for file in folder.sources() if file.data is not None and file.path not in ours)
+    return [f for f in files if kind_of(f.path) is FileKind.MODULE and not is_checkpoint(f.path)]
 
 
 def work_so_far(folder: Folder, name: str | None) -> Work:
     """All that exercise `name` draws on. Outside a notebook, it is the work in the folder."""
-    try:
-        from IPython.core.getipython import get_ipython
-    except ImportError:
-        return folder.work()
-    if not (shell := get_ipython()) or not shell.history_manager:
+    shell = running_shell()
+    if not shell:
         return folder.work()
     cells, offsets, line = [], [], 1
     for number, cell in enumerate(shell.history_manager.input_hist_raw):
@@ -26,15 +42,14 @@ def work_so_far(folder: Folder, name: str | None) -> Work:
         offsets.append((line, number))
         line += cells[-1].count("\n")
     main = SourceFile("the notebook as run", "", "".join(cells), tuple(offsets))
-    ours = {"check.py", "conftest.py", "test_public.py", *folder.assignment.files}
-    files = [f for f in folder.sources() if f.data is not None and f.path not in ours]
-    modules = [read_text(file, "") for file in files if kind_of(file.path) is FileKind.MODULE]
+    modules = [read_text(file, "") for file in student_modules(folder)]
     work = Work.named(folder.assignment.name, main, tuple(Modules(modules).imported_by(main)))
-    return _without_experiments(work, folder, [name] if name else [*folder.assignment.exercises])
+    return without_experiments(work, folder, name)
 
 
-def _without_experiments(work: Work, folder: Folder, names: list[str]) -> Work:
+def without_experiments(work: Work, folder: Folder, name: str | None) -> Work:
     """Blank the statements that the exercises do not draw on: plots, training runs, checks."""
+    names = [name] if name else [*folder.assignment.exercises]
     program = Program(work, folder.assignment.exercises)
     statements = [s for s in program.statements if s.module == len(work.helpers)]
     others = [statement for statement in statements if statement.kind is Kind.OTHER]

@@ -1,9 +1,12 @@
 """Checks work against a release's public suite, with the engine that gives the final grade."""
 
+from dataclasses import replace
+
 from autograder.checks.suite import Check
 from autograder.desk.folder import Folder
+from autograder.desk.preview import Preview
 from autograder.errors import GraderError
-from autograder.grading.judge import judge
+from autograder.grading.rivals import judge_best
 from autograder.results import Judgement
 from autograder.sandbox.spawned import Spawner
 from autograder.work import Work
@@ -13,12 +16,15 @@ def check_work(
     folder: Folder, spawner: Spawner, checks: list[Check], work: Work, only: str | None
 ) -> Judgement:
     """With `only`, its prerequisites are checked too, so that it is not blamed for their slips."""
-    wanted = {only, *folder.assignment.prerequisites(only)} if only else folder.assignment.exercises
-    chosen = [check for check in checks if check.exercise in wanted]
-    judgement = judge(work, folder.facilities(spawner.start), chosen, folder.known)
+    wanted = {only, *folder.assignment.prerequisites(only)} if only else set()
+    previews = [Preview(folder, version) for version in work.versions]
+    rivals = (replace(r, work=p.work) for r, p in zip(work.rivals, previews, strict=False))
+    previewed = replace(previews[0].work, rivals=tuple(rivals))
+    facilities = folder.facilities(spawner.start)
+    judgement = judge_best(previewed, facilities, checks, folder.known, only=wanted)
     if judgement.fault:
         raise GraderError(f"The checks could not be run. {judgement.fault}")
     results = [result for result in judgement.exercises if only in (None, result.name)]
     if not results:
         raise GraderError(f"`{only}` has no public checks. The handout says what it should do.")
-    return Judgement(results, judgement.repairs)
+    return previews[judgement.chosen].restored(replace(judgement, exercises=results))

@@ -6,21 +6,32 @@ an endless loop, and leaves the notebook's own variables alone.
 
 import html
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from autograder.checks.suite import with_checks
 from autograder.desk import text
 from autograder.desk.folder import Folder
 from autograder.desk.hints import next_hint
-from autograder.desk.history import work_so_far
+from autograder.desk.history import without_experiments, work_so_far
 from autograder.desk.judging import check_work
+from autograder.desk.preview import version_notice
+from autograder.desk.saved import OutOfReach, other_definitions, saved_work
 from autograder.errors import GraderError
+from autograder.intake.program import Program
 from autograder.results import Judgement, Verdict
 from autograder.sandbox.spawned import Spawner
+from autograder.wording import joined, listed
+from autograder.work import Work
 
 _COLOURS = {True: "#2e7d32", False: "#c62828", None: "#888888"}
+_SAVE = "Save the notebook, and check again."
+_RUN_ALL = (
+    "The saved notebook could not be read from here. Before you hand it in, restart the session "
+    "and run all its cells."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +41,10 @@ class Shown:
     headline: str
     details: str = ""
     passed: bool | None = None
+
+    def adding(self, *blocks: str) -> Self:
+        """Give a copy with these paragraphs at the end, leaving out empty ones."""
+        return replace(self, details="\n\n".join(filter(None, [self.details, *blocks])))
 
     def __bool__(self) -> bool:
         return bool(self.passed)
@@ -47,8 +62,14 @@ class Shown:
 
 
 def check(path: Path, name: str | None) -> Shown:
+    """Check the cells as they were run, and then the notebook as it is saved."""
     try:
-        shown = _report(_opened(path)[0], _judge(path, name), name)
+        folder = _opened(path)[0]
+        if name:
+            folder.exercise(name)
+        running = work_so_far(folder, name)
+        judgement = _judge(path, running, name)
+        shown = _with_saved(_report(folder, judgement, name), path, running, judgement, name)
     except GraderError as error:
         shown = Shown(str(error), passed=False)
     if not shown and os.environ.get("NBGRADER_VALIDATING"):  # Validate sees only exceptions
@@ -57,18 +78,18 @@ def check(path: Path, name: str | None) -> Shown:
 
 
 def hint(path: Path, name: str | None) -> Shown:
+    """Give an exercise's next hint."""
     try:
-        return Shown("Hints", next_hint(_opened(path)[0], name, lambda: _judge(path, None)))
+        folder = _opened(path)[0]
+        hints = next_hint(folder, name, lambda: _judge(path, work_so_far(folder, None), None))
+        return Shown("Hints", hints)
     except GraderError as error:
         return Shown(str(error), passed=False)
 
 
-def _judge(path: Path, name: str | None) -> Judgement:
+def _judge(path: Path, work: Work, name: str | None) -> Judgement:
     folder, spawner = _opened(path)
     try:
-        if name:
-            folder.exercise(name)
-        work = work_so_far(folder, name)
         return with_checks(
             folder.assignment,
             folder.suite,
@@ -79,11 +100,58 @@ def _judge(path: Path, name: str | None) -> Judgement:
         spawner.warm()
 
 
+def _with_saved(
+    shown: Shown, path: Path, running: Work, judgement: Judgement, name: str | None
+) -> Shown:
+    """Add how the saved file differs. What fails there is no pass, since that is handed in."""
+    folder = _opened(path)[0]
+    try:
+        saved = saved_work(folder)
+        if not saved:
+            return shown
+        as_saved = _judge(path, without_experiments(saved, folder, name), name)
+    except OutOfReach:
+        return shown if name else shown.adding(text.noted(_RUN_ALL))
+    except GraderError as error:
+        said = shown.adding(text.noted(f"The saved notebook would not be graded. {error} {_SAVE}"))
+        return said if name else replace(said, passed=False)
+    saved = saved.as_graded(as_saved)
+    file, passing = saved.main.name, _passing(judgement)
+    reached = Program(running, folder.assignment.exercises).reach(
+        r.name for r in judgement.exercises
+    )
+    notes = other_definitions(saved, running, reached, folder)
+    if gained := sorted(_passing(as_saved) - passing):
+        notes.append(f"In the saved {file}, {listed(gained)} would pass. Run its cells again.")
+    lost = [r for r in as_saved.exercises if r.name in passing - _passing(as_saved)]
+    failing = text.to_fix_first(replace(as_saved, exercises=lost))
+    if not failing:
+        return shown.adding(text.noted(*notes, *(doubt.reason for doubt in as_saved.doubts)))
+    if name and failing.verdict is Verdict.NOT_ATTEMPTED:  # just written, as is usual
+        return shown.adding(text.noted(f"`{name}` is not in the saved {file} yet. {_SAVE}"))
+    headline = (
+        f"The saved {file} differs from the running kernel: it fails "
+        f"{joined(result.name for result in lost)}."
+    )
+    advice = f"The saved file is what you hand in. {_SAVE} If this stays, mend what it shows:"
+    blocks = [advice, text.noted(*notes), text.explain(failing)]
+    if shown:
+        return Shown(headline, passed=False).adding(*blocks)
+    return shown.adding(headline, *blocks)
+
+
+def _passing(judgement: Judgement) -> set[str]:
+    return {result.name for result in judgement.exercises if result.verdict is Verdict.PASSED}
+
+
 def _report(folder: Folder, judgement: Judgement, name: str | None) -> Shown:
     blocks = [] if name else [text.progress(judgement)]
-    if not (failing := text.to_fix_first(judgement)):
+    failing = text.to_fix_first(judgement)
+    if failing or not name:
+        blocks += [text.notes(judgement), text.noted(version_notice(folder, advise=False))]
+    if not failing:
         headline = f"{name or 'Every exercise'} passes the public checks."
-        return Shown(headline, "\n\n".join([*blocks, text.NOT_THE_GRADE]), True)
+        return Shown(headline, passed=not judgement.doubts).adding(*blocks, text.NOT_THE_GRADE)
     if failing.verdict is Verdict.NOT_ATTEMPTED:
         headline, passed = f"{failing.name} is not written yet, or its cell has not been run.", None
     else:
@@ -91,7 +159,7 @@ def _report(folder: Folder, judgement: Judgement, name: str | None) -> Shown:
         blocks.append(text.explain(failing))
     if folder.exercise(failing.name).hints:
         blocks.append(f'For a hint: check("{failing.name}", hint=True)')
-    return Shown(headline, "\n\n".join(blocks), passed)
+    return Shown(headline, passed=passed).adding(*blocks)
 
 
 @cache

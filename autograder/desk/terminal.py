@@ -12,6 +12,7 @@ from autograder.desk.folder import Folder
 from autograder.desk.handin import write_zip
 from autograder.desk.hints import next_hint
 from autograder.desk.judging import check_work
+from autograder.desk.preview import version_notice
 from autograder.errors import GraderError
 from autograder.results import Judgement
 from autograder.sandbox.spawned import Spawner
@@ -42,16 +43,16 @@ class _Terminal:
     def once(self) -> int:
         work = self.folder.work()
         judgement = check_work(self.folder, self.spawner, self.checks, work, self.only)
-        blocks = [f"{self.folder.assignment.title}: {work.main.name}", text.progress(judgement)]
-        blocks.append(text.notes(judgement))
+        title = f"{self.folder.assignment.title}: {work.as_graded(judgement).main.name}"
+        blocks = [title, text.progress(judgement), *self._notes(judgement)]
         if failing := text.to_fix_first(judgement):
             blocks.append(text.explain(failing))
             if self.folder.exercise(failing.name).hints:
                 blocks.append(f"For a hint: python check.py {failing.name} --hint")
-        elif not self.only:
+        elif not self.only and not judgement.doubts:
             blocks.append("To make the file to hand in: python check.py --zip")
         print("\n\n".join(filter(None, [*blocks, text.NOT_THE_GRADE])))
-        return 1 if failing else 0
+        return 1 if failing or judgement.doubts else 0
 
     def watch(self) -> NoReturn:
         while True:
@@ -72,12 +73,19 @@ class _Terminal:
         return 0
 
     def zip(self) -> int:
-        path, names = write_zip(self.folder)
-        judgement = self._judge()
+        work = self.folder.work()
+        judgement = check_work(self.folder, self.spawner, self.checks, work, None)
+        if judgement.doubts:
+            reasons = " ".join(doubt.reason for doubt in judgement.doubts)
+            raise GraderError(f"No zip was made, since its grade would be held. {reasons}")
+        path, names = write_zip(self.folder, work.as_graded(judgement))
         print(f"Hand in {path}\nIt holds {', '.join(names)}, and the grader can read it.")
-        blocks = [text.progress(judgement), text.notes(judgement), text.NOT_THE_GRADE]
+        blocks = [text.progress(judgement), *self._notes(judgement), text.NOT_THE_GRADE]
         print("\n" + "\n\n".join(filter(None, blocks)))
         return 0
+
+    def _notes(self, judgement: Judgement) -> list[str]:
+        return [text.notes(judgement), text.noted(version_notice(self.folder))]
 
     def _judge(self) -> Judgement:
         return check_work(self.folder, self.spawner, self.checks, self.folder.work(), None)

@@ -39,7 +39,14 @@ def progress(judgement: Judgement) -> str:
 
 
 def notes(judgement: Judgement) -> str:
-    return "\n".join(_wrapped("Note: ", repair) for repair in judgement.repairs)
+    """Give what was repaired, and what would hold the grade."""
+    held = [f"Your grade would be held for staff. {doubt.reason}" for doubt in judgement.doubts]
+    return noted(*judgement.repairs, *held)
+
+
+def noted(*sentences: str) -> str:
+    """Set out each sentence that is not empty as a note."""
+    return "\n".join(_wrapped("Note: ", sentence) for sentence in sentences if sentence)
 
 
 def explain(result: ExerciseResult) -> str:

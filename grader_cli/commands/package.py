@@ -10,9 +10,12 @@ def package(name: str, gradescope: bool) -> None:
     """Pack an assignment for a hosted grader."""
     if not gradescope:
         raise click.UsageError("Say what to pack it for: --gradescope.")
+    from autograder.environment import missing_requirements
     from autograder.gradescope.package import package as write_package
 
     course = current_course()
+    if missing := missing_requirements(course.assignment(name)):
+        click.echo(f"Warning: {missing}", err=True)
     path = write_package(course, name)
     points = sum(exercise.points for exercise in course.assignment(name).exercises.values())
     click.echo(f"Wrote {path}. It holds the solutions, so keep it from students.")

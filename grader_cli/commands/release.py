@@ -1,5 +1,6 @@
 import click
 
+from autograder.wording import joined
 from grader_cli.context import current_course
 
 
@@ -10,11 +11,20 @@ from grader_cli.context import current_course
 def release(name: str, notebook: bool, exchange: bool) -> None:
     """Write the folder and zip that students get."""
     from autograder.authoring.release import release as write_release
+    from autograder.authoring.release_folder import added_files
+    from autograder.environment import missing_requirements
     from autograder.records.exchange_release import release_assignment
 
     course = current_course()
+    if missing := missing_requirements(course.assignment(name)):
+        click.echo(f"Warning: {missing}", err=True)
     folder = write_release(course, name, notebook=notebook, companion=exchange)
     click.echo(f"Wrote {folder} and {folder}.zip." + " Give students the zip." * (not exchange))
+    if added := added_files(folder):
+        click.echo(
+            f"Kept {joined(added)}, which the zip does not hold. To release a file, put it in "
+            f"assignments/{name}/ and list it under `files` in assignment.toml."
+        )
     if exchange:
         course_id = release_assignment(course, name)
         click.echo(f"Students fetch it with: nbgrader fetch_assignment {name} --course {course_id}")

@@ -1,7 +1,6 @@
 """A release, used as its student would: unzipped, and with no gradekit to import."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -75,8 +74,6 @@ def test_it_holds_what_is_listed_and_is_the_same_bytes_twice(released, course):
     with zipfile.ZipFile(released) as archive:
         everything = b"".join(map(archive.read, archive.namelist()))
         names = {name.split("/")[1] for name in archive.namelist()}
-        needed = archive.read("stats/requirements.txt").decode().split()
-    assert [re.split("[<>]=?", line, maxsplit=1)[0] for line in needed] == ["numpy", "pytest"]
     assert names == {
         *("README.md", "README.html", "stats.py", "test_public.py"),
         *("check.py", "conftest.py", "requirements.txt", "autograder"),

@@ -38,7 +38,9 @@ def root():
         shutil.rmtree(course)
         path = os.pathsep.join([str(Path(sys.executable).resolve().parent), os.environ["PATH"]])
         subprocess.run(
-            ["bash", root / "source/setup.sh"], env={**os.environ, "PATH": path}, check=True
+            ["bash", root / "source/setup.sh"],
+            env={**os.environ, "PATH": path, "PIP_COMPILE": "0"},
+            check=True,
         )
         Path(shutil.copy(root / "source" / "run_autograder", root)).chmod(0o755)
         yield root
