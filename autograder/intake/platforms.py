@@ -81,6 +81,11 @@ def participant_id(number: str) -> str:
     return f"participant-{number}"
 
 
+def is_anonymous(student: str) -> bool:
+    """Tells whether an id is from one of Canvas's anonymous downloads."""
+    return bool(re.fullmatch(r"anon-[A-Za-z0-9]{5}(-[0-9a-f]{8})?", student))
+
+
 def _canvas(found: re.Match[str]) -> Label:
     student = found["user"] or f"anon-{found['anonymous']}"
     file, late = found["file"] or found["page"], bool(found["late"] or found["early"])

@@ -1,20 +1,17 @@
 """Fills the scores into the teacher's own grade sheet."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.errors import GraderError
 from autograder.intake.entries import Unreadable
-from autograder.intake.matching import Directory
-from autograder.intake.names import words
-from autograder.intake.sheets.columns import find_column
+from autograder.intake.sheets.columns import Column, find_column
 from autograder.intake.sheets.numbers import is_number, read_number
 from autograder.intake.sheets.sheet import Sheet, read_sheets
-from autograder.reporting.export import final_score, why_no_score
+from autograder.reporting.sheet_owners import StudentScore, find_owners
 from autograder.standing import Person, Standing
 from autograder.wording import number
 
@@ -22,16 +19,43 @@ from autograder.wording import number
 _NO_SCORE_YET = re.compile(r"(?i)|-|nan|needs (grading|marking).*|in progress")
 
 
+@dataclass(frozen=True)
+class FilledCell:
+    """Records a score that was written, and what the sheet had there."""
+
+    before: str
+    after: str
+
+
+@dataclass(frozen=True)
+class FilledColumn:
+    """Records what one export changed in a sheet."""
+
+    tab: str
+    heading: str
+    cells: dict[str, FilledCell]  # by the row's id
+
+
+@dataclass(frozen=True)
+class EarlierExports:
+    """Holds what earlier exports left in the file that is about to be written."""
+
+    edited_copy: bytes | None = None  # read in place of the sheet; it has the earlier columns
+    earlier: list[FilledColumn] = field(default_factory=list)
+
+
 @dataclass
 class Filled:
-    """The new sheet. Each list has a person and a few words about them."""
+    """Holds the new sheet. Each list has a person and a few words about them."""
 
     heading: str
     maximum: float
     data: bytes = b""
     scores: int = 0
+    columns: list[FilledColumn] = field(default_factory=list)  # the earlier ones, then this one
     replaced: list[tuple[Person, str]] = field(default_factory=list)
     untouched: list[tuple[Person, str]] = field(default_factory=list)
+    outdated: list[tuple[Person, str]] = field(default_factory=list)  # held, yet with a number
     over_maximum: list[tuple[Person, str]] = field(default_factory=list)
     by_name: list[tuple[Person, str]] = field(default_factory=list)
     unmatched: list[tuple[Person, str]] = field(default_factory=list)
@@ -45,113 +69,106 @@ def fill_sheet(
     heading: str | None = None,
     out_of: float | None = None,
     match_names: bool = False,
+    start: EarlierExports | None = None,
 ) -> Filled:
-    column = find_column(read_sheets(path), assignment, heading)
-    sheet, mark = column.sheet, column.decimal_mark()
+    """Puts each final score in the assignment's column, and keeps what earlier exports filled."""
+    start = start or EarlierExports()
+    column = find_column(read_sheets(path, start.edited_copy), assignment, heading)
+    sheet = column.sheet
     if not sheet.people:
         raise GraderError(f"{path} lists no students. Download the sheet again, with the class.")
     filled = Filled(column.heading, out_of or column.maximum() or assignment.max_score)
-    results = [_Result.of(standing) for standing in standings]
-    owners, named = _owners(sheet, results, match_names)
+    results = [StudentScore.of(standing) for standing in standings]
+    owners = find_owners(sheet, results, match_names)
+    ours = [earlier for earlier in start.earlier if _is_record_of(earlier, column)]
+    written = ours[0].cells if ours and start.edited_copy else {}
+    cells = _fill_column(column, owners.by_row, assignment.max_score, written, filled)
+    filled.columns = [earlier for earlier in start.earlier if earlier not in ours]
+    if not start.edited_copy:
+        _carry_over(path, filled)
+    filled.columns.append(FilledColumn(sheet.table.title, column.heading, cells))
     filled.by_name = [
-        (owners[row].standing.person, f"is {row.id}") for row in owners if row in named
+        (result.standing.person, f"is {row.id}")
+        for row, result in owners.by_row.items()
+        if row in owners.by_name
     ]
-    formulas, values = sheet.table.formula_rows(column.index), {}
-    for row, person in sheet.people.items():
-        old = "a formula" if row in formulas else sheet.cell(row, column.index)
-        result = owners.get(person)
-        if not (is_number(old) or _NO_SCORE_YET.fullmatch(old)):
-            filled.untouched.append((person, f"the sheet has {old}"))
-        elif result is None or result.score is None:
-            why = result.why_no_score if result else "no work matches this row"
-            filled.untouched.append((person, f"{why} (the sheet has {old})" if old else why))
-        else:
-            new = number(result.score * filled.maximum / assignment.max_score)
-            filled.scores += 1
-            if read_number(old) != float(new):
-                values[row] = new.replace(".", mark)
-                if is_number(old):
-                    filled.replaced.append((person, f"{old} is now {values[row]}"))
-            if float(new) > filled.maximum:
-                filled.over_maximum.append((person, new))
-    placed = {result.standing.person for result in owners.values()}
+    placed = {result.standing.person for result in owners.by_row.values()}
     filled.unmatched = [
         (result.standing.person, result.why_no_score or f"scored {number(result.score, 4)}")
         for result in results
         if result.has_work and result.standing.person not in placed
     ]
-    try:
-        filled.data = sheet.table.filled(column.index, values)
-    except Unreadable as why:
-        raise GraderError(f"{path} cannot be filled in: {why}.") from None
     return filled
 
 
-@dataclass(frozen=True)
-class _Result:
-    standing: Standing  # without its checks, which a large class could not keep in memory
-    score: float | None
-    why_no_score: str
-
-    @classmethod
-    def of(cls, standing: Standing) -> "_Result":
-        return cls(replace(standing, judgement=None), final_score(standing), why_no_score(standing))
-
-    @property
-    def has_work(self) -> bool:
-        return self.standing.origin is not None or self.score is not None
-
-
-def _owners(
-    sheet: Sheet, results: list[_Result], match_names: bool
-) -> tuple[dict[Person, _Result], set[Person]]:
-    """Whose each row is, and which went by name. A row that two students point to is nobody's."""
-    rows = list(sheet.people.values())
-    directory = Directory(rows)
-    # Canvas's own id is in one column, and another column may hold the same number.
-    canvas_ids = {row.id: row for row in rows if sheet.platform == "canvas"}
-    namesakes = _namesakes(sheet, results)
-    claims, named = defaultdict(list), set()
-    for result in results:
-        person, origin = result.standing.person, result.standing.origin
-        if canvas_ids and origin and origin.platform == "canvas":
-            row = canvas_ids.get(origin.student)
+def _fill_column(
+    column: Column,
+    owners: dict[Person, StudentScore],
+    max_score: float,
+    written: dict[str, FilledCell],
+    filled: Filled,
+) -> dict[str, FilledCell]:
+    """`written` is what our last export left in this column, which no longer counts."""
+    sheet, mark = column.sheet, column.decimal_mark()
+    formulas, values, cells = sheet.table.formula_rows(column.index), {}, {}
+    for row, person in sheet.people.items():
+        old = "a formula" if row in formulas else sheet.cell(row, column.index)
+        last, result = written.get(person.id), owners.get(person)
+        if last and _is_same(old, last.after):
+            old = values[row] = last.before if is_number(last.before) else ""
+        if not (is_number(old) or _NO_SCORE_YET.fullmatch(old)):
+            filled.untouched.append((person, f"the sheet has {old}"))
+        elif result is None or result.score is None:
+            why = result.why_no_score if result else "no work matches this row"
+            is_outdated = result is not None and result.has_work and is_number(old)
+            listed = filled.outdated if is_outdated else filled.untouched
+            listed.append((person, f"{why} (the sheet has {old})" if old else why))
         else:
-            row = _row_of(result.standing, directory, sheet)
-        # The name is all that Brightspace's download and a grade sheet have in common.
-        only_names = origin and origin.platform == "brightspace"
-        if not row and (match_names or only_names) and (row := namesakes.get(person)):
-            named.add(row)
-        if row:
-            claims[row].append(result)
-    owners = {}
-    for row, claimants in claims.items():
-        with_work = [result for result in claimants if result.has_work]
-        if len(with_work) <= 1:
-            owners[row] = (with_work or claimants)[0]
-    return owners, named
+            new = number(result.score * filled.maximum / max_score)
+            filled.scores += 1
+            if read_number(old) != float(new):
+                values[row] = new.replace(".", mark)
+                cells[person.id] = FilledCell(old, values[row])
+                if is_number(old):
+                    filled.replaced.append((person, f"{old} is now {values[row]}"))
+            if float(new) > filled.maximum:
+                filled.over_maximum.append((person, new))
+    filled.data = _with_values(sheet, column.index, values)
+    return cells
 
 
-def _row_of(standing: Standing, directory: Directory, sheet: Sheet) -> Person | None:
-    person, origin = standing.person, standing.origin
-    direct = directory.find(origin) if origin else directory.find_id(person.id)
-    # Another assignment's Moodle worksheet has the same people under other numbers.
-    if direct or (origin and origin.platform == sheet.platform == "moodle"):
-        return direct
-    through_roster = {directory.find_id(known) for known in (person.email, *person.other_ids)}
-    through_roster.discard(None)
-    return through_roster.pop() if len(through_roster) == 1 else None
+def _carry_over(path: Path, filled: Filled) -> None:
+    """Writes the earlier columns again, except where the sheet has since got a value of its own."""
+    carried = []
+    for earlier in filled.columns:
+        sheets = read_sheets(path, filled.data)
+        columns = (Column(sheet, i) for sheet in sheets for i in range(len(sheet.headings)))
+        column = next((column for column in columns if _is_record_of(earlier, column)), None)
+        if column is None:
+            continue
+        sheet, values = column.sheet, {}
+        formulas = sheet.table.formula_rows(column.index)
+        for row, person in sheet.people.items():
+            cell, old = earlier.cells.get(person.id), sheet.cell(row, column.index)
+            is_free = _NO_SCORE_YET.fullmatch(old) or (cell and _is_same(old, cell.before))
+            if cell and is_free and row not in formulas:
+                values[row] = cell.after
+        filled.data = _with_values(sheet, column.index, values)
+        carried.append(earlier)
+    filled.columns = carried
 
 
-def _namesakes(sheet: Sheet, results: list[_Result]) -> dict[Person, Person]:
-    """Student and row, for each full name that one student and one row have."""
-    students, rows = defaultdict(list), defaultdict(set)
-    for person in (result.standing.person for result in results if result.has_work):
-        students[tuple(sorted(words(person.name)))].append(person)
-    for person in sheet.people.values():
-        rows[tuple(sorted(words(person.name)))].add(person)
-    return {
-        people[0]: rows[name].pop()
-        for name, people in students.items()
-        if name and len(people) == len(rows[name]) == 1
-    }
+def _is_record_of(earlier: FilledColumn, column: Column) -> bool:
+    return earlier.tab == column.sheet.table.title and earlier.heading == column.heading
+
+
+def _is_same(one: str, other: str) -> bool:
+    value = read_number(one)
+    return one == other or (value is not None and value == read_number(other))
+
+
+def _with_values(sheet: Sheet, column: int, values: dict[int, str]) -> bytes:
+    try:
+        return sheet.table.filled(column, values)
+    except Unreadable as why:
+        raise GraderError(f"{sheet.path} cannot be filled in: {why}.") from None

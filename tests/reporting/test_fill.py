@@ -59,6 +59,8 @@ def ids(listed):
         ("id,HW 1: Fitting a line (8),Line fit quiz\n007,{},\n", "7.2"),
         ('id,"Line\nfit（8）"\n007,{}', "7.2"),
         ("id,Line fit\nMax,８．００\n007,{}", "7.2"),
+        ("id,Line fit [draft: 2]\n007,{}", "90"),
+        ("id,Line fit [Points: 20]\n007,{}", "18"),
         ("id,line_fit /20\n007,{}", "18"),
         ("id,Line fit (10 pts)\r\n007,{}\r\n", "9"),
         ("id,Score,Max score\n007,{},5\n", "4.5"),
@@ -77,6 +79,34 @@ def ids(listed):
 )
 def test_the_column_is_found_and_scaled_in_the_sheets_own_style(fill, template, score):
     assert fill(template.format("")).data.decode() == template.format(score)
+
+
+@pytest.mark.parametrize("named", [False, True], ids=["by title", "by --column"])
+@pytest.mark.parametrize(
+    ("template", "score"),
+    [
+        ("id,HW 1/2 [draft] (v1),{}\n007,,{}\n", "90"),
+        ("id,{} (10)\n007,{}\n", "9"),
+        ("Student,ID,{} (77)\nPoints Possible,,5.00\nA,007,{}\n", "4.5"),
+        ("LastName,FirstName,ID,{} (77)\nPoints Possible,,,5.00\nA,B,007,{}\n", "4.5"),
+        ("Username,{} [Total Pts: 5 Score] |77\n007,{}\n", "4.5"),
+        ("ID number,Assignment: {} (Real)\n007,{}\n", "90"),
+    ],
+)
+def test_a_title_with_a_slash_and_brackets(tmp_path, template, score, named):
+    title = "HW 1/2 [draft] (v2)"
+    (tmp_path / "sheet").write_text(template.format(title, ""))
+    assignment = ASSIGNMENT if named else replace(ASSIGNMENT, title=title)
+    heading = title if named else None
+    filled = fill_sheet(tmp_path / "sheet", assignment, [graded("007")], heading=heading)
+    assert filled.data.decode() == template.format(title, score)
+
+
+def test_a_korean_sheet_from_excel_is_matched_and_stays_in_its_code_page(fill):
+    sheet = "학번,이름,Line fit\r\n1,김민준,{}\r\n2,이서연,\r\n"
+    standings = [graded("x", name="김민준")]
+    filled = fill(sheet.format("").encode("cp949"), standings, match_names=True)
+    assert filled.data == sheet.format(90).encode("cp949")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -126,6 +156,7 @@ def test_only_final_scores_go_in_and_everyone_else_is_listed(fill):
         ("id,Line fit\n", "lists no students"),
         ("id,Line fit,Line fit\n007,,\n", "more than once"),
         ("Student,ID,Line fit (8)\nA,007,\n", "--out-of"),
+        ("LastName,FirstName,ID,Line fit (8)\nA,B,007,\n", "--out-of"),
         ("Student,ID,Line fit (8)\nPoints Possible,,0.00\nA,007,\n", "0.00.*--out-of"),
         ("id,Line fit\nMax,1.000\n007,\n", "1.000.*--out-of"),
         ("Username,Line fit [Total Pts: 5 Percentage] |7\n007,\n", "--out-of"),

@@ -22,7 +22,8 @@ _AFTER_THE_TITLE = re.compile(
 _BEFORE = r"(?:a|hw|homework|assignment|lab|ps|pset|problemset|project|week|programming|\d)*"
 _AFTER = r"(?:assignment|homework|score|grade|\d*(?:marks?|points|pts))?"
 _STATED_MAXIMUM = re.compile(
-    rf"(?i)(?:max ?points:|\[[^][:]*:|out of|[(\[]max\w*\.?:?|(?<!\d)/) ?({NUMBER})"
+    r"(?i)(?:max ?points:|\[[^][:]*:(?=[^][]*\] ?\|\d)|\[[^][:]*(?:p(?:oin)?ts|marks|total):"
+    rf"|out of|[(\[]max\w*\.?:?|(?<!\d)/) ?({NUMBER})"
     rf"|[(\[]({NUMBER}) ?(?:points?|pts?|marks?)\b"
 )
 _BARE_MAXIMUM = re.compile(r"[(\[](\d{1,3}(?:[.,]\d\d?)?)[)\]]$")
@@ -49,6 +50,14 @@ class Column:
     def title(self) -> list[str]:
         """The heading's words, without a platform's id or what the column is out of."""
         return words(_AFTER_THE_TITLE.sub("", self.plain_heading))
+
+    def is_titled(self, title: str) -> bool:
+        """Tells whether it has this very title, which may itself end in brackets or a number."""
+        wanted = words(title)
+        moodles = ["assignment", *wanted]
+        return bool(wanted) and (
+            words(self.plain_heading) == wanted or self.title in (wanted, moodles)
+        )
 
     def maximum(self) -> float | None:
         """None where the sheet does not say."""
@@ -82,7 +91,7 @@ class Column:
         return on_a_scale or bool(_NOT_POINTS.search(self.plain_heading))
 
     def _may_end_in_canvas_id(self) -> bool:
-        return self.sheet.platform == "canvas" and self.plain_heading.endswith(")")
+        return self.sheet.platform == "canvas" and bool(re.search(r"\(\d+\)$", self.plain_heading))
 
     def _written_maximum(self) -> str | None:
         sheet = self.sheet
@@ -126,7 +135,7 @@ def find_column(sheets: list[Sheet], assignment: Assignment, wanted: str | None)
 
 def _named(columns: list[Column], wanted: str) -> list[Column]:
     return [c for c in columns if folded(c.heading) == folded(wanted.strip())] or [
-        column for column in columns if column.title == words(wanted)
+        column for column in columns if column.is_titled(wanted)
     ]
 
 
@@ -137,7 +146,12 @@ def _titled(columns: list[Column], assignment: Assignment) -> list[Column]:
         "".join(words(title)) or "$^" for title in (assignment.name, assignment.title)
     )
     pattern = re.compile(f"{_BEFORE}(?:{titles}){_AFTER}")
-    return [c for c in columns if pattern.fullmatch("".join(c.title))] or _only_score(columns)
+    titled = [
+        column
+        for column in columns
+        if column.is_titled(assignment.title) or pattern.fullmatch("".join(column.title))
+    ]
+    return titled or _only_score(columns)
 
 
 def _only_score(columns: list[Column]) -> list[Column]:

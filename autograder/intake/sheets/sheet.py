@@ -170,10 +170,10 @@ class Sheet:
         return alone and bool(re.search(r"[:#*]|\d.* | .*\d|( .*){4}", filled[0].lstrip("#")))
 
 
-def read_sheets(path: Path) -> list[Sheet]:
-    """The tables of people in a file: one, or one for each such tab of a workbook."""
+def read_sheets(path: Path, data: bytes | None = None) -> list[Sheet]:
+    """Reads the tables of people in a file, or in `data` in its place. A workbook has one a tab."""
     try:
-        tables = _read_tables(path)
+        tables = _read_tables(sheet_bytes(path) if data is None else data)
     except Unreadable as why:
         raise GraderError(f"{path} cannot be read: {why}.") from None
     found = [(table, *find_headings(table.rows)) for table in tables]
@@ -185,13 +185,17 @@ def read_sheets(path: Path) -> list[Sheet]:
     )
 
 
-def _read_tables(path: Path) -> "list[Delimited] | list[Tab]":
+def sheet_bytes(path: Path) -> bytes:
+    """Reads a file that is small enough to be a sheet."""
     if not path.is_file():
-        raise Unreadable("there is no such file. Check the path")
+        raise GraderError(f"{path} cannot be read: there is no such file. Check the path.")
     if path.stat().st_size > limits.SHEET_BYTES:
         size = limits.megabytes(limits.SHEET_BYTES)
-        raise Unreadable(f"it is larger than {size}. Save a part of it")
-    data = path.read_bytes()
+        raise GraderError(f"{path} cannot be read: it is larger than {size}. Save a part of it.")
+    return path.read_bytes()
+
+
+def _read_tables(data: bytes) -> "list[Delimited] | list[Tab]":
     if not data.startswith(b"PK\x03\x04"):
         return [read_delimited(data)]
     from autograder.intake.sheets.workbook import read_workbook  # openpyxl is slow to import

@@ -103,7 +103,8 @@ def _with_cells(xml: str, column: int, values: dict[int, str]) -> str:
         if int(number) - 1 not in waiting or (cells and not _CELL.search(cells)):
             return row[0]
         start, end, style = _place(cells, column + 1)
-        value = f"<{prefix}v>{waiting.pop(int(number) - 1)}</{prefix}v>"
+        text = waiting.pop(int(number) - 1).replace(",", ".")
+        value = f"<{prefix}v>{text}</{prefix}v>" if text else ""
         cell = f'<{prefix}c r="{get_column_letter(column + 1)}{number}"{style}>{value}</{prefix}c>'
         return f"{opening}{cells[:start]}{cell}{cells[end:]}"
 
