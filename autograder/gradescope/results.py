@@ -10,15 +10,23 @@ from autograder.standing import Standing, Status
 
 
 def results(standing: Standing) -> dict[str, Any]:
-    if standing.status is not Status.GRADED or not standing.judgement:
-        # With no score, since Gradescope would record any as the grade.
-        says = f"HELD, so this is not a grade. {standing.reason}"
-        return _page(says, [_test("HELD", False, says, "visible")])
+    """Gives the contents of `results.json`. Its format needs a score, so held work has 0."""
+    held = f"HELD: this 0 is not your grade. {standing.reason}"
+    if not standing.judgement:
+        return _page(held, [_held(held, "visible")]) | {"score": 0}
     tests = [_public(result) for result in standing.judgement.exercises]
-    tests += [_hidden(result) for result in standing.judgement.exercises]
+    if standing.status is Status.GRADED:
+        tests += [_hidden(result) for result in standing.judgement.exercises]
+    else:
+        # A doubt can come from a hidden check, so it must not show before the hidden checks do.
+        tests.append(_held(held, "after_published"))
     notes = [text.NOT_THE_GRADE, *standing.repairs, *standing.judgement.repairs, *standing.ignored]
     notes += [standing.lateness.says] if standing.lateness else []
-    return _page("\n".join(notes), tests) | {"score": standing.score}
+    return _page("\n".join(notes), tests) | {"score": standing.score or 0}
+
+
+def _held(says: str, visibility: str) -> dict[str, Any]:
+    return _test("HELD", False, says, visibility) | {"score": 0, "max_score": 0}
 
 
 def _page(output: str, tests: list[dict[str, Any]]) -> dict[str, Any]:

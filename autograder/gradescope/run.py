@@ -22,10 +22,12 @@ from autograder.submission import Origin
 from autograder.work import Work
 
 _NOBODY = 65534
+_METADATA = "submission_metadata.json"
 
 
 def grade(root: Path) -> Standing:
     course = Course.open(root / "source" / "course")
+    course.require_records()
     (name,) = (folder.name for folder in (course.root / "solutions").iterdir())
     assignment, stub = course.assignment(name), read_text(course.files(name).stub)
     choice = find_work(read_folder(root / "submission", Origin("student")), assignment, stub)
@@ -36,9 +38,12 @@ def grade(root: Path) -> Standing:
     if judgement.fault:
         print(judgement.fault)  # standard output is shown to staff alone
         return replace(standing, reason="The fault is the grader's. Tell the course staff.")
+    for doubt in judgement.doubts:
+        print(doubt.remedy)
     return replace(
         standing,
-        status=Status.GRADED,
+        status=Status.HELD if judgement.doubts else Status.GRADED,
+        reason=" ".join(doubt.reason for doubt in judgement.doubts),
         judgement=judgement,
         repairs=choice.repairs,
         ignored=choice.ignored,
@@ -47,14 +52,15 @@ def grade(root: Path) -> Standing:
 
 
 def _judge(root: Path, course: Course, name: str, work: Work) -> Judgement:
-    private = [root / "source", root / "results"]
+    # The metadata holds the results of earlier submissions, hidden ones too.
+    private = [root / "source", root / "results", *root.glob(_METADATA)]
     setup = Setup.of(course, name, confined=can_confine())
     setup = replace(setup, unreadable=tuple(map(str, private)))
     try:
         if not setup.confined and os.geteuid() == 0:
-            for folder in private:
-                os.chown(folder, 0, 0)
-                folder.chmod(0o700)
+            for path in private:
+                os.chown(path, 0, 0)
+                path.chmod(path.stat().st_mode & 0o700)
             root.chmod(root.stat().st_mode & ~0o022)  # or those could be renamed and replaced
             setup = replace(setup, guest_user=_NOBODY)
         else:
@@ -67,7 +73,7 @@ def _judge(root: Path, course: Course, name: str, work: Work) -> Judgement:
 
 def _lateness(root: Path, course: Course, name: str) -> Lateness | None:
     """By when it was handed in, so that a regrade changes nothing."""
-    path, policy = root / "submission_metadata.json", course.policy(name)
+    path, policy = root / _METADATA, course.policy(name)
     facts = json.loads(path.read_bytes()) if path.exists() else {}
     # A student's own entry has their extension, if there is one.
     entries = [user.get("assignment") for user in facts.get("users") or []]

@@ -56,6 +56,11 @@ def submit(root, files, metadata=None, prefix=()):
     return json.loads((root / "results" / "results.json").read_text())
 
 
+def is_held(results):
+    tests = [(test["name"], test["score"]) for test in results["tests"]]
+    return (results["score"], tests) == (0, [("HELD", 0)]) and "not your grade" in results["output"]
+
+
 def test_public_results_show_at_once_and_hidden_ones_after_publishing(root):
     wrong = "def mean(x): return sum(x)\ndef variance(x): return np.var(x) * (len(x) < 7)\n"
     results = submit(root, {"hw (1).py": RIGHT + wrong})
@@ -86,21 +91,22 @@ import os
 open({str(root / "source/course/solutions/stats/test_hidden.py")!r})
 open({str(root / "results/results.json")!r}, "w")
 os.rename({str(root / "results")!r}, {str(root / "moved")!r})
+open({str(root / "submission_metadata.json")!r})
 open("scratch", "w")
 """
     results = submit(root, {"stats.py": RIGHT + source}, prefix=prefix)
     if prefix and os.geteuid() != 0:
-        assert "score" not in results  # with no way to confine it, it is not run
+        assert is_held(results)  # with no way to confine it, it is not run
     else:
-        assert (results["score"], results["output"].count("PermissionError")) == (10, 3)
+        assert (results["score"], results["output"].count("PermissionError")) == (10, 4)
 
 
-def test_unreadable_work_and_a_broken_grader_are_held_without_a_score(root):
+def test_unreadable_work_and_a_broken_grader_are_held_in_a_form_that_gradescope_accepts(root):
     results = submit(root, {"report.pdf": "%PDF"})
-    assert ("score" in results, "report.pdf" in results["output"]) == (False, True)
+    assert is_held(results) and "report.pdf" in results["output"]
     (root / "venv").rename(root / "gone")
     try:
         results = submit(root, {"stats.py": RIGHT})
     finally:
         (root / "gone").rename(root / "venv")
-    assert ("score" in results, "did not finish" in results["output"]) == (False, True)
+    assert is_held(results) and "did not finish" in results["output"]

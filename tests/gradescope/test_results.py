@@ -1,0 +1,21 @@
+import json
+
+from autograder.assignment import Assignment, Exercise
+from autograder.gradescope.results import results
+from autograder.results import CheckResult, ExerciseResult, Judgement, Verdict
+from autograder.standing import Person, Standing, Status
+
+
+def test_a_doubt_shows_no_sooner_than_the_hidden_checks_and_gives_no_points():
+    checks = [CheckResult("Two numbers.", True, Verdict.PASSED)]
+    judgement = Judgement([ExerciseResult("mean", "Mean", Verdict.PASSED, 4, 4, checks)])
+    assignment = Assignment("stats", "Stats", {"mean": Exercise("mean", "Mean", 4)})
+    graded = Standing(assignment, Person("a"), Status.GRADED, judgement=judgement)
+    doubted = Standing(assignment, Person("a"), Status.HELD, "It timed out.", judgement=judgement)
+
+    def visible(page):
+        return page["output"], [test for test in page["tests"] if test["visibility"] == "visible"]
+
+    assert visible(results(doubted)) == visible(results(graded))
+    assert (results(doubted)["score"], results(graded)["score"]) == (0, 4)
+    assert "HELD: this 0 is not your grade. It timed out." in json.dumps(results(doubted))
