@@ -35,7 +35,7 @@ def _named_folder() -> Path | None:
 def _keep_private(root: Path) -> None:
     context = click.get_current_context()
     if close_course(root):
-        say(f"Closed {root} to other users. docs/lms.md says how staff can share it.", err=True)
+        say(f"Closed {root} to other users. Staff can share it: see docs/privacy.md.", err=True)
     context.call_on_close(lambda: close_course(root))  # the command may put an exchange in it
     if admits_too_much(root):
         with suppress(PermissionError):

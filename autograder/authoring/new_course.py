@@ -10,17 +10,16 @@ import autograder
 from autograder.authoring.build import build
 from autograder.authoring.bundling import files_under
 from autograder.authoring.nbgrader_config import write_nbgrader_config
-from autograder.course import FORMAT, AssignmentFiles, Course, read_zone
+from autograder.course import FORMAT, SEED_FILE, AssignmentFiles, Course, read_zone
 from autograder.errors import GraderError
 from autograder.files import write_atomically
+from autograder.gitignore import admit_only_sources
+from autograder.privacy import close_course
 
 _COURSE_TOML = """\
 format = {format}
 title = {title}
 timezone = "{timezone}"
-
-# Hidden inputs are drawn from this seed. Keep it, and the solutions folder, from students.
-seed = "{seed}"
 
 # Libraries that would do an exercise for the student.
 barred_imports = ["sklearn", "xgboost", "lightgbm", "statsmodels"]
@@ -36,21 +35,6 @@ late_percent_cap = 100    # the most that lateness can cost
 # [assignments.logistic_regression]
 # due = "2027-03-15 23:59"
 """
-_IGNORED = [
-    "__pycache__/",
-    ".pytest_cache/",
-    ".venv/",
-    "/records/",
-    "/source/",
-    "/release/",
-    "/submitted/",
-    "/autograded/",
-    "/feedback/",
-    "/reports/",
-    "/gradescope/",
-    "/gradebook.db*",
-    "/grades.csv",
-]
 
 
 def bundled() -> list[AssignmentFiles]:
@@ -74,21 +58,37 @@ def init_course(root: Path, timezone: str | None = None, title: str = "Machine l
     for path in (root / "course.toml", *folders.values()):
         if path.exists() or path.is_symlink():
             raise GraderError(f"{path} already exists, and was left as it is. Name a new folder.")
+    root.mkdir(parents=True, exist_ok=True)
+    close_course(root)
     for source, target in folders.items():
         for path in files_under(source):
             inside = path.relative_to(source)
             if not any(part.startswith(".") for part in inside.parts):
                 write_atomically(target / inside, path.read_bytes())
-    _ignore_generated_files(root)
+    admit_only_sources(root)
+    if not (root / SEED_FILE).exists():
+        _draw_seed(root)
     write_nbgrader_config(root)
-    settings = _COURSE_TOML.format(
-        format=FORMAT, title=json.dumps(title), timezone=zone, seed=secrets.token_hex(16)
-    )
+    settings = _COURSE_TOML.format(format=FORMAT, title=json.dumps(title), timezone=zone)
     write_atomically(root / "course.toml", settings, durable=True)
     course = Course.open(root)
     for files in assignments:
         build(course, files.name)
     return course
+
+
+def start_records(root: Path) -> Course:
+    """Gives a copy of a course's sources, such as a git clone, a seed and records of its own."""
+    if Course.open(root).settings.seed != "":
+        raise GraderError(f"{root} already has a seed, which was left as it is.")
+    close_course(root)
+    admit_only_sources(root)
+    _draw_seed(root)
+    return Course.open(root)
+
+
+def _draw_seed(root: Path) -> None:
+    write_atomically(root / SEED_FILE, secrets.token_hex(16) + "\n", durable=True)
 
 
 def _zone_name(given: str | None) -> str:
@@ -99,12 +99,3 @@ def _zone_name(given: str | None) -> str:
             "This machine's time zone is unclear. Name one, as in --timezone Europe/Berlin."
         ) from None
     return read_zone(name, "--timezone").key
-
-
-def _ignore_generated_files(root: Path) -> None:
-    path = root / ".gitignore"
-    before = path.read_bytes() + b"\n" if path.exists() else b""
-    # An nbgrader course keeps its authors' notebooks in source/.
-    lines = [line for line in _IGNORED if line != "/source/" or not (root / "source").exists()]
-    ours = "\n".join(["# Generated files, and students' work and marks.", *lines, ""])
-    write_atomically(path, before + ours.encode(), durable=True)

@@ -8,14 +8,25 @@ from grader_cli.terminal import say, say_columns
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--timezone", metavar="ZONE", help="For due dates. By default, this machine's.")
-def init(folder: Path, timezone: str | None) -> None:
+@click.option(
+    "--records",
+    is_flag=True,
+    help="DIR is a clone of a course: start a new class in it, with a new seed.",
+)
+def init(folder: Path, timezone: str | None, records: bool) -> None:
     """Make a course that holds the bundled assignments."""
-    from autograder.authoring.new_course import init_course
+    from autograder.authoring.new_course import init_course, start_records
 
+    if records:
+        if timezone:
+            raise click.UsageError("--records leaves course.toml alone. Set `timezone` there.")
+        say(f"Drew a new seed in {start_records(folder).root / 'records'}.")
+        return
     course = init_course(folder, timezone)
     say(f"Made a course in {folder}, with {', '.join(course.assignment_names())}.")
     say(f"Its settings are in course.toml. The time zone is {course.settings.timezone}.")
-    say("Keep that file and solutions/ from students. Next, in that folder:")
+    say("Keep solutions/ and records/ from students. Back up records/, which git leaves out.")
+    say("Next, in that folder:")
     say_columns(
         [
             ("grader release NAME", "makes the zip to give out"),

@@ -27,8 +27,8 @@ def test_what_is_there_is_kept(tmp_path):
     (tmp_path / "source").mkdir()
     init_course(tmp_path)
     ignored = (tmp_path / ".gitignore").read_text().splitlines()
-    assert {"mine", "/records/"} <= set(ignored)
-    assert "/source/" not in ignored
+    assert {"/*", "!/source/"} <= set(ignored)
+    assert ignored[-1] == "mine"
 
 
 @pytest.mark.parametrize("name", ["course.toml", "solutions/ensembles/ensembles.py"])
