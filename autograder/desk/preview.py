@@ -33,7 +33,7 @@ class Preview:
             *tidied.notes,
             *(gap.says(grader, "the grader") for gap in _first_of_each(gaps)),
             *(
-                f"{gap.says(here, 'this computer')} It works at the grader."
+                f"{gap.says(here, 'this computer')} The grader has it, so it costs no marks."
                 for gap in _first_of_each(only_here)
             ),
         ]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from autograder.assignment import Assignment
-from autograder.intake.nodes import Definition, lines_of
+from autograder.intake.nodes import Definition, is_main_guard, lines_of
 from autograder.intake.statements import split
 from autograder.portability.syntax import LaterSyntax, filled_in, later_syntax
 from autograder.work import SourceFile, Work
@@ -106,7 +106,7 @@ def _pieces(module: int, source: SourceFile, assignment: Assignment) -> Iterator
         by_line[line], position = use, use.start
     readable = replace(source, text=filled_in(source.text, uses))
     for node in split(readable, assignment.exercises):
-        if isinstance(node, ast.stmt):
+        if isinstance(node, ast.stmt) and not is_main_guard(node):  # which grading never enters
             later = {line: by_line[line] for line in lines_of(node) if line in by_line}
             yield Piece(module, source, node, _evaluated(node), later)
 

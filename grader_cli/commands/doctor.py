@@ -11,7 +11,7 @@ from grader_cli.context import course_root
 
 @click.command()
 def doctor() -> None:
-    """Show whether student code is confined, has its libraries, and the course is private."""
+    """Check this machine's confinement, libraries and privacy."""
     from grader_cli.privacy_text import privacy_findings
 
     confinement = support.requirements()

@@ -1,5 +1,6 @@
 """A release, used as its student would: unzipped, and with no gradekit to import."""
 
+import json
 import os
 import shutil
 import signal
@@ -7,11 +8,14 @@ import subprocess
 import sys
 import sysconfig
 import time
+import tomllib
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from packaging.requirements import Requirement
 
 from grader_cli.main import main
 
@@ -179,3 +183,71 @@ def test_watch_checks_again_on_each_save(desk):
         assert "2 of 2" in next_report()
         os.kill(watcher.pid, signal.SIGINT)
     assert watcher.returncode == 0
+
+
+@pytest.mark.parametrize("command", [["check.py"]], ids=["check.py"])
+def test_a_library_that_only_the_student_has_fails_the_exercise_and_is_named(desk, command):
+    path = desk.folder / "autograder" / "assignment.json"
+    facts = json.loads(path.read_text())
+    facts["grader"]["modules"].remove("iniconfig")
+    facts["grader"]["versions"]["Python"] = "3.99.0"
+    path.write_text(json.dumps(facts))
+    desk.save(f"{RIGHT}import iniconfig\ndef variance(x):\n    return iniconfig and np.var(x)\n")
+    code, output = desk.run(*command)
+    output = " ".join(output.split())
+    assert (code, "1 of 2 exercises pass" in output or "2 failed, 2 passed" in output) == (1, True)
+    assert "imports `iniconfig`, which the grader does not have" in output
+    assert "the grader has Python 3.99.0" in output
+    assert "uv run check.py" in output
+
+
+def test_a_second_release_keeps_added_files_and_drops_only_its_own(course):
+    files, folder = course.files("stats"), course.root / "release" / "stats"
+    manifest = files.manifest.read_text()
+    (files.public / "old.csv").write_text("1")
+    files.manifest.write_text('files = ["old.csv"]\n' + manifest)
+    grader(course.root, "release", "stats")
+    (folder / "slides").mkdir()
+    (folder / "slides" / "week 1.pdf").write_text("slides")
+    (folder / "stats.py").write_text(RIGHT)
+    (folder / "stats-submission.zip").write_text("staff's own answers")
+    files.manifest.write_text(manifest)
+
+    assert "Kept slides/week 1.pdf, which" in grader(course.root, "release", "stats").output
+    assert (folder / "slides" / "week 1.pdf").read_text() == "slides"
+    assert (folder / "stats.py").read_text() == files.stub.read_text()
+    assert not {"old.csv", "stats-submission.zip"} & {path.name for path in folder.iterdir()}
+    (folder / "answers.py").write_text(RIGHT)
+    assert "answers.py holds" in grader(course.root, "release", "stats", "--exchange").output
+
+
+def test_the_graders_versions_are_pinned_for_its_python_alone(released):
+    with zipfile.ZipFile(released) as archive:
+        lines = archive.read("stats/requirements.txt").decode().splitlines()
+        script = archive.read("stats/check.py").decode()
+
+    def installs(python):
+        wanted = [each for each in map(Requirement, lines) if each.marker.evaluate(python)]
+        assert len(wanted) == len({each.name for each in wanted})
+        return {each.name: str(each.specifier) for each in wanted}
+
+    pins = installs({})
+    assert pins == {name: f"=={version(name)}" for name in pins}
+    assert {"numpy", "pytest", "scipy"} <= pins.keys()
+    elsewhere = installs({"python_version": "3.99"})
+    assert (elsewhere.keys(), elsewhere["numpy"]) == (pins.keys(), ">=2.0")
+    block = script.partition("# /// script\n")[2].partition("# ///\n")[0]
+    assert tomllib.loads(block.replace("# ", "")) == {
+        "requires-python": f"==3.{sys.version_info.minor}.*",
+        "dependencies": [name + pin for name, pin in pins.items()],
+    }
+
+
+@pytest.mark.parametrize("command", ["verify", "doctor"])
+def test_a_requirement_that_the_grader_lacks_is_named(course, command):
+    manifest = course.files("stats").manifest
+    wanted = """["numpy>=99", "mxnet", "SciPy", "pywin32; os_name == 'nt'"]"""
+    manifest.write_text(manifest.read_text().replace('["numpy"]', wanted))
+    result = grader(course.root, command)
+    assert result.exit_code == 1
+    assert "requires `numpy>=99` and `mxnet`, which" in " ".join(result.output.split())

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -110,3 +111,9 @@ def test_unreadable_work_and_a_broken_grader_are_held_in_a_form_that_gradescope_
     finally:
         (root / "gone").rename(root / "venv")
     assert is_held(results) and "did not finish" in results["output"]
+
+
+def test_it_has_the_courses_own_numpy_and_scipy(root):
+    asked = f"(np.__version__, scipy.__version__) == {(version('numpy'), version('scipy'))}"
+    source = f"{RIGHT}import scipy\ndef mean(x): return x.mean() * ({asked})\n"
+    assert submit(root, {"stats.py": source})["score"] == 10
