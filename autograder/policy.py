@@ -26,6 +26,7 @@ class Rules(Struct, frozen=True):
     late_percent_per_day: Percent = 0
     late_percent_cap: Percent = 100
     counts: str = "latest"
+    groups: bool = False  # the roster's groups hand in together
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Policy:
     zone: ZoneInfo
     due: datetime | None
     rules: Rules
+
+    @property
+    def charges(self) -> bool:
+        """Whether lateness costs anything."""
+        return bool(self.rules.late_percent_per_day and self.rules.late_percent_cap)
 
     def days_late(self, submitted_at: datetime, due: datetime) -> int:
         """Days begun since `due`. A day ends at the same time on the clock, even a 25-hour one."""

@@ -1,6 +1,7 @@
 """Where one student stands on one assignment: the one value that every page and sheet shows."""
 
-from dataclasses import dataclass, field
+import shlex
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from autograder.assignment import Assignment
@@ -34,7 +35,44 @@ class Mark:
     score: float | None = None  # replaces the automatic score
     extra_credit: float = 0
     comment: str = ""
-    stale: bool = False  # the work has changed since it was entered
+
+    @property
+    def gives_points(self) -> bool:
+        """Whether it is more than a comment."""
+        return self.score is not None or bool(self.extra_credit)
+
+
+class HoldKind(StrEnum):
+    """The causes of a hold, as `status` heads them."""
+
+    UNGRADED = "Not graded yet"
+    REGRADE = "A regrade is due"
+    FAULT = "Held, as a check or the grader failed"
+    UNREAD = "Held"
+    DOUBT = "Held, as the score is in doubt"
+    STUB = "Held, as only the starter file came after earlier work"
+    DRAFT = "Held, as it is a draft"
+    NO_MEMBERS = "Held, as the group's members are not known"
+    PARTNERS_DIFFER = "Held, as members of a group handed in different work"
+    WORK_CHANGED = "Held, as the work has changed since it was marked"
+    POINTS_CHANGED = "Held, as the points have changed since it was marked"
+    SCORE_CHANGED = "Held, as the automatic score has changed since it was marked"
+    MARKS_DISAGREE = "Held, as two marks disagree"
+    LATE = "Held, as it is late by an unknown time"
+
+
+@dataclass(frozen=True)
+class Hold:
+    """One reason why a grade has no number, and what settles it."""
+
+    kind: HoldKind
+    reason: str  # fit for the student
+    remedy: str  # for staff, with the command. STUDENT stands for the id
+    detail: str = ""  # for staff, where they need other words than the student
+
+    def remedy_for(self, student: str) -> str:
+        """Give the remedy with this student's id in its commands."""
+        return self.remedy.replace("STUDENT", shlex.quote(student))
 
 
 @dataclass(frozen=True)
@@ -57,6 +95,17 @@ class Standing:
     marks: dict[str, Mark] = field(default_factory=dict)
     lateness: Lateness | None = None
     comment: str = ""  # from staff, on the work as a whole
+    total: float | None = None  # given by hand, in place of a score for each exercise
+    holds: list[Hold] = field(default_factory=list)
+    group: str = ""
+    partners: tuple[Person, ...] = ()
+
+    def held_by(self, holds: list[Hold]) -> "Standing":
+        """Give this standing, held if there is any hold."""
+        if not holds:
+            return self
+        reason = " ".join(dict.fromkeys(hold.reason for hold in holds))
+        return replace(self, status=Status.HELD, reason=reason, holds=holds)
 
     @property
     def results(self) -> dict[str, ExerciseResult]:
@@ -65,6 +114,8 @@ class Standing:
 
     def points(self, item: str) -> float | None:
         """The score that counts for an exercise or question; None until there is one."""
+        if self.total is not None:
+            return None
         mark, result = self.marks.get(item, Mark()), self.results.get(item)
         score = result.score if result and mark.score is None else mark.score
         return None if score is None else score + mark.extra_credit
@@ -72,11 +123,13 @@ class Standing:
     @property
     def pending(self) -> list[str]:
         """Scored questions that nobody has marked yet."""
-        questions = self.assignment.questions.values()
+        questions = self.assignment.questions.values() if self.total is None else ()
         return [q.name for q in questions if q.points and self.points(q.name) is None]
 
     @property
     def before_penalty(self) -> float:
+        if self.total is not None:
+            return self.total
         items = [*self.assignment.exercises, *self.assignment.questions]
         return sum(self.points(item) or 0.0 for item in items)
 

@@ -1,24 +1,14 @@
 """A student's result, and what needs a person, as several commands print them."""
 
+import shlex
 from collections.abc import Iterable
 
-from autograder.records.attention import Concern, Kind
-from autograder.standing import Standing
+from autograder.records.attention import Concern, hold_concerns
+from autograder.standing import HoldKind, Standing
 from autograder.wording import number
 from grader_cli.terminal import say
 
-_NEXT_STEP = {
-    Kind.UNGRADED: "grader grade {name}",
-    Kind.REGRADE: "preview it with: grader grade {name} --dry-run",
-    Kind.HELD: "collect a corrected file, or: grader adjust {name} STUDENT --score S",
-    Kind.STALE: "confirm or --clear with: grader adjust {name} STUDENT --exercise E",
-    Kind.PENDING: "in formgrader, or: grader adjust {name} STUDENT --exercise Q --score S",
-    Kind.LATE: "no penalty until: grader adjust {name} STUDENT --days-late N",
-    Kind.UNLISTED: "grader roster FILE",
-    Kind.TWICE: "each has a score of its own",
-    Kind.EXTENSION: "if mistyped: grader extend {name} STUDENT --days 0",
-    Kind.MISSING: "nothing handed in",
-}
+_PLACES = {kind.value: place for place, kind in enumerate(HoldKind)}
 
 
 def score_or_status(standing: Standing) -> str:
@@ -27,18 +17,34 @@ def score_or_status(standing: Standing) -> str:
     return f"{number(standing.score)} / {number(standing.assignment.max_score)}"
 
 
-def say_concerns(name: str, concerns: Iterable[Concern], *, most: int | None = None) -> None:
-    """Grouped by kind, then by detail, so that one cause in 200 students is one line."""
-    groups: dict[Kind, dict[str, list[str]]] = {kind: {} for kind in Kind}
-    for concern in sorted(concerns, key=lambda concern: concern.student):
+def say_holds(name: str, standings: Iterable[Standing], *, err: bool = False) -> None:
+    """Print who is held and why, with the command that settles it."""
+    concerns = [concern for standing in standings for concern in hold_concerns(standing)]
+    say_concerns(name, concerns, most=20, err=err)
+
+
+def say_concerns(
+    name: str, concerns: Iterable[Concern], *, most: int | None = None, err: bool = False
+) -> None:
+    """Grouped by kind and remedy, then by detail, so that one cause in 200 students is one line."""
+    groups: dict[tuple[str, str], dict[str, list[str]]] = {}
+    for concern in sorted(concerns, key=_order):
         detail = concern.detail.strip().rpartition("\n")[2]
-        groups[concern.kind].setdefault(detail, []).append(concern.student)
-    for kind, by_detail in groups.items():
-        if total := sum(map(len, by_detail.values())):
-            say(f"{kind}: {total} ({_NEXT_STEP[kind].format(name=name)})")
+        by_detail = groups.setdefault((concern.kind, concern.remedy), {})
+        by_detail.setdefault(detail, []).append(concern.student)
+    for (kind, remedy), by_detail in groups.items():
+        everyone = {student for students in by_detail.values() for student in students}
+        if len(everyone) == 1:
+            remedy = remedy.replace("STUDENT", shlex.quote(min(everyone)))
+        say(f"{kind}: {len(everyone)} ({remedy})", err=err)
         for detail, students in list(by_detail.items())[:most]:
             rest = len(students) - len(students[:most])
             who = ", ".join(students[:most]) + (f" and {rest} more" if rest else "")
-            say(f"  {who}: {detail}" if detail else f"  {who}")
+            say(f"  {who}: {detail}" if detail else f"  {who}", err=err)
         if most and len(by_detail) > most:
-            say(f"  `grader status {name}` lists the rest.")
+            say(f"  `grader status {name}` lists the rest.", err=err)
+
+
+def _order(concern: Concern) -> tuple[int, bool, str, str]:
+    place = _PLACES.get(concern.kind, len(_PLACES))
+    return place, not concern.blocks, concern.kind, concern.student

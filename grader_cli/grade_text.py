@@ -15,7 +15,9 @@ _MOST_NAMED = 20
 def say_summary(summary: Summary) -> None:
     name = summary.assignment.name
     if summary.dry_run:
-        _say_changes(summary.changes)
+        changes = summary.changes
+        say(f"{counted(len(changes), 'grade')} would change{':' if changes else '.'}")
+        _say_changes(changes)
     elif len(summary.students) <= _MOST_ROWS:
         named = any(standing.person.name for standing in summary.students)
         header = "Student", "Name" if named else "", "Score", "Lost marks in"
@@ -24,7 +26,11 @@ def say_summary(summary: Summary) -> None:
     if scores := [s.score for s in summary.students if s.score is not None]:
         line += f" Mean {number(fmean(scores))} of {number(summary.assignment.max_score)}."
     say(line)
-    say_concerns(name, summary.concerns, most=_MOST_NAMED)
+    lowered = [change for change in summary.changes if change.is_down]
+    if lowered and not summary.dry_run:
+        say(f"{counted(len(lowered), 'score')} went down:")
+        _say_changes(lowered)
+    say_concerns(name, summary.overview.concerns, most=_MOST_NAMED)
     if summary.dry_run:
         say("This was a dry run: nothing was written.")
     else:
@@ -37,6 +43,8 @@ def _row(standing: Standing) -> tuple[str, str, str, str]:
         return person.id, person.name, standing.status, ""
     lost = [e.name for e in exercises if (standing.points(e.name) or 0) < e.points]
     notes = ["every exercise"] if len(lost) == len(exercises) > 1 else lost
+    if standing.total is not None:
+        notes = ["a total by hand"]
     notes += ["lateness"] if standing.penalty else []
     return person.id, person.name, number(score), ", ".join(notes)
 
@@ -51,5 +59,4 @@ def _say_changes(changes: list[Change]) -> None:
             way = "up" if new > old else "down" if new < old else "same"
         moves = (f"{n} {number(a)} -> {number(b)}" for n, (a, b) in change.exercises.items())
         rows.append((change.student, way, f"{number(old)} -> {number(new)}", ", ".join(moves)))
-    say(f"{counted(len(rows), 'grade')} would change{':' if rows else '.'}")
     say_columns(rows)

@@ -3,19 +3,20 @@
 from zoneinfo import ZoneInfo
 
 from autograder.dates import spell
-from autograder.records.attention import regrade_is_due
-from autograder.records.basis import current_basis
 from autograder.records.case import Case
 from autograder.records.formats import (
     AnyDecision,
+    Confirmation,
     DaysLate,
     Extension,
     Marking,
     Receipt,
     Remark,
     Selection,
+    Timing,
+    Total,
 )
-from autograder.records.standings import Register
+from autograder.records.lateness import time_of
 from autograder.records.store import file_path
 from autograder.results import ExerciseResult
 from autograder.standing import Mark, Standing
@@ -24,24 +25,29 @@ from grader_cli.class_text import score_or_status
 from grader_cli.terminal import say, say_columns
 
 
-def say_case(register: Register, case: Case) -> None:
+def say_case(case: Case) -> None:
     standing, person, zone = case.standing, case.person, case.policy.zone
     labels = ", ".join(dict.fromkeys(filter(None, [person.name, person.email, *person.other_ids])))
     say(f"{person.id} ({labels})" if labels else person.id)
     say(f"{case.assignment.name}: {score_or_status(standing)}")
-    for line in case.fault(case.counted).splitlines():
-        say(f"  {line}")
-    if regrade_is_due(case, current_basis(register.course, case.assignment)):
-        say("The tests or settings have changed since this was graded. A regrade is due.")
+    for hold in standing.holds:
+        for line in hold.detail.splitlines():
+            say(f"  {line}")
+        say(f"{hold.kind} ({hold.remedy_for(person.id)})")
+    if standing.group:
+        partners = ", ".join(partner.id for partner in standing.partners)
+        say(f"Group: {standing.group}" + (f", with {partners}" if partners else ""))
+    if standing.total is not None:
+        say(f"A total of {number(standing.total)} was given by hand.")
     if case.due:
         say(f"Due {spell(case.due, zone)}" + " (extended)" * (case.due != case.policy.due))
     if standing.lateness:
         say(standing.lateness.says)
-    if standing.penalty:
+    if standing.penalty and standing.score is not None:
         say(f"{number(standing.before_penalty)} less {number(standing.penalty)} for lateness.")
     if standing.comment:
         say(f"Comment: {standing.comment}")
-    if case.attempt or standing.marks:
+    if standing.judgement or standing.marks:
         say("")
         say_columns(_items(standing))
     for repair in [*standing.repairs, *(case.attempt.judgement.repairs if case.attempt else [])]:
@@ -66,8 +72,8 @@ def _items(standing: Standing) -> list[tuple[str, str, str]]:
         notes += ["to be marked"] if name in standing.pending else []
         if mark := standing.marks.get(name):
             was = f" (automatic: {number(results[name].score)})" if name in results else ""
-            notes.append(f"by hand: {_mark(mark)}{was}")
-            notes += ["the work has changed since it was marked"] if mark.stale else []
+            said = _mark(mark) if mark != Mark() else "a lower score, which no longer counts"
+            notes.append(f"by hand: {said}{was}")
         if most or notes:
             score = f"{number(standing.points(name))} / {number(most)}"
             rows.append((name, score, "; ".join(notes)))
@@ -89,12 +95,15 @@ def _say_receipt(case: Case, receipt: Receipt) -> None:
     origin, zone = receipt.origin, case.policy.zone
     rule = "chosen by staff" if case.selected else f"the {case.policy.rules.counts}"
     say("")
-    say(f"Attempt {receipt.number}" + (f" counts ({rule})" if receipt is case.counted else ""))
-    when = f"handed in {spell(origin.submitted_at, zone)}, " if origin.submitted_at else ""
+    title = f"Attempt {case.number(receipt)}"
+    title += f", from {origin.student}" if origin.student != case.person.id else ""
+    say(title + (f" counts ({rule})" if receipt is case.counted else ""))
+    time = time_of(case, receipt)
+    when = f"handed in {spell(time, zone)}, " if time else ""
     late = "flagged late, " if origin.flagged_late else ""
     say(f"  {origin.platform}: {when}{late}collected {spell(receipt.collected_at, zone)}")
     outcome = case.outcome(receipt)
-    if outcome and (attempt := case.attempts.get(receipt.number)):
+    if outcome and (attempt := case.attempt_at(receipt)):
         how = "" if attempt.basis.confined else " without the sandbox"
         say(
             f"  automatic score {number(attempt.judgement.score)}, graded"
@@ -126,6 +135,14 @@ def _entry(decision: AnyDecision, zone: ZoneInfo) -> str:
             return f"extended by {counted(days, 'day')}" if days else "extension withdrawn"
         case Marking():
             return f"{decision.item}: {_mark(decision)}"
+        case Total(score=score):
+            return "total cleared" if score is None else f"total: {number(score)}"
+        case Timing(submitted_at=time, draft=draft):
+            return ("a draft" if draft else "handed in") + (
+                f", {spell(time, zone)}" if time else ""
+            )
+        case Confirmation(reasons=reasons):
+            return "counts as it is" if reasons else "confirmation cleared"
         case Remark(comment=comment):
             return f'comment: "{comment}"' if comment else "comment cleared"
         case DaysLate(hand_in=hand_in, days=late):

@@ -1,7 +1,12 @@
 """Drives the `stats` course as its staff would."""
 
+import csv
 import json
+import shutil
+import sqlite3
 import sys
+from contextlib import closing
+from pathlib import Path
 
 from click.testing import CliRunner
 
@@ -22,6 +27,40 @@ class Classroom:
     def __init__(self, root, inbox):
         self.root, self.inbox = root, inbox
         inbox.mkdir(exist_ok=True)
+
+    @classmethod
+    def at(cls, folder, course="tiny"):
+        """A copy of one of the stored courses."""
+        root = shutil.copytree(Path(__file__).parent / "courses" / course, folder / "course")
+        return cls(root, folder / "inbox")
+
+    def copy_to(self, folder):
+        """The same course, with an empty inbox."""
+        return Classroom(shutil.copytree(self.root, folder / "course"), folder / "inbox")
+
+    def download(self, files):
+        """Fills the inbox with these files alone."""
+        shutil.rmtree(self.inbox)
+        for path, text in files.items():
+            self.put(path, text)
+        return self.inbox
+
+    def sheet(self, text):
+        path = self.inbox.with_name("sheet.csv")
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def adjust(self, student, *options, **expected):
+        return self.run("adjust", "stats", student, *options, "--reason", "on appeal", **expected)
+
+    def exported(self):
+        rows = csv.DictReader(self.run("export", "stats").splitlines())
+        return {row["student"]: float(row["score"]) if row["score"] else None for row in rows}
+
+    def edit(self, path, old, new):
+        text = (self.root / path).read_text()
+        assert old in text
+        (self.root / path).write_text(text.replace(old, new))
 
     def put(self, path, text):
         (self.inbox / path).parent.mkdir(parents=True, exist_ok=True)
@@ -76,3 +115,19 @@ def standing(course, name, student):
 
 def roster(course):
     return stored_roster(Disk(course))
+
+
+def type_in_formgrader(root, student, cell, **columns):
+    """Saves a box as formgrader does, without the seconds that it takes to import nbgrader."""
+    with closing(sqlite3.connect(root / "gradebook.db")) as database, database:
+        for column, value in columns.items():
+            table = "comment" if column == "manual_comment" else "grade"
+            saved = database.execute(
+                f"""UPDATE {table} SET {column} = ?
+                WHERE cell_id IN (SELECT id FROM base_cell WHERE name = ?)
+                AND notebook_id IN (SELECT copy.id FROM submitted_notebook AS copy
+                    JOIN submitted_assignment AS submission ON submission.id = copy.assignment_id
+                    WHERE student_id = ?)""",
+                [value, cell, student],
+            )
+            assert saved.rowcount == 1

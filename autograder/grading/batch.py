@@ -18,9 +18,9 @@ from autograder.grading.batch_summary import Summary
 from autograder.grading.job import Job, Setup
 from autograder.records.basis import current_basis
 from autograder.records.case import Case
-from autograder.records.collecting import receive
+from autograder.records.collecting import collect
 from autograder.records.disk import Disk, Rehearsal
-from autograder.records.formats import Attempt, Outcome, Receipt, digest
+from autograder.records.formats import Attempt, Grading, Outcome, Receipt, digest
 from autograder.records.standings import Register
 from autograder.records.store import attempt_key, now
 from autograder.results import Judgement
@@ -38,6 +38,7 @@ class Options:
     scheduler: str | None = None
     confined: bool = True
     unreadable: tuple[Path, ...] = ()  # such as the download, which holds everyone's work
+    force: bool = False  # reuse nothing
 
 
 def grade(
@@ -51,10 +52,10 @@ def grade(
     course.assignment(name)  # before the name is used in a path
     with ExitStack() as stack:
         disk = stack.enter_context(Rehearsal.of(course)) if options.dry_run else Disk(course)
-        if not options.dry_run:
-            stack.enter_context(disk.writing(name))
+        stack.enter_context(disk.writing(name))
+        collected = collect(course, name, hand_ins, disk)
         register = Register(course, name, disk)
-        summary = Summary(register.assignment, receive(register.store, hand_ins), options.dry_run)
+        summary = Summary(register.assignment, collected, options.dry_run)
         if not register.people:
             raise GraderError(
                 f"Nothing has been collected for {name}. "
@@ -68,12 +69,12 @@ def grade(
 
 
 @dataclass
-class _Student:
-    """One student's progress through a run."""
+class _Pending:
+    """The progress through a run of one student, or of one group."""
 
     case: Case
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
-    attempts: dict[int, Attempt] = field(default_factory=dict)
+    outcomes: dict[Receipt, Outcome] = field(default_factory=dict)
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # by key
     waiting_for: set[str] = field(default_factory=set)  # attempt keys
     judged: bool = False
 
@@ -93,45 +94,49 @@ class _Run:
         self.options, self.summary = options, summary
         self.progress, self.cleanup = progress, cleanup
         self.basis = current_basis(self.course, register.assignment, confined=options.confined)
-        self.on_record = Register(self.course, register.assignment.name)
         self.output = None if options.dry_run else Output(register)
         self.pool: Pool | None = None
-        self.running: dict[Future[Judgement], tuple[_Student, str, Work]] = {}
+        self.running: dict[Future[Judgement], tuple[_Pending, str, Work]] = {}
 
     def grade_everyone(self) -> None:
         self.progress(0, len(self.register.people))
-        for case in self.register.cases():
-            self._begin(_Student(case))
+        self.register.keep_groups()
+        for group in self.register.groups:
+            self._begin(_Pending(self.register.case(group.members[0].id)))
             # Enough are queued that no worker waits while this thread writes.
             self._take_results(leave=2 * self.pool.width + 1 if self.pool else 0)
         self._take_results(leave=0)
         if self.output:
             self.output.finish()
 
-    def _begin(self, student: _Student) -> None:
-        case = student.case
+    def _begin(self, pending: _Pending) -> None:
+        case = pending.case
         for receipt in case.candidates:
             outcome = case.outcome(receipt)
             current = outcome and outcome.basis == self.basis and not outcome.fault
-            if not current or case.awaits_grading(receipt):
-                self._examine(student, receipt)
-        if not student.waiting_for:
-            self._finish(student)
+            if self.options.force or not current or case.awaits_grading(receipt):
+                self._examine(pending, receipt)
+        if not pending.waiting_for:
+            self._finish(pending)
 
-    def _examine(self, student: _Student, receipt: Receipt) -> None:
+    def _examine(self, pending: _Pending, receipt: Receipt) -> None:
         from autograder.intake.choose import find_work
 
         choice = find_work(self.store.hand_in(receipt), self.register.assignment, self._stub)
-        work = digest(choice.work or receipt.files)
+        work = digest(choice.work.identity if choice.work else receipt.files)
         key = attempt_key(work, self.basis) if choice.work else ""
-        student.outcomes[receipt.number] = Outcome(
-            self.basis, work, key, choice.held, "", choice.repairs, choice.ignored
+        pending.outcomes[receipt] = Outcome(
+            self.basis, work, key, choice.held, "", choice.repairs, choice.ignored, choice.is_stub
         )
-        if attempt := self.store.attempt(student.case.person.id, key):
-            student.attempts[receipt.number] = attempt
-        elif choice.work and key not in student.waiting_for:
-            student.waiting_for.add(key)
-            self.running[self._started_pool().submit(Job(choice.work))] = student, key, choice.work
+        if not choice.work or key in pending.waiting_for:
+            return
+        folders = () if self.options.force else pending.case.folders
+        stored = next(filter(None, (self.store.attempt(folder, key) for folder in folders)), None)
+        if stored:
+            pending.attempts[key] = stored
+        else:
+            pending.waiting_for.add(key)
+            self.running[self._started_pool().submit(Job(choice.work))] = pending, key, choice.work
 
     def _take_results(self, *, leave: int) -> None:
         """Keep every result that is ready, and wait until at most `leave` are outstanding."""
@@ -143,36 +148,42 @@ class _Run:
             for future in done:
                 self._keep(*self.running.pop(future), future.result())
 
-    def _keep(self, student: _Student, key: str, work: Work, judgement: Judgement) -> None:
-        numbers = [number for number, outcome in student.outcomes.items() if outcome.attempt == key]
+    def _keep(self, pending: _Pending, key: str, work: Work, judgement: Judgement) -> None:
         if judgement.fault:
-            for n in numbers:
-                student.outcomes[n] = amended(
-                    student.outcomes[n], attempt="", fault=judgement.fault
-                )
+            for receipt, outcome in pending.outcomes.items():
+                if outcome.attempt == key:
+                    pending.outcomes[receipt] = amended(outcome, attempt="", fault=judgement.fault)
         else:
-            attempt = Attempt(self.basis, work, judgement, now())
-            self.store.add_attempt(student.case.person.id, key, attempt)
-            student.attempts |= dict.fromkeys(numbers, attempt)
-            student.judged = True
-        student.waiting_for.remove(key)
-        if not student.waiting_for:
-            self._finish(student)
+            pending.attempts[key] = Attempt(self.basis, work.as_graded(judgement), judgement, now())
+            pending.judged = True
+        pending.waiting_for.remove(key)
+        if not pending.waiting_for:
+            self._finish(pending)
 
-    def _finish(self, student: _Student) -> None:
-        old = student.case
-        attempts = {n: attempt for n, attempt in old.attempts.items() if n not in student.outcomes}
-        grading = amended(old.grading, outcomes=old.grading.outcomes | student.outcomes)
-        case = replace(old, grading=grading, attempts=attempts | student.attempts)
-        case = self.register.settle(case)
-        if self.output:
-            self.output.add(case)
-        else:
-            known = case.person.id in self.on_record.people
-            before = self.on_record.case(case.person.id).standing if known else None
-            self.summary.compare(before, case.standing)
-        self.summary.add(case, judged=student.judged)
-        self.progress(len(self.summary.students), len(self.register.people))
+    def _finish(self, pending: _Pending) -> None:
+        old = pending.case
+        new = replace(old, gradings=self._store(pending), attempts=old.attempts | pending.attempts)
+        for person in old.group.members:
+            case = replace(new, person=person)
+            if self.output:
+                self.output.add(case)
+            if pending.outcomes:
+                self.summary.compare(replace(old, person=person).as_last_graded(), case.standing)
+            self.summary.add(case, judged=pending.judged and person == old.person)
+            self.progress(len(self.summary.students), len(self.register.people))
+
+    def _store(self, pending: _Pending) -> dict[str, Grading]:
+        """Write the new results, each in the folder of its hand-in, and give every folder's."""
+        gradings = dict(pending.case.gradings)
+        for receipt, outcome in pending.outcomes.items():
+            folder, key = receipt.origin.student, outcome.attempt
+            if key and self.store.attempt(folder, key) != pending.attempts[key]:
+                self.store.add_attempt(folder, key, pending.attempts[key])
+            gradings[folder] = Grading(gradings[folder].outcomes | {receipt.number: outcome})
+        for folder, grading in gradings.items():
+            if grading != pending.case.gradings[folder]:
+                self.store.set_grading(folder, grading)
+        return gradings
 
     @cached_property
     def _stub(self) -> str:

@@ -9,7 +9,7 @@ from autograder.files import ends_with, write_atomically
 from autograder.records.case import Case
 from autograder.records.formats import digest
 from autograder.records.formgrader import Folders
-from autograder.records.gradebook import Scores
+from autograder.records.gradebook import Mirror
 from autograder.records.standings import Register
 from autograder.standing import Standing, Status
 
@@ -21,7 +21,8 @@ def _write_page(course: Course, standing: Standing) -> None:
         path.unlink(missing_ok=True)  # left by a mark that has since been cleared
         return
     # A fault's text is not on the page, and may differ from run to run.
-    shown = replace(standing, judgement=None) if standing.status is Status.HELD else standing
+    is_held = standing.status is Status.HELD
+    shown = replace(standing, judgement=None, holds=[]) if is_held else standing
     stamp = f"\n<!-- {digest([shown, course.settings.title, __version__])} -->\n".encode()
     if not ends_with(path, stamp):
         from autograder.reporting.feedback import feedback_page
@@ -35,15 +36,15 @@ class Output:
     def __init__(self, register: Register) -> None:
         self._course = register.course
         self._folders = Folders(register.course, register.assignment)
-        self._scores = Scores(register.course, register.assignment)
+        self._mirror = Mirror(register)
 
     def add(self, case: Case) -> None:
         _write_page(self._course, case.standing)
         self._folders.write(case)
-        self._scores.add(case)
+        self._mirror.add(case)
 
     def finish(self) -> None:
-        self._scores.write()
+        self._mirror.write()
 
 
 def bring_up_to_date(course: Course, name: str, students: Iterable[str] | None = None) -> None:
@@ -52,5 +53,5 @@ def bring_up_to_date(course: Course, name: str, students: Iterable[str] | None =
     with register.store.disk.writing(name):
         output = Output(register)
         for student in register.people if students is None else students:
-            output.add(register.settle(register.case(student)))
+            output.add(register.case(student))
         output.finish()

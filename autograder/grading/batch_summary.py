@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.assignment import Assignment
-from autograder.records.attention import Concern, concerns
+from autograder.records.attention import Overview
 from autograder.records.case import Case
 from autograder.records.collecting import Collected
 from autograder.results import ExerciseResult, Verdict
@@ -15,11 +15,17 @@ Pair = tuple[float | None, float | None]
 
 @dataclass(frozen=True)
 class Change:
-    """How a student's score would move. Each pair is before and after."""
+    """How a student's score moves. Each pair is before and after."""
 
     student: str
     score: Pair
     exercises: dict[str, Pair]
+
+    @property
+    def is_down(self) -> bool:
+        """Whether a score gives way to a lower one."""
+        before, after = self.score
+        return before is not None and after is not None and after < before
 
 
 @dataclass
@@ -30,7 +36,7 @@ class Summary:
     graded: int = 0
     reused: int = 0
     students: list[Standing] = field(default_factory=list)  # without their checks, to stay small
-    concerns: list[Concern] = field(default_factory=list)
+    overview: Overview = field(default_factory=Overview)
     changes: list[Change] = field(default_factory=list)
 
     def add(self, case: Case, *, judged: bool) -> None:
@@ -39,20 +45,19 @@ class Summary:
             exercises = [replace(result, checks=[], parts=[]) for result in judgement.exercises]
             standing = replace(standing, judgement=replace(judgement, exercises=exercises))
         self.students.append(standing)
-        self.concerns += concerns(case)
-        if case.attempt:
+        self.overview.add(case)
+        if case.attempt and standing.score is not None:
             self.graded += judged
             self.reused += not judged
 
-    def compare(self, before: Standing | None, after: Standing) -> None:
+    def compare(self, before: Standing, after: Standing) -> None:
         exercises = {}
-        if before and before.score is not None and after.score is not None:
+        if before.score is not None and after.score is not None:
             names = [*before.results, *self.assignment.exercises]
             pairs = {name: (before.points(name), after.points(name)) for name in names}
             exercises = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
-        old_score = before.score if before else None
-        if exercises or old_score != after.score:
-            self.changes.append(Change(after.person.id, (old_score, after.score), exercises))
+        if exercises or before.score != after.score:
+            self.changes.append(Change(after.person.id, (before.score, after.score), exercises))
 
     def as_json(self) -> dict[str, Any]:
         result = {
@@ -60,40 +65,42 @@ class Summary:
             "graded": self.graded,
             "reused": self.reused,
             "students": [student_json(standing) for standing in self.students],
+            "lowered": [_change_json(change) for change in self.changes if change.is_down],
         }
         if self.dry_run:
-            result["changes"] = [
-                {
-                    "student": change.student,
-                    **_before_and_after(change.score),
-                    "exercises": {n: _before_and_after(p) for n, p in change.exercises.items()},
-                }
-                for change in self.changes
-            ]
+            result["changes"] = [_change_json(change) for change in self.changes]
         return result
+
+
+def _change_json(change: Change) -> dict[str, Any]:
+    exercises = {name: _before_and_after(pair) for name, pair in change.exercises.items()}
+    return {"student": change.student, **_before_and_after(change.score), "exercises": exercises}
 
 
 def student_json(standing: Standing) -> dict[str, Any]:
     assignment, results = standing.assignment, standing.results
     graded = standing.score is not None
+    itemised = graded and standing.total is None
     return {
         "student": standing.person.id,
         "name": standing.person.name,
         "status": standing.status.value,
         "reason": standing.reason,
+        "remedies": [hold.remedy_for(standing.person.id) for hold in standing.holds],
+        "group": standing.group,
         "score": standing.score,
         "max_score": assignment.max_score,
         "days_late": standing.lateness.days if standing.lateness else 0,
-        "penalty": standing.penalty,
+        "penalty": standing.penalty if graded else 0.0,
         "exercises": {
             name: _exercise_json(standing.points(name), float(exercise.points), results.get(name))
             for name, exercise in assignment.exercises.items()
-            if graded
+            if itemised
         },
         "questions": {
             name: {"score": standing.points(name), "max_score": float(question.points)}
             for name, question in assignment.questions.items()
-            if graded and question.points
+            if itemised and question.points
         },
     }
 

@@ -1,11 +1,11 @@
 """What a grade rests on apart from the work, so that we know when to grade again."""
 
 import os
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from autograder import __version__
-from autograder.assignment import Assignment
+from autograder.assignment import Assignment, Exercise
 from autograder.course import Course
 from autograder.records.formats import Basis, digest
 
@@ -28,17 +28,47 @@ def suite_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
 
 
 def current_basis(course: Course, assignment: Assignment, *, confined: bool = True) -> Basis:
+    """Describe all that must be unchanged for `grade` to reuse a result."""
+    from autograder.environment import current_environment
+
     files = {path: digest(data) for path, data in suite_files(course, assignment).items()}
     exercises = [replace(exercise, hints=()) for exercise in assignment.exercises.values()]
-    settings = [
+    settings = [*scoring_settings(course, assignment), __version__, current_environment()]
+    scoring = scoring_digest(course, assignment)
+    return Basis(digest([files, exercises]), digest(settings), confined, scoring)
+
+
+def scoring_digest(course: Course, assignment: Assignment) -> str:
+    """Digest what the course sets that can move a score. A change to it makes a regrade due.
+
+    It must come out the same in every version of gradekit, or an upgrade would hold every grade.
+    """
+    own = course.files(assignment.name)
+    wording = {own.mistakes, own.stub, own.private / "figures.py"}
+    files = {
+        path: digest(data)
+        for path, data in suite_files(course, assignment).items()
+        if course.root / path not in wording
+    }
+    exercises = {name: _scoring_keys(e) for name, e in sorted(assignment.exercises.items())}
+    return digest([files, exercises, scoring_settings(course, assignment)])
+
+
+def scoring_settings(course: Course, assignment: Assignment) -> list[object]:
+    """List the seed, the barred imports and the limits."""
+    return [
         str(course.settings.seed),
         sorted(course.settings.barred_imports),
         assignment.seconds,
         assignment.memory_mb,
         assignment.preload,
-        __version__,
     ]
-    return Basis(digest([files, exercises]), digest(settings), confined)
+
+
+def _scoring_keys(exercise: Exercise) -> dict[str, object]:
+    """Keys that are not set are left out, so that a later version may add one."""
+    keys = sorted(asdict(exercise).items())
+    return {key: value for key, value in keys if value and key not in ("title", "hints")}
 
 
 def _walk(folder: Path) -> list[Path]:

@@ -7,40 +7,64 @@ from typing import TypeVar
 
 from autograder.assignment import Assignment
 from autograder.policy import Policy
+from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import (
     AnyDecision,
     Attempt,
-    DaysLate,
     Decision,
     Extension,
     Grading,
     Marking,
+    Occasion,
     Outcome,
     Receipt,
     Remark,
     Selection,
+    Total,
+    Version,
 )
-from autograder.results import Judgement
-from autograder.standing import Lateness, Mark, Person, Standing, Status
+from autograder.records.groups import Group
+from autograder.records.holds import holds_on, open_doubts
+from autograder.records.lateness import lateness_of
+from autograder.records.store import Store
+from autograder.standing import HoldKind, Lateness, Mark, Person, Standing, Status
 
-NOT_GRADED = "Your work has arrived and has not been graded yet."
-FAULT = "The grader ran into a problem of its own on your work. Course staff will look at it."
 D = TypeVar("D", bound=Decision)
 
 
 @dataclass(frozen=True)
 class Case:
+    """One student's record. In a group, the hand-ins and their results are the whole group's."""
+
     assignment: Assignment
     policy: Policy
+    scoring: str  # the digest of what scores depend on now
+    store: Store
     person: Person
+    group: Group
     receipts: list[Receipt]  # as they arrived
-    grading: Grading
-    attempts: dict[int, Attempt]  # by hand-in number
-    decisions: list[AnyDecision]  # oldest first
-    marks: dict[str, Mark]
+    gradings: dict[str, Grading]  # by folder
+    attempts: dict[str, Attempt]  # by key
+    logs: dict[str, list[AnyDecision]]  # by member, oldest first
+
+    @property
+    def decisions(self) -> list[AnyDecision]:
+        """The student's own log."""
+        return self.logs[self.person.id]
+
+    def after(self, entries: list[AnyDecision]) -> "Case":
+        """Give the record as it will be once these entries are logged."""
+        logs = self.logs | {self.person.id: [*self.decisions, *entries]}
+        return replace(self, logs=logs) if entries else self
 
     def last(self, kind: type[D]) -> D | None:
+        """Find the student's own latest decision of this kind."""
         return next((d for d in reversed(self.decisions) if isinstance(d, kind)), None)
+
+    def shared(self, kind: type[D]) -> list[D]:
+        """List the decisions of this kind about any member of the group, oldest first."""
+        found: list[D] = [d for log in self.logs.values() for d in log if isinstance(d, kind)]
+        return sorted(found, key=lambda d: d.at) if len(self.logs) > 1 else found
 
     @property
     def due(self) -> datetime | None:
@@ -49,40 +73,67 @@ class Case:
             return extension.until
         return due + timedelta(days=extension.days) if due and extension else due
 
+    @cached_property
+    def folders(self) -> dict[str, list[Receipt]]:
+        """The hand-ins by the id that they came under, as they arrived."""
+        found: dict[str, list[Receipt]] = {}
+        for receipt in self.receipts:
+            found.setdefault(receipt.origin.student, []).append(receipt)
+        return found
+
     @property
+    def newest(self) -> int:
+        """A number that rises whenever a hand-in arrives."""
+        return sum(receipts[-1].number for receipts in self.folders.values())
+
+    def number(self, receipt: Receipt) -> int:
+        """Give the number by which `show` and `adjust --attempt` know a hand-in."""
+        return receipt.number if len(self.folders) == 1 else self.receipts.index(receipt) + 1
+
+    def receipt(self, folder: str, number: int | None) -> Receipt | None:
+        """Find a hand-in by the number that it is stored under."""
+        return next((r for r in self.folders.get(folder, []) if r.number == number), None)
+
+    @cached_property
     def selected(self) -> Receipt | None:
         """The hand-in that staff chose."""
-        choice = self.last(Selection)
-        if choice and self.receipts and choice.newest == self.receipts[-1].number:
-            return self.receipt(choice.hand_in)
+        choices = self.shared(Selection)
+        if choices and choices[-1].newest == self.newest:
+            return self.receipt(choices[-1].folder, choices[-1].hand_in)
         return None
-
-    def receipt(self, number: int | None) -> Receipt | None:
-        return next((receipt for receipt in self.receipts if receipt.number == number), None)
 
     @cached_property
     def candidates(self) -> list[Receipt]:
         """The hand-ins that may count, and so need grading, oldest first."""
         if self.selected:
             return [self.selected]
-        ordered = _oldest_first(self.receipts)
-        choices = {"latest": ordered[-1:], "first": ordered[:1], "best": ordered}
-        return choices[self.policy.rules.counts]
+        spans = {"latest": slice(-1, None), "first": slice(1), "best": slice(None)}
+        span = spans[self.policy.rules.counts]
+        return [r for receipts in self.folders.values() for r in oldest_first(receipts)[span]]
 
     @cached_property
     def counted(self) -> Receipt | None:
-        """Among several, one whose score is still unknown could be the best, so it holds them."""
+        """The hand-in that the grade is for."""
+        return self.best_of(self.candidates)
 
-        def rank(receipt: Receipt) -> tuple[bool, float]:
-            attempt, late = self.attempts.get(receipt.number), self.lateness(receipt)
+    def best_of(self, receipts: list[Receipt]) -> Receipt | None:
+        """Choose by the score after lateness. One whose score is unknown may be best, so wins."""
+
+        def rank(receipt: Receipt) -> tuple[bool, float, bool]:
+            attempt, late = self.attempt_at(receipt), self.lateness(receipt)
             if attempt is None:
-                return self.awaits_grading(receipt) or bool(self.fault(receipt)), -1
-            return False, attempt.judgement.score * (1 - (late.share if late else 0))
+                return self.awaits_grading(receipt) or bool(self.fault(receipt)), -1, False
+            score = attempt.judgement.score * (1 - (late.share if late else 0))
+            return bool(open_doubts(self, receipt)), score, not late
 
-        return max(reversed(self.candidates), key=rank, default=None)
+        if len(receipts) == 1:
+            return receipts[0]
+        return max(reversed(receipts), key=rank, default=None)
 
     def outcome(self, receipt: Receipt | None) -> Outcome | None:
-        return self.grading.outcomes.get(receipt.number) if receipt else None
+        if receipt is None:
+            return None
+        return self.gradings[receipt.origin.student].outcomes.get(receipt.number)
 
     def fault(self, receipt: Receipt | None) -> str:
         outcome = self.outcome(receipt)
@@ -90,90 +141,104 @@ class Case:
 
     def awaits_grading(self, receipt: Receipt) -> bool:
         outcome = self.outcome(receipt)
-        return outcome is None or (bool(outcome.attempt) and receipt.number not in self.attempts)
+        return outcome is None or (bool(outcome.attempt) and outcome.attempt not in self.attempts)
+
+    def attempt_at(self, receipt: Receipt | None) -> Attempt | None:
+        """Give the source and the results of a hand-in, if it has been judged."""
+        outcome = self.outcome(receipt)
+        return self.attempts.get(outcome.attempt) if outcome else None
 
     @property
     def attempt(self) -> Attempt | None:
-        return self.attempts.get(self.counted.number) if self.counted else None
-
-    @property
-    def work_digest(self) -> str:
-        outcome = self.outcome(self.counted)
-        return outcome.work if outcome else self.grading.counted
-
-    @property
-    def ruled_days(self) -> dict[int, int]:
-        """How late staff said each hand-in is."""
-        last = {d.hand_in: d.days for d in self.decisions if isinstance(d, DaysLate)}
-        return {number: days for number, days in last.items() if days is not None}
+        return self.attempt_at(self.counted)
 
     def lateness(self, receipt: Receipt) -> Lateness | None:
-        ruled = self.ruled_days.get(receipt.number)
-        origin, due, extension = receipt.origin, self.due, self.last(Extension)
-        if ruled is not None:
-            return self.policy.lateness(ruled, due)
-        if origin.submitted_at and due:
-            return self.policy.lateness(self.policy.days_late(origin.submitted_at, due), due)
-        if origin.flagged_late and not (extension and extension.granted):
-            return Lateness(None, 0, "The platform marked this as late, without saying how late.")
-        return None
+        return lateness_of(self, receipt)
 
-    def marking(self, item: str) -> Marking | None:
-        """The log's entry for the mark that stands; None if it was entered in formgrader since."""
-        mark = self.marks[item]
-        for entry in reversed(self.decisions):
-            if isinstance(entry, Marking) and entry.item == item:
-                same = Mark(entry.score, entry.extra_credit, entry.comment) == mark
-                return entry if same else None
-        return None
+    def version_of(self, receipt: Receipt | None) -> Version:
+        """Name the work in a hand-in, so that it can be compared with other work later."""
+        if receipt is None:
+            return Version()
+        outcome = self.outcome(receipt)
+        key = outcome.attempt if outcome else ""
+        return Version(contents_digest(receipt), receipt.origin.student, key)
+
+    @cached_property
+    def version(self) -> Version:
+        """The work that counts."""
+        return self.version_of(self.counted)
+
+    @cached_property
+    def automatic(self) -> dict[str, float]:
+        """The score that the checks gave each exercise."""
+        results = self.attempt.judgement.exercises if self.attempt else []
+        return {result.name: result.score for result in results}
+
+    @cached_property
+    def points(self) -> dict[str, float]:
+        """What each exercise and question is worth."""
+        exercises = {name: e.points for name, e in self.assignment.exercises.items()}
+        return exercises | {name: q.points for name, q in self.assignment.questions.items()}
+
+    def occasion(self, item: str | None) -> Occasion:
+        """Describe what a mark entered now is for: one item, or with None the whole work."""
+        if item is not None:
+            return Occasion(self.version, self.points[item], self.automatic.get(item))
+        judgement = self.attempt.judgement if self.attempt else None
+        trusted = judgement.score if judgement and not judgement.doubts else None
+        return Occasion(self.version, self.assignment.max_score, trusted)
+
+    @cached_property
+    def markings(self) -> dict[str, Marking]:
+        """The entry that stands for each item that has a mark."""
+        last = {d.item: d for d in self.decisions if isinstance(d, Marking)}
+        return {i: last[i] for i in self.points if i in last and last[i].mark != Mark()}
+
+    @property
+    def total(self) -> Total | None:
+        """The score by hand for the whole work."""
+        total = self.last(Total)
+        return total if total and total.score is not None else None
+
+    @property
+    def is_marked_by_hand(self) -> bool:
+        """Whether staff have given every point that the checks would give."""
+        scored = {item for item, entry in self.markings.items() if entry.score is not None}
+        return bool(self.total) or scored >= self.assignment.exercises.keys()
 
     @cached_property
     def standing(self) -> Standing:
-        outcome, remark = self.outcome(self.counted), self.last(Remark)
-        judgement = self.attempt.judgement if self.attempt else None
-        marks = {item: self._checked(item) for item in self.marks}
-        status, reason = Status.HELD, ""
-        if self.counted and self.awaits_grading(self.counted):
-            reason = NOT_GRADED
-        elif judgement or self._marked_by_hand:
-            status = Status.GRADED
-        elif outcome is None:
-            status = Status.MISSING
-        elif outcome.fault:
-            reason, judgement = FAULT, Judgement(fault=outcome.fault)
-        else:
-            reason = outcome.held
+        return self._without_doubt().held_by(holds_on(self))
+
+    def as_last_graded(self) -> Standing:
+        """Give the standing from before new work arrived or a regrade fell due."""
+        graded = [receipt for receipt in self.receipts if not self.awaits_grading(receipt)]
+        case = replace(self, receipts=graded)
+        holds = [hold for hold in holds_on(case) if hold.kind is not HoldKind.REGRADE]
+        return case._without_doubt().held_by(holds)
+
+    def _without_doubt(self) -> Standing:
+        counted, remark, total = self.counted, self.last(Remark), self.total
+        outcome = self.outcome(counted)
         return Standing(
             self.assignment,
             self.person,
-            status,
-            reason,
-            self.counted.origin if self.counted else None,
-            judgement,
-            outcome.repairs if outcome else [],
-            outcome.ignored if outcome else [],
-            marks,
-            self.lateness(self.counted) if self.counted else None,
-            remark.comment if remark else "",
+            Status.GRADED if counted or self.is_marked_by_hand else Status.MISSING,
+            origin=counted.origin if counted else None,
+            judgement=self.attempt.judgement if self.attempt and not total else None,
+            repairs=outcome.repairs if outcome else [],
+            ignored=outcome.ignored if outcome else [],
+            marks={item: self._in_effect(entry) for item, entry in self.markings.items()},
+            lateness=self.lateness(counted) if counted else None,
+            comment=remark.comment if remark else "",
+            total=total.score if total else None,
+            group=self.group.name,
+            partners=tuple(other for other in self.group.members if other.id != self.person.id),
         )
 
-    @property
-    def _marked_by_hand(self) -> bool:
-        exercises = self.assignment.exercises
-        return all(self.marks.get(name, Mark()).score is not None for name in exercises)
-
-    def _checked(self, item: str) -> Mark:
-        entry = self.marking(item)
-        marked = entry.work if entry else self.grading.counted
-        return replace(self.marks[item], stale=marked != self.work_digest)
-
-
-def _oldest_first(receipts: list[Receipt]) -> list[Receipt]:
-    """As they arrived, except that one with a time goes before any with a later time."""
-    ordered: list[Receipt] = []
-    for receipt in receipts:
-        time = receipt.origin.submitted_at
-        times = (other.origin.submitted_at for other in ordered)
-        later = (i for i, other in enumerate(times) if time and other and other > time)
-        ordered.insert(next(later, len(ordered)), receipt)
-    return ordered
+    def _in_effect(self, entry: Marking) -> Mark:
+        """A mark that raised a score gives way to a higher automatic score."""
+        then, now = entry.occasion.automatic, self.automatic.get(entry.item)
+        if entry.score is None or then is None or now is None:
+            return entry.mark
+        return replace(entry.mark, score=None) if then < entry.score < now else entry.mark

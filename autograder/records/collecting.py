@@ -1,13 +1,15 @@
 """Takes hand-ins into the records."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from autograder.course import Course
 from autograder.errors import GraderError
+from autograder.records.arrivals import on_record, unproven_repeat
 from autograder.records.disk import Disk
 from autograder.records.store import Store, now
+from autograder.records.worksheets import take_in_waiting_worksheet
 from autograder.submission import HandIn
 
 
@@ -17,18 +19,51 @@ class Collected:
     known: int
 
 
-def collect(course: Course, name: str, hand_ins: Iterable[HandIn]) -> Collected:
+def collect(
+    course: Course, name: str, hand_ins: Iterable[HandIn], disk: Disk | None = None
+) -> Collected:
+    """Store what is new among `hand_ins`, and any worksheet that was waiting for them."""
     course.assignment(name)  # before the name is used in a path
-    disk = Disk(course)
+    disk = disk or Disk(course)
     with disk.writing(name):
-        return receive(Store(disk, name), hand_ins)
+        collected = receive(Store(disk, name), hand_ins)
+        take_in_waiting_worksheet(course, name, disk)
+    return collected
 
 
 def receive(store: Store, hand_ins: Iterable[HandIn]) -> Collected:
-    by_student = groupby(hand_ins, key=lambda hand_in: hand_in.origin.student)
-    at = now()
-    were_new = [new for student, theirs in by_student for new in store.receive(student, theirs, at)]
-    return Collected(were_new.count(True), were_new.count(False))
+    """Store one download as one collection, even if it takes a second run to finish it."""
+    at, unfinished = now(), store.unfinished_collection()
+    new = known = 0
+    filed = (_under_known_id(store, hand_in) for hand_in in hand_ins)
+    for student, theirs in groupby(filed, key=lambda hand_in: hand_in.origin.student):
+        before, fresh, repeat = store.receipts(student), [], None
+        for hand_in in theirs:
+            receipt = store.keep(hand_in, at)
+            twin = on_record(receipt, before)
+            if twin is None:
+                fresh.append(receipt)
+                continue
+            known += 1
+            repeat = unproven_repeat(receipt, twin, before)
+            if twin.collected_at == unfinished and not (new or fresh):
+                at = twin.collected_at
+        if fresh:
+            if not new:
+                store.set_unfinished_collection(at)
+            store.add_receipts(student, fresh)
+            new += len(fresh)
+        store.set_repeat(student, repeat)
+    if new or at == unfinished:
+        store.set_unfinished_collection(None)
+    return Collected(new, known)
+
+
+def _under_known_id(store: Store, hand_in: HandIn) -> HandIn:
+    origin = hand_in.origin
+    if origin.platform == "exchange":  # its ids are accounts, in which case matters
+        return hand_in
+    return replace(hand_in, origin=replace(origin, student=store.folder_for(origin.student)))
 
 
 def undo_collection(course: Course, name: str) -> list[str]:

@@ -15,13 +15,29 @@ from autograder.records.formats import FORMAT
 
 T = TypeVar("T")
 LOCK_SECONDS = 2
+MIGRATION = "migration.json"  # there only while a migration is under way
+
+
+class Busy(GraderError):
+    """Another command holds the lock."""
 
 
 class Disk:
+    """The folder `records/`. Opening it brings an earlier format up to date."""
+
+    is_rehearsal = False
+
     def __init__(self, course: Course) -> None:
+        course.require_records()
         self.root = course.root / "records"
-        if (found := self.load("format", int, FORMAT)) > FORMAT:
+        self._held: set[str] = set()
+        found = self.load("format", int, FORMAT)
+        if found > FORMAT:
             raise GraderError(f"{self.root} is in format {found}. Upgrade gradekit to use it.")
+        if found < FORMAT or self.has(MIGRATION):
+            from autograder.records.migration import migrate
+
+            migrate(course, self)
 
     def read(self, path: str) -> bytes | None:
         try:
@@ -47,6 +63,10 @@ class Disk:
         except OSError as error:  # A full disk names no file.
             raise OSError(error.errno, error.strerror, str(self.root / path)) from None
 
+    def remove(self, path: str) -> None:
+        """Delete a file that only marks a step as unfinished."""
+        (self.root / path).unlink(missing_ok=True)
+
     def load(self, path: str, kind: type[T], default: T) -> T:
         """A file that cannot be made again."""
         data = self.read(path)
@@ -68,29 +88,37 @@ class Disk:
         return GraderError(f"{self.root / path} is damaged ({how}). Restore it from a backup.")
 
     @contextmanager
-    def writing(self, name: str) -> Iterator[None]:
+    def writing(self, name: str, *, wait: bool = True) -> Iterator[None]:
         """Be the one writer of `name`. The system lets go of the lock if the process dies."""
         import filelock
 
+        if self.is_rehearsal or name in self._held:
+            yield
+            return
         (self.root / "locks").mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self.root / "locks" / name)
+        # Whoever may enter the course may take the lock, such as the others of a staff group.
+        lock = filelock.FileLock(self.root / "locks" / name, mode=0o666)
         try:
-            lock.acquire(timeout=LOCK_SECONDS)
+            lock.acquire(timeout=LOCK_SECONDS if wait else 0)
         except filelock.Timeout:
-            raise GraderError(
+            raise Busy(
                 f"Another grader command is working on {name} in {self.root.parent}. "
                 "Wait for it to finish, then run this again."
             ) from None
+        self._held.add(name)
         try:
             if not self.has("format"):
                 self.save("format", FORMAT, durable=True)
             yield
         finally:
+            self._held.remove(name)
             lock.release()
 
 
 class Rehearsal(Disk):
     """Reads the records, but keeps what it writes in a nameless temporary file."""
+
+    is_rehearsal = True
 
     def __init__(self, course: Course, spool: IO[bytes]) -> None:
         self._spool = spool
@@ -115,8 +143,11 @@ class Rehearsal(Disk):
 
     def names(self, folder: str) -> set[str]:
         inside = (p.removeprefix(f"{folder}/") for p in self._written if p.startswith(f"{folder}/"))
-        return super().names(folder) | {path.partition("/")[0] for path in inside}
+        return super().names(folder) | {path.partition("/")[0] for path in inside if "/" in path}
 
     def write(self, path: str, data: bytes, *, durable: bool) -> None:
         self._written[path] = self._spool.seek(0, os.SEEK_END), len(data)
         self._spool.write(data)
+
+    def remove(self, path: str) -> None:
+        self._written.pop(path, None)

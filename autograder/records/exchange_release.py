@@ -77,6 +77,8 @@ def hand_back(register: Register, students: list[str], step: Any) -> Returned:
 def _address(case: Case, store: Store) -> tuple[str, str] | None:
     """A student asks for feedback by a submission's secret and the name of a notebook in it."""
     for receipt in filter(None, [case.counted, *reversed(case.receipts)]):
+        if receipt.origin.student != case.person.id:
+            continue  # A partner fetches their own page by that secret.
         paths = [file.path for file in receipt.files if "/" not in file.path]
         stems = [path.removesuffix(".ipynb") for path in paths if path.endswith(".ipynb")]
         if stems and SECRET in paths:

@@ -11,6 +11,7 @@ from autograder.course import Course
 from autograder.dates import read_deadline
 from autograder.errors import GraderError
 from autograder.intake.gather import NOT_WORK, RELEASED
+from autograder.intake.kinds import is_checkpoint
 from autograder.intake.names import safe_id
 from autograder.intake.source import read_folder
 from autograder.records.disk import Disk
@@ -26,7 +27,7 @@ def read_submitted(course: Course, assignment: Assignment) -> Iterator[HandIn]:
     store = Store(Disk(course), assignment.name)
     for folder in sorted(course.root.glob(f"submitted/*/{assignment.name}")):
         hand_in = _read(folder)
-        receipts = store.receipts(hand_in.origin.student)
+        receipts = store.receipts(store.folder_for(hand_in.origin.student))
         if hand_in.files and not any(_is_copy(hand_in, receipt) for receipt in receipts):
             yield hand_in
 
@@ -35,7 +36,8 @@ def copy_to_submitted(register: Register, students: Iterable[str]) -> None:
     """Put there the hand-in that counts, but never in place of work that is kept nowhere else."""
     name = register.assignment.name
     for case in map(register.case, students):
-        if not case.counted:
+        # A copy under a partner's id would come back as a hand-in of their own.
+        if not case.counted or case.counted.origin.student != case.person.id:
             continue
         folder = register.course.root / "submitted" / case.person.id / name
         if folder.exists():
@@ -63,6 +65,7 @@ def _read(folder: Path) -> HandIn:
 def _is_copy(hand_in: HandIn, receipt: Receipt) -> bool:
     theirs = {(file.path, digest(file.data)) for file in hand_in.files if file.data is not None}
     ours = {(f.path, f.sha256) for f in receipt.files if f.sha256 and f.path != TIMESTAMP}
+    theirs, ours = ({f for f in files if not is_checkpoint(f[0])} for files in (theirs, ours))
     same_time = timestamp_text(hand_in.origin.submitted_at) == timestamp_text(
         receipt.origin.submitted_at
     )

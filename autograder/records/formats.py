@@ -2,16 +2,17 @@
 
 import hashlib
 from datetime import datetime
+from typing import Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from autograder.results import Judgement
-from autograder.standing import Mark
+from autograder.standing import Mark, Person
 from autograder.submission import Origin
 from autograder.work import Work
 
-FORMAT = 1
+FORMAT = 2
 
 
 def digest(value: object) -> str:
@@ -36,16 +37,40 @@ class Receipt(Struct, frozen=True):
     collected_at: datetime  # the same for all that one command collected
 
 
+class Repeat(Struct, frozen=True):
+    """An earlier hand-in's files came again, with nothing to prove that they are the newer."""
+
+    hand_in: int
+    newest: int  # the number of the newest hand-in at the time
+
+
+class Member(Struct, frozen=True):
+    """A student's place in a group for one assignment. `person.group` names the group."""
+
+    person: Person
+    source: Literal["sheet", "worksheet", "roster"]
+
+
+class Reported(Struct, frozen=True):
+    """What one row of a sheet says of when a student handed in."""
+
+    person: Person
+    submitted_at: datetime | None
+    draft: bool
+    extended_until: datetime | None = None
+
+
 class Basis(Struct, frozen=True):
     """All that a judgement depends on, apart from the work."""
 
     suite: str
     settings: str
     confined: bool
+    scoring: str = ""  # the part of it that the course sets and that can move a score
 
 
 class Attempt(Struct, frozen=True):
-    """One piece of work, judged on one basis. It never changes."""
+    """One piece of work, judged on one basis. Only `grade --force` writes it again."""
 
     basis: Basis
     work: Work
@@ -63,13 +88,29 @@ class Outcome(Struct, frozen=True):
     fault: str = ""
     repairs: list[str] = []
     ignored: list[str] = []
+    is_stub: bool = False
 
 
 class Grading(Struct, frozen=True):
     """One student's outcomes, by hand-in number."""
 
     outcomes: dict[int, Outcome] = {}
-    counted: str = ""  # the digest of the work that counted then, which staff go on to mark
+
+
+class Version(Struct, frozen=True):
+    """Names one version of a student's work. The default stands for nothing handed in."""
+
+    files: str = ""  # the digest of the files' contents
+    folder: str = ""  # whose folder holds it
+    attempt: str = ""  # the key of its source, where it was graded
+
+
+class Occasion(Struct, frozen=True):
+    """What a mark was given for: the work, the points at stake and the automatic score."""
+
+    version: Version = Version()
+    out_of: float | None = None
+    automatic: float | None = None
 
 
 class Decision(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
@@ -92,19 +133,26 @@ class Extension(Decision, frozen=True):
 
 
 class Marking(Decision, frozen=True):
-    """A mark as it was entered, and on which work. Its value lives in the gradebook."""
+    """A mark for an exercise or question. It replaces the one before it."""
 
     item: str
-    work: str
-    score: float | None
-    extra_credit: float
-    comment: str
+    score: float | None = None
+    extra_credit: float = 0
+    comment: str = ""
+    occasion: Occasion = Occasion()
+    contested: bool = False  # typed into a gradebook that did not yet show the mark before it
 
-    @classmethod
-    def of(cls, item: str, work: str, mark: Mark, by: str, at: datetime, reason: str) -> "Marking":
-        return cls(
-            item, work, mark.score, mark.extra_credit, mark.comment, by=by, at=at, reason=reason
-        )
+    @property
+    def mark(self) -> Mark:
+        """The mark as it was entered."""
+        return Mark(self.score, self.extra_credit, self.comment)
+
+
+class Total(Decision, frozen=True):
+    """A score for the work as a whole. None withdraws it."""
+
+    score: float | None
+    occasion: Occasion = Occasion()
 
 
 class Remark(Decision, frozen=True):
@@ -114,15 +162,39 @@ class Remark(Decision, frozen=True):
 
 
 class DaysLate(Decision, frozen=True):
+    """How many days after the class's due date a hand-in came."""
+
     hand_in: int
     days: int | None  # None goes back to what the platform says
+    folder: str = ""
+
+
+class Timing(Decision, frozen=True):
+    """When a sheet says that the work was handed in, and whether it is only a draft."""
+
+    submitted_at: datetime | None
+    draft: bool
+    folder: str  # empty before any work was collected
+    newest: int  # the number of the newest hand-in there at the time
+
+    def says_the_same_as(self, other: "Timing") -> bool:
+        """Say whether the two differ only in who entered them, when and why."""
+        return self == structs.replace(other, by=self.by, at=self.at, reason=self.reason)
 
 
 class Selection(Decision, frozen=True):
     """Count this hand-in, until another arrives."""
 
     hand_in: int | None
-    newest: int  # the number of the newest hand-in at the time
+    newest: int  # the number of the newest hand-in at the time; in a group, the members' sum
+    folder: str = ""
 
 
-AnyDecision = Extension | Marking | Remark | DaysLate | Selection
+class Confirmation(Decision, frozen=True):
+    """Let these files count, though they were held for these reasons."""
+
+    files: str
+    reasons: list[str]
+
+
+AnyDecision = Extension | Marking | Total | Remark | DaysLate | Timing | Selection | Confirmation

@@ -10,9 +10,7 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.files import ends_with
 from autograder.records.case import Case
-from autograder.records.disk import Disk
 from autograder.records.formats import digest
-from autograder.records.store import Store
 
 TIMESTAMP = "timestamp.txt"
 
@@ -30,7 +28,6 @@ def timestamp_text(moment: datetime | None) -> bytes:
 class Folders:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._root, self._name = course.root, assignment.name
-        self._store = Store(Disk(course), assignment.name)
         self._basis = digest([assignment, __version__])
         (course.root / "source" / assignment.name).mkdir(parents=True, exist_ok=True)
 
@@ -47,8 +44,8 @@ class Folders:
                     self._root.joinpath("submitted", case.person.id, self._name).rmdir()
                 path.unlink()
             return
-        outcome = case.outcome(receipt)
-        shown = outcome and [outcome.attempt, outcome.held, bool(outcome.fault)]
+        attempt = case.attempt
+        shown = [case.version, attempt and attempt.judged_at, case.standing.reason]
         stamp = digest([self._basis, receipt.origin, receipt.files, shown])
         if ends_with(path, f'"{stamp}"}}}}'.encode()):
             return
@@ -58,7 +55,7 @@ class Folders:
         notebook = {
             "nbformat": 4,
             "nbformat_minor": 4,
-            "cells": cells_for(case, lambda: self._store.hand_in(receipt)),
+            "cells": cells_for(case, lambda: case.store.hand_in(receipt)),
             "metadata": _NOTEBOOK_METADATA | {"gradekit": stamp},
         }
         path.parent.mkdir(parents=True, exist_ok=True)

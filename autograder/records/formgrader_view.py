@@ -43,8 +43,9 @@ def cells_for(case: Case, hand_in: Callable[[], HandIn]) -> list[Cell]:
         results = {result.name: result for result in attempt.judgement.exercises}
         status = f"Graded from {attempt.work.main.name}."
     else:
-        sources, results, outcome = _sources(files, assignment), {}, case.outcome(case.counted)
-        status = f"No automatic score. {outcome.held if outcome else ''}"
+        sources, results, status = _sources(files, assignment), {}, "No automatic score."
+    if case.standing.reason:
+        status += f" Held: {case.standing.reason}"
     cells = [markdown_cell(_verbatim(f"{status} Do not run this copy: nothing confines it here."))]
     definitions, rest = _split(sources, assignment.exercises)
     for name, exercise in assignment.exercises.items():

@@ -1,16 +1,17 @@
-"""nbgrader's gradebook: the home of marks given by hand, and a copy of the automatic scores."""
+"""nbgrader's gradebook: a copy of the scores and marks in the records, for formgrader."""
 
 import re
 import sqlite3
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from autograder.assignment import Assignment
-from autograder.course import Course
 from autograder.records.case import Case
-from autograder.records.gradebook_cells import items_of
-from autograder.records.gradebook_database import reading, writing
-from autograder.records.gradebook_rows import Rows, find_notebook, stored_marks
+from autograder.records.formats import Marking
+from autograder.records.gradebook_cells import shares
+from autograder.records.gradebook_database import writing
+from autograder.records.gradebook_edits import Shown, log_edits, set_shown
+from autograder.records.gradebook_rows import Rows
+from autograder.records.standings import Register
 from autograder.standing import Mark, Person
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -18,76 +19,70 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _NOT_PLAIN = re.compile(r'^[\s=+@-]+|[<>&",\x00-\x1f]')
 
 
-def read_marks(course: Course, assignment: Assignment) -> dict[str, dict[str, Mark]]:
-    """What staff entered, by student and then by exercise or question."""
-    with reading(course) as database:
-        notebook = database and find_notebook(database, course, assignment.name)
-        stored = stored_marks(database, assignment.name, notebook) if database and notebook else {}
-    names = {item.score_cell: name for name, item in items_of(assignment).items()}
-    return {
-        student: current
-        for student, marks in stored.items()
-        if (current := {name: marks[cell] for cell, name in names.items() if cell in marks})
-    }
+class Mirror:
+    """Grades, gathered first so that the gradebook is locked only while they go in."""
 
-
-def write_marks(
-    course: Course, assignment: Assignment, student: str, marks: dict[str, Mark]
-) -> None:
-    """Each mark replaces the item's whole mark, so `Mark()` clears it."""
-    with writing(course) as database:
-        rows = Rows(database, course, assignment)
-        copy = rows.find(student) or rows.add(student)
-        for name, mark in marks.items():
-            rows.set_mark(copy, name, mark)
-
-
-class Scores:
-    """Automatic scores, gathered first so that the gradebook is locked only while they go in."""
-
-    def __init__(self, course: Course, assignment: Assignment) -> None:
-        self._course, self._assignment = course, assignment
-        self._due = course.policy(assignment.name).due
-        self._entries: list[_Entry] = []
+    def __init__(self, register: Register) -> None:
+        self._register = register
+        self._entries: dict[str, _Entry] = {}
 
     def add(self, case: Case) -> None:
-        self._entries.append(_Entry.of(case, self._due))
+        """Queue a student's scores and marks."""
+        self._entries[case.person.id] = _Entry.of(case)
 
     def write(self) -> None:
-        with writing(self._course) as database:
-            rows = Rows(database, self._course, self._assignment)
+        """Write the queue, and the whole class if the gradebook had lost or changed its shape."""
+        register, due = self._register, self._register.policy.due
+        with writing(register.course) as database:
+            outdated = set(log_edits(register, database))  # typed while we were at work
+            rows = Rows(database, register.course, register.assignment)
+            if rows.have_changed:
+                outdated |= register.people.keys() - self._entries.keys()
+            for student in outdated:
+                self.add(register.case(student))
             database.execute(
                 "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1",
-                [_stored_time(self._due), rows.id],
+                [_stored_time(due), rows.id],
             )
             # Results come in any order, and nbgrader lists students in the order of their rows.
-            for entry in sorted(self._entries, key=lambda entry: entry.person.id):
-                student = entry.person.id
-                if copy := rows.find(student) or (entry.handed_in and rows.add(student)):
-                    rows.set_scores(copy, entry.scores)
-                    entry.write(database, rows.id, copy)
+            for student, entry in sorted(self._entries.items()):
+                found = rows.find(student)
+                if not (found or entry.belongs):
+                    continue
+                copy = found or rows.add(student)
+                if set_shown(database, copy, entry.shown) or rows.have_changed or not found:
+                    for item in entry.shown.points:
+                        rows.set_mark(copy, item, entry.shown.marks.get(item, Mark()))
+                rows.set_scores(copy, entry.scores)
+                entry.write(database, rows.id, copy)
 
 
 @dataclass(frozen=True)
 class _Entry:
     person: Person
-    handed_in: bool
+    belongs: bool  # there is work or a mark to show
+    shown: Shown
     scores: dict[str, float]
     penalty: float
     submitted_at: datetime | None
     extension: datetime | None  # SQLAlchemy stores a length of time as that long after the epoch
 
     @classmethod
-    def of(cls, case: Case, due: datetime | None) -> "_Entry":
-        standing = case.standing
+    def of(cls, case: Case) -> "_Entry":
+        standing, due = case.standing, case.policy.due
         extension = None
         if due and case.due and case.due != due:
             extension = _EPOCH + (case.due.astimezone(UTC) - due.astimezone(UTC))
+        logged = sum(isinstance(entry, Marking) for entry in case.decisions)
+        scores = {} if standing.score is None else case.automatic
+        if standing.score is not None and standing.total is not None:
+            scores = shares(standing.total, case.points)
         return cls(
             case.person,
-            standing.origin is not None,
-            {name: result.score for name, result in standing.results.items()},
-            standing.penalty,
+            bool(case.counted or case.total or case.markings),
+            Shown(logged, case.version, case.points, case.automatic, standing.marks),
+            scores,
+            0.0 if standing.score is None else standing.penalty,
             standing.origin.submitted_at if standing.origin else None,
             extension,
         )

@@ -45,6 +45,17 @@ def items_of(assignment: Assignment) -> dict[str, Item]:
     return exercises | {n: Item(n, q.points, False) for n, q in assignment.questions.items()}
 
 
+def shares(total: float, points: dict[str, float]) -> dict[str, float]:
+    """Share a total among the items by their points, since the gradebook can only add up."""
+    found, whole, so_far, given = {}, sum(points.values()), 0.0, 0.0
+    for item, worth in points.items():
+        if worth:
+            so_far += worth
+            found[item] = round(total * so_far / whole - given, 4)
+            given += found[item]
+    return found
+
+
 def cell_metadata(
     name: str, *, solution: bool = False, points: float | None = None
 ) -> dict[str, Any]:

@@ -83,12 +83,15 @@ def reading(course: Course) -> Iterator[sqlite3.Connection | None]:
 def writing(course: Course) -> Iterator[sqlite3.Connection]:
     """All of it is written or none, the tables of a new gradebook included."""
     path = course.root / "gradebook.db"
+    if not path.exists():
+        path.touch()  # by the umask, which sqlite would narrow so that a staff group cannot write
     with _transaction(path, "BEGIN IMMEDIATE") as database:
         if not _has_schema(database, path):
             for table, columns in _TABLES.items():
-                database.execute(f"CREATE TABLE {table} ({columns})")
+                database.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
             for table, column in _INDEXES.items():
-                database.execute(f"CREATE INDEX gradekit_{table} ON {table} ({column})")
+                index = f"gradekit_{table} ON {table} ({column})"
+                database.execute(f"CREATE INDEX IF NOT EXISTS {index}")
             database.execute("INSERT INTO alembic_version VALUES (?)", [VERSION])
         yield database
 
@@ -106,18 +109,24 @@ def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 problem = "is locked by another program. Close that, then run this again."
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                problem = "is damaged. It holds the marks given by hand: restore it from a backup."
+                problem = (
+                    "is damaged. Restore it from a backup, or move it away: `grader grade` makes "
+                    "it again, without what was typed in formgrader since the last grader command."
+                )
             case _:
                 problem = f"cannot be used: {error}. Put that right, then run this again."
         raise GraderError(f"{path} {problem}") from None
 
 
 def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
-    if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-        return False
     versions = []
     if has_table(database, "alembic_version"):
         versions = database.execute("SELECT version_num FROM alembic_version").fetchall()
+    if not versions and not (
+        has_table(database, "assignment")
+        and database.execute("SELECT 1 FROM assignment").fetchone()
+    ):
+        return False  # it is new, or has been emptied
     if versions != [(VERSION,)]:
         raise GraderError(
             f"{path} is not a gradebook of nbgrader 0.9. If an older nbgrader made it, back it up "

@@ -8,14 +8,11 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.records.gradebook_cells import ANSWER, SETUP, Item, items_of
-from autograder.records.gradebook_database import has_table, row_id
+from autograder.records.gradebook_database import row_id
 from autograder.standing import Mark
 
 Marks = dict[str, dict[str, Mark]]  # by student, then by the name of an item's score cell
 
-# nbgrader counts every mark in its tables, so those of an item that has left the manifest
-# wait here in case it comes back.
-_SET_ASIDE = "gradekit_marks_set_aside"
 _ENTRIES = """FROM base_cell AS cell
     JOIN {table} AS entry ON entry.cell_id = cell.id
     JOIN submitted_notebook AS copy ON copy.id = entry.notebook_id
@@ -40,12 +37,25 @@ def find_notebook(database: sqlite3.Connection, course: Course, name: str) -> st
     return str(found[0][0]) if found else None
 
 
-def stored_marks(database: sqlite3.Connection, name: str, notebook: str) -> Marks:
+def copies(database: sqlite3.Connection, notebook: str) -> dict[str, str]:
+    """Give the id of each student's copy of the notebook."""
+    query = """SELECT student_id, copy.id FROM submitted_notebook AS copy
+        JOIN submitted_assignment AS submission ON submission.id = copy.assignment_id
+        WHERE copy.notebook_id = ?"""
+    return dict(database.execute(query, [notebook]))
+
+
+def has_boxes(database: sqlite3.Connection, copy: str, item: Item) -> bool:
+    """Say whether an item's rows are there. Deleting them is not a way to clear a mark."""
+    query = """SELECT 1 FROM {} AS entry JOIN base_cell AS cell ON cell.id = entry.cell_id
+        WHERE entry.notebook_id = ? AND cell.name = ?"""
+    boxes = {"grade": item.score_cell, "comment": item.answer_cell}
+    return all(database.execute(query.format(t), [copy, c]).fetchone() for t, c in boxes.items())
+
+
+def stored_marks(database: sqlite3.Connection, notebook: str) -> Marks:
+    """Read what is in the boxes for scores, extra credit and comments."""
     marks: Marks = defaultdict(dict)
-    if has_table(database, _SET_ASIDE):
-        query = f"SELECT student, cell, score, extra, comment FROM {_SET_ASIDE} WHERE name = ?"
-        for student, cell, *mark in database.execute(query, [name]):
-            marks[student][cell] = Mark(*mark)
     for student, cell, score, extra in database.execute(
         f"""SELECT student_id, cell.name, manual_score, extra_credit
         {_ENTRIES.format(table="grade")} AND (manual_score IS NOT NULL OR extra_credit != 0)""",
@@ -74,12 +84,14 @@ class Rows:
         self._notebook = find_notebook(database, course, self._name) or self._add_notebook()
         self.id = self._one("SELECT assignment_id FROM notebook WHERE id = ?", self._notebook)
         self._cells = self._stored_cells()
-        if self._cells.keys() != self._wanted_cells():
+        is_whole = self._cells.keys() == self._wanted_cells() and self._has_every_entry()
+        if not is_whole:
             self._redefine()
-        database.executemany(
+        repriced = database.executemany(
             "UPDATE grade_cells SET max_score = ?1 WHERE id = ?2 AND max_score != ?1",
             [(item.points, self._score_cell(item)) for item in self._items.values()],
         )
+        self.have_changed = not is_whole or repriced.rowcount > 0
 
     def find(self, student: str) -> str:
         """The id of the student's copy of the notebook, or ""."""
@@ -180,9 +192,12 @@ class Rows:
             [(copy[:16] + cell[:16], copy, cell) for cell in map(self._answer_cell, items)],
         )
 
+    def _has_every_entry(self) -> bool:
+        wanted = len(self._items) * len(copies(self._database, self._notebook))
+        queries = (f"SELECT count(*) {_ENTRIES.format(table=t)}" for t in ("grade", "comment"))
+        return wanted > 0 and all(int(self._one(q, self._notebook)) == wanted for q in queries)
+
     def _redefine(self) -> None:
-        """Take every mark out, change the cells, and put the marks back."""
-        marks = stored_marks(self._database, self._name, self._notebook)
         for key in self._cells.keys() - self._wanted_cells():
             for table in ("grade", "comment"):
                 self._database.execute(f"DELETE FROM {table} WHERE cell_id = ?", [self._cells[key]])
@@ -193,7 +208,6 @@ class Rows:
         query = "SELECT id FROM submitted_notebook WHERE notebook_id = ?"
         for (copy,) in self._database.execute(query, [self._notebook]).fetchall():
             self._add_entries(copy)
-        self._put_back(marks)
 
     def _define(self, item: Item) -> None:
         run = self._database.execute
@@ -206,18 +220,3 @@ class Rows:
             "INSERT OR REPLACE INTO grade_cells VALUES (?, ?, ?)",
             [self._score_cell(item), item.points, "code" if item.is_code else "markdown"],
         )
-
-    def _put_back(self, marks: Marks) -> None:
-        run = self._database.execute
-        names = {item.score_cell: name for name, item in self._items.items()}
-        if has_table(self._database, _SET_ASIDE):
-            run(f"DELETE FROM {_SET_ASIDE} WHERE name = ?", [self._name])
-        for student, theirs in marks.items():
-            for cell, mark in theirs.items():
-                if cell in names:
-                    self.set_mark(self.find(student) or self.add(student), names[cell], mark)
-                    continue
-                columns = "name, student, cell, score, extra, comment"
-                run(f"CREATE TABLE IF NOT EXISTS {_SET_ASIDE} ({columns})")
-                row = [self._name, student, cell, mark.score, mark.extra_credit, mark.comment]
-                run(f"INSERT INTO {_SET_ASIDE} VALUES (?, ?, ?, ?, ?, ?)", row)

@@ -6,6 +6,7 @@ from autograder.course import Course
 from autograder.intake.matching import Directory
 from autograder.intake.names import safe_id
 from autograder.records.disk import Disk
+from autograder.records.store import Store
 from autograder.standing import Person
 
 
@@ -14,6 +15,7 @@ class RosterChange:
     people: list[Person]
     added: list[Person]
     dropped: list[Person]
+    notices: list[str]  # sentences for staff
 
 
 def stored_roster(disk: Disk) -> list[Person]:
@@ -36,7 +38,18 @@ def set_roster(course: Course, people: list[Person]) -> RosterChange:
                 kept.append(person)
                 added.append(person)
         disk.save("roster.json", kept, durable=True)
-    return RosterChange(kept, added, list(unclaimed.values()))
+    notices = [
+        f"{name} keeps the groups that it was graded with. To change them: "
+        f"grader adjust {name} --from FILE, with columns `student` and `group`."
+        for name in course.assignment_names()
+        if _has_other_groups(Store(disk, name), kept)
+    ]
+    return RosterChange(kept, added, list(unclaimed.values()), notices)
+
+
+def _has_other_groups(store: Store, roster: list[Person]) -> bool:
+    kept = {m.person.id: m.person.group for m in store.members() if m.source == "roster"}
+    return any(person.group != kept.get(person.id, person.group) for person in roster)
 
 
 def _with_safe_id(person: Person) -> Person:
@@ -50,4 +63,5 @@ def _merged(old: Person, new: Person, taken: set[str]) -> Person:
     earlier = [
         known for known in (old.id, *old.other_ids) if known not in taken and known != new.id
     ]
-    return Person(new.id, new.name or old.name, new.email or old.email, (*new.other_ids, *earlier))
+    name, email = new.name or old.name, new.email or old.email
+    return replace(new, name=name, email=email, other_ids=(*new.other_ids, *earlier))

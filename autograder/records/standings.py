@@ -1,20 +1,22 @@
-"""Where everyone stands on an assignment. Reading changes nothing and takes no lock."""
+"""Where everyone stands on an assignment. Reading never waits for a command that writes."""
 
 import difflib
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
 from functools import cached_property
 
 from autograder.course import Course
 from autograder.errors import GraderError
-from autograder.intake.matching import Directory
+from autograder.intake.groups import group_key
+from autograder.records.basis import scoring_digest
 from autograder.records.case import Case
-from autograder.records.disk import Disk
-from autograder.records.formats import Extension, Grading, Marking
-from autograder.records.gradebook import read_marks
+from autograder.records.disk import Busy, Disk
+from autograder.records.formats import AnyDecision, Extension, Marking, Member
+from autograder.records.gradebook_edits import read_edits, take_in_edits
+from autograder.records.groups import Group, Seating
 from autograder.records.roster import stored_roster
-from autograder.records.store import Store, now
-from autograder.standing import Mark, Person, Standing
+from autograder.records.store import Store
+from autograder.standing import Person, Standing
 from autograder.submission import HandIn, Origin
 from autograder.work import Work
 
@@ -30,26 +32,31 @@ class Register:
         self.roster = stored_roster(self.store.disk)
 
     @cached_property
-    def marks(self) -> dict[str, dict[str, Mark]]:
-        return read_marks(self.course, self.assignment)
+    def origins(self) -> dict[str, Origin]:
+        """Each id that work came under, and where its newest hand-in is from."""
+        receipts = ((student, self.store.receipts(student)) for student in self.store.folders())
+        return {student: found[-1].origin for student, found in receipts if found}
 
     @cached_property
+    def seating(self) -> Seating:
+        """The people and their groups."""
+        members, uses_groups = self.store.members(), self.policy.rules.groups
+        return Seating(self.roster, self.origins, members, uses_roster_groups=uses_groups)
+
+    @property
     def handed_in(self) -> dict[str, Person | None]:
         """Each id that work came under, and who that is on the roster."""
-        directory = Directory(self.roster)
-        return {student: directory.find(origin) for student, origin in self._origins.items()}
+        return dict.fromkeys(self.origins) | self.seating.listed
 
-    @cached_property
+    @property
     def people(self) -> dict[str, Person]:
-        """By id, in order. Work stays under the id it came with, whatever the roster becomes."""
-        present = {listed.id for listed in self.handed_in.values() if listed}
-        people = {person.id: person for person in self.roster if person.id not in present}
-        for student, listed in self.handed_in.items():
-            listed = listed or Person(student)
-            others = tuple(other for other in (listed.id, *listed.other_ids) if other != student)
-            name = listed.name or self._origins[student].name
-            people[student] = Person(student, name, listed.email, others)
-        return dict(sorted(people.items()))
+        """By id, in order."""
+        return self.seating.people
+
+    @property
+    def groups(self) -> list[Group]:
+        """Everyone once: the groups, and those who work alone."""
+        return [g for id_, g in self.seating.groups.items() if g.members[0].id == id_]
 
     def find(self, text: str) -> str:
         """The id of the one student with this id, further id, email or full name."""
@@ -70,22 +77,41 @@ class Register:
             )
         return found[0]
 
+    def find_all(self, text: str) -> list[str]:
+        """Give the id of one student, or those of a group's members."""
+        try:
+            return [self.find(text)]
+        except UnknownStudent:
+            for group in self.groups:
+                if group.name and group_key(group.name) == group_key(text):
+                    return [person.id for person in group.members]
+            raise
+
     def case(self, student: str) -> Case:
         person, store = self.people.get(student) or Person(student), self.store
-        grading = store.grading(student)
-        keys = {number: outcome.attempt for number, outcome in grading.outcomes.items()}
-        attempts = {n: found for n, key in keys.items() if (found := store.attempt(student, key))}
-        earlier = [entry for other in self._aliases(person) for entry in self._extensions(other)]
-        decisions = sorted([*earlier, *store.decisions(student)], key=lambda entry: entry.at)
+        group = self.seating.groups.get(student) or Group("", (person,), ())
+        edits = self._edits_not_in_the_log  # first, as asking may put them there
+        receipts = [receipt for folder in group.folders for receipt in store.receipts(folder)]
+        if len(group.folders) > 1:
+            receipts.sort(key=lambda receipt: receipt.collected_at)
+        gradings = {folder: store.grading(folder) for folder in group.folders}
+        attempts = {
+            outcome.attempt: attempt
+            for folder, grading in gradings.items()
+            for outcome in grading.outcomes.values()
+            if (attempt := store.attempt(folder, outcome.attempt))
+        }
         return Case(
             self.assignment,
             self.policy,
+            self._scoring,
+            store,
             person,
-            store.receipts(student),
-            grading,
+            group,
+            receipts,
+            gradings,
             attempts,
-            decisions,
-            self.marks.get(student, {}),
+            {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in group.members},
         )
 
     def cases(self) -> Iterator[Case]:
@@ -104,24 +130,26 @@ class Register:
         receipt = self.case(student).counted
         return self.store.hand_in(receipt) if receipt else None
 
-    def settle(self, case: Case) -> Case:
-        """Store the case's outcomes. Call it while holding the lock."""
-        student, marked = case.person.id, case.grading.counted
-        decisions = case.decisions
-        if marked != case.work_digest:
-            # formgrader does not say which work a mark is for, so note it before that changes.
-            noted = [
-                Marking.of(item, marked, mark, "formgrader", now(), "noted when the work changed")
-                for item, mark in case.marks.items()
-                if case.marking(item) is None
-            ]
-            if noted:
-                self.store.decide(student, *noted)
-                decisions = [*decisions, *noted]
-        grading = Grading(case.grading.outcomes, case.work_digest)
-        if grading != self.store.grading(student):
-            self.store.set_grading(student, grading)
-        return replace(case, grading=grading, decisions=decisions)
+    def log(self, student: str) -> list[AnyDecision]:
+        """Read the decisions about a student, with those from before they had this id."""
+        own = self.store.decisions(student)
+        aliases = self._aliases(self.people[student]) if student in self.people else []
+        earlier = [entry for other in aliases for entry in self.store.decisions(other)]
+        return sorted([*earlier, *own], key=lambda entry: entry.at) if earlier else own
+
+    def take_in_formgrader(self) -> None:
+        """Log what was typed in formgrader. Call it while holding the assignment's lock."""
+        if read_edits(self):
+            take_in_edits(self)
+
+    def keep_groups(self) -> None:
+        """Store the roster's groups with the assignment, so that a later roster moves no grade."""
+        if not any(group.name and group.has_members and group.folders for group in self.groups):
+            return
+        kept = {member.person.id for member in self.store.members()}
+        new = [person for person in self.roster if person.group and person.id not in kept]
+        if self.seating.works_in_groups:
+            self.store.add_members([Member(person, "roster") for person in new])
 
     def stray_extensions(self) -> list[str]:
         """Ids that were given an extension and match nobody: a slip, or work yet to come."""
@@ -130,7 +158,6 @@ class Register:
         return [other for other, log in logs.items() if log and log[-1].granted]
 
     def _aliases(self, person: Person) -> list[str]:
-        """An extension granted before the work came may be under another of the student's ids."""
         return sorted(self._outsiders.intersection([*person.other_ids, person.email]))
 
     def _extensions(self, student: str) -> list[Extension]:
@@ -141,9 +168,18 @@ class Register:
         return self.store.folders() - set(self.people)
 
     @cached_property
-    def _origins(self) -> dict[str, Origin]:
-        receipts = ((student, self.store.receipts(student)) for student in self.store.folders())
-        return {student: found[-1].origin for student, found in receipts if found}
+    def _scoring(self) -> str:
+        return scoring_digest(self.course, self.assignment)
+
+    @cached_property
+    def _edits_not_in_the_log(self) -> dict[str, list[Marking]]:
+        """Marks from formgrader are logged as soon as they are seen. Until then they count too."""
+        edits, disk = read_edits(self), self.store.disk
+        if edits and not disk.is_rehearsal:
+            with suppress(Busy, OSError), disk.writing(self.assignment.name, wait=False):
+                take_in_edits(self)
+                return {}
+        return edits
 
 
 class UnknownStudent(GraderError):

@@ -1,18 +1,20 @@
 """One assignment's records: hand-ins, attempts and decisions, a folder per student."""
 
-from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import compress
+from functools import cached_property
 
 from msgspec.structs import replace
 
+from autograder.intake.names import folded
 from autograder.records.disk import Disk
 from autograder.records.formats import (
     AnyDecision,
     Attempt,
     Basis,
     Grading,
+    Member,
     Receipt,
+    Repeat,
     StoredFile,
     digest,
 )
@@ -36,62 +38,105 @@ class Store:
         return self.disk.names(self._folder)
 
     def receipts(self, student: str) -> list[Receipt]:
-        return self.disk.load(self._path(student, "hand-ins"), list[Receipt], [])
+        return self.disk.load(self.path(student, "hand-ins"), list[Receipt], [])
 
-    def receive(self, student: str, hand_ins: Iterable[HandIn], at: datetime) -> list[bool]:
-        """Keep what one download holds of a student's, and say which hand-ins were new."""
+    def folder_for(self, student: str) -> str:
+        """Find the id that this student is stored under: `ada`'s, for a later `Ada`."""
+        known = self._spellings.setdefault(folded(student), [student])
+        return student if student in known else known[0]
+
+    def keep(self, hand_in: HandIn, at: datetime) -> Receipt:
+        """Store the hand-in's files, and give a receipt that has no number yet."""
+        files = tuple(map(self._keep, sorted(hand_in.files, key=lambda file: file.path)))
+        return Receipt(0, hand_in.origin, files, hand_in.held, at)
+
+    def add_receipts(self, student: str, receipts: list[Receipt]) -> None:
+        """Number these receipts and put them on record."""
         before = self.receipts(student)
-        arrived = [Receipt(0, h.origin, self._keep_all(h), h.held, at) for h in hand_ins]
-        are_new = [not _is_known(receipt, before, len(arrived)) for receipt in arrived]
-        if any(are_new):
-            last = max((old.number for old in before + self._withdrawn(student)), default=0)
-            new = enumerate(compress(arrived, are_new), last + 1)
-            numbered = [replace(receipt, number=number) for number, receipt in new]
-            self.disk.save(self._path(student, "hand-ins"), before + numbered, durable=True)
-        return are_new
+        last = max((old.number for old in before + self.withdrawn(student)), default=0)
+        numbered = [replace(new, number=n) for n, new in enumerate(receipts, last + 1)]
+        self.disk.save(self.path(student, "hand-ins"), before + numbered, durable=True)
+
+    def repeat(self, student: str) -> Repeat | None:
+        """Give the earlier hand-in that the student's last download held, if it held one."""
+        return self.disk.recall(self.path(student, "repeat"), Repeat)
+
+    def set_repeat(self, student: str, repeat: Repeat | None) -> None:
+        """Note which earlier hand-in came again, or that none did."""
+        if repeat != self.repeat(student):
+            self.disk.save(self.path(student, "repeat"), repeat, durable=False)
+
+    def unfinished_collection(self) -> datetime | None:
+        """Give the time of a collection that was cut short."""
+        return self.disk.recall(f"{self._folder}/collecting.json", datetime)
+
+    def set_unfinished_collection(self, at: datetime | None) -> None:
+        """Note that a collection is under way, or with None that it is over."""
+        if at:
+            self.disk.save(f"{self._folder}/collecting.json", at, durable=True)
+        else:
+            self.disk.remove(f"{self._folder}/collecting.json")
+
+    def members(self) -> list[Member]:
+        """List who was put in which group for this assignment. A later entry wins."""
+        return self.disk.load(f"{self._folder}/groups.json", list[Member], [])
+
+    def add_members(self, members: list[Member]) -> None:
+        """Put students in groups, in place of what the same kind of source said of them."""
+        before = self.members()
+        new = {(member.person.id, member.source) for member in members}
+        after = [old for old in before if (old.person.id, old.source) not in new] + members
+        if after != before:
+            self.disk.save(f"{self._folder}/groups.json", after, durable=True)
 
     def withdraw(self, student: str, collected_at: datetime) -> None:
         """Set aside what one collection brought. The files stay."""
-        kept, withdrawn = [], self._withdrawn(student)
+        kept, withdrawn = [], self.withdrawn(student)
         for receipt in self.receipts(student):
             if receipt.collected_at == collected_at:
                 withdrawn.append(receipt)
             else:
                 kept.append(receipt)
-        self.disk.save(self._path(student, "withdrawn"), withdrawn, durable=True)
-        self.disk.save(self._path(student, "hand-ins"), kept, durable=True)
+        self.disk.save(self.path(student, "withdrawn"), withdrawn, durable=True)
+        self.disk.save(self.path(student, "hand-ins"), kept, durable=True)
 
     def hand_in(self, receipt: Receipt) -> HandIn:
         """The hand-in as it arrived, bytes and all."""
         return HandIn(receipt.origin, tuple(map(self._fetch, receipt.files)), receipt.held)
 
     def attempt(self, student: str, key: str) -> Attempt | None:
-        return self.disk.recall(self._path(student, f"attempts/{key}"), Attempt) if key else None
+        return self.disk.recall(self.path(student, f"attempts/{key}"), Attempt) if key else None
 
     def add_attempt(self, student: str, key: str, attempt: Attempt) -> None:
-        self.disk.save(self._path(student, f"attempts/{key}"), attempt, durable=False)
+        self.disk.save(self.path(student, f"attempts/{key}"), attempt, durable=False)
 
     def grading(self, student: str) -> Grading:
-        return self.disk.recall(self._path(student, "grading"), Grading) or Grading()
+        return self.disk.recall(self.path(student, "grading"), Grading) or Grading()
 
     def set_grading(self, student: str, grading: Grading) -> None:
-        self.disk.save(self._path(student, "grading"), grading, durable=False)
+        self.disk.save(self.path(student, "grading"), grading, durable=False)
 
     def decisions(self, student: str) -> list[AnyDecision]:
-        return self.disk.load(self._path(student, "decisions"), list[AnyDecision], [])
+        return self.disk.load(self.path(student, "decisions"), list[AnyDecision], [])
 
     def decide(self, student: str, *decisions: AnyDecision) -> None:
         log = [*self.decisions(student), *decisions]
-        self.disk.save(self._path(student, "decisions"), log, durable=True)
+        self.disk.save(self.path(student, "decisions"), log, durable=True)
 
-    def _withdrawn(self, student: str) -> list[Receipt]:
-        return self.disk.load(self._path(student, "withdrawn"), list[Receipt], [])
+    def withdrawn(self, student: str) -> list[Receipt]:
+        """List the hand-ins that `collect --undo` set aside."""
+        return self.disk.load(self.path(student, "withdrawn"), list[Receipt], [])
 
-    def _path(self, student: str, name: str) -> str:
+    def path(self, student: str, name: str) -> str:
+        """Give the path of one of a student's files, from `records/`."""
         return f"{self._folder}/{student}/{name}.json"
 
-    def _keep_all(self, hand_in: HandIn) -> tuple[StoredFile, ...]:
-        return tuple(map(self._keep, sorted(hand_in.files, key=lambda file: file.path)))
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for student in sorted(self.folders()):
+            found.setdefault(folded(student), []).append(student)
+        return found
 
     def _keep(self, file: HandedFile) -> StoredFile:
         if file.data is None:
@@ -112,13 +157,3 @@ class Store:
 
 def file_path(sha256: str) -> str:
     return f"files/{sha256[:2]}/{sha256}"
-
-
-def _is_known(new: Receipt, receipts: list[Receipt], download_size: int) -> bool:
-    origin = new.origin
-    earlier = [old for old in receipts if old.origin.platform == origin.platform]
-    # A time, or Canvas's attachment id, tells an old download from the same work handed in again.
-    if origin.submitted_at is None and origin.platform != "canvas":
-        earlier = earlier[-download_size:]
-    same = (origin, new.files, new.held)
-    return any((old.origin, old.files, old.held) == same for old in earlier)

@@ -50,7 +50,8 @@ def write_report(
         tally.add(case.standing, has_code=bool(case.attempt))
         if case.attempt:
             student, work = case.person.id, case.attempt.work
-            index.add(student, fingerprinter.passages(work))
+            if case.person == case.group.members[0]:  # or partners would be found alike
+                index.add(student, fingerprinter.passages(work))
             write(folder / "code" / f"{student}.html", "code.html", student=student, work=work)
         progress(done, len(register.people))
 

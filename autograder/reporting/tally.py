@@ -146,7 +146,7 @@ def _notes(standing: Standing) -> list[str]:
     notes = {
         "late": standing.lateness,
         "written answers pending": standing.pending,
-        "marked by staff": any(mark.score is not None or mark.extra_credit for mark in marks),
-        "work changed since marking": any(mark.stale for mark in marks),
+        "marked by staff": standing.total is not None or any(mark.gives_points for mark in marks),
+        standing.group: standing.group,
     }
     return [note for note, applies in notes.items() if applies]

@@ -1,4 +1,5 @@
 import getpass
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,39 +10,81 @@ from grader_cli.terminal import say
 
 @click.command()
 @click.argument("name")
-@click.argument("student")
+@click.argument("student", required=False)
+@click.option(
+    "--from",
+    "sheet",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Take many marks, times, rulings or groups from a sheet or Moodle's worksheet.",
+)
 @click.option("--exercise", "--question", "item", metavar="E", help="What the mark is for.")
 @click.option("--score", type=float, metavar="S", help="Replaces the automatic score.")
 @click.option("--extra-credit", type=float, metavar="S", help="Added to the score.")
 @click.option("--comment", metavar="TEXT", help="Shown to the student.")
-@click.option("--days-late", type=click.IntRange(0, 3650), metavar="N", help="How late it was.")
+@click.option(
+    "--days-late",
+    type=click.IntRange(0, 3650),
+    metavar="N",
+    help="Days after the class's due date.",
+)
 @click.option("--attempt", type=int, metavar="N", help="Count this attempt, as `show` numbers it.")
 @click.option("--clear", is_flag=True, help="Undo adjustments: of one exercise, or all.")
-@click.option("--reason", required=True, metavar="WHY", help="For the log. Students do not see it.")
+@click.option("--confirm", is_flag=True, help="Let held work, or a held mark, count as it is.")
+@click.option("--replace", is_flag=True, help="Overwrite what someone else entered.")
+@click.option("--reason", default="", metavar="WHY", help="For the log. Students do not see it.")
 @click.option("--by", default=getpass.getuser, metavar="WHO", help="By default, your login.")
-def adjust(name: str, student: str, reason: str, by: str, **change: Any) -> None:
-    """Enter a mark or a comment by hand.
+def adjust(
+    name: str, student: str | None, sheet: Path | None, reason: str, by: str, **change: Any
+) -> None:
+    """Enter a mark, a comment or a ruling by hand.
 
-    It survives a regrade, and is flagged when the work under it changes. Without --exercise, a
-    comment is on the whole work, and a score is the total for work that is held or missing.
+    A mark survives a regrade, and holds the grade if the work under it changes. Without
+    --exercise, a comment is on the whole work, and a score is the total for work that is held or
+    missing. STUDENT may be a group's name.
     """
     from autograder.grading.batch_output import bring_up_to_date
     from autograder.records import decisions
+    from autograder.records.adjustments import Adjustment
     from autograder.records.attention import concerns
     from autograder.records.standings import Register
     from grader_cli.class_text import say_concerns, score_or_status
 
-    adjustment = decisions.Adjustment(**change)
-    if adjustment == decisions.Adjustment(adjustment.item):
-        raise click.UsageError("Say what to change: --score, --comment, --clear, ...")
+    adjustment = Adjustment(**change)
+    if sheet:
+        if student or adjustment != Adjustment(replace=adjustment.replace):
+            raise click.UsageError("With --from, the sheet says who gets what. Leave out the rest.")
+        _from_sheet(name, sheet, by, reason, replaces=adjustment.replace)
+        return
+    if not student:
+        raise click.UsageError("Name a STUDENT, or a sheet with --from FILE.")
+    if adjustment == Adjustment(adjustment.item, replace=adjustment.replace):
+        raise click.UsageError("Say what to change: --score, --comment, --confirm, --clear, ...")
     if not reason.strip():
         raise click.UsageError("Say why, with --reason.")
     course = current_course()
-    who = decisions.adjust(course, name, student, adjustment, by=by, reason=reason)
-    bring_up_to_date(course, name, [who])
-    case = Register(course, name).case(who)
-    say(f"{who}: {score_or_status(case.standing)}")
-    if case.standing.score is None and adjustment.score is not None:
+    adjusted = decisions.adjust(course, name, student, adjustment, by=by, reason=reason)
+    bring_up_to_date(course, name, adjusted.with_partners)
+    cases = list(map(Register(course, name).case, adjusted.with_partners))
+    for case in cases:
+        say(f"{case.person.id}: {score_or_status(case.standing)}")
+    asked = [case for case in cases if case.person.id in adjusted.students]
+    if adjustment.score is not None and not (asked[0].attempt or asked[0].is_marked_by_hand):
         say("It counts once every exercise has a score. Leave out --exercise to give a total.")
     else:
-        say_concerns(name, concerns(case))
+        say_concerns(name, [concern for case in asked for concern in concerns(case)])
+
+
+def _from_sheet(name: str, sheet: Path, by: str, reason: str, *, replaces: bool) -> None:
+    from autograder.grading.batch_output import bring_up_to_date
+    from autograder.records.attention import overview
+    from autograder.records.sheets import adjust_from
+    from autograder.records.standings import Register
+    from grader_cli.class_text import say_concerns
+
+    course = current_course()
+    for sentence in adjust_from(course, name, sheet, by=by, reason=reason, replaces=replaces):
+        say(sentence)
+    bring_up_to_date(course, name)
+    found = overview(Register(course, name)).concerns
+    say_concerns(name, [concern for concern in found if concern.blocks], most=20)

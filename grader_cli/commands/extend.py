@@ -20,27 +20,31 @@ def extend(
 ) -> None:
     """Give a student more time, before or after they hand in.
 
-    It replaces any earlier extension of theirs.
+    It replaces any earlier extension of theirs. A group's name gives it to every member.
     """
     from autograder.dates import spell
     from autograder.grading.batch_output import bring_up_to_date
     from autograder.records import decisions
     from autograder.records.standings import Register
-    from grader_cli.class_text import score_or_status
+    from grader_cli.class_text import say_holds, score_or_status
 
     if (days is None) == (until is None):
         raise click.UsageError("Give either --days or --until.")
     course = current_course()
-    who = decisions.extend(course, name, student, days=days or 0, until=until, by=by, reason=reason)
+    students = decisions.extend(
+        course, name, student, days=days or 0, until=until, by=by, reason=reason
+    )
     register = Register(course, name)
-    if who not in register.people:
-        say(f"Noted. No work has come under the id {who} yet, so check its spelling.")
-        return
-    case = register.case(who)
-    if case.due:
-        say(f"{name} is due {spell(case.due, course.zone)} for {who}.")
-    else:
-        say(f"Noted for {who}. course.toml gives {name} no due date yet.")
-    if case.counted:
-        bring_up_to_date(course, name, [who])
-        say(f"{who}: {score_or_status(case.standing)}")
+    for who in students:
+        if who not in register.people:
+            say(f"Noted. No work has come under the id {who} yet, so check its spelling.")
+            continue
+        case = register.case(who)
+        if case.due:
+            say(f"{name} is due {spell(case.due, course.zone)} for {who}.")
+        else:
+            say(f"Noted for {who}. course.toml gives {name} no due date yet.")
+        if case.counted:
+            bring_up_to_date(course, name, [who])
+            say(f"{who}: {score_or_status(case.standing)}")
+            say_holds(name, [case.standing])

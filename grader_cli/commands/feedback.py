@@ -16,17 +16,18 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
     The pages are first brought up to date with marks, comments and extensions.
     """
     from autograder.grading.batch_output import bring_up_to_date
-    from autograder.records.attention import Kind, overview
+    from autograder.records.attention import overview
     from autograder.records.exchange_release import release_feedback
     from autograder.records.standings import Register
     from autograder.reporting.archive import write_feedback_zip
+    from autograder.standing import HoldKind
     from grader_cli.class_text import say_concerns
 
     course = current_course()
     register = Register(course, name)
     state = overview(register)
-    ungraded = sum(concern.kind is Kind.UNGRADED for concern in state.concerns)
-    if not state.scores and ungraded == len(register.handed_in):
+    ungraded = sum(concern.kind is HoldKind.UNGRADED for concern in state.concerns)
+    if not state.scores and ungraded >= len(register.handed_in):
         raise GraderError(f"Nothing of {name} is graded yet. Run `grader grade {name}` first.")
     bring_up_to_date(course, name)
     say(f"The pages are up to date: {course.feedback_page(name, 'STUDENT')}")
@@ -44,5 +45,4 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
         say(f"Released {counted(returned.released, 'page')}: `nbgrader fetch_feedback {name}`.")
     if not (as_zip or exchange):
         say("To hand them back, add --zip or --exchange.")
-    unfinished = (Kind.UNGRADED, Kind.REGRADE, Kind.HELD, Kind.STALE, Kind.PENDING)
-    say_concerns(name, (c for c in state.concerns if c.kind in unfinished), most=5)
+    say_concerns(name, (concern for concern in state.concerns if concern.blocks), most=5)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grader_cli.context import current_course
-from grader_cli.terminal import progress_bar
+from grader_cli.terminal import progress_bar, say
 
 
 @click.command()
@@ -20,6 +20,7 @@ from grader_cli.terminal import progress_bar
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 @click.option("--dry-run", is_flag=True, help="List whose grade would change, and write nothing.")
+@click.option("--force", is_flag=True, help="Reuse no result: run everyone's code again.")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the workers of a Dask scheduler.")
 @click.option("--no-sandbox", is_flag=True, help="Run student code unconfined, with your rights.")
 def grade(
@@ -28,6 +29,7 @@ def grade(
     jobs: int | None,
     as_json: bool,
     dry_run: bool,
+    force: bool,
     scheduler: str | None,
     no_sandbox: bool,
 ) -> None:
@@ -35,6 +37,7 @@ def grade(
 
     SOURCE is collected first: a folder with one subfolder per student, or an LMS download.
     """
+    from autograder.environment import missing_requirements
     from autograder.grading import batch
     from grader_cli.grade_text import say_summary
     from grader_cli.sources import hand_ins
@@ -46,11 +49,16 @@ def grade(
             "Warning: without tls://, the hidden tests cross the network in clear.", err=True
         )
     course = current_course()
+    if missing := missing_requirements(course.assignment(name)):
+        say(f"Warning: {missing}", err=True)
     arriving = hand_ins(course, name, source) if source else ()
-    options = batch.Options(jobs, dry_run, scheduler, not no_sandbox, (source,) if source else ())
+    unreadable = (source,) if source else ()
+    options = batch.Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)
     with progress_bar(f"Grading {name}") as progress:
         summary = batch.grade(course, name, arriving, options, progress)
     if as_json:
         click.echo(json.dumps(summary.as_json()))
     else:
         say_summary(summary)
+    if notice := summary.overview.time_notice(name):
+        say(notice, err=as_json)

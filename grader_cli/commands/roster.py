@@ -1,3 +1,4 @@
+import getpass
 from pathlib import Path
 
 import click
@@ -15,12 +16,21 @@ def roster(file: Path) -> None:
     It replaces the earlier list. Work and marks are kept, also of those who have left.
     """
     from autograder.intake.roster import read_roster
+    from autograder.intake.sheets.rows import read_worksheet
     from autograder.records.roster import set_roster
+    from autograder.records.worksheets import take_in_worksheet
 
-    change = set_roster(current_course(), read_roster(file))
+    course = current_course()
+    worksheet = read_worksheet(file, course.zone)
+    change = set_roster(course, read_roster(file))
     total, added, dropped = len(change.people), len(change.added), len(change.dropped)
     say(f"The roster has {counted(total, 'student')}: {added} added, {dropped} dropped.")
     say_columns(
         [("+", person.id, person.name, person.email) for person in change.added]
         + [("-", person.id, person.name, person.email) for person in change.dropped]
     )
+    if worksheet:
+        say(take_in_worksheet(course, worksheet, by=getpass.getuser()))
+    else:
+        for notice in change.notices:
+            say(notice)

@@ -15,4 +15,4 @@ def show(name: str, student: str) -> None:
     from grader_cli.student_text import say_case
 
     register = Register(current_course(), name)
-    say_case(register, register.case(register.find(student)))
+    say_case(register.case(register.find(student)))

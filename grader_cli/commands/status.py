@@ -33,5 +33,7 @@ def status(name: str | None) -> None:
             line += f" Mean {number(mean)} of {number(register.assignment.max_score)}."
         say(line)
         say_concerns(each, found.concerns, most=None if name else 20)
-        if not found.concerns:
+        if notice := found.time_notice(each):
+            say(notice)
+        elif not found.concerns:
             say("Nothing needs a person." if register.people else "Nothing has been collected.")

@@ -8,8 +8,7 @@ import pytest
 
 from autograder import authoring
 from autograder.authoring.nbgrader_config import NO_KERNEL, write_nbgrader_config
-from autograder.records.gradebook import write_marks
-from autograder.standing import Mark
+from tests.classroom import type_in_formgrader
 from tests.records.nbgrader_site import HALF, RIGHT, put, site_fixture  # noqa: F401
 
 
@@ -47,7 +46,7 @@ def test_plain_autograde_uses_our_engine_without_the_environment_activated(site,
 
 def test_autograde_keeps_work_and_marks_that_came_another_way(site):
     site.grade(ada=RIGHT, bo=HALF)
-    write_marks(site.course, site.course.assignment("stats"), "bo", {"variance": Mark(2)})
+    type_in_formgrader(site.root, "bo", "variance", manual_score=2)
     site.nbgrader("autograde", "stats", "--force")
     assert scores(site) == {"ada": "10.0", "bo": "6.0"}
     # The copy that is now in submitted/ does not replace a later hand-in, but an edit does.
@@ -93,7 +92,7 @@ def test_the_validate_button_starts_no_kernel(site, escape):
 
 def test_generate_feedback_writes_our_page(site):
     site.grade(ada=HALF)
-    write_marks(site.course, site.course.assignment("stats"), "ada", {"mean": Mark(comment="Neat")})
+    type_in_formgrader(site.root, "ada", "mean-answer", manual_comment="Neat")
     site.nbgrader("generate_feedback", "stats", "--force")
     page = site.page("ada")
     site.grader("feedback", "stats")

@@ -88,18 +88,13 @@ def test_a_resubmission_is_never_shown_under_the_old_score(room, course):
     assert scores(room.grade()) == {"ada": 10}
     assert room.page("ada").read_bytes() != page
 
-    room.hand_in(ada=SUMS)
-    back = room.grade()
-    assert (scores(back), counts(back)) == ({"ada": 6}, (0, 1))
-    assert "Attempt 3 counts (the latest)" in room.run("show", "stats", "ada")
-
 
 def test_a_changed_test_is_previewed_and_then_regraded(room, course):
     room.hand_in(ada=RIGHT, bo=(room.root / "solutions/stats/stats.py").read_text())
     room.grade()
     original = (room.root / HIDDEN).read_text()
     room.append(HIDDEN, STRICTER)
-    assert standing(course, "stats", "ada").score == 10
+    assert standing(course, "stats", "ada").score is None
     assert "A regrade is due: 2" in room.run("status", "stats")
 
     room.hand_in(cy=ONLY_MEAN.replace("sum(x)", "x.sum()"))

@@ -22,6 +22,7 @@ SCORES = {student: 10 if text is SLOW else 6 for student, text in CLASS.items()}
 
 @pytest.fixture
 def room(course, tmp_path):
+    course.root.chmod(0o700)  # or the first command says that it has closed the course
     return Classroom(course.root, tmp_path / "inbox")
 
 
@@ -113,9 +114,9 @@ def test_a_read_only_course_gives_a_message(room):
         if not shutil.which("setpriv"):
             pytest.skip("root may write anywhere")
         command = ["setpriv", "--bounding-set=-dac_override", *command]
-    room.root.chmod(0o555)
+    room.root.chmod(0o500)
     failed = subprocess.run(command, capture_output=True, text=True)
-    room.root.chmod(0o755)
+    room.root.chmod(0o700)
     assert failed.returncode == 1
     assert failed.stderr.startswith(f"Error: {room.root}/records: Permission denied")
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from autograder.course import Course
-from autograder.records.gradebook import write_marks
 from autograder.standing import Mark
 from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom, counts, scores, standing
 
@@ -118,16 +117,6 @@ def test_with_no_roster_an_extension_for_an_unknown_id_is_kept_and_pointed_out(c
     assert "extended by 2 days" in room.run("show", "stats", "ada")
 
 
-def test_a_flag_with_no_time_costs_nothing_until_staff_say_how_late(room):
-    shutil.rmtree(room.inbox)
-    room.put("doejane_LATE_4711_998877_stats.py", RIGHT)
-    assert scores(room.grade())["4711"] == 10
-    assert "unknown time: 1" in room.run("status", "stats")
-    assert "4711: 7 / 10" in adjust(room, "4711", "--days-late", 3)
-    assert "unknown time" not in room.run("status", "stats")
-    assert "4711: 10 / 10" in adjust(room, "4711", "--clear")
-
-
 def test_a_mark_is_logged_and_survives_a_regrade(room):
     options = "--exercise", "mean", "--score", 1.5, "--comment", "Copied <b>", "--by", "Grace"
     assert "ada: 7.5 / 10" in adjust(room, "ada@x.test", *options)
@@ -135,7 +124,7 @@ def test_a_mark_is_logged_and_survives_a_regrade(room):
     room.append("solutions/stats/test_hidden.py", "# edited")
     regraded = room.grade()
     assert (scores(regraded)["ada"], counts(regraded)) == (7.5, (2, 0))
-    assert of(room, "ada").marks == {"mean": Mark(1.5, 0, "Copied <b>", stale=False)}
+    assert of(room, "ada").marks == {"mean": Mark(1.5, 0, "Copied <b>")}
     page = room.page("ada").read_text(encoding="utf-8")
     assert ("Copied &lt;b&gt;" in page, "See me." in page, "on appeal" in page) == (
         True,
@@ -147,24 +136,6 @@ def test_a_mark_is_logged_and_survives_a_regrade(room):
     )
     assert "ada: 10 / 10" in adjust(room, "ada", "--clear")
     assert of(room, "ada").comment == ""
-
-
-@pytest.mark.parametrize("entered_in", ["adjust", "formgrader"])
-def test_a_mark_is_flagged_while_other_work_counts(room, entered_in):
-    if entered_in == "adjust":
-        adjust(room, "ada", "--exercise", "variance", "--score", 5)
-    else:
-        course = Course.open(room.root)
-        write_marks(course, course.assignment("stats"), "ada", {"variance": Mark(5)})
-    assert not of(room, "ada").marks["variance"].stale
-    edit_rules(room, "best", "latest")
-    assert scores(room.grade())["ada"] == 5
-    assert "marked: 1" in room.run("status", "stats")
-    edit_rules(room, "latest", "best")
-    room.grade()
-    assert not of(room, "ada").marks["variance"].stale
-    assert "ada: variance" in adjust(room, "ada", "--attempt", 1)
-    assert adjust(room, "ada", "--exercise", "variance", "--score", 5) == "ada: 9 / 10\n"
 
 
 def test_a_chosen_attempt_counts_until_another_arrives(room):

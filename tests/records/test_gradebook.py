@@ -6,18 +6,14 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from autograder.assignment import Assignment, Exercise, Question
-from autograder.course import Course, Settings
 from autograder.errors import GraderError
 from autograder.grading import batch
 from autograder.grading.batch_output import bring_up_to_date
 from autograder.records import gradebook_database
-from autograder.records.gradebook import read_marks, write_marks
-from autograder.standing import Mark
+from autograder.records.standings import Register
 from autograder.submission import HandedFile, HandIn, Origin
+from tests.classroom import type_in_formgrader
 from tests.records.nbgrader_site import HALF, RIGHT, site_fixture  # noqa: F401
 
 MANIFEST = "assignments/stats/assignment.toml"
@@ -50,7 +46,7 @@ def test_our_schema_is_nbgraders(site, tmp_path):
     from nbgrader.api import Gradebook
 
     Gradebook(f"sqlite:///{tmp_path / 'theirs.db'}").close()
-    write_marks(site.course, site.course.assignment("stats"), "ada", {})
+    bring_up_to_date(site.course, "stats")
     assert schema(site.root / "gradebook.db") == schema(tmp_path / "theirs.db")
 
 
@@ -100,7 +96,7 @@ def test_a_mark_waits_uncounted_while_its_question_is_out_of_the_manifest(site):
     site.ask()
     asking = (site.root / MANIFEST).read_text()
     site.grade(ada=RIGHT)
-    write_marks(site.course, site.course.assignment("stats"), "ada", {"why": Mark(3, 0, "Good")})
+    type_in_formgrader(site.root, "ada", "why", manual_score=3, manual_comment="Good")
     for manifest, score, out_of in [
         (without, 10, 10),
         (asking.replace("points = 4", "points = 14"), 23, 25),
@@ -111,30 +107,6 @@ def test_a_mark_waits_uncounted_while_its_question_is_out_of_the_manifest(site):
             submission = book.find_submission("stats", "ada")
             assert (submission.score, submission.max_score) == (score, out_of)
     assert "Good" in site.page("ada")
-
-
-NAMES = st.sampled_from(["a", "b", "σ"])
-MARKS = st.builds(
-    Mark, st.sampled_from([None, 0, 2.5]), st.sampled_from([0, 1]), st.sampled_from(["", "a 'b'"])
-)
-MANIFESTS = st.dictionaries(NAMES, st.booleans(), min_size=1)
-
-
-@settings(max_examples=30)
-@given(st.lists(st.tuples(MANIFESTS, NAMES, st.dictionaries(NAMES, MARKS)), max_size=6))
-def test_marks_read_back_through_any_change_of_manifest(tmp_path_factory, steps):
-    course, expected = Course(tmp_path_factory.mktemp("marks"), Settings(1, "seed")), {}
-    for is_code, student, marks in steps:
-        exercises = {name: Exercise(name, "", 3) for name in is_code if is_code[name]}
-        questions = {name: Question(name, "", 3) for name in is_code if not is_code[name]}
-        assignment = Assignment("work", "", exercises, questions)
-        marks = {name: mark for name, mark in marks.items() if name in is_code}
-        write_marks(course, assignment, student, marks)
-        expected |= {(student, name): mark for name, mark in marks.items()}
-        found = read_marks(course, assignment)
-        assert {(s, name): mark for s in found for name, mark in found[s].items()} == {
-            key: mark for key, mark in expected.items() if key[1] in is_code and mark != Mark()
-        }
 
 
 def department(site, assignment):
@@ -165,7 +137,7 @@ def test_a_departments_gradebook_is_left_whole(site):
 def test_their_assignment_of_the_same_name_is_not_taken_over(site):
     before = department(site, "stats")
     with pytest.raises(GraderError, match="already has an nbgrader assignment called stats"):
-        write_marks(site.course, site.course.assignment("stats"), "ada", {})
+        bring_up_to_date(site.course, "stats")
     assert dump(site.root) == before
 
 
@@ -205,7 +177,7 @@ def test_what_a_killed_run_leaves_is_mended(site):
 
 
 def test_reading_makes_no_gradebook(course):
-    assert read_marks(course, course.assignment("stats")) == {}
+    assert Register(course, "stats").case("ada").standing.marks == {}
     assert not (course.root / "gradebook.db").exists()
 
 
@@ -219,14 +191,13 @@ def test_reading_makes_no_gradebook(course):
 )
 def test_a_gradebook_that_cannot_be_used_says_why(course, monkeypatch, harm, says):
     monkeypatch.setattr(gradebook_database, "LOCK_SECONDS", 0.01)
-    assignment = course.assignment("stats")
-    write_marks(course, assignment, "ada", {"mean": Mark(1)})
+    bring_up_to_date(course, "stats")
     with closing(sqlite3.connect(course.root / "gradebook.db", isolation_level=None)) as other:
         other.executescript(harm)
         with pytest.raises(GraderError, match=says):
-            read_marks(course, assignment)
+            Register(course, "stats").case("ada")
         with pytest.raises(GraderError, match=says):
-            write_marks(course, assignment, "ada", {})
+            bring_up_to_date(course, "stats")
 
 
 def test_students_are_listed_by_id_whoever_is_graded_first(site):

@@ -39,12 +39,12 @@ def test_a_hand_in_comes_back_as_it_arrived_and_shared_bytes_are_kept_once(store
 
 @settings(max_examples=50)
 @given(st.lists(st.sampled_from([b"A", b"B", b"C"]), min_size=1, max_size=6))
-def test_without_times_each_change_is_a_hand_in_and_a_repeat_is_not(tmp_path_factory, versions):
+def test_without_times_the_same_bytes_are_never_a_new_hand_in(tmp_path_factory, versions):
     with Rehearsal.of(bare_course(tmp_path_factory.getbasetemp() / "unwritten")) as disk:
         store = Store(disk, "hw")
         for version in versions:
             receive(store, [hand_in(version)])
-        assert kept(store) == [v for i, v in enumerate(versions) if versions[i - 1 : i] != [v]]
+        assert kept(store) == list(dict.fromkeys(versions))
         assert store.folders() == {"ada"}
     assert not disk.root.exists()
 
@@ -87,7 +87,7 @@ def test_damage_to_what_cannot_be_made_again_is_named(store, pattern):
 
 def test_a_later_format_is_refused(tmp_path):
     with Disk(bare_course(tmp_path)).writing("hw"):
-        assert (tmp_path / "records/format").read_text() == "1\n"
-    (tmp_path / "records/format").write_text("2\n")
-    with pytest.raises(GraderError, match="format 2"):
+        assert (tmp_path / "records/format").read_text() == "2\n"
+    (tmp_path / "records/format").write_text("3\n")
+    with pytest.raises(GraderError, match="format 3"):
         Disk(bare_course(tmp_path))

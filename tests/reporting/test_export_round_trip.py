@@ -66,6 +66,7 @@ def test_canvas(room, course):
         "ngada_18_506_stats.py": RIGHT,
     }
     grade(room, files)
+    room.run("adjust", "stats", "12", "--days-late", 0, "--reason", "a minute late")
     template = (
         "Student,ID,SIS Login ID,Section,Stats (8),Quiz (9)\n    Points Possible,,,,5.00,2.00\n"
         '"김, 민준",11,km,A,{},\n"Núñez, José",12,jn,A,{},1.50\n"Li, Sam",13,s1,A,{},\n'
@@ -85,7 +86,7 @@ def test_canvas(room, course):
     standings = list(Register(course, "stats").standings())
     left_out = write_feedback_zip(course, "stats", standings).left_out
     assert left_out == ["17 handed in no file, so Canvas cannot take a page for them."]
-    assert [s.person.id for s in standings if s.lateness] == ["12"]
+    assert [s.person.id for s in standings if s.origin and s.origin.flagged_late] == ["12"]
 
 
 @pytest.mark.parametrize("with_roster", [False, True])

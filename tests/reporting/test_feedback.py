@@ -143,8 +143,6 @@ def test_staff_marks_lateness_and_pending_questions(standing):
     ]:
         assert piece in text
     assert fix_first(graded) is None
-    stale = {item: replace(mark, stale=True) for item, mark in graded.marks.items()}
-    assert feedback_page(replace(graded, marks=stale), "") == feedback_page(graded, "")
 
 
 def test_held_work_has_its_reason_and_no_number(course):

@@ -1,0 +1,116 @@
+"""Who is in the class for one assignment, who hands in together, and where their work is."""
+
+from dataclasses import dataclass, replace
+
+from autograder.intake.groups import GroupNames, group_key
+from autograder.intake.matching import Directory
+from autograder.intake.names import safe_id
+from autograder.records.formats import Member
+from autograder.standing import Person
+from autograder.submission import Origin
+
+
+@dataclass(frozen=True)
+class Group:
+    """Students who share their hand-ins. One who works alone is a group with no name."""
+
+    name: str
+    members: tuple[Person, ...]
+    folders: tuple[str, ...]  # the ids that their work came under
+    has_members: bool = True  # if not, one made-up member stands for them
+
+
+class Seating:
+    """Sorts the roster and the hand-ins of one assignment into people and groups."""
+
+    def __init__(
+        self,
+        roster: list[Person],
+        origins: dict[str, Origin],
+        members: list[Member],
+        *,
+        uses_roster_groups: bool,
+    ) -> None:
+        """`origins` has each folder's newest hand-in."""
+        names = GroupNames(person.group for person in (*roster, *(m.person for m in members)))
+        # A Canvas group's work comes under one member's id, but a Moodle group's under its own.
+        self.group_folders = {
+            folder: name
+            for folder, origin in origins.items()
+            if origin.platform == "moodle" and (name := names.of(origin))
+        }
+        directory = Directory(roster)
+        self.listed = {
+            folder: directory.find(origin)
+            for folder, origin in origins.items()
+            if folder not in self.group_folders
+        }
+        self._people = _people(roster, origins, self.listed)
+        # Otherwise the column is as likely to hold lab sections.
+        self.works_in_groups = uses_roster_groups or bool(self.group_folders)
+        if not self.works_in_groups:
+            self._people = {id_: replace(p, group="") for id_, p in self._people.items()}
+        self._seat([m for m in members if self.works_in_groups or m.source == "sheet"])
+        found = {person.id: group for group in self._groups() for person in group.members}
+        self.groups = dict(sorted(found.items()))  # by each member's id
+        self.people = {
+            id_: next(person for person in group.members if person.id == id_)
+            for id_, group in self.groups.items()
+        }
+
+    def _seat(self, members: list[Member]) -> None:
+        directory = Directory(self._people.values() if members else [])
+        for member in sorted(members, key=lambda member: member.source != "roster"):
+            given = member.person
+            ids = given.id, *given.other_ids
+            known = find_person(directory, given)
+            if known:
+                person = self._people[known.id]
+                others = dict.fromkeys(i for i in (*person.other_ids, *ids) if i != person.id)
+                person = replace(person, other_ids=tuple(others), group=given.group)
+                self._people[person.id] = replace(person, name=person.name or given.name)
+            elif member.source != "roster":
+                self._people[safe_id(given.id)] = replace(given, id=safe_id(given.id))
+
+    def _groups(self) -> list[Group]:
+        groups = []
+        members: dict[str, list[Person]] = {}
+        for _, person in sorted(self._people.items()):
+            if person.group:
+                members.setdefault(group_key(person.group), []).append(person)
+            else:
+                groups.append(Group("", (person,), self._own_folders([person])))
+        shared: dict[str, list[str]] = {}
+        for folder, name in sorted(self.group_folders.items()):
+            if group_key(name) in members:
+                shared.setdefault(group_key(name), []).append(folder)
+            else:
+                nobody = Person(folder.replace("participant-", "group-"), name)
+                groups.append(Group(name, (nobody,), (folder,), has_members=False))
+        for key, people in members.items():
+            folders = (*shared.get(key, []), *self._own_folders(people))
+            groups.append(Group(people[0].group, tuple(people), folders))
+        return groups
+
+    def _own_folders(self, people: list[Person]) -> tuple[str, ...]:
+        return tuple(person.id for person in people if person.id in self.listed)
+
+
+def find_person(directory: Directory, given: Person) -> Person | None:
+    """Find the person that a row of a sheet is about, by any id in the row."""
+    ids = filter(None, (given.email, given.id, *given.other_ids))
+    return next(filter(None, map(directory.find_id, ids)), None)
+
+
+def _people(
+    roster: list[Person], origins: dict[str, Origin], listed: dict[str, Person | None]
+) -> dict[str, Person]:
+    """Work stays under the id it came with, whatever the roster becomes."""
+    present = {person.id for person in listed.values() if person}
+    people = {person.id: person for person in roster if person.id not in present}
+    for student, person in listed.items():
+        person = person or Person(student)
+        others = tuple(other for other in (person.id, *person.other_ids) if other != student)
+        name = person.name or origins[student].name
+        people[student] = replace(person, id=student, name=name, other_ids=others)
+    return people

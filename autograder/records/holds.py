@@ -1,0 +1,177 @@
+"""The one place that works out doubt: every reason to hold a grade, and what settles each."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from autograder.records.arrivals import contents_digest, oldest_first
+from autograder.records.formats import Confirmation, Marking, Receipt, Total
+from autograder.records.lateness import timing_of
+from autograder.records.sameness import is_unchanged
+from autograder.results import Doubt
+from autograder.standing import Hold, HoldKind
+from autograder.wording import number
+
+if TYPE_CHECKING:
+    from autograder.records.case import Case
+
+NOT_GRADED = "Your work has arrived and has not been graded yet."
+_REGRADE = "The checks have changed, and your work is waiting to be graded again."
+_FAULT = "The grader ran into a problem of its own on your work. Course staff will look at it."
+_STUB = "Your last hand-in is only the starter file, and you had handed in other work before it."
+_DRAFT = "This is a draft: it was not submitted for grading."
+_NO_MEMBERS = "This is a group's work, and the grader has not been told who is in the group."
+_PARTNERS_DIFFER = "Members of your group handed in different work."
+_MARK_REASONS = {
+    HoldKind.WORK_CHANGED: "Your work has changed since the course staff marked it.",
+    HoldKind.POINTS_CHANGED: "The points have changed since the course staff marked your work.",
+    HoldKind.SCORE_CHANGED: "Your work was graded again after the course staff had marked it.",
+    HoldKind.MARKS_DISAGREE: "The course staff have entered two different marks for your work.",
+}
+
+# `adjust --confirm` accepts the work as it is, or enters the marks again.
+ABOUT_THE_WORK = (HoldKind.DOUBT, HoldKind.STUB, HoldKind.DRAFT)
+
+
+def holds_on(case: "Case") -> list[Hold]:
+    """List every reason why this student's grade cannot be given out."""
+    name, receipt = case.assignment.name, case.counted
+    if receipt and case.awaits_grading(receipt):
+        return [Hold(HoldKind.UNGRADED, NOT_GRADED, f"grader grade {name}")]
+    if not (receipt or case.is_marked_by_hand):
+        return []
+    holds = list(_about_the_work(case, receipt)) if receipt else []
+    if case.total and (hold := hold_on_total(case, case.total)):
+        holds.append(hold)
+    holds += filter(None, (hold_on_mark(case, entry) for entry in case.markings.values()))
+    late = case.lateness(receipt) if receipt else None
+    if late and late.days is None and case.policy.charges:
+        remedy = (
+            f"{_adjust(name, '--days-late N')}, or for many: grader adjust {name} --from FILE, "
+            "with columns `student` and `days_late`"
+        )
+        holds.append(Hold(HoldKind.LATE, late.says, remedy))
+    return holds
+
+
+def hold_for(doubt: Doubt, name: str) -> Hold:
+    """Turn a judgement's doubt about assignment `name` into a hold."""
+    remedy = f"{doubt.remedy} Or accept the score: {_adjust(name, '--confirm')}"
+    return Hold(HoldKind.DOUBT, doubt.reason, remedy)
+
+
+def open_doubts(case: "Case", receipt: Receipt) -> list[Doubt]:
+    """List the doubts about a hand-in's score that staff have not accepted."""
+    attempt = case.attempt_at(receipt)
+    doubts = attempt.judgement.doubts if attempt else []
+    return [doubt for doubt in doubts if doubt.reason not in confirmed(case, receipt)]
+
+
+def confirmed(case: "Case", receipt: Receipt) -> list[str]:
+    """List the reasons for a hold that staff have accepted for this hand-in's files."""
+    for entry in reversed(case.shared(Confirmation)):
+        if entry.files == contents_digest(receipt):
+            return entry.reasons
+    return []
+
+
+def hold_on_mark(case: "Case", entry: Marking) -> Hold | None:
+    """Hold a mark unless the work and the points are those that it was given for."""
+    item, score, then = entry.item, entry.score, entry.occasion
+    if entry.contested:
+        return _on_mark(case, HoldKind.MARKS_DISAGREE, item, "typed into an outdated gradebook")
+    if not entry.mark.gives_points:
+        return None
+    if not is_unchanged(case, then.version, item):
+        return _on_mark(case, HoldKind.WORK_CHANGED, item)
+    points, automatic = case.points[item], case.automatic.get(item)
+    if score and (then.out_of not in (None, points) or not 0 <= score <= points):
+        detail = f"{number(score)} of {number(then.out_of)}, and it is worth {number(points)}"
+        return _on_mark(case, HoldKind.POINTS_CHANGED, item, detail)
+    # Only a mark that raised or lowered a score says what to do with a higher one.
+    is_silent = then.automatic in (None, score)
+    if is_silent and score is not None and automatic is not None and automatic > score:
+        detail = f"{number(score)} by hand, and the checks give {number(automatic)}"
+        return _on_mark(case, HoldKind.SCORE_CHANGED, item, detail)
+    return None
+
+
+def hold_on_total(case: "Case", total: Total) -> Hold | None:
+    """Hold a total unless all is as it was when the total was given."""
+    then, now = total.occasion, case.occasion(None)
+    given = f"{number(total.score)} of {number(then.out_of)} by hand"
+    if not is_unchanged(case, then.version, None):
+        return _on_mark(case, HoldKind.WORK_CHANGED, None, given)
+    if total.score and then.out_of != now.out_of:
+        detail = f"{given}, and it is worth {number(now.out_of)}"
+        return _on_mark(case, HoldKind.POINTS_CHANGED, None, detail)
+    if now.automatic not in (None, then.automatic, total.score):
+        detail = f"{given}, and the checks give {number(now.automatic)}"
+        return _on_mark(case, HoldKind.SCORE_CHANGED, None, detail)
+    if scored := [item for item, entry in case.markings.items() if entry.mark.gives_points]:
+        detail = f"{given}, and then points for {', '.join(scored)}"
+        return _on_mark(case, HoldKind.MARKS_DISAGREE, None, detail)
+    return None
+
+
+def _about_the_work(case: "Case", receipt: Receipt) -> Iterator[Hold]:
+    name = case.assignment.name
+    if not case.group.has_members:
+        remedy = f"grader adjust {name} --from FILE, with Moodle's grading worksheet as FILE"
+        yield Hold(HoldKind.NO_MEMBERS, _NO_MEMBERS, remedy, case.person.name)
+    if not case.total and _is_regrade_due(case):
+        remedy = f"grader grade {name}, which --dry-run previews"
+        yield Hold(HoldKind.REGRADE, _REGRADE, remedy)
+    if case.is_marked_by_hand:
+        return
+    choose = f"see grader show {name} STUDENT, then: {_adjust(name, '--attempt N')}"
+    if _partners_differ(case):
+        yield Hold(HoldKind.PARTNERS_DIFFER, _PARTNERS_DIFFER, choose, case.group.name)
+    outcome, by_hand = case.outcome(receipt), _adjust(name, "--score S")
+    if outcome and outcome.fault:
+        remedy = f"put it right and run grader grade {name}, or: {by_hand}"
+        yield Hold(HoldKind.FAULT, _FAULT, remedy, outcome.fault)
+    elif outcome and not outcome.attempt:
+        yield Hold(HoldKind.UNREAD, outcome.held, f"collect a corrected file, or: {by_hand}")
+    yield from (hold_for(doubt, name) for doubt in open_doubts(case, receipt))
+    accepted, timing = confirmed(case, receipt), timing_of(case, receipt)
+    if _STUB not in accepted and _is_stub_after_work(case, receipt):
+        yield Hold(HoldKind.STUB, _STUB, choose)
+    if _DRAFT not in accepted and timing and timing.draft:
+        remedy = f"take in a later worksheet, or count it: {_adjust(name, '--confirm')}"
+        yield Hold(HoldKind.DRAFT, _DRAFT, remedy)
+
+
+def _is_regrade_due(case: "Case") -> bool:
+    outcomes = filter(None, map(case.outcome, case.candidates))
+    return any(outcome.attempt and outcome.basis.scoring != case.scoring for outcome in outcomes)
+
+
+def _partners_differ(case: "Case") -> bool:
+    """Whether some member's own best work is not the work that counts."""
+    for folder in case.folders.keys() - {case.version.folder}:
+        theirs = case.best_of([r for r in case.candidates if r.origin.student == folder])
+        if theirs and not is_unchanged(case, case.version_of(theirs), None):
+            return True
+    return False
+
+
+def _is_stub_after_work(case: "Case", receipt: Receipt) -> bool:
+    def is_stub(each: Receipt) -> bool:
+        outcome = case.outcome(each)
+        return outcome.is_stub if outcome else contents_digest(each) == contents_digest(receipt)
+
+    if case.selected or not is_stub(receipt):
+        return False
+    ordered = oldest_first(case.folders[receipt.origin.student])
+    return not all(map(is_stub, ordered[: ordered.index(receipt)]))
+
+
+def _on_mark(case: "Case", kind: HoldKind, item: str | None, detail: str = "") -> Hold:
+    option = f"--exercise {item} " if item else ""
+    remedy = f"{_adjust(case.assignment.name, f'{option}--confirm')}, or --clear, or a new --score"
+    words = ": ".join(filter(None, [item or "the total", detail]))
+    return Hold(kind, _MARK_REASONS[kind], remedy, words)
+
+
+def _adjust(name: str, options: str) -> str:
+    return f"grader adjust {name} STUDENT {options} --reason WHY"

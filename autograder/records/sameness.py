@@ -1,0 +1,97 @@
+"""Says whether two versions of some work hold the same answer to an exercise or question."""
+
+import ast
+import warnings
+from collections.abc import Container
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from autograder.records.arrivals import contents_digest
+from autograder.records.formats import Version
+from autograder.work import Work
+
+if TYPE_CHECKING:
+    from autograder.records.case import Case
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+def is_unchanged(case: "Case", version: Version, item: str | None) -> bool:
+    """Compare `version` with the work that counts: in one item, or with None in all of them."""
+    if version.files == case.version.files:
+        return True
+    other = case.store.attempt(version.folder, version.attempt)
+    if not (other and case.attempt):
+        return False
+    exercises, questions = case.assignment.exercises, case.assignment.questions
+    for name in exercises.keys() if item is None else exercises.keys() & {item}:
+        if code_of(other.work, name, exercises) != code_of(case.attempt.work, name, exercises):
+            return False
+    asked = questions.keys() if item is None else questions.keys() & {item}
+    if not asked:
+        return True
+    before, now = _answers(case, version), _answers(case, case.version)
+    if item is not None and not now.get(item):
+        return False  # what was marked may be in a file that we cannot read
+    return all(before.get(name) == now.get(name) for name in asked)
+
+
+def _answers(case: "Case", version: Version) -> dict[str, set[str]]:
+    from autograder.intake.gather import Gatherer
+    from autograder.records.formgrader_answers import written_answers
+
+    for receipt in case.store.receipts(version.folder):
+        if contents_digest(receipt) == version.files:
+            files = Gatherer().unpack(case.store.hand_in(receipt).files)
+            found = written_answers(case.assignment, files, "")
+            return {name: {text for _, text in answers} for name, answers in found.items()}
+    return {}
+
+
+def code_of(work: Work, exercise: str, exercises: Container[str]) -> list[str]:
+    """Give an exercise and the helpers that it reaches. Another exercise is marked on its own."""
+    helpers = sorted(helper.text for helper in work.helpers)
+    statements = _parsed(work.main.text)
+    if statements is None:
+        return [work.main.text, *helpers]
+    bound = {statement: _binds(statement) for statement in statements}
+    names, reached = {exercise, "*"}, set()
+    while more := [s for s in statements if s not in reached and bound[s] & names]:
+        reached.update(more)
+        names |= {name for s in more for name in _uses(s) if name not in exercises}
+    return [ast.dump(s) for s in statements if s in reached] + helpers
+
+
+@lru_cache(maxsize=8)
+def _parsed(text: str) -> list[ast.stmt] | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
+        ast.dump(tree)  # which is recursive, and so may fail where parsing did not
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    return tree.body
+
+
+def _binds(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, _DEFINITIONS):
+        return {statement.name}
+    names = set()
+    for node in ast.walk(statement):
+        if isinstance(node, _DEFINITIONS):
+            names.add(node.name)
+        elif isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            names |= {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+    return names
+
+
+def _uses(statement: ast.stmt) -> set[str]:
+    nodes = list(ast.walk(statement))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    used = {name.id for name in names}
+    if isinstance(statement, _DEFINITIONS):
+        used -= {node.arg for node in nodes if isinstance(node, ast.arg)}
+        used -= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    return used
