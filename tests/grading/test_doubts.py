@@ -8,7 +8,7 @@ import pytest
 from autograder.portability.changes import ONE_ELEMENT_ARRAYS
 from autograder.portability.runtime import Runtime
 from autograder.work import SourceFile, Work
-from tests.classroom import VARIANCE
+from tests.classroom import MEAN, VARIANCE, Classroom
 
 NUMPY = "import numpy as np\n"
 old_python = pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python reads it")
@@ -128,3 +128,18 @@ def test_a_doubt_from_a_hidden_check_repeats_nothing_that_the_guest_said(judge):
     assert "`numpy.Inf`" in judgement.doubts[0].reason
     assert "7654321" not in repr(replace(judgement, exercises=[]))
     assert "7654321" not in repr(judgement.exercises)
+
+
+def test_barring_settles_it_for_everyone(course, tmp_path):
+    room = Classroom(course.root, tmp_path / "inbox")
+    uses = mean("return mx.mean(x)", above="import mxnet as mx")
+    room.hand_in(ada=uses, bo=f"{uses}\n# mine", cy=mean("return np.float_(x.mean())"))
+    room.hand_in(di=f"import mxnet\n{MEAN}{VARIANCE}")
+
+    def grades():
+        return [(entry["status"], entry["score"]) for entry in room.grade()["students"]]
+
+    assert grades() == [("held", None)] * 3 + [("graded", 10)]
+    settings = course.root / "course.toml"
+    settings.write_text(settings.read_text().replace('"sklearn"', '"mxnet", "numpy.float_"'))
+    assert grades() == [("graded", 6)] * 3 + [("graded", 10)]
