@@ -52,6 +52,7 @@ class HoldKind(StrEnum):
     DOUBT = "Held, as the score is in doubt"
     STUB = "Held, as only the starter file came after earlier work"
     DRAFT = "Held, as it is a draft"
+    OUTDATED = "Held, as newer work was handed in after it was collected"
     NO_MEMBERS = "Held, as the group's members are not known"
     PARTNERS_DIFFER = "Held, as members of a group handed in different work"
     WORK_CHANGED = "Held, as the work has changed since it was marked"

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from autograder.intake.names import folded
 from autograder.records.case import Case
-from autograder.records.lateness import is_untimed
+from autograder.records.formats import Timing
+from autograder.records.lateness import escapes_the_due_date
 from autograder.records.standings import Register
 from autograder.standing import HoldKind, Standing, Status
 from autograder.wording import counted
@@ -44,7 +45,7 @@ class Overview:
             self.scores.append(case.standing.score)
         self.concerns += concerns(case)
         receipt = case.counted
-        if case.due and receipt and is_untimed(case, receipt) and not case.standing.lateness:
+        if receipt and escapes_the_due_date(case, receipt):
             self.untimed[receipt.origin.platform] += 1
 
     def time_notice(self, name: str) -> str:
@@ -81,7 +82,8 @@ def hold_concerns(standing: Standing) -> list[Concern]:
 def concerns(case: Case) -> list[Concern]:
     standing, student = case.standing, case.person.id
     if standing.status is Status.MISSING:
-        return [Concern("Missing", "nothing handed in", student)]
+        detail = "a sheet says that there is work to collect" if case.last(Timing) else ""
+        return [Concern("Missing", "nothing handed in", student, detail)]
     found, adjust = hold_concerns(standing), f"grader adjust {case.assignment.name}"
     if standing.pending and not found:
         remedy = f"in formgrader, or: {adjust} STUDENT --exercise Q --score S --reason WHY"

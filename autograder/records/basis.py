@@ -1,6 +1,7 @@
 """What a grade rests on apart from the work, so that we know when to grade again."""
 
 import os
+import re
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -44,11 +45,16 @@ def scoring_digest(course: Course, assignment: Assignment) -> str:
     It must come out the same in every version of gradekit, or an upgrade would hold every grade.
     """
     own = course.files(assignment.name)
-    wording = {own.mistakes, own.stub, own.private / "figures.py"}
+    contents = {course.root / path: data for path, data in suite_files(course, assignment).items()}
+    code = b"\n".join(data for path, data in contents.items() if path.suffix == ".py")
+    idle = {own.stub, *own.private.glob("*.md")}
+    for module in ("mistakes", "figures"):
+        if not re.search(rf"(?m)^\s*(from|import) +{module}\b".encode(), code):
+            idle.add(own.private / f"{module}.py")
     files = {
-        path: digest(data)
-        for path, data in suite_files(course, assignment).items()
-        if course.root / path not in wording
+        path.relative_to(course.root).as_posix(): digest(data)
+        for path, data in contents.items()
+        if path not in idle
     }
     exercises = {name: _scoring_keys(e) for name, e in sorted(assignment.exercises.items())}
     return digest([files, exercises, scoring_settings(course, assignment)])

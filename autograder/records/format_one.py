@@ -5,6 +5,7 @@ the exercises, and took a ruling on lateness as final, whatever the extension.
 """
 
 import sqlite3
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 
 from autograder.assignment import Assignment
 from autograder.course import Course
+from autograder.errors import GraderError
 from autograder.records.arrivals import contents_digest
 from autograder.records.basis import scoring_digest, scoring_settings, suite_files
 from autograder.records.disk import Disk
@@ -80,7 +82,9 @@ class FormatOne:
             assignment = course.assignment(name)
             self._points = {item.name: item.points for item in items_of(assignment).values()}
             self._basis = _basis(course, assignment)
-        notebook = find_notebook(database, course, name) if database else None
+        notebook = None
+        with suppress(GraderError):  # The name is taken by an assignment of nbgrader's own.
+            notebook = find_notebook(database, course, name) if database else None
         self.copies = copies(database, notebook) if database and notebook else {}
         self._marks = _gradebook_marks(database, name, notebook) if database and notebook else {}
 

@@ -111,7 +111,7 @@ def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
                 problem = (
                     "is damaged. Restore it from a backup, or move it away: `grader grade` makes "
-                    "it again, without what was typed in formgrader since the last grader command."
+                    "it again, without any marks from formgrader that records/ does not have yet."
                 )
             case _:
                 problem = f"cannot be used: {error}. Put that right, then run this again."

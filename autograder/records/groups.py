@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from autograder.intake.groups import GroupNames, group_key
+from autograder.intake.groups import GroupNames, group_key, is_like_a_group
 from autograder.intake.matching import Directory
 from autograder.intake.names import safe_id
 from autograder.records.formats import Member
@@ -34,11 +34,8 @@ class Seating:
         """`origins` has each folder's newest hand-in."""
         names = GroupNames(person.group for person in (*roster, *(m.person for m in members)))
         # A Canvas group's work comes under one member's id, but a Moodle group's under its own.
-        self.group_folders = {
-            folder: name
-            for folder, origin in origins.items()
-            if origin.platform == "moodle" and (name := names.of(origin))
-        }
+        named = {folder: _moodle_group(origin, names) for folder, origin in origins.items()}
+        self.group_folders = {folder: name for folder, name in named.items() if name}
         directory = Directory(roster)
         self.listed = {
             folder: directory.find(origin)
@@ -82,14 +79,15 @@ class Seating:
                 groups.append(Group("", (person,), self._own_folders([person])))
         shared: dict[str, list[str]] = {}
         for folder, name in sorted(self.group_folders.items()):
-            if group_key(name) in members:
-                shared.setdefault(group_key(name), []).append(folder)
-            else:
-                nobody = Person(folder.replace("participant-", "group-"), name)
-                groups.append(Group(name, (nobody,), (folder,), has_members=False))
+            by_id = group_key(_group_id(folder))
+            is_known_by_id = by_id in members and group_key(name) not in members
+            shared.setdefault(by_id if is_known_by_id else group_key(name), []).append(folder)
         for key, people in members.items():
-            folders = (*shared.get(key, []), *self._own_folders(people))
+            folders = (*shared.pop(key, []), *self._own_folders(people))
             groups.append(Group(people[0].group, tuple(people), folders))
+        for unclaimed in shared.values():
+            nobody = Person(_group_id(unclaimed[0]), self.group_folders[unclaimed[0]])
+            groups.append(Group(nobody.name, (nobody,), tuple(unclaimed), has_members=False))
         return groups
 
     def _own_folders(self, people: list[Person]) -> tuple[str, ...]:
@@ -100,6 +98,17 @@ def find_person(directory: Directory, given: Person) -> Person | None:
     """Find the person that a row of a sheet is about, by any id in the row."""
     ids = filter(None, (given.email, given.id, *given.other_ids))
     return next(filter(None, map(directory.find_id, ids)), None)
+
+
+def _moodle_group(origin: Origin, names: GroupNames) -> str:
+    if origin.platform != "moodle":
+        return ""
+    return names.of(origin) or (origin.name if is_like_a_group(origin.name) else "")
+
+
+def _group_id(folder: str) -> str:
+    """Work that was collected before it was known to be a group's is under a participant's id."""
+    return folder.replace("participant-", "group-")
 
 
 def _people(

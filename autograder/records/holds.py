@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from autograder.dates import spell
 from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import Confirmation, Marking, Receipt, Total
-from autograder.records.lateness import timing_of
+from autograder.records.lateness import came_after_collection, timing_of
 from autograder.records.sameness import is_unchanged
 from autograder.results import Doubt
 from autograder.standing import Hold, HoldKind
@@ -29,7 +30,7 @@ _MARK_REASONS = {
 }
 
 # `adjust --confirm` accepts the work as it is, or enters the marks again.
-ABOUT_THE_WORK = (HoldKind.DOUBT, HoldKind.STUB, HoldKind.DRAFT)
+ABOUT_THE_WORK = (HoldKind.DOUBT, HoldKind.STUB, HoldKind.DRAFT, HoldKind.OUTDATED)
 
 
 def holds_on(case: "Case") -> list[Hold]:
@@ -115,14 +116,17 @@ def hold_on_total(case: "Case", total: Total) -> Hold | None:
 
 def _about_the_work(case: "Case", receipt: Receipt) -> Iterator[Hold]:
     name = case.assignment.name
-    if not case.group.has_members:
-        remedy = f"grader adjust {name} --from FILE, with Moodle's grading worksheet as FILE"
-        yield Hold(HoldKind.NO_MEMBERS, _NO_MEMBERS, remedy, case.person.name)
     if not case.total and _is_regrade_due(case):
         remedy = f"grader grade {name}, which --dry-run previews"
         yield Hold(HoldKind.REGRADE, _REGRADE, remedy)
     if case.is_marked_by_hand:
         return
+    if not case.group.has_members:
+        remedy = (
+            f"grader adjust {name} --from FILE, with Moodle's grading worksheet, or a sheet with "
+            "columns `student` and `group` in which the group is STUDENT"
+        )
+        yield Hold(HoldKind.NO_MEMBERS, _NO_MEMBERS, remedy, case.person.name)
     choose = f"see grader show {name} STUDENT, then: {_adjust(name, '--attempt N')}"
     if _partners_differ(case):
         yield Hold(HoldKind.PARTNERS_DIFFER, _PARTNERS_DIFFER, choose, case.group.name)
@@ -133,12 +137,23 @@ def _about_the_work(case: "Case", receipt: Receipt) -> Iterator[Hold]:
     elif outcome and not outcome.attempt:
         yield Hold(HoldKind.UNREAD, outcome.held, f"collect a corrected file, or: {by_hand}")
     yield from (hold_for(doubt, name) for doubt in open_doubts(case, receipt))
-    accepted, timing = confirmed(case, receipt), timing_of(case, receipt)
+    accepted = confirmed(case, receipt)
     if _STUB not in accepted and _is_stub_after_work(case, receipt):
         yield Hold(HoldKind.STUB, _STUB, choose)
-    if _DRAFT not in accepted and timing and timing.draft:
-        remedy = f"take in a later worksheet, or count it: {_adjust(name, '--confirm')}"
-        yield Hold(HoldKind.DRAFT, _DRAFT, remedy)
+    yield from (hold for hold in _by_its_sheet(case, receipt) if hold.reason not in accepted)
+
+
+def _by_its_sheet(case: "Case", receipt: Receipt) -> Iterator[Hold]:
+    timing, confirm = timing_of(case, receipt), _adjust(case.assignment.name, "--confirm")
+    if timing is None:
+        return
+    if timing.draft:
+        yield Hold(HoldKind.DRAFT, _DRAFT, f"take in a later worksheet, or count it: {confirm}")
+    if timing.submitted_at and came_after_collection(timing, receipt) and not case.selected:
+        when = spell(timing.submitted_at, case.policy.zone)
+        reason = f"What you handed in on {when} has not been collected yet."
+        remedy = f"grade a new download, or if it brings the same files: {confirm}"
+        yield Hold(HoldKind.OUTDATED, reason, remedy)
 
 
 def _is_regrade_due(case: "Case") -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from autograder.course import Course
 from autograder.intake.matching import Directory
 from autograder.intake.names import safe_id
-from autograder.records.disk import Disk
+from autograder.records.disk import Disk, Rehearsal
 from autograder.records.store import Store
 from autograder.standing import Person
 
@@ -20,6 +20,12 @@ class RosterChange:
 
 def stored_roster(disk: Disk) -> list[Person]:
     return disk.load("roster.json", list[Person], [])
+
+
+def current_roster(course: Course) -> list[Person]:
+    """Read the class list without writing anything, not even a migration."""
+    with Rehearsal.of(course) as disk:
+        return stored_roster(disk)
 
 
 def set_roster(course: Course, people: list[Person]) -> RosterChange:

@@ -14,10 +14,12 @@ from autograder.records.decisions import require_later
 from autograder.records.disk import Disk, Rehearsal
 from autograder.records.formats import AnyDecision, Extension, Member, Reported
 from autograder.records.groups import find_person
+from autograder.records.lateness import ruled_days
 from autograder.records.marking import Signature
 from autograder.records.standings import Register
 from autograder.records.store import now
 from autograder.records.worksheets import enter_worksheet, reported, summary_of, timing_entries
+from autograder.standing import Mark
 from autograder.wording import counted, listed
 
 
@@ -122,12 +124,32 @@ def _entries(
     signed = Signature(by=signed["by"], at=now(), reason=row.reason or signed["reason"])
     log: list[AnyDecision] = []
     for change in changes:
-        log += entries_for(case.after(log), change, signed)
-    # A sheet of the whole class may well say 0 for someone who handed in nothing.
-    if row.days_late or (row.days_late is not None and case.counted):
-        log += entries_for(case.after(log), Adjustment(days_late=row.days_late), signed)
+        if change.replace or not _is_on_record(case, change):
+            log += entries_for(case.after(log), change, signed)
+    case = case.after(log)
+    ruled = ruled_days(case.decisions, case.counted) if case.counted else 0
+    if row.days_late not in (None, ruled):
+        log += entries_for(case, Adjustment(days_late=row.days_late), signed)
     if row.submitted_at or row.draft:
         log += timing_entries(case, Reported(row.person, row.submitted_at, row.draft), signed)
     if row.extension_until or row.extension_days is not None:
-        log.append(Extension(row.extension_days or 0, row.extension_until, **signed))
+        new = Extension(row.extension_days or 0, row.extension_until, **signed)
+        old = case.last(Extension)
+        if not old or (old.days, old.until) != (new.days, new.until):
+            log.append(new)
     return log
+
+
+def _is_on_record(case: Case, change: Adjustment) -> bool:
+    """A sheet that is read again must not confirm its old marks for work that has changed."""
+    if change.attempt is not None:
+        return bool(case.selected and case.number(case.selected) == change.attempt)
+    if change.item is None:
+        mark = Mark(case.total.score if case.total else None, 0, case.standing.comment)
+    else:
+        mark = case.markings[change.item].mark if change.item in case.markings else Mark()
+    return (
+        change.score in (None, mark.score)
+        and change.extra_credit in (None, mark.extra_credit)
+        and change.comment in (None, mark.comment)
+    )

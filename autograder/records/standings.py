@@ -43,7 +43,7 @@ class Register:
         members, uses_groups = self.store.members(), self.policy.rules.groups
         return Seating(self.roster, self.origins, members, uses_roster_groups=uses_groups)
 
-    @property
+    @cached_property
     def handed_in(self) -> dict[str, Person | None]:
         """Each id that work came under, and who that is on the roster."""
         return dict.fromkeys(self.origins) | self.seating.listed
@@ -62,10 +62,7 @@ class Register:
         """The id of the one student with this id, further id, email or full name."""
         if text in self.people:
             return text
-        known: dict[str, list[str]] = {}
-        for person in self.people.values():
-            for label in {person.id, person.name, person.email, *person.other_ids} - {""}:
-                known.setdefault(label.casefold(), []).append(person.id)
+        known = self._ids_by_label
         found = sorted(set(known.get(text.strip().casefold(), [])))
         if len(found) > 1:
             raise GraderError(f"`{text}` could be {' or '.join(found)}. Use one of those ids.")
@@ -79,13 +76,9 @@ class Register:
 
     def find_all(self, text: str) -> list[str]:
         """Give the id of one student, or those of a group's members."""
-        try:
-            return [self.find(text)]
-        except UnknownStudent:
-            for group in self.groups:
-                if group.name and group_key(group.name) == group_key(text):
-                    return [person.id for person in group.members]
-            raise
+        is_student = text.strip().casefold() in self._ids_by_label
+        members = None if is_student else self._group_members.get(group_key(text))
+        return members or [self.find(text)]
 
     def case(self, student: str) -> Case:
         person, store = self.people.get(student) or Person(student), self.store
@@ -162,6 +155,18 @@ class Register:
 
     def _extensions(self, student: str) -> list[Extension]:
         return [entry for entry in self.store.decisions(student) if isinstance(entry, Extension)]
+
+    @cached_property
+    def _ids_by_label(self) -> dict[str, list[str]]:
+        known: dict[str, list[str]] = {}
+        for person in self.people.values():
+            for label in {person.id, person.name, person.email, *person.other_ids} - {""}:
+                known.setdefault(label.casefold(), []).append(person.id)
+        return known
+
+    @cached_property
+    def _group_members(self) -> dict[str, list[str]]:
+        return {group_key(g.name): [p.id for p in g.members] for g in self.groups if g.name}
 
     @cached_property
     def _outsiders(self) -> set[str]:

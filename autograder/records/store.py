@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from autograder.intake.names import folded
+from autograder.intake.names import distinct_ids, folded
 from autograder.records.disk import Disk
 from autograder.records.formats import (
     AnyDecision,
@@ -42,6 +42,10 @@ class Store:
 
     def folder_for(self, student: str) -> str:
         """Find the id that this student is stored under: `ada`'s, for a later `Ada`."""
+        # If one download had both spellings they are two people, and this one's id was marked.
+        marked = distinct_ids([student, folded(student)])[student]
+        if marked != student and folded(marked) in self._spellings:
+            return marked
         known = self._spellings.setdefault(folded(student), [student])
         return student if student in known else known[0]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from autograder.course import Course
-from autograder.records.basis import current_basis
+from autograder.records.basis import current_basis, scoring_digest
 
 
 def changes_the_basis(course, path, old, new):
@@ -51,3 +51,14 @@ def test_what_can_change_a_result_calls_for_a_regrade(course, edit):
 )
 def test_the_rest_does_not(course, edit):
     assert not changes_the_basis(course, *edit)
+
+
+@pytest.mark.parametrize("is_imported", [True, False])
+def test_mistakes_can_move_a_score_only_if_a_suite_imports_them(course, is_imported):
+    files, assignment = course.files("stats"), course.assignment("stats")
+    files.hidden_suite.write_text(
+        "import mistakes\n" * is_imported + files.hidden_suite.read_text()
+    )
+    before = scoring_digest(course, assignment)
+    files.mistakes.write_text("")
+    assert (scoring_digest(course, assignment) != before) is is_imported

@@ -50,11 +50,15 @@ def test_a_moodle_group_download_reaches_the_right_members(downloaded, tmp_path,
 def test_a_group_with_no_known_members_is_held(course, tmp_path):
     room = Classroom(course.root, tmp_path / "inbox")
     room.append("course.toml", RULES)
-    room.download({"Team 7_1_assignsubmission_file/stats.py": RIGHT})
-    assert scores(room.grade()) == {"group-1": None}
-    assert "members are not known: 1" in room.run("status", "stats")
-    room.run("adjust", "stats", "--from", room.sheet("student,group\nada,Team 7\nbo,team_7\n"))
-    assert room.exported() == {"ada": 10, "bo": 10}
+    folders = {"Team 7_1": RIGHT, "Default group": SUMS}
+    room.download(
+        {f"{name}_assignsubmission_file/stats.py": text for name, text in folders.items()}
+    )
+    assert scores(room.grade()) == {"group-1": None, "group-default": None}
+    assert "members are not known: 2" in room.run("status", "stats")
+    sheet = room.sheet("student,group\nada,Team 7\nbo,team_7\ncy,group-default\n")
+    room.run("adjust", "stats", "--from", sheet)
+    assert room.exported() == {"ada": 10, "bo": 10, "cy": 6}
 
 
 @pytest.fixture(scope="module")

@@ -279,3 +279,14 @@ def test_a_sheet_enters_many_marks_or_none(room):
     assert "Good" in room.page("ada").read_text("utf-8")
     unknown = room.sheet("student,mood\nada,glad\n")
     assert "Not read: `mood`" in room.run("adjust", "stats", "--from", unknown, exit_code=1)
+
+
+def test_a_sheet_that_is_read_again_confirms_nothing(room):
+    sheet = room.sheet("student,variance\nada,3\n")
+    room.run("adjust", "stats", "--from", sheet)
+    room.edit(HIDDEN, UNFAIR, FAIR)
+    regrade(room)
+    room.run("adjust", "stats", "--from", sheet)
+    assert room.exported()["ada"] == 10
+    room.run("adjust", "stats", "--from", sheet, "--replace")
+    assert room.exported()["ada"] == 7

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from autograder.course import Course, Settings
 from autograder.errors import GraderError
+from autograder.intake.names import distinct_ids
 from autograder.records.collecting import Collected, receive
 from autograder.records.disk import Disk, Rehearsal
 from autograder.records.store import Store
@@ -91,3 +92,10 @@ def test_a_later_format_is_refused(tmp_path):
     (tmp_path / "records/format").write_text("3\n")
     with pytest.raises(GraderError, match="format 3"):
         Disk(bare_course(tmp_path))
+
+
+def test_two_people_whose_ids_differ_only_in_case_stay_apart(store):
+    ids = distinct_ids(["ada", "Ada"])
+    receive(store, [hand_in(b"A", student) for student in sorted(ids.values())])
+    receive(store, [hand_in(b"B", "Ada")])
+    assert (kept(store), len(store.receipts(ids["Ada"]))) == ([b"A"], 2)

@@ -1,12 +1,13 @@
 """Which hand-in counts, and how late it is."""
 
 import json
+from datetime import UTC, datetime
 
 import pytest
 
 from autograder.course import Course
 from autograder.intake.source import read_source
-from autograder.records.collecting import collect
+from autograder.records import collecting
 from tests.classroom import RIGHT, SUMS, Classroom, counts, scores
 
 RULES = '[assignments.stats]\ndue = "2025-03-10 12:00"\nlate_percent_per_day = 10'
@@ -114,7 +115,7 @@ def test_undo_removes_all_of_a_collection_that_took_two_runs(room):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        collect(course, "stats", cut_short())
+        collecting.collect(course, "stats", cut_short())
     assert "2 new hand-ins; 1 already" in room.run("collect", "stats", room.inbox)
     assert "3 students" in room.run("collect", "stats", "--undo")
     assert room.exported() == {"ada": 10}
@@ -174,4 +175,21 @@ def test_a_sheet_of_times_serves_a_plain_folder(room):
     room.run("adjust", "stats", "--from", room.sheet("student,submitted\nada,2025-03-11 09:00\n"))
     result = room.grade()
     assert (scores(result), counts(result)) == ({"ada": 9}, (0, 1))
+    assert "Nothing needs a person" in room.run("status", "stats")
+
+
+def test_work_that_the_platform_has_replaced_is_held_until_it_is_collected(room, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(collecting, "now", lambda: datetime(2025, 3, 10, 13, tzinfo=UTC))
+        graded(room, moodle(SUMS, SUMS, SUMS))
+    room.run("adjust", "stats", "--from", room.sheet(worksheet(9, 12, 12)))
+    assert list(room.exported().values()) == [6, None, None]
+    assert graded(room, moodle(SUMS, RIGHT, SUMS)) == [6, 8, None]
+    assert room.adjust("participant-3", "--confirm") == "participant-3: 4.8 / 10\n"
+
+
+def test_a_file_that_staff_pick_from_a_hand_in_keeps_its_time(room):
+    stem = "Stats_ada_attempt_2025-03-11-11-00-00"
+    room.run("collect", "stats", room.download({f"{stem}_a.py": RIGHT, f"{stem}_b.py": SUMS}))
+    assert graded(room, {"ada/stats.py": RIGHT}) == [9]
     assert "Nothing needs a person" in room.run("status", "stats")
