@@ -186,7 +186,7 @@ class _Inquiry:
 
     def _remedy(self, gap: Gap) -> str | None:
         """None for a module that is not a real library."""
-        name = gap.name.partition("(")[0]
+        name = gap.name
         bar = (
             f'add "{name}" to `barred_imports` in course.toml and run '
             f"`grader grade {self._name}`, which lets these scores stand for everyone"

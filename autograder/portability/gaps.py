@@ -36,11 +36,8 @@ class Gap:
 def find_gaps(survey: Survey, runtime: Runtime, barred: tuple[str, ...]) -> list[Gap]:
     """List the gaps in the order of the source. What the course bars is no gap."""
     gaps = [*_in_imports(survey, runtime), *_in_code(survey, runtime)]
-    allowed = (
-        gap
-        for gap in gaps
-        if not any(f"{gap.name}.".startswith((f"{name}.", f"{name}(")) for name in barred)
-    )
+    prefixes = tuple(f"{name}." for name in barred)
+    allowed = (gap for gap in gaps if not f"{gap.name}.".startswith(prefixes))
     return sorted(allowed, key=lambda gap: (gap.piece.module, gap.line))
 
 
