@@ -1,7 +1,9 @@
 """The command group. Commands import the engine when they run, so `--help` stays quick."""
 
 import importlib
+import io
 import pkgutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -48,3 +50,5 @@ class _Grader(click.Group):
 @click.version_option(__version__, prog_name="gradekit")
 def main(course_dir: Path | None) -> None:
     """Release, collect, score and return programming assignments."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the console lacks

@@ -15,6 +15,7 @@ from autograder.grading.job import Job, Setup
 from autograder.grading.worker import Worker
 from autograder.intake.choose import find_work
 from autograder.intake.source import read_folder
+from autograder.records.holds import hold_for
 from autograder.results import Judgement
 from autograder.sandbox.support import can_confine, require_confinement
 from autograder.standing import Lateness, Person, Standing, Status
@@ -42,13 +43,12 @@ def grade(root: Path) -> Standing:
         print(doubt.remedy)
     return replace(
         standing,
-        status=Status.HELD if judgement.doubts else Status.GRADED,
-        reason=" ".join(doubt.reason for doubt in judgement.doubts),
+        status=Status.GRADED,
         judgement=judgement,
         repairs=choice.repairs,
         ignored=choice.ignored,
         lateness=_lateness(root, course, name),
-    )
+    ).held_by([hold_for(doubt, name) for doubt in judgement.doubts])
 
 
 def _judge(root: Path, course: Course, name: str, work: Work) -> Judgement:

@@ -7,7 +7,6 @@ from datetime import datetime
 from dateutil.parser import parse as parse_date
 
 from autograder.intake.entries import Entry
-from autograder.submission import Origin
 
 _CANVAS = re.compile(
     r"(?:(?P<early>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})"
@@ -62,18 +61,6 @@ def read_labels(entry: str, is_folder: bool) -> dict[str, Label]:
     if not is_folder and (found := _CANVAS.fullmatch(entry)):
         labels += [_canvas(found)]
     return {label.platform: label for label in labels if label}
-
-
-def upload_name(origin: Origin) -> str | None:
-    """The name under which a platform takes a feedback page back for this hand-in."""
-    label = read_labels(origin.entry, is_folder=False)[origin.platform]
-    if label.platform == "canvas" and not re.search(r"_\d+_\d+_|anon_\w{5}_\d+_", origin.entry):
-        return None  # Canvas matches on a file's id, which a text or link entry lacks
-    if label.file:
-        return origin.entry.removesuffix(label.file) + "feedback.html"
-    if label.platform == "blackboard":
-        return origin.entry.removesuffix(".txt") + "_feedback.html"
-    return f"{origin.entry}/feedback.html"
 
 
 def participant_id(number: str) -> str:

@@ -45,7 +45,10 @@ def find_owners(sheet: Sheet, results: list[StudentScore], match_names: bool) ->
     claims, named = defaultdict(list), set()
     for result in results:
         person, origin = result.standing.person, result.standing.origin
-        if canvas_ids and origin and origin.platform == "canvas":
+        is_a_partners = origin and result.standing.group and origin.student != person.id
+        if is_a_partners or (origin and origin.platform == "moodle" and result.standing.group):
+            row = _row_by_own_ids(person, directory)
+        elif canvas_ids and origin and origin.platform == "canvas":
             row = canvas_ids.get(origin.student)
         else:
             row = _row_of(result.standing, directory, sheet)
@@ -72,6 +75,12 @@ def _row_of(standing: Standing, directory: Directory, sheet: Sheet) -> Person | 
     through_roster = {directory.find_id(known) for known in (person.email, *person.other_ids)}
     through_roster.discard(None)
     return through_roster.pop() if len(through_roster) == 1 else None
+
+
+def _row_by_own_ids(person: Person, directory: Directory) -> Person | None:
+    """For a member of a group, whose work came under an id that is not theirs."""
+    rows = {directory.find_id(known) for known in (person.id, *person.other_ids)} - {None}
+    return directory.find_id(person.email) or (rows.pop() if len(rows) == 1 else None)
 
 
 def _namesakes(sheet: Sheet, results: list[StudentScore]) -> dict[Person, Person]:

@@ -1,16 +1,16 @@
+import getpass
 import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from autograder.course import Course
 from autograder.errors import GraderError
-from autograder.wording import counted, listed, number
+from autograder.standing import Standing
 from grader_cli.context import current_course
-from grader_cli.terminal import say, say_columns
-
-if TYPE_CHECKING:
-    from autograder.reporting.fill import Filled
+from grader_cli.terminal import say
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -50,6 +50,8 @@ def export(
     from autograder.reporting.export import plain_csv
     from autograder.reporting.fill import fill_sheet
     from autograder.reporting.saved_exports import FilledCopy, save_plain_csv
+    from grader_cli.class_text import say_holds
+    from grader_cli.export_text import say_filled, say_lone_members
 
     if not sheet and (column or out_of or match_names):
         raise click.UsageError("--column, --out-of and --match-names need --into SHEET.")
@@ -59,16 +61,14 @@ def export(
     if writes_csv and output and output.suffix.lower() == ".xlsx":
         raise click.UsageError(f"{output} would hold CSV. End its name in .csv.")
     course, kept = current_course(), None
-    register = Register(course, name)
-    if not (course.root / "records").exists():
-        raise GraderError(
-            f"{course.root} has no records/ folder, which holds students' work and all marks, and "
-            f"is never in git. Copy it from the course that has it, or run `grader grade {name} "
-            "SOURCE` if nothing has been graded yet."
-        )
-    assignment, standings = register.assignment, register.standings()
+    assignment = course.assignment(name)
+    _require_records(course, name)
+    copy = FilledCopy(course, sheet, output) if sheet else None
     if sheet:
-        copy = FilledCopy(course, sheet, output)
+        _take_in_worksheet(course, name, sheet)
+    exported: list[Standing] = []
+    standings = _noting(Register(course, name).standings(), exported)
+    if sheet and copy:
         filled = fill_sheet(
             sheet,
             assignment,
@@ -79,7 +79,7 @@ def export(
             start=copy.start,
         )
         kept = copy.save(filled)
-        _say_filled(name, filled, copy.path)
+        say_filled(name, filled, copy.path)
     elif output:
         kept = save_plain_csv(course, output, plain_csv(assignment, standings))
         say(f"Wrote {output}")
@@ -87,32 +87,33 @@ def export(
         click.echo(plain_csv(assignment, standings).encode(), nl=False)
     if kept:
         say(f"The file that was there may have been edited, so it is kept as {kept}.")
+    say_holds(name, exported, err=True)
+    say_lone_members(name, exported)
 
 
-def _say_filled(name: str, filled: "Filled", output: Path) -> None:
-    from autograder.intake.platforms import is_anonymous
-
-    scores, maximum = counted(filled.scores, "score"), number(filled.maximum)
-    say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.")
-    if earlier := [column.heading for column in filled.columns[:-1]]:
-        say(f"It still has what earlier exports put in {listed(earlier)}.")
-    for title, people in {
-        "Scores that changed": filled.replaced,
-        "Over the maximum, which Moodle skips on import": filled.over_maximum,
-        "Matched by full name, since no id is shared": filled.by_name,
-        "No grade yet, so the number in the sheet is out of date": filled.outdated,
-        "Rows left as they were": filled.untouched,
-        "Work that matches no single row": filled.unmatched,
-    }.items():
-        if people:
-            say(f"{title}: {len(people)}")
-            say_columns([(person.id, person.name, words) for person, words in people])
-    anonymous = [person for person, _ in filled.unmatched if is_anonymous(person.id)]
-    if anonymous:
-        say(
-            "Canvas puts the ids of an anonymous download in no sheet, so no roster can match "
-            f"them. `grader export {name}` lists the scores by those ids, to type into "
-            "SpeedGrader. Or download the work again once Canvas shows the names, and grade that."
+def _require_records(course: Course, name: str) -> None:
+    """With its seed in course.toml, a clone is like a new course. Neither has grades to give."""
+    course.require_records()
+    if not (course.root / "records").exists():
+        raise GraderError(
+            f"{course.root} has no records/ folder, which holds students' work and all marks, and "
+            f"is never in git. Copy it from the course that has it, or run `grader grade {name} "
+            "SOURCE` if nothing has been graded yet."
         )
-    if len(filled.unmatched) > len(anonymous):
-        say("Import a roster that has both of their ids (`grader roster`), or use --match-names.")
+
+
+def _take_in_worksheet(course: Course, name: str, path: Path) -> None:
+    """Otherwise drafts and late work would go back to Moodle with full marks."""
+    from autograder.intake.sheets.rows import read_worksheet
+    from autograder.records.worksheets import take_in_if_it_fits
+
+    worksheet = read_worksheet(path, course.zone)
+    if worksheet and (taken := take_in_if_it_fits(course, name, worksheet, by=getpass.getuser())):
+        say(f"Took {taken} from the worksheet.")
+
+
+def _noting(standings: Iterable[Standing], noted: list[Standing]) -> Iterator[Standing]:
+    """Keeps each without its checks, which a large class could not keep in memory."""
+    for standing in standings:
+        noted.append(replace(standing, judgement=None))
+        yield standing

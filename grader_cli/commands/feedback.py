@@ -32,7 +32,7 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
     bring_up_to_date(course, name)
     say(f"The pages are up to date: {course.feedback_page(name, 'STUDENT')}")
     if as_zip:
-        packed = write_feedback_zip(course, name, register.standings())
+        packed = write_feedback_zip(Register(course, name))
         say(f"Packed {counted(packed.packed, 'page')} in {packed.path}. {packed.advice}")
         for sentence in packed.left_out:
             say(f"Left out: {sentence}", err=True)

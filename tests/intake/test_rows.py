@@ -56,10 +56,10 @@ def test_an_extension_that_moodle_granted(read):
 def test_a_staff_sheet_with_a_column_for_each_exercise(read):
     sheet = read(
         "Student;Team;Mean (10);slope points;Days late;Submitted at;Extension;Comment;Room\n"
-        "ada;Owls;7,5;-;2 days;2025-03-13 15:10;3;Well done;1\nbo;;;0;;;2025-03-20;;2\n"
+        "ada;Owls;7,125;-;2 days;2025-03-13 15:10;3;Well done;1\nbo;;;0;;;2025-03-20;;2\n"
     )
     ada, bo = sheet.rows
-    assert (ada.marks, ada.days_late, ada.submitted_at) == ({"mean": 7.5}, 2, THURSDAY)
+    assert (ada.marks, ada.days_late, ada.submitted_at) == ({"mean": 7.125}, 2, THURSDAY)
     assert (ada.person.group, ada.extension_days, ada.comment) == ("Owls", 3, "Well done")
     assert (bo.marks, bo.days_late, bo.extension_until.day) == ({"slope": 0}, None, 20)
     assert (sheet.unread, sheet.is_worksheet) == (["Room"], False)
@@ -86,7 +86,6 @@ def test_a_time_of_submission_is_not_moved_to_the_end_of_its_minute(read):
     ("content", "says"),
     [
         ("id,mean\nada,good\n", "row 2: `mean` is `good`"),
-        ("id,mean\nada,1.000\n", "row 2: `mean` is `1.000`"),
         ("id,mean\nada,1e999\n", "row 2: `mean` is `1e999`"),
         ("id,mean (5)\nada,1\n", "out of 5, but it is worth 10"),
         ("id,Score /100\nada,1\n", "out of 100, but it is worth 30"),

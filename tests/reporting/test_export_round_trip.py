@@ -4,16 +4,21 @@ Every class has a Korean name, an accented one, two students of one name, a resu
 a late hand-in and someone who handed in nothing.
 """
 
+import ast
 import csv
 import io
 import zipfile
 
+import nbformat
 import pytest
+from click.testing import CliRunner
 
 from autograder.errors import GraderError
 from autograder.records.standings import Register
 from autograder.reporting.archive import write_feedback_zip
+from grader_cli.main import main
 from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom
+from tests.records.test_groups import DOWNLOAD, WORKSHEET
 
 PDF = "%PDF-1.7"
 
@@ -50,17 +55,32 @@ def uploads(room):
     """Each name in the feedback zip, and whose page is under it."""
     room.run("feedback", "stats", "--zip")
     owners = {page.read_bytes(): page.parts[-3] for page in room.root.glob("feedback/*/*/*.html")}
+    return {name: owners[data] for name, data in packed(room).items()}
+
+
+def packed(room):
     with zipfile.ZipFile(room.root / "feedback" / "stats-feedback.zip") as archive:
-        return {name: owners[archive.read(name)] for name in archive.namelist()}
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def stderr_of(room, *arguments):
+    return CliRunner().invoke(main, ["-C", *map(str, (room.root, *arguments))]).stderr
 
 
 def test_canvas(room, course):
     grade(room, {"김민준_11_501_stats.py": ONLY_MEAN})
+    notebook, zipped = (
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(SUMS)]),
+        io.BytesIO(),
+    )
+    with zipfile.ZipFile(zipped, "w") as archive:
+        archive.writestr("stats.py", ONLY_MEAN)
     files = {
         "김민준_11_601_stats-1.py": RIGHT,
         "núñezjosé_LATE_12_502_hw1 final (2).py": RIGHT,
-        "lisam_13_503_stats.py": SUMS,
-        "lisam_14_504_stats.py": ONLY_MEAN,
+        "lisam_13_499_notes.txt": "Sorry",
+        "lisam_13_503_stats.ipynb": nbformat.writes(notebook),
+        "lisam_14_504_work.zip": zipped.getvalue(),
         "roepat_15_505_stats.pdf": PDF,
         "wudi_17_text.html": "<p>See my email</p>",
         "ngada_18_506_stats.py": RIGHT,
@@ -74,18 +94,21 @@ def test_canvas(room, course):
     )
     told = fills(room, template, [""] * 4, [5, 5, 3, 2])
     assert all(words in told for words in ("4 scores", "stats.pdf", "Ito, Mo", "EX", "wudi"))
-    names = uploads(room)
-    assert names == {
-        "김민준_11_601_feedback.html": "11",
-        "núñezjosé_LATE_12_502_feedback.html": "12",
-        "lisam_13_503_feedback.html": "13",
-        "lisam_14_504_feedback.html": "14",
-        "roepat_15_505_feedback.html": "15",
-        "ngada_18_506_feedback.html": "18",
-    }
-    standings = list(Register(course, "stats").standings())
-    left_out = write_feedback_zip(course, "stats", standings).left_out
-    assert left_out == ["17 handed in no file, so Canvas cannot take a page for them."]
+    room.adjust("11", "--comment", "Good.\rimport os\x0c\n coding: rot13 \0")
+    left_out = stderr_of(room, "feedback", "stats", "--zip")
+    assert "15 would get the feedback named stats.pdf" in left_out
+    assert "17 handed in no file" in left_out
+    sent = packed(room)
+    assert sent.keys() == {n for n in files if n.endswith((".py", ".ipynb", ".zip"))}
+    module = sent["김민준_11_601_stats-1.py"]
+    assert ast.dump(ast.parse(module)) == ast.dump(ast.parse(RIGHT))
+    assert b"# 10 / 10" in module and b"Good." in module and b"<" not in module
+    returned = nbformat.reads(sent["lisam_13_503_stats.ipynb"].decode(), 4)
+    nbformat.validate(returned)
+    assert "6 / 10" in returned.cells[0].source and returned.cells[1:] == notebook.cells
+    inner = zipfile.ZipFile(io.BytesIO(sent["lisam_14_504_work.zip"]))
+    assert inner.read("feedback.html") == room.page("14").read_bytes()
+    standings = Register(course, "stats").standings()
     assert [s.person.id for s in standings if s.origin and s.origin.flagged_late] == ["12"]
 
 
@@ -108,6 +131,63 @@ def test_moodle(room, with_roster):
     assert uploads(room) == {
         f"{folder}/feedback.html": f"participant-{n}" for n, folder in enumerate(folders, start=1)
     }
+
+
+def test_moodle_groups_with_nothing_but_the_worksheet(room):
+    grade(room, DOWNLOAD)
+    template = WORKSHEET.replace(",,10,", ",{},10,")
+    fills(room, template, [""] * 4, [10 - 2, 10 - 2, 6, 6])
+    room.adjust("Dee", "--exercise", "mean", "--score", 1, "--comment", "For Dee alone.")
+    room.adjust("Badgers", "--comment", "For you both.")
+    room.run("feedback", "stats", "--zip")
+    pages = {name: page.decode() for name, page in packed(room).items()}
+    otters, badgers = (pages.pop(name.replace("stats.py", "feedback.html")) for name in DOWNLOAD)
+    assert not pages and "<b>8</b>" in otters and "may differ" not in otters
+    assert all(words in badgers for words in ("<b>6</b>", "For you both.", "may differ"))
+    assert "Dee" not in badgers
+
+
+def test_a_moodle_draft_and_a_partner_who_handed_in_nothing(room):
+    worksheet = WORKSHEET.replace("Group,", "").replace("Otters,", "").replace("Badgers,", "")
+    worksheet = worksheet.replace("Cy@x.test,Submitted for grading", "Cy@x.test,Draft")
+    work = {"Ada_1": RIGHT, "Cy_3": RIGHT}
+    grade(room, {f"{who}_assignsubmission_file/stats.py": text for who, text in work.items()})
+    template = worksheet.replace(",,10,", ",{},10,")
+    fills(room, template, [""] * 4, [8, "", "", ""])
+    room.run("roster", room.sheet(worksheet))
+    room.run("adjust", "stats", "--from", room.sheet("email,group\nAda@x.test,A\nBo@x.test,A\n"))
+    fills(room, template, [""] * 4, [8, 8, "", ""])
+    assert uploads(room)["Bo_2_assignsubmission_file/feedback.html"] == "Bo@x.test"
+
+
+def test_canvas_groups_and_an_anonymous_download(room):
+    grade(room, {"team_3_11_501_stats.py": RIGHT, "ngada_3_502_stats.py": SUMS})
+    template = (
+        "LastName,FirstName,ID,Stats (8)\nPoints Possible,,,10\n"
+        "Ng,Ada,3,{}\nLi,Bo,11,{}\nWu,Cy,12,{}\n"
+    )
+    fills(room, template, [""] * 3, [6, 10, ""])
+    assert "Only one member of team_3" in stderr_of(room, "export", "stats")
+    room.run("adjust", "stats", "--from", room.sheet("student,group\n11,Team 3\n12,Team 3\n"))
+    grade(room, {"anon_aB3dE_503_stats.py": RIGHT})
+    told = fills(room, template, [""] * 3, [6, 10, 10])
+    assert "in no sheet" in told and "Import a roster" not in told
+    room.run("feedback", "stats", "--zip")
+    assert "team3_11_501_stats.py" in packed(room)
+
+
+def test_ilias_partners_and_a_regrade_that_is_due(room):
+    room.append("course.toml", "groups = true")
+    room.run("roster", room.sheet("login,group\nj_doe,A\nbli,A\n"))
+    grade(room, {"Blatt 1/Abgaben/Doe_Jane_j_doe_61/stats.py": RIGHT})
+    template = "Login,Stats\nj_doe,{}\nbli,{}\n"
+    fills(room, template, ["", ""], [10, 10])
+    assert uploads(room) == {"Doe_Jane_j_doe_61/feedback.html": "j_doe", "bli/stats.html": "bli"}
+    room.append("solutions/stats/test_hidden.py", "CHANGED = True")
+    fills(room, template, ["", ""], ["", ""])
+    assert "out of date: 1" in fills(room, template, [10, ""], [10, ""])
+    assert "A regrade is due: 2" in stderr_of(room, "export", "stats")
+    assert room.exported() == {"bli": None, "j_doe": None}
 
 
 def test_blackboard(room):
@@ -161,7 +241,7 @@ def test_brightspace(room):
 
 def test_git_clones_to_plain_csv(room, course):
     with pytest.raises(GraderError, match="grader grade stats"):
-        write_feedback_zip(course, "stats", [])
+        write_feedback_zip(Register(course, "stats"))
     for student, text in {"민준": RIGHT, "sam-li": SUMS}.items():
         room.put(f"stats-{student}/.git/HEAD", "")
         room.put(f"stats-{student}/stats.py", text)

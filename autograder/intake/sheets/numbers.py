@@ -10,9 +10,11 @@ def is_number(cell: str) -> bool:
     return bool(re.fullmatch(rf"[-+]?(?:{NUMBER}|[.,]\d+)(?:[Ee][-+]?\d+)?", _plain(cell)))
 
 
-def read_number(cell: str) -> float | None:
-    """None for text, and for 1.000, which could be one or a thousand."""
-    if not is_number(cell) or re.search(r"[.,]\d{3}$|[.,].*[.,]", _plain(cell)):
+def read_number(cell: str, *, below_1000: bool = False) -> float | None:
+    """Gives None for text, and for 1.000 where that could be one or a thousand."""
+    if not is_number(cell) or re.search(r"[.,].*[.,]", _plain(cell)):
+        return None
+    if not below_1000 and re.search(r"[.,]\d{3}$", _plain(cell)):
         return None
     return float(_plain(cell).replace(",", "."))
 

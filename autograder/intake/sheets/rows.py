@@ -204,7 +204,7 @@ class _StaffSheet:
 
     def _number(self, row: int, column: Column | None) -> float | None:
         cell = self._cell(row, column)
-        value = read_number(cell)
+        value = read_number(cell, below_1000=self._max_score < 1000)
         if column and cell and (value is None or math.isinf(value)):
             raise self._refusal(row, column, "a plain number, such as 7 or 2.5")
         return value

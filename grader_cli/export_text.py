@@ -1,0 +1,49 @@
+"""What `grader export` says of the sheet that it filled."""
+
+from pathlib import Path
+
+from autograder.intake.platforms import is_anonymous
+from autograder.reporting.fill import Filled
+from autograder.standing import Standing
+from autograder.wording import counted, joined, listed, number
+from grader_cli.terminal import say, say_columns
+
+
+def say_filled(name: str, filled: Filled, output: Path) -> None:
+    """Lists what was written, and every row or student that needs a look."""
+    scores, maximum = counted(filled.scores, "score"), number(filled.maximum)
+    say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.")
+    if earlier := [column.heading for column in filled.columns[:-1]]:
+        say(f"It still has what earlier exports put in {listed(earlier)}.")
+    for title, people in {
+        "Scores that changed": filled.replaced,
+        "Over the maximum, which Moodle skips on import": filled.over_maximum,
+        "Matched by full name, since no id is shared": filled.by_name,
+        "No grade yet, so the number in the sheet is out of date": filled.outdated,
+        "Rows left as they were": filled.untouched,
+        "Work that matches no single row": filled.unmatched,
+    }.items():
+        if people:
+            say(f"{title}: {len(people)}")
+            say_columns([(person.id, person.name, words) for person, words in people])
+    anonymous = [person for person, _ in filled.unmatched if is_anonymous(person.id)]
+    if anonymous:
+        say(
+            "Canvas puts the ids of an anonymous download in no sheet, so no roster can match "
+            f"them. `grader export {name}` lists the scores by those ids, to type into "
+            "SpeedGrader. Or download the work again once Canvas shows the names, and grade that."
+        )
+    if len(filled.unmatched) > len(anonymous):
+        say("Import a roster that has both of their ids (`grader roster`), or use --match-names.")
+
+
+def say_lone_members(name: str, standings: list[Standing]) -> None:
+    """Names the Canvas groups whose grade reached only the member whose id the work came under."""
+    alone = [s.origin.group for s in standings if s.origin and s.origin.group and not s.group]
+    if alone:
+        groups = joined(alone) if len(alone) <= 5 else counted(len(alone), "group")
+        say(
+            f"Only one member of {groups} has the grade. List the members in a sheet with columns "
+            f"`student` and `group`, then run: grader adjust {name} --from FILE",
+            err=True,
+        )
