@@ -6,8 +6,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.intake.source import read_source
-from autograder.records.disk import Disk
-from autograder.records.roster import stored_roster
+from autograder.records.roster import current_roster
 from autograder.submission import HandIn
 from grader_cli.terminal import say
 
@@ -20,7 +19,7 @@ def hand_ins(course: Course, name: str, source: Path) -> Iterator[HandIn]:
         from autograder.records.exchange_submitted import read_submitted
 
         return read_submitted(course, course.assignment(name))
-    roster = stored_roster(Disk(course))
+    roster = current_roster(course)
     download = read_source(source, course.assignment(name), course.zone, roster)
     for stray in download.strays:
         say(f"Ignored {stray.path}: {stray.reason}", err=True)

@@ -9,6 +9,7 @@ from autograder.assignment import Assignment
 from autograder.errors import GraderError
 from autograder.intake.entries import Unreadable
 from autograder.intake.sheets.columns import Column, find_column
+from autograder.intake.sheets.headings import role_of
 from autograder.intake.sheets.numbers import is_number, read_number
 from autograder.intake.sheets.sheet import Sheet, read_sheets
 from autograder.reporting.sheet_owners import StudentScore, find_owners
@@ -101,6 +102,18 @@ def fill_sheet(
     return filled
 
 
+def numbers_in(path: Path, data: bytes) -> list[FilledColumn]:
+    """Takes every number in a filled copy that we have no note of as written into an empty cell."""
+    columns = []
+    for sheet in read_sheets(path, data):
+        for index, heading in enumerate(sheet.headings):
+            found = {person.id: sheet.cell(row, index) for row, person in sheet.people.items()}
+            cells = {id_: FilledCell("", cell) for id_, cell in found.items() if is_number(cell)}
+            if cells and not role_of(heading):
+                columns.append(FilledColumn(sheet.table.title, Column(sheet, index).heading, cells))
+    return columns
+
+
 def _fill_column(
     column: Column,
     owners: dict[Person, StudentScore],
@@ -139,9 +152,8 @@ def _fill_column(
 
 def _carry_over(path: Path, filled: Filled) -> None:
     """Writes the earlier columns again, except where the sheet has since got a value of its own."""
-    carried = []
+    carried, sheets = [], read_sheets(path, filled.data) if filled.columns else []
     for earlier in filled.columns:
-        sheets = read_sheets(path, filled.data)
         columns = (Column(sheet, i) for sheet in sheets for i in range(len(sheet.headings)))
         column = next((column for column in columns if _is_record_of(earlier, column)), None)
         if column is None:
@@ -153,8 +165,10 @@ def _carry_over(path: Path, filled: Filled) -> None:
             is_free = _NO_SCORE_YET.fullmatch(old) or (cell and _is_same(old, cell.before))
             if cell and is_free and row not in formulas:
                 values[row] = cell.after
-        filled.data = _with_values(sheet, column.index, values)
-        carried.append(earlier)
+        if values:
+            filled.data = _with_values(sheet, column.index, values)
+            sheets = read_sheets(path, filled.data)
+            carried.append(earlier)
     filled.columns = carried
 
 

@@ -13,7 +13,7 @@ from autograder.files import write_atomically
 from autograder.intake.sheets.sheet import sheet_bytes
 from autograder.records.disk import Disk
 from autograder.records.formats import digest
-from autograder.reporting.fill import EarlierExports, Filled, FilledColumn
+from autograder.reporting.fill import EarlierExports, Filled, FilledColumn, numbers_in
 
 
 class SavedExport(Struct, frozen=True):
@@ -61,7 +61,10 @@ class _Target:
 def save_plain_csv(course: Course, path: Path, text: str) -> Path | None:
     """Writes over nothing but an earlier export. Gives the copy that it kept of an edited one."""
     target, kept = _Target.at(course, path), None
-    if target.content and not (target.is_untouched and target.last and not target.last.sheet):
+    # Excel reads UTF-8 only after a byte-order mark.
+    data = text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    is_plain_export = target.is_untouched and target.last and not target.last.sheet
+    if target.content not in (b"", data) and not is_plain_export:
         headings = text.partition("\r\n")[0]
         if target.content.decode("utf-8-sig", "replace").splitlines()[:1] != [headings]:
             raise GraderError(
@@ -69,8 +72,6 @@ def save_plain_csv(course: Course, path: Path, text: str) -> Path | None:
                 f"scores in it, use --into {path}. Otherwise name a new file, or delete this one."
             )
         kept = target.keep_a_copy()
-    # Excel reads UTF-8 only after a byte-order mark.
-    data = text.encode("utf-8" if text.isascii() else "utf-8-sig")
     target.write(data, SavedExport(digest(data)))
     return kept
 
@@ -95,9 +96,12 @@ class FilledCopy:
     @property
     def start(self) -> EarlierExports:
         """What to fill in: the copy where it has edits by hand, and otherwise the sheet."""
-        columns = self._target.last.columns if self._target.last else []
-        if self._in_place:
+        if self._in_place or not self._target.content:
             return EarlierExports()
+        columns = self._target.last.columns if self._target.last else []
+        if not self._target.last:
+            with suppress(GraderError):  # whatever it is, a copy of it is kept
+                columns = numbers_in(self.path, self._target.content)
         if self._is_edited and self._is_of_this_sheet:
             return EarlierExports(self._target.content, columns)
         return EarlierExports(None, columns)
@@ -108,9 +112,9 @@ class FilledCopy:
         if self._in_place:
             target.write(filled.data, SavedExport(""))
             return None
-        if self._is_edited and not self._is_of_this_sheet:
+        if self._is_edited and not self._is_of_this_sheet and target.content != filled.data:
             kept = target.keep_a_copy()
-        content = "" if self._is_edited and not kept else digest(filled.data)
+        content = "" if self._is_edited and self._is_of_this_sheet else digest(filled.data)
         note = SavedExport(content, self._sheet_digest, filled.columns)
         target.write(filled.data, note, like=self._sheet)
         return kept

@@ -64,6 +64,7 @@ def ids(listed):
         ("id,line_fit /20\n007,{}", "18"),
         ("id,Line fit (10 pts)\r\n007,{}\r\n", "9"),
         ("id,Score,Max score\n007,{},5\n", "4.5"),
+        ("id,Team,Score\n007,Owls,{}\n", "90"),
         ("id,Line fit\nOut of,40\n007,{}\n", "36"),
         (
             "Student,ID,Line Fit (8),Line Fit Final Score\n Points Possible,,5.00,\nA,007,{},\n",

@@ -82,6 +82,14 @@ def test_an_edited_copy_of_an_older_sheet_is_kept_beside_the_new_one(sheet):
     assert (text, kept.read_text()) == (SHEET.format(1, 3, "", 7, ""), edited)
 
 
+def test_a_copy_that_is_not_on_record_gives_its_numbers_to_empty_cells(sheet):
+    earlier = SHEET.format(1, "", "", 2, 9)
+    sheet.with_name("marks-filled.csv").write_text(earlier)
+    sheet.write_text(SHEET.format("", "", "", 7, ""))
+    text, kept = export(sheet, "two", graded("a", 3), held("b"))
+    assert (text, kept.read_text()) == (SHEET.format(1, 3, "", 7, ""), earlier)
+
+
 def test_an_instructors_own_file_is_never_written_over(course, sheet):
     own = course.root / "own.csv"
     own.write_text(BLANK)

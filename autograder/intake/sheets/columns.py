@@ -9,7 +9,7 @@ from autograder.assignment import Assignment
 from autograder.errors import GraderError
 from autograder.intake.names import folded, storable, words
 from autograder.intake.sheets.delimited import Delimited
-from autograder.intake.sheets.headings import role_of
+from autograder.intake.sheets.headings import Role, role_of
 from autograder.intake.sheets.numbers import NUMBER, read_number
 from autograder.intake.sheets.sheet import Sheet
 
@@ -114,7 +114,7 @@ def find_column(sheets: list[Sheet], assignment: Assignment, wanted: str | None)
         Column(sheet, index)
         for sheet in sheets
         for index, heading in enumerate(sheet.headings)
-        if heading and not role_of(heading)
+        if heading and role_of(heading) in (None, Role.GROUP)  # an assignment may be `Groups`
     ]
     found = _named(columns, wanted) if wanted else _titled(columns, assignment)
     if len(found) == 1:
@@ -156,7 +156,9 @@ def _titled(columns: list[Column], assignment: Assignment) -> list[Column]:
 
 def _only_score(columns: list[Column]) -> list[Column]:
     """A sheet for one assignment may just say `Score`. In a gradebook, that is the total."""
-    others = [c for c in columns if not re.match(r"(?i)section|group|comment|note|max", c.heading)]
+    others = [
+        c for c in columns if not re.match(r"(?i)section|group|team|comment|note|max", c.heading)
+    ]
     titles = [" ".join(column.title) for column in others]
     return others if titles in (["score"], ["grade"], ["mark"], ["points"]) else []
 

@@ -44,7 +44,7 @@ _HEADINGS = {
     Role.NAME: "(full|student|display)?name|vollständigername|nomcomplet|이름|성명|姓名|氏名",
     Role.FIRST_NAME: "(first|given|fore)names?|first|vorname|prénom|nombre",
     Role.LAST_NAME: "(last|family|sur)name|last|nachname|nom|apellidos?|성",
-    Role.GROUP: f"(project|lab)?({GROUP_WORDS}|조|组)(s|n|name|id|no|number)?",
+    Role.GROUP: f"(?!pairs)(project)?({GROUP_WORDS}|조|组)(s|n|name|id|no|number)?",
 }
 _ROLE = re.compile("|".join(f"(?P<{role.name}>{names})" for role, names in _HEADINGS.items()))
 _NUMBERED = re.compile(r"(\D{2,}?) ?([1-9]\d*)")
