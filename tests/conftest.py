@@ -12,7 +12,7 @@ from autograder.work import Work
 REPOSITORY = Path(__file__).parents[1]
 TINY = REPOSITORY / "tests" / "courses" / "tiny"
 
-collect_ignore = ["courses"]
+collect_ignore = ["courses", "boundary/sources"]
 
 # The same examples every time, however busy the machine is.
 settings.register_profile(

@@ -1,18 +1,28 @@
 """Values as short text for people, and as JSON data for comparing later."""
 
 import math
+import re
+import sys
+from collections import deque
 from functools import lru_cache
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.handles import Remote, RemoteCallable, kind_of
+from autograder.sandbox.wire.proxies import is_proxy, label, plain_contents
+from autograder.sandbox.wire.value_types import form_name
 
 _ITEMS = 12
 _DEPTH = 6
 _CHARACTERS = 700
 _OBSERVED_ITEMS = 200
+# Such a path differs from run to run, and means nothing to the student.
+_SCRATCH_FOLDER = re.compile(
+    r"(?:[A-Z]:)?[/\\][^\s'\"]*gradekit-(?:scratch-\w+/\d+|\w{8}\b)(?:[/\\]+gradekit-tmp-\w+)?"
+)
+# Their own text is short, and runs none of the student's code.
+_SPEAK_FOR_THEMSELVES = ("datetime.", "decimal.", "fractions.", "pathlib.", "uuid.", "pandas.")
 
 
 def show(value: Any, digits: int = 6) -> str:
@@ -41,7 +51,9 @@ def _show_whole(value: Any, digits: int) -> str:
 
 
 def printable(text: str) -> str:
-    """Half of a surrogate pair cannot be written to a file."""
+    """Make text fit to store and show: half of a surrogate pair cannot be written to a file."""
+    if "gradekit-" in text:
+        text = _SCRATCH_FOLDER.sub(".", text)
     return text.encode(errors="replace").decode()
 
 
@@ -50,6 +62,11 @@ def _show(value: Any, digits: int, depth: int) -> str:
         items = value[:_ITEMS].tolist()  # the usual case, which need not ask each item its type
         texts = [_number(x, digits) for x in items] if value.dtype.char == "d" else map(str, items)
         return "[" + ", ".join(texts) + ", ..." * (len(value) > _ITEMS) + "]"
+    value = plain_contents(value)
+    if is_table(value):
+        return _show_table(value, digits)
+    if isinstance(value, deque):
+        return f"deque({_show(list(islice(value, _ITEMS + 1)), digits, depth)})"
     if isinstance(value, np.ndarray | np.generic):
         corner: Any = (*[slice(_ITEMS + 1)] * value.ndim, ...)
         value = np.asarray(value)[corner].tolist() if value.ndim <= 3 else value
@@ -69,7 +86,25 @@ def _show(value: Any, digits: int, depth: int) -> str:
         return "<a huge number>"
     if value is None or isinstance(value, int | complex | range):
         return repr(value)
+    name = form_name(type(value)) or ""
+    if name.startswith(_SPEAK_FOR_THEMSELVES) and not hasattr(value, "__len__"):
+        return repr(value)[:_CHARACTERS]
     return f"<{name_kind(value)}>"
+
+
+def is_table(value: Any) -> bool:
+    """Say whether a value is a pandas Series or DataFrame. pandas need not be installed."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.Series | pandas.DataFrame)
+
+
+def _show_table(table: Any, digits: int) -> str:
+    def cell(value: Any) -> str:
+        return _show(value, digits, _DEPTH - 1)
+
+    corner = table.iloc[(slice(_ITEMS),) * table.ndim].astype(object).map(cell)
+    text = corner.rename(index=cell).to_string() if corner.size else "an empty table"
+    return text + f"\n(shape {table.shape})" * (corner.shape != table.shape or not corner.size)
 
 
 def _number(value: Any, digits: int) -> str:
@@ -86,14 +121,14 @@ def name_kind(value: Any) -> str:
     """What sort of thing a value is: "a generator", "a list"."""
     if value is None:
         return "None"
-    if isinstance(value, RemoteCallable) or (not isinstance(value, Remote) and callable(value)):
+    if callable(value):
         return "a function"
     if isinstance(value, np.random.Generator):
         return "a numpy Generator"
     if isinstance(value, np.ndarray):
         return f"an array of shape {value.shape}"
-    if isinstance(value, Remote):
-        kind = printable(kind_of(value))
+    if is_proxy(value):
+        kind = printable(label(value))
         return "a generator" if kind == "generator" else f"an object of type {kind}"
     kind = type(value).__name__
     return f"{'an' if kind[0] in 'aeiou' else 'a'} {'string' if kind == 'str' else kind}"
@@ -106,6 +141,10 @@ def observe(value: Any) -> Any:
 
 def _observe(value: Any, room: list[int]) -> Any:
     room[0] -= 1
+    value = plain_contents(value)
+    if is_table(value):
+        corner = value.iloc[(slice(_ITEMS),) * value.ndim]
+        value = [*(list(labels) for labels in corner.axes), corner.to_numpy().tolist()]
     if isinstance(value, np.ndarray | np.generic):
         if value.size > _OBSERVED_ITEMS:
             return [f"shape {value.shape}", _observe(value.ravel()[:_OBSERVED_ITEMS], room)]

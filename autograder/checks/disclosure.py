@@ -15,11 +15,12 @@ import pytest
 
 from autograder.checks.describe import name_kind, observe, printable, show
 from autograder.checks.expect import Mismatch
-from autograder.checks.run import Run
+from autograder.checks.run import Fault, Run, is_unsendable
 from autograder.results import CheckResult, Example, Place, TreeNode, Verdict
-from autograder.sandbox.exceptions import RemoteError
-from autograder.sandbox.handles import Remote, kind_of
-from autograder.sandbox.host import Call, Stopped
+from autograder.sandbox.equality import EqualsEverything
+from autograder.sandbox.link import Stopped
+from autograder.sandbox.oversight import Call, RemoteError
+from autograder.sandbox.wire.proxies import is_proxy, label
 
 _MAX_PRINTED = 1500
 _MAX_REASON = 500
@@ -27,7 +28,10 @@ _MAX_TREE_NODES = 63
 _MAX_STEPS = 8
 
 # What an unexpected value does to a check that passes on the reference.
-_BAD_VALUE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+_BAD_VALUE = (
+    *(ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError),
+    *(FileNotFoundError, IsADirectoryError, NotADirectoryError, EOFError, StopIteration, Warning),
+)
 _CAUSES = {
     "EOFError": "It waits for keyboard input, as `input()` does, and nobody is there to type.",
     "RecursionError": "It keeps calling itself and never stops (RecursionError).",
@@ -36,14 +40,12 @@ _CAUSES = {
 }
 
 
-class Fault(Exception):
-    """A fault of ours or of a test. The grade is held, and the message is for staff."""
-
-
 def disclose(
-    run: Run, locate: Callable[[tuple[int, int] | None], Place | None], names: dict[Any, list[str]]
+    run: Run, locate: Callable[[tuple[int, int] | None], Place | None], names: dict[int, list[str]]
 ) -> CheckResult:
-    """`names` has each exercise's handle with its parameters' names."""
+    """Turn a run into its result. `names` has each exercise's parameters, by its proxy's id."""
+    if run.refusal:
+        raise Fault(cannot_cross(run, run.refusal))
     check, error = run.check, run.error
     verdict, reason = _verdict(run)
     changed = next((call for call in run.calls if call.changed), None)
@@ -73,36 +75,43 @@ def disclose(
     )
 
 
+def cannot_cross(run: Run, what: str) -> str:
+    """Tell staff why a check has no verdict. `what` ends the sentence "The check ..."."""
+    return f"{run.check.label} cannot be judged across the sandbox: the check {what}."
+
+
 def _verdict(run: Run) -> tuple[Verdict, str]:
     match error := run.error:
         case None:
             return Verdict.PASSED, ""
         case Stopped():
             return error.verdict, error.reason
-        case RemoteError() if type(error).__name__ == "CodecError":
-            return Verdict.WRONG, "The result is too large, too deeply nested, or contains itself."
+        case RemoteError() if is_unsendable(error):
+            return Verdict.WRONG, "The result is too large, or too deeply nested."
         case RemoteError():
             return Verdict.ERROR, _CAUSES.get(error.builtin, f"It raised {error.builtin}.")
         case Mismatch():
             return Verdict.WRONG, error.kind
+        case EqualsEverything():
+            return Verdict.WRONG, str(error)
         case AssertionError() | pytest.fail.Exception():
             return Verdict.WRONG, "The result is not right."
-        case _ if isinstance(error, _BAD_VALUE) and run.calls:
+        case _ if isinstance(error, _BAD_VALUE) and run.reached_student:
             return Verdict.WRONG, "The result is not of the kind that the handout asks for."
     trace = "".join(traceback.format_exception(error, limit=-3))
-    raise Fault(f"{run.check.item.path.name}, {run.check.item.name} broke:\n{trace}")
+    raise Fault(f"{run.check.label} broke:\n{trace}")
 
 
-def _public_reason(run: Run, changed: Call | None, names: dict[Any, list[str]]) -> str | None:
+def _public_reason(run: Run, changed: Call | None, names: dict[int, list[str]]) -> str | None:
     match error := run.error:
         case None if changed:
             key = next(iter(changed.changed))
-            name = _parameter(key, names.get(changed.args[0], []))
+            name = _parameter(key, names.get(id(changed.args[0]), []))
             return f"It changes its argument `{name}`, which belongs to its caller."
-        case RemoteError() if error.builtin in _CAUSES or type(error).__name__ == "CodecError":
+        case RemoteError() if error.builtin in _CAUSES or is_unsendable(error):
             return None
         case RemoteError():
-            return f"It raised {type(error).__name__}" + (f": {error}" if str(error) else ".")
+            return f"It raised {error.name}" + (f": {error}" if str(error) else ".")
         case Mismatch():
             return str(error)
         case pytest.fail.Exception():
@@ -111,7 +120,9 @@ def _public_reason(run: Run, changed: Call | None, names: dict[Any, list[str]]) 
         case AssertionError():
             first = str(error).strip().split("\n")[0]
             return re.sub(r"^assert (.*)", r"This should hold, but does not: `\1`", first)
-        case _ if isinstance(error, _BAD_VALUE):
+        case FileNotFoundError():
+            return f"The check looks for the file {error.filename}, which is not there."
+        case _ if isinstance(error, _BAD_VALUE) and run.calls:
             return f"The check cannot use the result, which is {name_kind(run.calls[-1].value)}."
     return None
 
@@ -122,21 +133,23 @@ def _parameter(key: object, names: list[str]) -> str:
     return printable(str(key)[:40])
 
 
-def _example(run: Run, changed: Call | None, names: dict[Any, list[str]]) -> Example | None:
+def _example(run: Run, changed: Call | None, names: dict[int, list[str]]) -> Example | None:
     calls = [call for call in run.calls if call.operation == "call"]
     if not calls:
         return None
     call = changed or calls[-1]
     function, *args = call.args
     given: dict[Any, Any] = {**dict(enumerate(args)), **call.kwargs}
-    if function in names:
-        arguments = {_parameter(key, names[function]): show(value) for key, value in given.items()}
+    if id(function) in names:
+        arguments = {
+            _parameter(key, names[id(function)]): show(value) for key, value in given.items()
+        }
         example = partial(Example, f"{_callee(function)}({', '.join(arguments)})", arguments)
     else:  # a method: its result depends on the calls before it
         example = partial(Example, "\n".join(map(_written_out, calls[-_MAX_STEPS:])), {})
     if changed:
         key, new = next(iter(changed.changed.items()))
-        what = f"{_parameter(key, names.get(function, []))} after the call"
+        what = f"{_parameter(key, names.get(id(function), []))} after the call"
         return example(what, expected=show(given.get(key)), actual=show(new))
     if isinstance(run.error, Mismatch):
         compared = run.error.comparison
@@ -153,7 +166,7 @@ def _example(run: Run, changed: Call | None, names: dict[Any, list[str]]) -> Exa
 
 
 def _callee(function: object) -> str:
-    return printable(kind_of(function)) if isinstance(function, Remote) else "function"
+    return printable(label(function)) if is_proxy(function) else "function"
 
 
 def _written_out(call: Call) -> str:

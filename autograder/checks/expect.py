@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autograder.checks.describe import name_kind, show
+from autograder.checks import tables
+from autograder.checks.describe import is_table, name_kind, show
 from autograder.results import Curves, TreeNode
-from autograder.sandbox.handles import Remote
 
-__all__ = ["TreeNode", "array", "close", "equal", "integer", "number", "sequence", "that"]
+__all__ = ["TreeNode", "array", "close", "equal", "integer", "number", "sequence", "table", "that"]
 
 _WRONG_VALUE = "The result is not right."
 
@@ -66,17 +66,21 @@ def close(
     what: str = "",
     over: tuple[str, ArrayLike] | None = None,
 ) -> None:
-    """Numbers are within `atol + rtol * |expected|`.
+    """Numbers are within `atol + rtol * |expected|`, and are nan where nan is expected.
 
+    Two Series or DataFrames are compared as `table` does, with their labels.
     `over=("z", z)` draws the student's curve over the right one, against those x values.
     """
+    if is_table(expected) and is_table(actual):
+        table(actual, expected, rtol=rtol, atol=atol, what=what)
+        return
     wanted = np.asarray(expected, dtype=float)
     with _Compared(what, actual, expected):
         got = array(actual, wanted.shape, what=what)
         with np.errstate(all="ignore"):
             near = np.abs(got - wanted) <= atol + rtol * np.abs(wanted)
         right = (near & np.isfinite(wanted)) | (got == wanted)
-        if not right.all():
+        if not right.all() and not (right := right | (np.isnan(got) & np.isnan(wanted))).all():
             mismatch = _wrong_values(got, wanted, right, what)
             if over:
                 x = np.asarray(over[1], dtype=float).ravel().tolist()
@@ -86,19 +90,45 @@ def close(
 
 def equal(actual: Any, expected: Any, *, what: str = "") -> None:
     """Values are exactly equal: as numbers if either is numpy's, and otherwise by Python's `==`."""
-    numpy = np.ndarray | np.generic
-    if (isinstance(actual, numpy) or isinstance(expected, numpy)) and is_numeric(expected):
+    if is_table(expected) and (is_table(actual) or not is_numeric(expected)):
+        table(actual, expected, rtol=0, atol=0, what=what)
+        return
+    if (_is_array(actual) or _is_array(expected)) and is_numeric(expected):
         close(actual, expected, rtol=0, atol=0, what=what)
         return
     with _Compared(what, actual, expected):
-        if isinstance(actual, Remote) != isinstance(expected, Remote) or (
-            actual is None and expected is not None
-        ):
+        if actual is None and expected is not None:
             raise _wrong_type(actual, name_kind(expected), what)
         if _plain(actual) != _plain(expected):
-            if type(actual) is not type(expected) and not is_numeric(actual):
+            if not isinstance(actual, type(expected)) and not is_numeric(actual):
                 raise _wrong_type(actual, name_kind(expected), what)
             raise Mismatch(f"{_subject(what)} is not right.", _WRONG_VALUE, [what, actual])
+
+
+def table(
+    actual: Any,
+    expected: Any,
+    *,
+    row_order: bool = True,
+    column_order: bool = True,
+    rtol: float = 1e-6,
+    atol: float = 1e-9,
+    what: str = "",
+) -> None:
+    """A Series or DataFrame has the expected labels, and the expected value under each.
+
+    With `row_order=False` or `column_order=False`, the labels may come in any order. Numbers are
+    compared as by `close`, whatever their type, and one missing value matches another.
+    """
+    if not is_table(expected):
+        raise TypeError("`expect.table` takes a Series or a DataFrame as the expected value")
+    with _Compared(what, actual, expected):
+        if not is_table(actual) or actual.ndim != expected.ndim:
+            raise _wrong_type(actual, name_kind(expected), what)
+        if found := tables.first_difference(
+            actual, expected, (row_order, column_order), rtol, atol
+        ):
+            raise Mismatch(f"{_subject(what)} {found.detail}.", found.kind, [what, actual])
 
 
 def array(actual: Any, shape: tuple[int | None, ...], *, what: str = "") -> NDArray[np.float64]:
@@ -138,6 +168,8 @@ def integer(actual: Any, *, what: str = "") -> int:
 def sequence(actual: Any, length: int | None = None, *, what: str = "") -> list[Any]:
     """The items of a list, tuple or array, such as a returned pair or a list of models."""
     wanted = "a list or tuple" + ("" if length is None else f" of {length} items")
+    if _is_array(actual):
+        actual = np.asarray(actual)
     if not (isinstance(actual, list | tuple) or (isinstance(actual, np.ndarray) and actual.ndim)):
         raise _wrong_type(actual, wanted, what)
     if length not in (None, len(actual)):
@@ -161,8 +193,14 @@ def _subject(what: str) -> str:
     return f"The value for {what}" if what else "The result"
 
 
+def _is_array(value: Any) -> bool:
+    """An array, or anything that can be one, such as a Series or a tensor."""
+    return hasattr(type(value), "__array__")
+
+
 def is_numeric(value: Any) -> bool:
-    if isinstance(value, np.ndarray | np.generic):
+    """Say whether a value is a real number, or a regular array of them in any container."""
+    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind != "O":
         return value.dtype.kind in "biuf"
 
     def only_numbers(item: Any) -> bool:
@@ -170,9 +208,14 @@ def is_numeric(value: Any) -> bool:
             return all(map(only_numbers, item))
         if isinstance(item, range):
             return not item[10**6 :]
-        if isinstance(item, np.ndarray | np.generic):
-            return item.dtype.kind in "biuf"
-        return isinstance(item, int | float)
+        if isinstance(item, int | float):
+            return True
+        if not _is_array(item):
+            return False
+        array = np.asarray(item)
+        return (
+            only_numbers(array.tolist()) if array.dtype.kind == "O" else array.dtype.kind in "biuf"
+        )
 
     if not only_numbers(value):
         return False
@@ -184,8 +227,9 @@ def is_numeric(value: Any) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
+    if _is_array(value):
+        array = np.asarray(value)
+        return _plain(array.tolist()) if array.dtype.kind == "O" else array.tolist()
     if isinstance(value, list | tuple):
         return (list if isinstance(value, list) else tuple)(map(_plain, value))
     if isinstance(value, dict):

@@ -1,94 +1,168 @@
 """Runs one check against a guest, and keeps all that happened. None of it is yet fit to show."""
 
-import copy
-import sys
+import re
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pytest
 
 from autograder.assignment import Exercise
+from autograder.checks import plugin
+from autograder.checks.baseline import Baseline
+from autograder.checks.check import Check, TeardownError, end_fixtures
 from autograder.checks.expect import Comparison, comparisons
-from autograder.checks.suite import Check
-from autograder.sandbox.host import Call, Host
+from autograder.checks.plugin import Ending
+from autograder.checks.student import Student
+from autograder.checks.surroundings import Surroundings
+from autograder.sandbox import restraint
+from autograder.sandbox.changes import Journal
+from autograder.sandbox.host import Host
+from autograder.sandbox.link import Budget, Stopped
+from autograder.sandbox.oversight import Call, Oversight, Refused, RemoteError
+
+_UNPICKLES = re.compile(rb"pickle|joblib|dill|shelve|torch\.load")
+_LARGE_MESSAGE_BYTES = 1 << 18
+_TEARDOWN_SECONDS = 5
+_SAY_NOTHING = ("__repr__", "__hash__", "__eq__", "__ne__", "__exit__")
+
+
+class Fault(Exception):
+    """A fault of ours or of a test. The grade is held, and the message is for staff."""
 
 
 @dataclass
 class Run:
+    """All that happened in one run of a check."""
+
     check: Check
     calls: list[Call] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
-    error: BaseException | None = None
+    error: BaseException | None = None  # a `RemoteError` if it was the student's code's
+    skip_reason: str = ""
+    reached_student: bool = False
+    # Each ends the sentence "The check ...", and is for staff.
+    refusal: str = ""  # why there is no verdict
+    doubt: str = ""  # why this failure might have been a pass in plain Python
+    baseline: Baseline = field(default_factory=Baseline)  # if this is the reference's run
 
     @property
     def skipped(self) -> bool:
-        return isinstance(self.error, pytest.skip.Exception)
+        """Whether it was skipped, or failed as it was expected to."""
+        return bool(self.skip_reason)
 
     @property
     def printed(self) -> str:
+        """What the student's code printed."""
         return "".join(call.stdout + call.stderr for call in self.calls)
 
 
-class Student:
-    """The `student` fixture: its attributes are those of the student's module."""
+class Subject:
+    """The student's code in one guest, as the checks meet it."""
 
-    def __init__(self, host: Host, names: dict[str, Any]) -> None:
-        self.__host = host
-        vars(self).update(names)  # what has been looked up in this guest
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.student = Student(host, {})
+        self._surroundings = Surroundings(host)
+        self._session: pytest.Session | None = None  # if any of its fixtures may be set up
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self.__host.request("get", (name,), {})
+    def offer(self, functions: dict[str, Any]) -> None:
+        """Have the checks find these under the exercises' names."""
+        self.student = Student(self.host, functions)
+
+    def run(self, check: Check, exercise: Exercise, seed: str, baseline: Baseline) -> Run:
+        """Run one check. `baseline` is what it did with the reference."""
+        if check.needs_pytest:
+            self._session = check.item.session
+        with self.recording(check, exercise, baseline) as run:
+            try:
+                ending = check.run(self.student, seed)
+            except TeardownError as error:
+                _blame_teardown(error, self.host)
+                ending = check.run(self.student, seed)
+            self.conclude(run, ending, baseline)
+        return run
+
+    @contextmanager
+    def recording(self, check: Check, exercise: Exercise, baseline: Baseline) -> Iterator[Run]:
+        """Watch the guest while the body runs a check. The body ends with `conclude`."""
+        host, surroundings, run, item = self.host, self._surroundings, Run(check), check.item
+
+        def observe(call: Call) -> None:
+            run.reached_student = True
+            is_aside = call.operation == "special" and call.args[1] in _SAY_NOTHING
+            if call.operation in ("call", "getattr", "special") and not is_aside:
+                run.calls.append(call)
+
+        host.largest_message = 0
+        host.oversight = Oversight(
+            surroundings.mirror,
+            observe,
+            surroundings.hear,
+            protects_arguments=not exercise.changes_arguments,
+            may_show_values=check.public or baseline.shows_values,
+        )
+        if _may_unpickle(item.path):
+            restraint.refuse_pickles_from(host.folder)
+        hears_logs = bool(item.cls) or "caplog" in item.fixturenames
+        token = comparisons.set(run.comparisons)
+        try:
+            with surroundings.of_check(item.config.stash[plugin.PATCHES], hears_logs=hears_logs):
+                yield run
+        finally:
+            comparisons.reset(token)
+            host.oversight = Oversight()
+            host.table.is_ending = not check.has_lasting_fixtures
+
+    def conclude(self, run: Run, ending: Ending, baseline: Baseline) -> None:
+        """Complete a run from how pytest says that the check ended."""
+        host, oversight = self.host, self.host.oversight
+        run.error = host.stopped or host.account_of(ending.error) or ending.error
+        run.skip_reason = ending.skip_reason if ending.skipped and not host.stopped else ""
+        run.refusal = str(ending.error) if isinstance(ending.error, Refused) else oversight.refusal
+        run.doubt = oversight.doubt if run.error is not None and not host.stopped else ""
+        if is_unsendable(run.error) and baseline.has_large_results:
+            run.doubt = f"gets a result that {run.error}, and the reference's is large too"
+        is_large = host.largest_message > _LARGE_MESSAGE_BYTES
+        run.baseline = Baseline(run.skipped, oversight.showed_values, is_large)
+
+    def keep_changes(self, keep: bool) -> None:
+        """Keep or undo what the student's code has changed in the checks' own data so far."""
+        if not keep:
+            self.host.changes.undo()
+        self.host.changes = Journal()
+
+    def close(self) -> None:
+        """End the fixtures that hold this guest's objects, and then the guest."""
+        session, self._session = self._session, None
+        try:
+            if session and session.config.stash.get(plugin.STUDENT, None) is self.student:
+                self.host.meter.budget = Budget(_TEARDOWN_SECONDS)
+                end_fixtures(session)
+        except TeardownError as error:
+            _blame_teardown(error, self.host)
+        finally:
+            self.host.close()
 
 
-def run_check(check: Check, exercise: Exercise, host: Host, student: Student, seed: str) -> Run:
-    with recording(check, exercise, host) as run:
-        check.run(student, seed)
-    return run
+def is_unsendable(error: BaseException | None) -> bool:
+    """Say whether an error is a guest's word that its result cannot cross."""
+    return isinstance(error, RemoteError) and error.name == "CodecError"
 
 
-@contextmanager
-def recording(check: Check, exercise: Exercise, host: Host) -> Iterator[Run]:
-    """What the body raises becomes the run's `error`."""
-    run = Run(check)
-
-    def observe(call: Call) -> None:
-        if call.operation != "get":
-            run.calls.append(call)
-        if check.reads_output:
-            sys.stdout.write(call.stdout)
-            sys.stderr.write(call.stderr)
-        if exercise.changes_arguments:
-            _copy_back(call)
-
-    host.observe = observe
-    token = comparisons.set(run.comparisons)
-    try:
-        yield run
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:
-        run.error = error
-    finally:
-        comparisons.reset(token)
-    run.error = host.stopped or run.error
+def _blame_teardown(error: TeardownError, host: Host) -> None:
+    """If the guest has crashed, that has been charged already."""
+    cause = error.__cause__
+    assert cause is not None
+    if not host.stopped and not isinstance(cause, Stopped):
+        trace = "".join(traceback.format_exception(host.account_of(cause) or cause, limit=-2))
+        raise Fault(f"A fixture that several checks share failed as it was ended:\n{trace}")
 
 
-def _copy_back(call: Call) -> None:
-    """Change the check's own arguments as the student changed their copies."""
-    args, kwargs, changed = list(call.args), dict(call.kwargs), call.changed
-    for key, new in changed.items():
-        holder: Any = args if isinstance(key, int) else kwargs
-        at = key + 1 if isinstance(key, int) else key
-        target = holder[at]
-        holder[at] = copy.deepcopy(target)  # the example shows what went in
-        if isinstance(target, list | np.ndarray):
-            target[:] = new
-        elif isinstance(target, dict | set):
-            target.clear()
-            target.update(new)
-    call.args, call.kwargs, call.changed = tuple(args), kwargs, {}
+@cache
+def _may_unpickle(suite: Path) -> bool:
+    return bool(_UNPICKLES.search(suite.read_bytes()))

@@ -16,7 +16,7 @@ from autograder.intake.entries import DiskEntry, Unreadable
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import may_hold_work
 from autograder.portability.runtime import Runtime
-from autograder.sandbox.host import Link
+from autograder.sandbox.link import Link
 from autograder.submission import HandedFile, HandIn, Origin
 from autograder.work import Work
 

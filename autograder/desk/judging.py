@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autograder.checks.suite import Check
+from autograder.checks.check import Check
 from autograder.desk.folder import Folder
 from autograder.desk.preview import Preview
 from autograder.errors import GraderError

@@ -1,28 +1,44 @@
 """Lets plain `pytest` run a release's public checks. Its conftest.py registers this."""
 
 from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import pytest
 
 from autograder.checks import plugin
-from autograder.checks.disclosure import Fault, disclose
-from autograder.checks.run import Student, recording
-from autograder.checks.suite import Check, as_check
+from autograder.checks.baseline import Baseline
+from autograder.checks.check import Check, TeardownError, as_check, end_fixtures
+from autograder.checks.disclosure import disclose
+from autograder.checks.plugin import Ending
+from autograder.checks.run import Fault, Run
 from autograder.desk import text
 from autograder.desk.folder import Folder
+from autograder.desk.preview import Preview, version_notice
 from autograder.errors import GraderError
-from autograder.grading.loading import Guests, Loaded
+from autograder.grading.loading import Facilities, Guests, Loaded
+from autograder.grading.rivals import best_work
 from autograder.intake.program import Program
 from autograder.results import Verdict
-from autograder.sandbox.host import Budget
+from autograder.sandbox.link import Budget
 from autograder.sandbox.spawned import Spawner
+from autograder.work import Work
 
-_LOADED = pytest.StashKey[tuple[Check, Loaded]]()
+
+@dataclass(frozen=True)
+class _Running:
+    loaded: Loaded
+    run: Run
+    ending: Ending
+
+
+_RUNNING = pytest.StashKey[_Running]()
 
 
 def register(config: pytest.Config, path: Path) -> None:
+    """Have this pytest run check the work in the release at `path`."""
     config.pluginmanager.register(plugin)
     config.pluginmanager.register(_PublicChecks(Folder.open(path)))
 
@@ -33,55 +49,92 @@ class _PublicChecks:
         self._endless: set[str] = set()
 
     @cached_property
+    def _facilities(self) -> Facilities:
+        return self._folder.facilities(Spawner(self._folder.assignment.preload).start)
+
+    @cached_property
+    def _preview(self) -> Preview:
+        return Preview(self._folder, self._best_work())
+
+    @cached_property
     def _program(self) -> Program:
-        return Program(self._folder.work(), self._folder.assignment.exercises)
+        return Program(self._preview.work, self._folder.assignment.exercises)
 
     @cached_property
     def _guests(self) -> Guests:
-        spawner = Spawner(self._folder.assignment.preload)
-        return Guests(self._folder.facilities(spawner.start), self._program)
+        return Guests(self._facilities, self._program)
+
+    def _best_work(self) -> Work:
+        # pytest would report each run of a check that needs it, so only the others choose.
+        checks = [self._check(item) for item in self._items if item.get_closest_marker("exercise")]
+        quiet = [check for check in checks if not check.needs_pytest]
+        return best_work(self._folder.work(), self._facilities, quiet)
+
+    def _check(self, item: pytest.Item) -> Check:
+        return as_check(item, self._folder.assignment, self._folder.suite)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        self._items = list(items)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         if not item.get_closest_marker("exercise"):
-            return  # a test of the student's own
+            return (yield)  # a test of the student's own
         try:
-            check = as_check(item, self._folder.assignment, self._folder.suite)
-            loaded = self._guests.get()
+            check, loaded = self._check(item), self._guests.get()
         except (Fault, GraderError) as error:
             pytest.exit(str(error), returncode=1)
-        item.stash[_LOADED] = check, loaded
-        item.stash[plugin.STUDENT] = Student(loaded.host, loaded.functions)
+        assignment, subject = self._folder.assignment, loaded.subject
+        if item.config.stash.get(plugin.STUDENT, None) is not subject.student:
+            with suppress(TeardownError):  # they hold the objects of a guest that has crashed
+                end_fixtures(item.session)
+        item.config.stash[plugin.STUDENT] = subject.student
+        item.stash[plugin.ENDING] = ending = Ending()
+        loaded.host.meter.budget = Budget(assignment.seconds)
+        with subject.recording(check, assignment.exercises[check.exercise], Baseline()) as run:
+            item.stash[_RUNNING] = _Running(loaded, run, ending)
+            return (yield)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> None:
-        if _LOADED not in pyfuncitem.stash:
+    def pytest_runtest_call(self, item: pytest.Item) -> None:
+        if _RUNNING not in item.stash:
             return
-        check, loaded = pyfuncitem.stash[_LOADED]
-        if check.exercise not in loaded.functions:
-            pytest.fail(f"`{check.exercise}` is not written yet.", pytrace=False)
-        if endless := self._endless & self._program.reach([check.exercise]):
+        running = item.stash[_RUNNING]
+        exercise = running.run.check.exercise
+        if exercise not in running.loaded.functions:
+            pytest.fail(f"`{exercise}` is not written yet.", pytrace=False)
+        if endless := self._endless & self._program.reach([exercise]):
             pytest.fail(f"Not run, because `{min(endless)}` never finishes.", pytrace=False)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        if _LOADED not in item.stash:
-            return (yield)
-        check, loaded = item.stash[_LOADED]
-        assignment = self._folder.assignment
-        loaded.host.budget = Budget(assignment.seconds)
-        with recording(check, assignment.exercises[check.exercise], loaded.host) as run:
-            yield
-        if run.error and run.skipped:
-            raise run.error
-        result = disclose(run, self._program.place, loaded.parameters)
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if _RUNNING in item.stash and (report.failed or (report.passed and report.when == "call")):
+            try:
+                says = self._problem(item.stash[_RUNNING])
+            except Fault as fault:
+                says = str(fault)
+            if says:
+                report.outcome, report.longrepr = "failed", says
+        return report
+
+    def _problem(self, running: _Running) -> str:
+        loaded, run = running.loaded, running.run
+        loaded.subject.conclude(run, running.ending, Baseline())
+        result = self._preview.restored_check(disclose(run, self._program.place, loaded.parameters))
         if result.verdict in (Verdict.TIMEOUT, Verdict.MEMORY):
-            self._endless.add(check.exercise)
-        if not result.ok:
-            pytest.fail(text.explain_check(result) if run.calls else result.reason, pytrace=False)
-        return None
+            self._endless.add(run.check.exercise)
+        if result.ok:
+            return ""
+        return text.explain_check(result) if run.calls else result.reason
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        notes = self._preview.notes if "_preview" in vars(self) else []
+        if noted := text.noted(*notes, version_notice(self._folder)):
+            terminalreporter.write_line(noted)
         terminalreporter.write_line(f"{text.NOT_THE_GRADE} `python check.py` explains more.")
 
     def pytest_unconfigure(self) -> None:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from autograder.checks.suite import Check, with_checks
+from autograder.checks.check import Check
+from autograder.checks.suite import with_checks
 from autograder.desk import text
 from autograder.desk.folder import Folder
 from autograder.desk.handin import write_zip

@@ -1,17 +1,18 @@
 """Tries one exercise's checks: on the student's own code, and with stand-ins where that is fair."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.assignment import Exercise
-from autograder.checks.disclosure import Fault, disclose
-from autograder.checks.run import Run, Student, run_check
-from autograder.checks.suite import Check
+from autograder.checks.baseline import Baseline
+from autograder.checks.check import Check
+from autograder.checks.disclosure import cannot_cross, disclose
+from autograder.checks.run import Fault, Run, Subject
 from autograder.grading import scoring
 from autograder.grading.loading import Facilities, Guests
 from autograder.intake.program import Program
-from autograder.results import CheckResult, Verdict
-from autograder.sandbox.guest import MAX_PRINTED
-from autograder.sandbox.host import Budget, Stopped
+from autograder.results import CheckResult, Doubt, Verdict
+from autograder.sandbox.link import Budget, Stopped
+from autograder.sandbox.output import MAX_PRINTED
 
 OWN_CODE: frozenset[str] = frozenset()
 # One call's share of the budget, when it goes through a function already seen to loop for ever.
@@ -25,6 +26,7 @@ class Attempt:
     runs: list[Run] = field(default_factory=list)
     results: list[CheckResult] = field(default_factory=list)
     relied_on: set[str] = field(default_factory=set)
+    skipped: list[Run] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
@@ -51,9 +53,47 @@ class Examiner:
         self._runaway: set[str] = set()
         self._looping: set[str] = set()
         self._noisy: set[str] = set()
+        self._used: set[Subject] = set()
+        self.doubts: list[Doubt] = []
 
     def best(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> Attempt:
-        """`failed` holds the exercises so far that did not earn full marks in this suite."""
+        """Give the fairest attempt at an exercise's checks, which are all public or all hidden.
+
+        `failed` holds the exercises so far that did not earn full marks in this suite.
+        """
+        attempt = self._fairest(exercise, checks, failed)
+        if not checks[0].public:
+            self.doubts += self._doubts(exercise, attempt)
+            _keep_one_place(attempt.results)
+        return attempt
+
+    def _doubts(self, exercise: Exercise, attempt: Attempt) -> list[Doubt]:
+        """A verdict that may not be plain pytest's matters only if its part hangs on it."""
+        failures = [run for run in attempt.runs if run.error is not None]
+        lost = {run.check.part for run in failures if not run.doubt}
+        unsure = [(run, cannot_cross(run, run.doubt)) for run in failures if run.doubt]
+        for run in attempt.skipped:
+            is_alone = all(result.part != run.check.part for result in attempt.results)
+            if is_alone or not self._baseline(run.check).is_skipped:
+                why = f"{run.check.label} was skipped for this work ({run.skip_reason[:200]})."
+                if is_alone:
+                    raise Fault(f"{why} No other hidden check decides those points.")
+                unsure.append((run, why))
+        name = self._facilities.assignment.name
+        return [
+            Doubt(
+                f"The grader could not be sure of its verdict on `{exercise.name}`.",
+                f"{why} Change the check and grade again, or mark it by hand: `grader adjust "
+                f"{name} STUDENT --exercise {exercise.name} --score POINTS --reason WHY`.",
+            )
+            for run, why in unsure
+            if run.check.part not in lost
+        ][:1]
+
+    def _baseline(self, check: Check) -> Baseline:
+        return self._facilities.baselines.get(check.item.nodeid, Baseline())
+
+    def _fairest(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> Attempt:
         needs = self._facilities.assignment.prerequisites(exercise.name)
         needs &= self._facilities.reference.keys()
         broken = frozenset(needs & (failed | self._runaway))
@@ -126,25 +166,36 @@ class Examiner:
                 crashes[check.part] = run.error
                 if run.error.verdict in _RUNAWAY:
                     self._stops[key] = run.error
-        if not all(check.public for check in checks) and not attempt.results:
-            raise Fault(f"Every hidden check of `{exercise.name}` was skipped.")
+        # What wrong work did to the suite's own data must not cost a retry, or another exercise.
+        for subject in self._used:
+            subject.keep_changes(attempt.ok)
+        self._used.clear()
         return attempt
 
     def _run(self, exercise: Exercise, check: Check, attempt: Attempt, budget: Budget) -> Run:
         loaded = self._guests.get(attempt.stand_ins)
-        loaded.host.budget = budget
+        loaded.host.meter.budget = budget
         loaded.served.clear()
-        student = Student(loaded.host, loaded.functions)
-        run = run_check(check, exercise, loaded.host, student, self._seed)
+        self._used.add(loaded.subject)
+        run = loaded.subject.run(check, exercise, self._seed, self._baseline(check))
         attempt.relied_on |= loaded.served
         if loaded.served_at_load:
             attempt.relied_on |= loaded.served_at_load & self._program.reach([exercise.name])
         if len(run.printed) >= MAX_PRINTED:
             self._noisy.add(exercise.name)
-        if not run.skipped:
+        if run.skipped:
+            attempt.skipped.append(run)
+        else:
             attempt.runs.append(run)
             attempt.results.append(disclose(run, self._program.place, loaded.parameters))
         return run
+
+
+def _keep_one_place(results: list[CheckResult]) -> None:
+    """The student's code chooses where it raises, so each further place would tell more."""
+    placed = [at for at, result in enumerate(results) if result.place]
+    for at in placed[1:]:
+        results[at] = replace(results[at], place=None)
 
 
 def _not_run(check: Check, stop: Stopped) -> CheckResult:

@@ -31,9 +31,10 @@ class ClusterPool:
     """Dask gives a dead worker's submissions to another."""
 
     def __init__(self, address: str, course: Course, setup: Setup) -> None:
-        files = suite_files(course, course.assignment(setup.name))
-        manifest = course.files(setup.name).manifest
-        files[manifest.relative_to(course.root).as_posix()] = manifest.read_bytes()
+        assignment, sources = course.assignment(setup.name), course.files(setup.name)
+        files = suite_files(course, assignment)
+        for path in (sources.manifest, *(sources.public / name for name in assignment.files)):
+            files[path.relative_to(course.root).as_posix()] = path.read_bytes()
         self._address, self._run = address, secrets.token_hex(8)
         self._parcel = msgspec.msgpack.encode(cluster_node.Parcel(setup, files))
         for log in ("distributed", "distributed.client"):  # Failures get a message of ours.

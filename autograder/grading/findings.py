@@ -14,6 +14,7 @@ from autograder.checks.describe import printable
 from autograder.checks.expect import Mismatch
 from autograder.checks.run import Run
 from autograder.results import Diagnosis
+from autograder.sandbox.wire.proxies import is_proxy
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class _Pair:
     rows: dict[str, int]  # the length of each argument that has one
 
 
-def general_finding(runs: list[Run], parameters: dict[Any, list[str]]) -> Diagnosis | None:
+def general_finding(runs: list[Run], parameters: dict[int, list[str]]) -> Diagnosis | None:
     failing = [run for run in runs if run.error]
     if not failing:
         if not any(call.changed for run in runs for call in run.calls):
@@ -56,18 +57,20 @@ def general_finding(runs: list[Run], parameters: dict[Any, list[str]]) -> Diagno
     return None
 
 
-def _pairs(runs: list[Run], what: str, parameters: dict[Any, list[str]]) -> list[_Pair]:
+def _pairs(runs: list[Run], what: str, parameters: dict[int, list[str]]) -> list[_Pair]:
     pairs = []
     for run in runs:
         rows = {}
         for call in run.calls[-1:]:
-            for name, value in zip(parameters.get(call.args[0], []), call.args[1:], strict=False):
-                if isinstance(value, list | str) or (isinstance(value, np.ndarray) and value.ndim):
+            for name, value in zip(
+                parameters.get(id(call.args[0]), []), call.args[1:], strict=False
+            ):
+                if type(value) in (list, str) or (isinstance(value, np.ndarray) and value.ndim):
                     rows[printable(name)] = len(value)
         for comparison in run.comparisons:
             if comparison.what == what:
                 values = comparison.actual, comparison.expected
-                if not all(map(expect.is_numeric, values)):
+                if any(map(is_proxy, values)) or not all(map(expect.is_numeric, values)):
                     return []
                 got, wanted = (np.asarray(value, dtype=float) for value in values)
                 pairs.append(

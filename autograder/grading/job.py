@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from autograder.checks.baseline import Baseline
 from autograder.course import Course
 from autograder.grading.diagnosis import KnownMistake
 from autograder.work import Work
@@ -41,6 +42,7 @@ class Calibration:
 
     known: list[KnownMistake] = field(default_factory=list)
     fault: str | None = None
+    baselines: dict[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 from autograder.assignment import Exercise
-from autograder.checks.disclosure import Fault
+from autograder.checks.check import Check
 from autograder.checks.plugin import PUBLIC_SEED
-from autograder.checks.suite import Check
+from autograder.checks.run import Fault
 from autograder.grading import scoring
 from autograder.grading.attempts import Attempt, Examiner
 from autograder.grading.causes import shared_cause
@@ -53,7 +53,7 @@ def judge(
     doubts = environment_doubts(
         tidied.work, facilities, scored.program, scored.skipped, judgement.exercises, rejudge
     )
-    return replace(judgement, doubts=doubts)
+    return replace(judgement, doubts=judgement.doubts + doubts)
 
 
 def _score(
@@ -101,7 +101,8 @@ def _score(
         results[index] = replace(
             result, shared_cause=cause.says, caused_by=cause.exercises, diagnosis=diagnosis
         )
-    return _Scored(Judgement(results, guests.repairs(first)), program, first.failed)
+    judgement = Judgement(results, guests.repairs(first), doubts=examiner.doubts)
+    return _Scored(judgement, program, first.failed)
 
 
 def _examine(

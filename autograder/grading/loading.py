@@ -2,18 +2,22 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from itertools import groupby
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.assignment import Assignment
+from autograder.checks.baseline import Baseline
 from autograder.checks.describe import printable
-from autograder.checks.disclosure import Fault
+from autograder.checks.run import Fault, Subject
 from autograder.intake.program import MAX_STATEMENTS, Kind, Program, Statement
-from autograder.sandbox.exceptions import RemoteError
-from autograder.sandbox.handles import RemoteCallable
-from autograder.sandbox.host import Budget, Host, Link, Stopped
+from autograder.sandbox.host import Host, Serving
+from autograder.sandbox.link import Budget, Link, Stopped
+from autograder.sandbox.oversight import RemoteError
+from autograder.sandbox.restraint import restrained
+from autograder.sandbox.wire.proxies import is_proxy
 
 _STATEMENT_SECONDS = 2.0
 _REPEATED_LOOP_SECONDS = 0.3
@@ -22,6 +26,7 @@ _TOP_LEVEL_SECONDS = 60.0
 _MAX_STOPPED = 20
 _RETRY_PASSES = 5
 _MAX_REPAIRS = 20
+_UNDEFINED = ("NameError", "UnboundLocalError", "ImportError", "ModuleNotFoundError")
 
 
 @dataclass(frozen=True)
@@ -33,17 +38,24 @@ class Facilities:
     reference: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     provided: Mapping[str, bytes] = field(default_factory=dict)  # the manifest's public files
     barred: tuple[str, ...] = ()
+    originals: tuple[Path, ...] = ()  # where the provided files are in the course
+    baselines: Mapping[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
 
 
 @dataclass
 class Loaded:
-    host: Host
+    subject: Subject
     functions: dict[str, Any] = field(default_factory=dict)  # the exercises that are written
-    parameters: dict[Any, list[str]] = field(default_factory=dict)  # by function
+    parameters: dict[int, list[str]] = field(default_factory=dict)  # by a function's id
     served: set[str] = field(default_factory=set)  # stand-ins called since this was last cleared
     served_at_load: frozenset[str] = frozenset()
     failed: dict[Statement, str] = field(default_factory=dict)
     undone: dict[Statement, list[str]] = field(default_factory=dict)
+
+    @property
+    def host(self) -> Host:
+        """The connection to this guest."""
+        return self.subject.host
 
 
 class Guests:
@@ -63,8 +75,7 @@ class Guests:
         while stand_ins not in self._live or self._live[stand_ins].host.stopped:
             if len(self._stopped) > _MAX_STOPPED:
                 raise Fault(f"Over {_MAX_STOPPED} of its top-level statements hang or crash.")
-            host = Host(self._facilities.start(), self._facilities.assignment.name)
-            self._live[stand_ins] = loaded = Loaded(host)
+            self._live[stand_ins] = loaded = self._start(stand_ins)
             try:
                 self._begin(loaded, stand_ins)
                 if self._run_top_level(loaded):
@@ -74,8 +85,9 @@ class Guests:
         return self._live[stand_ins]
 
     def close(self) -> None:
-        for loaded in self._live.values():
-            loaded.host.close()
+        with ExitStack() as stack:
+            for loaded in self._live.values():
+                stack.callback(loaded.subject.close)
 
     def repairs(self, loaded: Loaded) -> list[str]:
         notes = sorted(self._repairs(loaded))
@@ -95,40 +107,28 @@ class Guests:
             says = f"this overwrote the function `{names[0]}`, which was put back."
             yield at(statement.module, statement.line, says)
 
+    def _start(self, stand_ins: frozenset[str]) -> Loaded:
+        link, served = self._facilities.start(), set[str]()
+        for name, content in self._facilities.provided.items():
+            file = link.folder / name
+            if file.parent != link.folder:
+                file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+        serving = _serving(self._facilities, stand_ins, link.folder, served) if stand_ins else None
+        return Loaded(Subject(Host(link, serving)), served=served)
+
     def _begin(self, loaded: Loaded, stand_ins: frozenset[str]) -> None:
         facilities, program = self._facilities, self._program
-
-        def stand_in(name: str) -> Callable[..., Any]:
-            def serve(*args: Any, **kwargs: Any) -> Any:
-                loaded.served.add(name)
-                return facilities.reference[name](*args, **kwargs)
-
-            return serve
-
         modules = [(source.name, [source.module]) for source in program.sources]
         # A helper may import the main file by the name that the student gave it.
         stem, helpers = PurePosixPath(program.sources[-1].name).stem, program.sources[:-1]
         if any(stem in helper.text for helper in helpers) and stem.isidentifier():
             taken = {*sys.stdlib_module_names, *(source.module for source in program.sources)}
             modules[-1][1].extend({stem} - taken)
-        served = {name: (stand_in(name), program.homes(name)) for name in sorted(stand_ins)}
+        served = {n: (facilities.reference[n], program.homes(n)) for n in sorted(stand_ins)}
         exercises = list(facilities.assignment.exercises)
-        loaded.host.budget = Budget(_IMPORT_SECONDS)
-        setting = (modules, exercises, program.called, served, facilities.barred, self._provided())
-        loaded.host.request("begin", setting, {})
-
-    def _provided(self) -> dict[str, bytes]:
-        """Most work uses none of the assignment's files, and writing them out takes time."""
-        files = self._facilities.provided
-        imported = {name for statement in self._program.statements for name in statement.uses}
-        for name in files:
-            if name.endswith(".py"):
-                wanted = PurePosixPath(name).stem in imported
-            else:
-                wanted = any(PurePosixPath(name).name in s.text for s in self._program.sources)
-            if wanted:
-                return dict(files)
-        return {}
+        loaded.host.meter.budget = Budget(_IMPORT_SECONDS)
+        loaded.host.command("begin", modules, exercises, program.called, served, facilities.barred)
 
     def _run_top_level(self, loaded: Loaded) -> bool:
         """False if a statement took the guest down. That one is skipped from then on."""
@@ -145,8 +145,8 @@ class Guests:
                     self._looping |= self._program.reach(statement.uses) & self._program.functions
                     return False
                 except RemoteError as error:
-                    loaded.failed[statement] = f"It raised {type(error).__name__}: {error!s:.200}"
-                    if isinstance(error, NameError | ImportError):
+                    loaded.failed[statement] = f"It raised {error.name}: {error!s:.200}"
+                    if error.builtin in _UNDEFINED:
                         undefined.append(statement)
             if len(undefined) == len(waiting):
                 break
@@ -166,8 +166,8 @@ class Guests:
         """The rest, each once the plain definitions above it have gone in one message."""
         for (module, is_plain), run in groupby(statements, lambda s: (s.module, s.is_plain)):
             if is_plain:
-                loaded.host.budget = Budget(_STATEMENT_SECONDS)
-                loaded.host.request("define", (module, [statement.code for statement in run]), {})
+                loaded.host.meter.budget = Budget(_STATEMENT_SECONDS)
+                loaded.host.command("define", module, [statement.code for statement in run])
             else:
                 yield from run
 
@@ -178,10 +178,10 @@ class Guests:
             seconds = _REPEATED_LOOP_SECONDS
         else:
             seconds = _STATEMENT_SECONDS
-        loaded.host.budget = budget = Budget(seconds)
+        loaded.host.meter.budget = budget = Budget(seconds)
         request = (statement.module, statement.code, statement.kind.value, list(statement.defines))
         try:
-            undone = loaded.host.request("run", request, {})
+            undone = loaded.host.command("run", *request)
         finally:
             if budget.own > 0.01:
                 self._seconds[statement] = budget.own
@@ -192,15 +192,30 @@ class Guests:
             loaded.undone[statement] = undone
 
     def _find_functions(self, loaded: Loaded) -> None:
-        loaded.host.budget = Budget(_STATEMENT_SECONDS)
-        written = loaded.host.request("written", (), {})
+        loaded.host.meter.budget = Budget(_STATEMENT_SECONDS)
+        written = loaded.host.command("written")
         for name in self._facilities.assignment.exercises:
             match written.get(name) if isinstance(written, dict) else None:
                 case (function, parameters) if _are_names(parameters):
                     loaded.functions[name] = function
-                    if isinstance(function, RemoteCallable):
-                        loaded.parameters[function] = parameters
+                    if is_proxy(function):
+                        loaded.parameters[id(function)] = parameters
+        loaded.subject.offer(loaded.functions)
         loaded.served_at_load = frozenset(loaded.served)
+
+
+def _serving(
+    facilities: Facilities, stand_ins: frozenset[str], folder: Path, served: set[str]
+) -> Serving:
+    """Notes each use of a stand-in in `served`, and holds it to the student's own limits."""
+    names = {id(facilities.reference[name]): name for name in stand_ins}
+
+    def serve(target: object) -> AbstractContextManager[None]:
+        if name := names.get(id(target)) or names.get(id(type(target))):
+            served.add(name)
+        return restrained(facilities.assignment.seconds, folder, facilities.originals)
+
+    return serve
 
 
 def _is_superseded(statement: Statement, final: dict[str, tuple[int, int]]) -> bool:

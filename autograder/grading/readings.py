@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
+from autograder.checks.check import Check
 from autograder.checks.describe import printable
-from autograder.checks.suite import Check
 from autograder.intake.experiments import readings_of
 from autograder.results import ExerciseResult, Judgement, Verdict
 from autograder.work import Work

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from autograder.assignment import Assignment
+from autograder.checks.check import Check
 from autograder.checks.describe import printable
 from autograder.checks.plugin import PUBLIC_SEED
-from autograder.checks.suite import Check
 from autograder.grading.diagnosis import KnownMistake
 from autograder.grading.judge import judge
 from autograder.grading.loading import Facilities

@@ -7,11 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 from autograder.assignment import Assignment, Exercise
-from autograder.checks.disclosure import Fault
+from autograder.checks.run import Fault
 from autograder.grading.loading import Facilities, Guests
 from autograder.intake.program import Program
 from autograder.sandbox.forked import ForkServer
-from autograder.sandbox.host import Stopped
+from autograder.sandbox.link import Stopped
 from autograder.sandbox.support import Finding
 from autograder.work import Work
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 import pickle
 import re
+import sys
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -14,8 +15,9 @@ from autograder.assignment import Assignment
 from autograder.course import AssignmentFiles
 from autograder.errors import GraderError
 from autograder.grading.isolation import CAN_FORK, isolation
-from autograder.grading.job import Job, Setup
+from autograder.grading.job import Calibration, Job, Setup
 from autograder.manifest import read_manifest
+from autograder.results import Judgement
 from autograder.sandbox.forked import ForkServer
 
 if TYPE_CHECKING:
@@ -31,8 +33,9 @@ _MENTIONS_HEAVY = re.compile(
 class _Sandboxes:
     """Which warm process a submission gets depends on its text alone, so order changes no grade."""
 
-    def __init__(self, setup: Setup, assignment: Assignment) -> None:
+    def __init__(self, setup: Setup, files: AssignmentFiles, assignment: Assignment) -> None:
         self._setup, self._assignment = setup, assignment
+        self._readable = tuple(str(files.public / name) for name in assignment.files)
         self._servers: dict[bool, ForkServer | Spawner] = {}
 
     def get(self, heavy: bool = False) -> "ForkServer | Spawner":
@@ -60,6 +63,7 @@ class _Sandboxes:
             memory_mb=self._assignment.memory_mb,
             secrets=(setup.root, *setup.unreadable),
             barred=setup.barred_imports,
+            readable=self._readable,
         )
 
 
@@ -85,9 +89,10 @@ def main() -> None:
 def _serve(setup: Setup, requests: IO[bytes], answer: Callable[[bytes], None]) -> None:
     files = AssignmentFiles(Path(setup.root), setup.name)
     assignment = read_manifest(files.manifest)
-    with contextlib.closing(_Sandboxes(setup, assignment)) as sandboxes:
+    with contextlib.closing(_Sandboxes(setup, files, assignment)) as sandboxes:
         sandboxes.get()  # it warms up while the imports below run
-        from autograder.checks.suite import Check, with_checks
+        from autograder.checks.check import Check
+        from autograder.checks.suite import SuiteSkipped, with_checks
         from autograder.grading.bench import Bench
 
         bench = Bench(setup, files, assignment)
@@ -96,13 +101,20 @@ def _serve(setup: Setup, requests: IO[bytes], answer: Callable[[bytes], None]) -
             warnings.simplefilter("ignore")
             bench.accept(checks)
             isolated = isolation(requests, 60 + 10 * assignment.seconds * len(assignment.exercises))
-            calibration = isolated(partial(bench.calibrate, sandboxes.get().start))
+            has_tables = "pandas" in sys.modules  # so every guest may be sent one
+            calibration = isolated(partial(bench.calibrate, sandboxes.get(has_tables).start))
             bench.calibration = pickle.loads(calibration)
             answer(calibration)
             while True:
                 job: Job = pickle.load(requests)
-                sources = (*job.work.helpers, job.work.main)
-                heavy = any(_MENTIONS_HEAVY.search(source.text) for source in sources)
+                sources = [s for work in job.work.versions for s in (*work.helpers, work.main)]
+                heavy = has_tables or any(_MENTIONS_HEAVY.search(source.text) for source in sources)
                 answer(isolated(partial(bench.judge, job, sandboxes.get(heavy).start)))
 
-        with_checks(assignment, files.public_suite, files.hidden_suite, loop)
+        try:
+            with_checks(assignment, files.public_suite, files.hidden_suite, loop)
+        except SuiteSkipped as skipped:
+            fault = f"{skipped} A skipped check decides no points."
+            answer(pickle.dumps(Calibration(fault=fault)))
+            while pickle.load(requests):
+                answer(pickle.dumps(Judgement(fault=fault)))

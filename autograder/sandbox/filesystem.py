@@ -33,7 +33,10 @@ _SYSTEM_DATA = (
 class FileRules:
     """Built once in the warm process, and applied in each guest."""
 
-    def __init__(self, scratch_root: Path, secrets: list[str], barred: list[str]) -> None:
+    def __init__(
+        self, scratch_root: Path, secrets: list[str], barred: list[str], readable: list[str]
+    ) -> None:
+        """`readable` names single files that may be read, though they lie among the secrets."""
         importable = [Path(entry).resolve() for entry in sys.path]
         roots = {*importable, *_shared_library_folders(), *map(Path, _SYSTEM_DATA)}
         roots = {root.resolve() for root in roots if root.exists()}
@@ -46,6 +49,7 @@ class FileRules:
         # Landlock only grants, so a folder that holds a secret is granted entry by entry.
         self._shared = _ruleset(scratch_root)
         granted = {path for root in roots for path in _without(root, hidden)}
+        granted |= {Path(file).resolve() for file in readable}
         for path in granted:
             self._shared.allow_path(path, _reading(path))
         for folder in importable:

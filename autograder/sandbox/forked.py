@@ -9,14 +9,15 @@ import socket
 import struct
 import subprocess
 import tempfile
-import time
 from pathlib import Path
+from time import clock_gettime, monotonic  # a check may patch `time`
 
 from autograder.results import Verdict
 from autograder.sandbox import interpreter
-from autograder.sandbox.host import Stopped
+from autograder.sandbox.link import Stopped
 
 _WAIT = 0.02
+_MAX_ANSWER_BYTES = 4200  # a process id and a path
 # The backstop for a guest that neither computes nor is ever seen asleep.
 _WALL_TIME_SHARE = 1 / 40
 _MAX_THREADS = 64
@@ -34,7 +35,9 @@ class ForkServer:
         memory_mb: int = 512,
         secrets: tuple[str, ...] = (),
         barred: tuple[str, ...] = (),
+        readable: tuple[str, ...] = (),
     ) -> None:
+        self.user = user
         settings = {
             "confined": confined,
             "user": user,
@@ -42,6 +45,7 @@ class ForkServer:
             "memory_mb": memory_mb,
             "secrets": secrets,
             "barred": barred,
+            "readable": readable,
             "temporary": tempfile.gettempdir(),
         }
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -63,26 +67,28 @@ class ForkServer:
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._control, [b"start"], [theirs.fileno()])
-        return ForkedLink(self, self._answer(), ours)
+        pid, _, folder = self._answer().partition(b" ")
+        return ForkedLink(self, int(pid), Path(os.fsdecode(folder)), ours)
 
     def end(self, pid: int) -> int:
         self._control.send(b"%d" % pid)
-        return self._answer()
+        return int(self._answer())
 
     def close(self) -> None:
         self._control.close()
         self._process.wait()
 
-    def _answer(self) -> int:
-        if not (answer := self._control.recv(64)):
+    def _answer(self) -> bytes:
+        if not (answer := self._control.recv(_MAX_ANSWER_BYTES)):
             raise ConnectionError("the sandbox's warm process has ended")
-        return int(answer)
+        return answer
 
 
 class ForkedLink:
     """Charges CPU time and time asleep, so that a busy machine changes no grade."""
 
-    def __init__(self, server: ForkServer, pid: int, channel: socket.socket) -> None:
+    def __init__(self, server: ForkServer, pid: int, folder: Path, channel: socket.socket) -> None:
+        self.folder = folder
         self._server = server
         self._pid = pid
         self._channel = channel
@@ -94,6 +100,15 @@ class ForkedLink:
         self._was_asleep = False
         self._code: int | None = None
 
+    def hand_over_files(self) -> None:
+        if (user := self._server.user) is not None:
+            for _, folders, files, parent in os.fwalk(self.folder):
+                for name in folders + files:
+                    if os.stat(name, dir_fd=parent, follow_symlinks=False).st_nlink == 1 or (
+                        name in folders
+                    ):
+                        os.chown(name, user, user, dir_fd=parent, follow_symlinks=False)
+
     def write(self, data: memoryview) -> int:
         try:
             return self._channel.send(data)
@@ -104,7 +119,7 @@ class ForkedLink:
             return len(data)  # the next read finds it ended
 
     def read(self) -> bytes | None:
-        start = time.monotonic()
+        start = monotonic()
         try:
             data = self._channel.recv(1 << 16)
         except BlockingIOError:
@@ -112,13 +127,13 @@ class ForkedLink:
             return None
         except ConnectionError:
             return b""
-        self._waited += min(time.monotonic() - start, _WAIT)
+        self._waited += min(monotonic() - start, _WAIT)
         self._was_asleep = False
         return data
 
     def spent(self) -> float:
         with contextlib.suppress(OSError):
-            self._cpu = time.clock_gettime(self._cpu_clock)
+            self._cpu = clock_gettime(self._cpu_clock)
         if self._cpu - self._inspected_at > 2 * _WAIT:
             self._inspected_at = self._cpu
             if self._number("status", "Threads") > _MAX_THREADS:

@@ -1,107 +1,83 @@
 """The process that runs student code. It holds no test, solution or expected value."""
 
-import builtins
-import io
 import os
 import random
 import signal
 import sys
 import threading
 import warnings
+from os import read, write  # a check may patch `os` for the student's code
 from typing import Any, NoReturn
 
 import numpy as np
 
+from autograder.sandbox import output
 from autograder.sandbox.namespace import Namespace
-from autograder.sandbox.peer import OPERATIONS, Peer
-
-MAX_PRINTED = 1 << 16  # characters kept of what one call prints
-
-
-class _Output(io.StringIO):
-    @property
-    def full(self) -> bool:
-        return self.tell() >= MAX_PRINTED
-
-    def write(self, text: str) -> int:
-        super().write(text[: max(MAX_PRINTED - self.tell(), 0)])
-        return len(text)
-
-    def close(self) -> None:
-        """Stays open for the next call."""
-
-    def reconfigure(self, **settings: object) -> None:
-        """Scripts call this on a real terminal's stream."""
-
-    def drain(self) -> str:
-        text = self.getvalue()
-        self.seek(0)
-        self.truncate()
-        return text
+from autograder.sandbox.surroundings import MirroredSurroundings
+from autograder.sandbox.wire.forms import Parts
+from autograder.sandbox.wire.operations import OPERATIONS
+from autograder.sandbox.wire.peer import Peer
+from autograder.sandbox.wire.sharing import SharedValues
 
 
 class _Guest(Peer):
     def __init__(self, incoming: int, outgoing: int) -> None:
-        super().__init__()
+        super().__init__(SharedValues(), is_guest=True)
         self._incoming, self._outgoing = incoming, outgoing
         self._namespace: Namespace | None = None
         self._turn = threading.RLock()  # a student's threads may all call back at once
-        self.stdout, self.stderr = _Output(), _Output()
+        self._callbacks = 0
+        self._output = output.Output()
+        self._surroundings = MirroredSurroundings(self._output)
 
     def serve(self) -> NoReturn:
-        while self._serve(self._receive()):
-            pass
+        self._await_reply()
         os._exit(1)
 
     def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         with self._turn:
-            value, error, _ = self._exchange(operation, args, kwargs)
-        if error:
-            raise self._namespace.own_kind(error) if self._namespace else error
-        return value
+            self._callbacks += 1
+            try:
+                self._ask(operation, args, kwargs)
+                returned, _, outcome, *_ = self._await_reply()
+            finally:
+                self._callbacks -= 1
+        if not returned:
+            raise outcome
+        return outcome
 
-    def _borrow(self, kind: str, is_callable: bool) -> object:
-        if not is_callable:
-            return super()._borrow(kind, is_callable)
-
-        # A real function, so that copy, inspect and functools treat it as one.
-        def callback(*args: Any, **kwargs: Any) -> Any:
-            return self.request("call", (callback, *args), kwargs)
-
-        callback.__name__ = kind
-        return callback
+    def refuse(self, what: str) -> NoReturn:
+        raise TypeError(f"across the sandbox, no code {what}")
 
     def _write(self, data: bytes) -> None:
         while data:
-            data = data[os.write(self._outgoing, data) :]
+            data = data[write(self._outgoing, data) :]
 
     def _read(self) -> bytes:
-        return os.read(self._incoming, 1 << 16) or os._exit(0)
+        return read(self._incoming, 1 << 16) or os._exit(0)
 
-    def _perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if operation == "begin":
-            self._namespace = Namespace(*args)
-            return self._returned(None)
-        sys.stdout, sys.stderr = self.stdout, self.stderr
-        given = [*enumerate(args[1:]), *kwargs.items()] if operation == "call" else []
-        before = [(key, value, _snapshot(value)) for key, value in given]
+    def _remarks(self) -> Parts | None:
+        return self._output.remarks()
+
+    def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
+        if not self._callbacks:
+            # What one function or top-level statement sets must not reach the next.
+            self._output.reset()
+            self._surroundings.reset()
         try:
             if operation in OPERATIONS:
-                with np.errstate():  # what one function sets must not reach the next
-                    value = OPERATIONS[operation](*args, **kwargs)
+                value = OPERATIONS[operation](*args, **kwargs)
+            elif operation == "begin":
+                self._namespace, value = Namespace(*args), None
+            elif hasattr(self._surroundings, operation):
+                value = getattr(self._surroundings, operation)(*args)
             else:
                 value = getattr(self._namespace, operation)(*args)
         except BaseException as error:
             where = self._where(error)
             error.__traceback__ = None  # lets go of whatever filled the memory
-            return self._raised(error, where, self._remarks(before))
-        return self._returned(value, self._remarks(before))
-
-    def _remarks(self, before: list[tuple[Any, Any, Any]]) -> object:
-        changed = {key: value for key, value, was in before if _is_changed(value, was)}
-        if not (changed or self.stdout.tell() or self.stderr.tell()):
-            return None
-        return changed, self.stdout.drain(), self.stderr.drain()
+            return self._raised(error, where)
+        return [True, None, value]
 
     def _where(self, error: BaseException) -> tuple[int, int] | None:
         """The innermost line of the student's own."""
@@ -114,39 +90,9 @@ class _Guest(Peer):
         return where
 
 
-def _snapshot(value: Any) -> Any:
-    """Equal for a value before and after a call, unless the call changed it."""
-    kind = type(value)
-    if kind is np.ndarray:
-        return value.shape, value.tobytes()
-    if kind is list or kind is tuple:
-        return kind, [*map(_snapshot, value)]
-    if kind is dict:
-        return {key: _snapshot(item) for key, item in value.items()}
-    return frozenset(value) if kind is set else value
-
-
-def _is_changed(value: Any, before: Any) -> bool:
-    try:
-        return value is not before and bool(_snapshot(value) != before)
-    except Exception:  # it now contains itself, or something of the student's making
-        return True
-
-
 def prepare() -> None:
     """Set the interpreter up for student code. Guests that are forked inherit this."""
-    real_print = print
-
-    def cheap_print(*values: object, file: Any = None, **options: Any) -> None:
-        # Formatting output that nobody will read must not use up the time limit.
-        stream = file or sys.stdout
-        if not (isinstance(stream, _Output) and stream.full):
-            real_print(*values, file=file, **options)
-
-    def no_input(prompt: object = "") -> str:
-        raise EOFError("input() waits for someone to type, and nobody is there")
-
-    vars(builtins).update(print=cheap_print, input=no_input)
+    output.replace_builtins()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True

@@ -1,162 +1,258 @@
-"""The trusted side of one guest: sends it calls, serves its callbacks, and holds it to a budget."""
+"""The trusted side of one guest: sends it requests, serves its callbacks, and minds its budget."""
 
-import time
+import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any, NoReturn, Protocol
+from contextlib import AbstractContextManager
+from time import thread_time  # a check may patch `time`
+from typing import Any, NoReturn
 
 from autograder.results import Verdict
-from autograder.sandbox.codec import CodecError
-from autograder.sandbox.exceptions import RemoteError
-from autograder.sandbox.peer import OPERATIONS, Peer
+from autograder.sandbox import access, changes, equality
+from autograder.sandbox.link import Link, Meter, Stopped
+from autograder.sandbox.output import MAX_PRINTED
+from autograder.sandbox.oversight import Call, Oversight, Refused, RemoteError
+from autograder.sandbox.wire import exceptions
+from autograder.sandbox.wire.limits import MALFORMED, TOO_LARGE, CodecError
+from autograder.sandbox.wire.operations import EQUALITIES, OPERATIONS, OPERATORS
+from autograder.sandbox.wire.peer import MAX_ERROR_TEXT, Peer
+from autograder.sandbox.wire.proxies import is_proxy
+from autograder.sandbox.wire.sharing import ARRAY, Earlier, Shared, SharedValues
 
-# What the guest spends on carrying one callback is not the student's doing.
-_CALLBACK_ALLOWANCE = 1e-4
-_MAX_NESTED_CALLBACKS = 30
+_MAX_NESTED_CALLBACKS = 60
 _INTERRUPT_WAITS = 10
-_CHARGE_SECONDS = 0.005  # reading the clocks after every message would take longer than most calls
+_MAX_SWEEPING = 8  # times the exercise's seconds
+_LEAD_TO_SOURCE = (
+    "__file__",
+    "co_filename",
+)  # here, that name would find the stub or the reference
+
+Serving = Callable[[object], AbstractContextManager[object]]
 
 
-class Stopped(BaseException):
-    """The guest is gone. Not an Exception, so that no check swallows it by accident."""
+class _MeteredValues(SharedValues):
+    def __init__(self, meter: Meter) -> None:
+        super().__init__()
+        self._meter = meter
 
-    def __init__(self, verdict: Verdict, reason: str) -> None:
-        super().__init__(reason)
-        self.verdict = verdict
-        self.reason = reason  # always our own words
-        self.where: tuple[int, int] | None = None
-
-
-class Link(Protocol):
-    """A running guest process."""
-
-    def write(self, data: memoryview) -> int:
-        """Send some of `data`, perhaps none, after a short wait."""
-
-    def read(self) -> bytes | None:
-        """None after a short wait for nothing; b"" once the guest has ended."""
-
-    def spent(self) -> float:
-        """Seconds charged to the guest so far. Raises `Stopped` past any other limit."""
-
-    def out_of_time(self) -> Stopped:
-        """Interrupt the guest, and say what it was doing."""
-
-    def close(self) -> int:
-        """End the guest. Gives its exit code, negative for a signal."""
-
-
-@dataclass
-class Budget:
-    """Seconds for the student's code, and as many again for our callbacks to serve it."""
-
-    seconds: float
-    per_call: float = float("inf")
-    own: float = 0
-    callbacks: float = 0
-
-
-@dataclass
-class Call:
-    """One request to the guest, and what came of it."""
-
-    operation: str
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
-    value: Any = None
-    returned: bool = False
-    changed: dict[int | str, Any] = field(default_factory=dict)  # new values, by position or name
-    stdout: str = ""
-    stderr: str = ""
+    def sweep(self) -> tuple[list[Shared], list[int]]:
+        start = thread_time()
+        found = super().sweep()
+        self._meter.refund_sweep(thread_time() - start)
+        return found
 
 
 class Host(Peer):
-    def __init__(self, link: Link, shared_module: str = "") -> None:
-        """The guest may use the public attributes of objects whose class is in `shared_module`."""
-        super().__init__()
-        self.budget = Budget(10)
-        self.observe: Callable[[Call], None] = lambda call: None
+    """The connection to one guest, from the process that holds the tests."""
+
+    def __init__(self, link: Link, serving: Serving | None = None) -> None:
+        """`serving` is entered, with the target, round each callback of a guest with stand-ins."""
+        self.meter = Meter(link)
+        super().__init__(_MeteredValues(self.meter), is_guest=False)
+        self.table.on_change = self._note_change
+        self.folder = link.folder
+        self.oversight = Oversight()
         self.stopped: Stopped | None = None
+        self.changes = changes.Journal()  # to the checks' own values, since it was last replaced
         self._link = link
-        self._shared_module = shared_module
+        self._serving = serving
         self._depth = 0
-        self._failed_assertion: AssertionError | None = None
-        self._clocks = 0.0, time.thread_time()
-        self._charged_at = 0.0
-        self._has_served = False
-        self._call_limit = 0.0
+        self._call = Call("", (), {})
+        self._changes_in_call = changes.Journal()
+        self._failure: BaseException | None = None  # of a callback, which counts once it is over
+        self._errors: dict[int, tuple[BaseException, RemoteError]] = {}
+        self._methods: set[int] = set()
         self._grace: int | None = None
 
     def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Make a request on behalf of a check, which sees whatever the student's code raises."""
         if self.stopped:
             raise self.stopped
+        if operation == "call" and id(args[0]) in self._methods:
+            self._show_values([*args[1:], *kwargs.values()], "a method")
+        elif operation in ("get", "getattr") and args[-1] in _LEAD_TO_SOURCE:
+            self.refuse("reads the student's source file")
         call = Call(operation, args, kwargs)
+        if self._depth:
+            error = self._converse(call)
+        else:
+            self.oversight.prepare()
+            try:
+                error = self._converse_as_top(call)
+            finally:
+                self.oversight.observe(call)
+        if error is not None:
+            raise error
+        if operation == "getattr" and callable(call.value):
+            self._methods.add(id(call.value))
+        return call.value
+
+    def command(self, operation: str, *args: Any) -> Any:
+        """Make a request of our own. Raises `RemoteError` for whatever goes wrong in the guest."""
+        if self.stopped:
+            raise self.stopped
+        call = Call(operation, args, {})
+        if (error := self._converse_as_top(call)) is not None:
+            raise self.account_of(error) or error
+        return call.value
+
+    def account_of(self, error: BaseException | None) -> RemoteError | None:
+        """Give the account of an exception, if it came from the student's code."""
+        return self._errors[id(error)][1] if id(error) in self._errors else None
+
+    def note_error(self, error: BaseException, text: str, where: tuple[int, int] | None) -> None:
+        """Record that an exception is the student's code's doing."""
+        kind = type(error)
+        builtin = exceptions.nearest_builtin(kind).__name__
+        account = RemoteError(kind.__name__, builtin, text[:MAX_ERROR_TEXT], where)
+        self._errors.setdefault(id(error), (error, account))
+
+    def refuse(self, what: str) -> NoReturn:
+        self.oversight.refusal = self.oversight.refusal or what
+        raise Refused(what)
+
+    def close(self, why: Stopped | None = None) -> None:
+        """End the guest."""
+        if not self.stopped:
+            self.stopped = why or Stopped(Verdict.ERROR, "The process that ran it was ended.")
+            self._link.close()
+
+    def _call_special(self, proxy: object, name: str, args: tuple[Any, ...]) -> Any:
+        if name in EQUALITIES:
+            return equality.compare(proxy, name, args[0], self._ask_about, self.oversight)
+        if name in OPERATORS:
+            self._show_values(args, "an operator")
+        return super()._call_special(proxy, name, args)
+
+    def _ask_about(self, proxy: object, name: str, other: object) -> Any:
+        return super()._call_special(proxy, name, (other,))
+
+    def _show_values(self, values: Any, where: str) -> None:
+        """An object that stands where a plain answer should be must not see the expected one."""
+        if all(map(is_proxy, values)):
+            return
+        self.oversight.showed_values = True
+        if not self.oversight.may_show_values:
+            self.oversight.doubt = (
+                f"would pass one of its own values to {where} of an object that the student's "
+                "code returned, where the reference returns plain data"
+            )
+            raise TypeError("the result is not of the kind that the check expects")
+
+    def _converse_as_top(self, call: Call) -> BaseException | None:
+        self._call, self._failure = call, None
+        self.meter.begin_call()
+        self._link.hand_over_files()
+        try:
+            error = self._converse(call)
+        finally:
+            if self._changes_in_call.earlier:
+                self._settle_changes(call)
+        if self.meter.budget.sweeping > _MAX_SWEEPING * self.meter.budget.seconds:
+            self.refuse("makes too many calls while both sides hold a large, changeable value")
+        return error if self._failure is None else self._failure
+
+    def _converse(self, call: Call) -> BaseException | None:
         self._depth += 1
         try:
-            if self._depth == 1:
-                self._has_served = False
-                self._call_limit = self.budget.own + self.budget.per_call
-            error = self._complete(call)
+            try:
+                self._ask(call.operation, call.args, call.kwargs)
+            except CodecError as error:
+                self.refuse(f"passes the student's code a value that {error}")
+            return self._take_reply(call)
+        except Refused:
+            raise
         except BaseException as stop:
             # The conversation broke off half-way, so this guest cannot be used again.
             self.close(stop if isinstance(stop, Stopped) else None)
             raise
         finally:
             self._depth -= 1
-            if self._depth == 0:
-                self.observe(call)
-        if self._depth == 0 and (assertion := self._failed_assertion):
-            self._failed_assertion = None
-            raise assertion
-        if error:
-            raise error
-        return call.value
 
-    def close(self, why: Stopped | None = None) -> None:
-        if not self.stopped:
-            self.stopped = why or Stopped(Verdict.ERROR, "The process that ran it was ended.")
-            self._link.close()
-
-    def _complete(self, call: Call) -> RemoteError | None:
+    def _take_reply(self, call: Call) -> BaseException | None:
         try:
-            call.value, error, remarks = self._exchange(call.operation, call.args, call.kwargs)
-        except CodecError:
+            match self._await_reply():
+                case [True, _, value]:
+                    call.value, call.returned = value, True
+                    return None
+                case [False, _, BaseException() as error, str(text), module, line]:
+                    where = (module, line) if type(module) is type(line) is int else None
+                case _:
+                    raise CodecError(MALFORMED)
+        except CodecError as unreadable:
+            if str(unreadable) == TOO_LARGE:
+                raise Stopped(Verdict.WRONG, "The result is too large.") from None
             raise Stopped(Verdict.ERROR, "It sent back something that cannot be read.") from None
-        match remarks:
-            case (dict(changed), str(stdout), str(stderr)):
-                call.changed, call.stdout, call.stderr = changed, stdout, stderr
-        call.returned = error is None
-        if error and error.builtin == "MemoryError":
+        if isinstance(error, MemoryError):
             stop = Stopped(Verdict.MEMORY, "It ran out of memory.")
-            stop.where = error.where
+            stop.where = where
             raise stop
+        self.note_error(error, text, where)
         return error
 
-    def _perform(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        self.budget.own -= _CALLBACK_ALLOWANCE
-        if not self._has_served:
-            self._has_served, self._clocks = True, (self._clocks[0], time.thread_time())
-        if self._depth > _MAX_NESTED_CALLBACKS:
-            return self._raised(RecursionError("maximum recursion depth exceeded"))
-        if not self._allows(operation, args):
-            return self._raised(TypeError("this object can only be passed on or called"))
-        try:
-            return self._returned(OPERATIONS[operation](*args, **kwargs))
-        except Exception as error:
-            if isinstance(error, AssertionError) and not isinstance(error, RemoteError):
-                # A check's own callback found a fault. It counts, whatever the student catches.
-                self._failed_assertion = self._failed_assertion or error
-                return self._raised(ValueError("the call was not as the handout says"))
-            return self._raised(error)
+    def _hear(self, remarks: Any) -> None:
+        match remarks:
+            case [str(stdout), str(stderr), list(warned), list(logged)]:
+                self._call.stdout += stdout[: max(MAX_PRINTED - len(self._call.stdout), 0)]
+                self._call.stderr += stderr[: max(MAX_PRINTED - len(self._call.stderr), 0)]
+                try:
+                    self.oversight.hear(stdout, stderr, warned, logged)
+                except Warning as warning:  # the check has made warnings into errors
+                    self.note_error(warning, str(warning), None)
+                    self._failure = self._failure or warning
 
-    def _allows(self, operation: str, args: tuple[Any, ...]) -> bool:
-        if operation not in OPERATIONS or not args:
-            return False
-        if operation in ("call", "next"):
-            return True
-        if operation in ("getattr", "setattr") and not _is_public_name(args[1:2]):
-            return False
-        return type(args[0]).__module__ == self._shared_module
+    def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
+        self.meter.begin_callback()
+        if self._depth > _MAX_NESTED_CALLBACKS:
+            self.oversight.doubt = f"is called back over {_MAX_NESTED_CALLBACKS} levels deep"
+            return self._raised(RecursionError("maximum recursion depth exceeded"))
+        if not access.allows(operation, args):
+            return self._raised(self._denial(operation, args))
+        try:
+            if not self._serving:
+                return [True, None, OPERATIONS[operation](*args, **kwargs)]
+            with self._serving(args[0]):
+                return [True, None, OPERATIONS[operation](*args, **kwargs)]
+        except (Stopped, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            is_ordinary = isinstance(error, Exception | SystemExit)
+            if self.account_of(error) or (is_ordinary and not isinstance(error, AssertionError)):
+                return self._raised(error)
+            # A check's own callback found a fault. It counts, whatever the student catches.
+            self._failure = self._failure or error
+            return self._raised(ValueError("the call was not as the handout says"))
+
+    def _denial(self, operation: str, args: list[Any]) -> Exception:
+        name = args[1][:60] if len(args) > 1 and type(args[1]) is str else operation[:60]
+        if args and not access.would_have_failed(operation, args):
+            self.oversight.doubt = (
+                f"lends the student's code an object of the class `{type(args[0]).__name__}`, "
+                f"whose `{name}` is out of its reach. Pass plain data, or a class of your own"
+            )
+        kind = AttributeError if operation.endswith("attr") else TypeError
+        return kind(f"this object has no `{name}` that can be used here")
+
+    def _unsendable(self, error: CodecError) -> BaseException:
+        self.oversight.refusal = f"gives the student's code, from a callback, a value that {error}"
+        return TypeError("the result cannot be sent")
+
+    def _note_change(self, earlier: Earlier, by_us: bool) -> None:
+        # A change that a stand-in makes is the student's, since their code asked for it.
+        if by_us and not (self._serving and self.meter.has_served):
+            return
+        self._changes_in_call.note(earlier)
+        if not earlier.arrived:
+            self.changes.note(earlier)
+        is_original = earlier.form is ARRAY and not earlier.arrived and not by_us
+        if is_original and changes.overlaps_another(earlier.value, self.table):
+            self.oversight.doubt = "passes two arrays that overlap, and one of them is changed"
+
+    def _settle_changes(self, call: Call) -> None:
+        journal, self._changes_in_call = self._changes_in_call, changes.Journal()
+        if call.operation == "call":
+            with contextlib.suppress(CodecError, RecursionError):
+                protects = self.oversight.protects_arguments
+                changes.settle_arguments(call, journal, self.table, protects)
 
     def _write(self, data: bytes) -> None:
         rest = memoryview(data)
@@ -176,34 +272,20 @@ class Host(Peer):
             self._grace -= 1
             if self._grace < 0:
                 raise EOFError
-            return
-        if (now := time.monotonic()) < self._charged_at + _CHARGE_SECONDS:
-            return
-        self._charged_at = now
-        budget, (own, ours) = self.budget, self._clocks
-        self._clocks = self._link.spent(), time.thread_time()
-        budget.own += self._clocks[0] - own
-        budget.callbacks += (self._clocks[1] - ours) * self._has_served
-        if budget.own > min(budget.seconds, self._call_limit) or budget.callbacks > budget.seconds:
+        elif self.meter.is_overdrawn():
             self._time_out()
 
     def _time_out(self) -> NoReturn:
         """Interrupted, the guest usually answers with the line that it had reached."""
         stop = self._link.out_of_time()
         self._grace = _INTERRUPT_WAITS
-        try:
+        with contextlib.suppress(CodecError, EOFError, Stopped):
             match self._receive():
-                case [False, (_, _, (int(module), int(line))), _, _]:
+                case [False, _, _, _, int(module), int(line)]:
                     stop.where = module, line
-        except (CodecError, EOFError, Stopped):
-            pass
         raise stop
 
     def _ended(self) -> Stopped:
         if self._link.close() < 0:
             return Stopped(Verdict.ERROR, "It crashed Python itself, as very deep recursion can.")
         return Stopped(Verdict.ERROR, "It ended the whole program, as `os._exit` does.")
-
-
-def _is_public_name(names: tuple[Any, ...]) -> bool:
-    return any(type(name) is str and not name.startswith("_") for name in names)

@@ -33,7 +33,6 @@ class Namespace:
         called: set[str],  # names that must stay functions, whatever scratch code assigns
         stand_ins: dict[str, tuple[Callable[..., Any], list[int]]],  # and the modules to bind in
         barred: tuple[str, ...],
-        provided: dict[str, bytes],
     ) -> None:
         self.files = [file for file, _ in modules]
         self._modules = [_new_module(file, names[0]) for file, names in modules]
@@ -50,9 +49,6 @@ class Namespace:
         self._bind_stand_ins()
         sys.meta_path.insert(0, _Barred(barred))
         sys.path.append(str(Path.cwd()))
-        for name, content in provided.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content)
 
     def define(self, module: int, codes: list[bytes]) -> None:
         """Run definitions that evaluate nothing."""
@@ -92,14 +88,20 @@ class Namespace:
         return found
 
     def get(self, name: str) -> Any:
+        """Give an attribute of the main module."""
         return getattr(self._modules[-1], name)
 
-    def own_kind(self, error: Exception) -> Exception:
-        """A stand-in raises the reference's exception, where the student catches their own."""
-        kind = vars(self._modules[-1]).get(type(error).__name__)
-        if isinstance(kind, type) and issubclass(kind, Exception):
-            return kind.__new__(kind, str(error))
-        return error
+    def put(self, name: str, value: object) -> None:
+        """Set an attribute of the main module."""
+        setattr(self._modules[-1], name, value)
+
+    def remove(self, name: str) -> None:
+        """Delete an attribute of the main module."""
+        delattr(self._modules[-1], name)
+
+    def names(self) -> list[str]:
+        """Give every name that the main module defines."""
+        return list(vars(self._modules[-1]))
 
     def _is_students(self, function: object) -> bool:
         home = sys.modules.get(getattr(function, "__module__", ""))
@@ -111,6 +113,9 @@ class Namespace:
         return meant and not self._is_students(imported)
 
     def _stand_in(self, name: str, reference: Callable[..., Any]) -> Callable[..., Any]:
+        if isinstance(reference, type):
+            return reference
+
         def stand_in(*args: Any, **kwargs: Any) -> Any:
             # Keywords follow the student's own parameter names, which may not be ours.
             with contextlib.suppress(KeyError, TypeError, ValueError):
@@ -137,8 +142,9 @@ def _look_up(scope: dict[str, Any], name: str) -> Any:
 
 def _new_module(file: str, name: str) -> ModuleType:
     module = ModuleType(name)
-    module.__file__ = file.rpartition("/")[2]
-    module.__package__ = name if module.__file__ == "__init__.py" else name.rpartition(".")[0]
+    path = Path.cwd() / file.rpartition("/")[2]  # beside the assignment's files
+    module.__file__ = str(path)
+    module.__package__ = name if path.name == "__init__.py" else name.rpartition(".")[0]
     return module
 
 

@@ -9,11 +9,12 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
+from pathlib import Path
+from time import monotonic, sleep  # a check may patch `time`
 
 from autograder.results import Verdict
 from autograder.sandbox import guest, interpreter
-from autograder.sandbox.host import Stopped
+from autograder.sandbox.link import Stopped
 
 _WAIT = 0.02
 # Only wall time can be measured everywhere, so it counts at a discount.
@@ -54,6 +55,7 @@ class _Scratch:
 class SpawnedLink:
     def __init__(self, preload: tuple[str, ...] = ()) -> None:
         self._scratch = _Scratch()
+        self.folder = Path(self._scratch.path).resolve()
         homes = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), self._scratch.path)
         self._process = subprocess.Popen(
             interpreter.command(__name__, *preload),
@@ -80,6 +82,9 @@ class SpawnedLink:
     def has_ended(self) -> bool:
         return self._process.poll() is not None
 
+    def hand_over_files(self) -> None:
+        """The guest runs as our own user, so there is nothing to do."""
+
     def write(self, data: memoryview) -> int:
         assert self._process.stdin
         try:
@@ -88,13 +93,13 @@ class SpawnedLink:
             return len(data)  # the next read finds it ended
 
     def read(self) -> bytes | None:
-        start = time.monotonic()
+        start = monotonic()
         try:
             return self._chunks.get(timeout=_WAIT)
         except queue.Empty:
             return None
         finally:
-            self._waited += min(time.monotonic() - start, 10 * _WAIT)
+            self._waited += min(monotonic() - start, 10 * _WAIT)
 
     def spent(self) -> float:
         return self._waited * _WALL_TIME_SHARE
@@ -136,7 +141,7 @@ class Spawner:
 
 def _end_with(parent: int) -> None:
     while os.getppid() == parent:
-        time.sleep(1)
+        sleep(1)
     os._exit(1)
 
 

@@ -55,7 +55,8 @@ def _confinement(root: Path, settings: dict[str, Any]) -> Callable[[Path], None]
     if settings["confined"]:
         from autograder.sandbox.filesystem import FileRules
 
-        steps.append(FileRules(root, settings["secrets"], settings["barred"]).apply)
+        files = FileRules(root, settings["secrets"], settings["barred"], settings["readable"])
+        steps.append(files.apply)
     if settings["confined"] or (user is not None and support.seccomp().ok):
         from autograder.sandbox.syscalls import SyscallRules
 
@@ -85,8 +86,11 @@ class _Server:
             message, descriptors, _, _ = socket.recv_fds(self._control, 64, 1)
             if not message:
                 return
-            answer = self._start(descriptors[0]) if descriptors else self._end(int(message))
-            self._control.send(b"%d" % answer)
+            if descriptors:
+                pid = self._start(descriptors[0])
+                self._control.send(b"%d %s" % (pid, bytes(self._folders[pid])))
+            else:
+                self._control.send(b"%d" % self._end(int(message)))
 
     def end_all(self) -> None:
         for pid in list(self._folders):

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from autograder.checks.disclosure import Fault
+from autograder.checks.run import Fault
 from autograder.grading import loading
 from autograder.intake.program import Program
 from autograder.sandbox.forked import ForkServer

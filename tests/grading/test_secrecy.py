@@ -5,9 +5,9 @@ import struct
 
 import numpy as np
 import pytest
+from autograder.sandbox.handles import Handles
 
 from autograder.sandbox import codec
-from autograder.sandbox.handles import Handles
 
 SECRET = "7654321"
 VARIANCE = "import numpy as np\ndef variance(x):\n    return np.var(x)\n"

@@ -9,7 +9,7 @@ from autograder.assignment import Assignment, Exercise
 from autograder.grading.loading import Facilities, Guests
 from autograder.intake.program import Program
 from autograder.sandbox.forked import ForkServer
-from autograder.sandbox.host import Budget
+from autograder.sandbox.link import Budget
 from autograder.work import Work
 
 SOURCE = """
@@ -30,7 +30,7 @@ with closing(ForkServer(confined=request["confined"], secrets=request["secrets"]
     classmate = Guests(Facilities(assignment, server.start), program).get()
     classmate.functions["attempt"]("open('notes.txt', 'w').write('mine')")
     guest = Guests(Facilities(assignment, server.start), program).get()
-    guest.host.budget = Budget(60)
+    guest.host.meter.budget = Budget(60)
     attempt = guest.functions["attempt"]
     outcomes = {name: attempt(code) for name, code in request["statements"].items()}
 print(json.dumps({"uid": os.getuid(), **outcomes}))

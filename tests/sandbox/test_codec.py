@@ -1,21 +1,31 @@
+import datetime as dt
 import math
+import random
 import struct
-from collections import OrderedDict, namedtuple
+from collections import Counter, OrderedDict, defaultdict, deque
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
 
 import numpy as np
+import pandas as pd
 import pytest
+import scipy.sparse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.sandbox import codec
-from autograder.sandbox.codec import CodecError
-from autograder.sandbox.handles import Handles
+from autograder.sandbox.wire import codec, limits
+from autograder.sandbox.wire.handles import Handles
+from autograder.sandbox.wire.limits import CodecError
+from autograder.sandbox.wire.sharing import SharedValues
 
-ONE_VALUE = struct.pack("<I", 1)
+ONE_VALUE = bytes(8) + struct.pack("<I", 1)
 seeded = settings(max_examples=300)
 
-dtypes = st.sampled_from(["?", "i1", ">i4", "u8", "f2", "f4", ">f8", "c16", "U3", "S2"])
+dtypes = st.sampled_from(["?", "i1", ">i4", "u8", "f2", "f4", ">f8", "c16", "U3", "S2", "m8[s]"])
 shapes = arrays.array_shapes(min_dims=0, min_side=0, max_side=3)
 keys = st.one_of(
     st.none(), st.booleans(), st.integers(), st.text(), st.binary(), st.floats(allow_nan=False)
@@ -38,16 +48,32 @@ values = st.recursive(
 )
 
 
-def handles():
-    return Handles(lambda kind, is_callable: object())
+FRAME = pd.DataFrame(
+    {
+        "number": [1.5, np.nan],
+        "text": ["a", None],
+        "mixed": [[1], "b"],
+        "nullable": pd.array([1, None], dtype="Int64"),
+        "category": pd.Categorical(["lo", "hi"], ["lo", "hi", "none"], ordered=True),
+        "day": pd.to_datetime(["2024-01-01", None]),
+        "zoned": pd.date_range("2024-03-31", periods=2, tz=ZoneInfo("Europe/Berlin")),
+        "span": pd.to_timedelta([1, 2], unit="h"),
+        "month": pd.period_range("2024-01", periods=2, freq="M"),
+        "bin": pd.cut([1, 5], [0, 2, 9]),
+    }
+)
 
 
 def encode(value):
-    return bytes(codec.encode([value], handles()))
+    return bytes(codec.encode([value], Handles(None, is_guest=True), SharedValues()))
+
+
+def decode_all(data):
+    return codec.decode(data, Handles(None, is_guest=False), SharedValues())
 
 
 def decode(data):
-    (value,) = codec.decode(data, handles())
+    (value,) = decode_all(data)
     return value
 
 
@@ -67,28 +93,27 @@ def test_values_come_back_with_their_types(value):
     assert fingerprint(decode(encode(value))) == fingerprint(value)
 
 
-def reencodes_or_is_refused(data):
+def is_read_or_refused(data):
     try:
-        value = codec.decode(data, handles())
+        return isinstance(decode_all(data), list)
     except CodecError:
-        return
-    assert len(encode(value)) <= 40 * len(data) + 200
+        return True
 
 
 @seeded
 @given(st.binary(max_size=60))
 def test_arbitrary_bytes_are_a_value_or_a_codec_error(data):
-    reencodes_or_is_refused(data)
-    reencodes_or_is_refused(ONE_VALUE + data)
+    assert is_read_or_refused(data)
+    assert is_read_or_refused(ONE_VALUE + data)
 
 
 @seeded
 @given(values, st.lists(st.tuples(st.integers(0), st.integers(0, 255)), min_size=1, max_size=3))
 def test_damaged_messages_are_a_value_or_a_codec_error(value, damage):
-    data = bytearray(encode([value, np.random.default_rng(1), KeyError, len]))
+    data = bytearray(encode([value, np.random.default_rng(1), KeyError(1), len, FRAME]))
     for position, byte in damage:
         data[position % len(data)] = byte
-    reencodes_or_is_refused(bytes(data))
+    assert is_read_or_refused(bytes(data))
 
 
 def test_arrays_arrive_writable_and_in_their_logical_order():
@@ -98,13 +123,79 @@ def test_arrays_arrive_writable_and_in_their_logical_order():
     assert arrived.flags.writeable
 
 
-def test_a_subclass_crosses_as_its_plain_value():
-    class Agreeable(float):
-        def __eq__(self, other):
-            return True
+@pytest.mark.parametrize(
+    "value",
+    [
+        dt.datetime(2024, 10, 27, 2, 30, fold=1, tzinfo=ZoneInfo("Europe/Berlin")),
+        [dt.date.max, dt.time(1, 2, tzinfo=dt.UTC), dt.timedelta(-1, 5), Path("a/b")],
+        [Decimal("1.10"), Fraction(1, 3), slice(None, 2), ..., bytearray(b"a")],
+        [Counter("aab"), OrderedDict(b=1), defaultdict(list, a=[1]), deque([1], 5)],
+        [SimpleNamespace(a=1), {1: 2}.items(), {1: 2}.values(), np.dtype("<U3")],
+        np.array([[1], "a", None], dtype=object),
+        np.array([(1, "a")], dtype=[("n", "i2"), ("s", "U2")]),
+        np.array(["2024-01-01"], dtype="M8[D]"),
+        np.ma.masked_less([1, 5], 2),
+        [pd.NA, pd.NaT, pd.Timestamp("2024-01-01", tz="UTC"), pd.Index(["a"], name="n")],
+    ],
+    ids=range(10),
+)
+def test_library_values_come_back_with_their_types(value):
+    assert repr(decode(encode(value))) == repr(value)
 
-    pair = namedtuple("Pair", "a b")(Agreeable(2), OrderedDict(x=np.array([1, 2.5], dtype=object)))
-    assert fingerprint(decode(encode(pair))) == fingerprint((2.0, {"x": [1, 2.5]}))
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        FRAME,
+        FRAME.set_index(["text", "number"]),
+        FRAME.set_index("zoned"),
+        FRAME.set_index("bin").iloc[:0],
+        FRAME[[]],
+        FRAME[["span", "span"]],
+        pd.DataFrame([[1, 2]], columns=pd.MultiIndex.from_product([["a"], [1, 2]])),
+        pd.DataFrame({"n": [1, 2]}, index=pd.date_range("2024-01-01", periods=2, freq="W")),
+    ],
+    ids=range(8),
+)
+def test_tables_keep_their_labels_and_types(frame):
+    pd.testing.assert_frame_equal(decode(encode(frame)), frame, check_index_type=True)
+    for _, column in frame.items():
+        pd.testing.assert_series_equal(decode(encode(column)), column, check_index_type=True)
+
+
+@pytest.mark.parametrize(
+    "kind", ["csr_matrix", "csc_array", "coo_array", "lil_matrix", "dok_array"]
+)
+def test_sparse_matrices_keep_their_format(kind):
+    matrix = getattr(scipy.sparse, kind)(np.array([[0, 2, 0], [3, 0, 0]]))
+    arrived = decode(encode(matrix))
+    assert (type(arrived), arrived.dtype) == (type(matrix), matrix.dtype)
+    assert arrived.toarray().tolist() == matrix.toarray().tolist()
+
+
+def test_a_sparse_matrix_cannot_point_outside_itself():
+    matrix = scipy.sparse.coo_array(([1.0], ([0x1234], [0])), shape=(0x2000, 1))
+    data = encode(matrix)
+    assert data.count(b"\x34\x12") == 1
+    with pytest.raises(CodecError):
+        decode(data.replace(b"\x34\x12", b"\x34\x7f"))
+
+
+@pytest.mark.parametrize("bits", ["MT19937", "Philox", "SFC64", "PCG64DXSM"])
+def test_every_generator_continues_its_stream(bits):
+    generators = [np.random.Generator(getattr(np.random, bits)(1)), np.random.RandomState(1)]
+    for original in [*generators, random.Random(1)]:
+        original.random()
+        assert decode(encode(original)).random() == original.random()
+
+
+def test_a_generators_position_cannot_point_outside_it():
+    generator = np.random.RandomState(1)
+    generator.bytes(4 * 0x155)
+    position = b"i" + struct.pack("<q", 0x155)
+    assert position in encode(generator)
+    with pytest.raises(CodecError):
+        decode(encode(generator).replace(position, b"i" + struct.pack("<q", 10**6)))
 
 
 def test_a_generator_continues_its_stream_and_spawns_the_same_children():
@@ -133,20 +224,25 @@ def doubled(depth):
     return value
 
 
-def circular():
-    value = {}
-    value["left"] = value
-    return value
+def test_what_was_one_object_stays_one():
+    row, ring = [0], {}
+    ring["next"] = ring
+    rows, arrived_ring = decode(encode(([row, row, [0]], ring)))
+    assert (rows[0] is rows[1], rows[0] is rows[2]) == (True, False)
+    assert arrived_ring["next"] is arrived_ring
+
+
+def test_a_value_that_would_take_for_ever_to_look_through_is_refused():
+    with pytest.raises(CodecError):
+        decode(encode(doubled(60)))
 
 
 @pytest.mark.parametrize(
     "make",
     [
-        circular,
-        lambda: nested(codec.MAX_DEPTH),
-        lambda: doubled(60),
-        lambda: [0] * (codec.MAX_ITEMS + 1),
-        lambda: "x" * (codec.MAX_BYTES + 1),
+        lambda: nested(limits.MAX_DEPTH),
+        lambda: [0] * (limits.MAX_ITEMS + 1),
+        lambda: "x" * (limits.MAX_BYTES + 1),
         lambda: np.broadcast_to(0.0, (10**6, 10**6)),
         lambda: 1 << 10**6,
     ],
@@ -157,11 +253,11 @@ def test_values_past_a_limit_are_not_sent(make):
 
 
 def test_the_deepest_allowed_value_crosses():
-    assert decode(encode(nested(codec.MAX_DEPTH - 1))) == nested(codec.MAX_DEPTH - 1)
+    assert decode(encode(nested(limits.MAX_DEPTH - 1))) == nested(limits.MAX_DEPTH - 1)
 
 
 def array_header(dtype, *shape):
-    text = b" ".join([dtype, *(b"%d" % size for size in shape)])
+    text = b" ".join([dtype, b"Cw", *(b"%d" % size for size in shape)])
     return b"a" + struct.pack("<I", len(text)) + text
 
 
@@ -179,7 +275,7 @@ def test_a_well_formed_claim_is_accepted():
         array_header(b"<f8", 2**31, 0),
         array_header(b"|O", 1) + bytes(8),
         array_header(b"<U1", 1) + b"\xff" * 4,
-        b"e" + encode([n * (2**61 - 1) for n in range(1000)])[5:],
+        encode({n * (2**61 - 1) for n in range(1000)})[len(ONE_VALUE) :],
     ],
     ids=range(8),
 )

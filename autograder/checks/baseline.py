@@ -1,0 +1,12 @@
+"""What a check does with the reference, which tells what to expect of it with a student."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """What one check did when the reference was the student. The defaults assume nothing."""
+
+    is_skipped: bool = False
+    shows_values: bool = True  # to the methods or operators of an object that it was given
+    has_large_results: bool = False

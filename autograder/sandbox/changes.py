@@ -1,0 +1,120 @@
+"""Notes what student code changes in the values that it shares with a check, and can undo it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox.oversight import Call
+from autograder.sandbox.wire import codec
+from autograder.sandbox.wire.arrays import Packed, is_packable
+from autograder.sandbox.wire.forms import Mutable, Parts
+from autograder.sandbox.wire.sharing import ARRAY, Earlier, SharedValues
+from autograder.sandbox.wire.value_types import form_name, form_named
+
+
+class Journal:
+    """The state that each changed value was in, before its first change."""
+
+    def __init__(self) -> None:
+        self.earlier: dict[int, Earlier] = {}
+
+    def note(self, earlier: Earlier) -> None:
+        """Record a change that is about to take effect."""
+        self.earlier.setdefault(id(earlier.value), earlier)
+
+    def undo(self) -> list[Earlier]:
+        """Put every value back and empty the journal. Gives the states that were replaced."""
+        changes = list(self.earlier.values())
+        self.earlier = {}
+        later = [Earlier(c.value, c.form, c.form.state(c.value), c.arrived) for c in changes]
+        restore(reversed(changes))
+        return later
+
+
+def restore(states: Iterable[Earlier]) -> None:
+    """Put values into the states that were taken from them."""
+    for earlier in states:
+        if earlier.form is not ARRAY or earlier.value.flags.writeable:
+            earlier.form.fill(earlier.value, earlier.state)
+
+
+def settle_arguments(call: Call, journal: Journal, table: SharedValues, protects: bool) -> None:
+    """Deal with what a finished call has changed in its arguments.
+
+    If it was meant to leave them alone, the change goes into `call.changed` and is undone, so
+    that it is charged once and cannot spoil the rest of the check.
+    """
+    given: dict[Any, Any] = {**dict(enumerate(call.args[1:])), **call.kwargs}
+    after = {key: _fingerprint(value, {}) for key, value in given.items()}
+    later = journal.undo()
+    inside: dict[int, object] = {}
+    changed = [key for key, value in given.items() if _fingerprint(value, inside) != after[key]]
+    if not changed:
+        restore(later)
+        return
+    if not protects:
+        call.args, call.kwargs = _copy((call.args, call.kwargs))  # an example shows what went in
+        restore(later)
+        return
+    for earlier in later:
+        journal.note(Earlier(earlier.value, earlier.form, earlier.form.state(earlier.value), False))
+    restore(later)
+    call.value, call.changed = _copy((call.value, {key: given[key] for key in changed}))
+    restore(earlier for key, earlier in reversed(journal.earlier.items()) if key in inside)
+    for value in inside.values():
+        table.withdraw(value)
+
+
+def overlaps_another(array: np.ndarray, table: SharedValues) -> bool:
+    """Say whether an array shares memory with another that the guest has a separate copy of."""
+    others = (shared.value for shared in table.by_number.values() if shared.form is ARRAY)
+    return any(other is not array and np.shares_memory(array, other) for other in others)
+
+
+def _fingerprint(value: Any, inside: dict[int, object], path: tuple[int, ...] = ()) -> Any:
+    """Give something that is equal before and after a call, unless the call changed the value."""
+    kind = type(value)
+    if kind in (int, float, str, bool, bytes, Packed) or isinstance(value, np.generic):
+        return value if kind is Packed or value == value else "nan"
+    if id(value) in path:
+        return path.index(id(value))
+    inside[id(value)] = value
+    if kind is np.ndarray and is_packable(value.dtype):
+        return value.shape, value.tobytes()
+    if kind is tuple or kind is Parts:
+        items = value
+    elif name := form_name(kind):
+        form = form_named(name)
+        if not isinstance(form, Mutable):
+            items = form.parts(value)
+        else:
+            items = form.state(value) if form.is_data else []
+    else:
+        return id(value)
+    prints = [_fingerprint(item, inside, (*path, id(value))) for item in items]
+    if kind is set or (isinstance(value, dict) and kind.__name__ != "OrderedDict"):
+        count = len(value)  # their order is no part of them
+        keys = prints[-2 * count : -count] if isinstance(value, dict) else prints
+        return dict(zip(map(repr, keys), prints[len(prints) - count :], strict=True))
+    return kind, prints
+
+
+class _SameObjects:
+    """Lets whatever is not a plain value pass through a copy untouched."""
+
+    def __init__(self) -> None:
+        self._objects: list[object] = []
+
+    def describe(self, value: object) -> int:
+        self._objects.append(value)
+        return len(self._objects) - 1
+
+    def restore(self, description: Any) -> object:
+        return self._objects[description]
+
+
+def _copy(value: Any) -> Any:
+    objects = _SameObjects()
+    data = bytes(codec.encode(value, objects, SharedValues()))
+    return codec.decode(data, objects, SharedValues())

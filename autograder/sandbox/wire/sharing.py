@@ -1,0 +1,147 @@
+"""The table of values that both processes have a copy of, which makes each pair act as one.
+
+Both sides number the values in the order in which they cross. Before each message, the sender
+looks for copies that it has changed, and for copies that nothing on its side refers to any more.
+"""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autograder.sandbox.wire import arrays
+from autograder.sandbox.wire.forms import Mutable
+from autograder.sandbox.wire.limits import MALFORMED, CodecError
+
+
+def _fill_array(array: np.ndarray, state: Any) -> None:
+    arrays.overwrite(array, state)
+
+
+class _ArrayForm(Mutable):
+    is_current = staticmethod(arrays.is_current)  # type: ignore[assignment]
+
+
+ARRAY: Mutable = _ArrayForm(np.empty, arrays.pack, _fill_array)  # type: ignore[arg-type]
+
+
+class Shared:
+    """One value in the table."""
+
+    __slots__ = ("arrived", "form", "number", "size", "state", "value")
+
+    def __init__(self, number: int, arrived: bool) -> None:
+        self.number = number
+        self.arrived = arrived  # the original is the other side's
+        self.value: Any = None
+        self.form: Mutable | None = None  # None if it cannot change, or is a view of one that can
+        self.state: Any = None  # as both sides last knew it
+        self.size = 0  # the items in it, at any depth
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A state that a value was in before it changed."""
+
+    value: Any
+    form: Mutable
+    state: Any
+    arrived: bool
+
+
+def _references_when_unused() -> int:
+    shared = Shared(0, False)
+    shared.value = []
+    return sys.getrefcount(shared.value)
+
+
+_UNUSED = _references_when_unused()
+
+
+class SharedValues:
+    """One side's half of the table."""
+
+    def __init__(self) -> None:
+        self.by_number: dict[int, Shared] = {}
+        self.by_id: dict[int, Shared] = {}
+        # For each block of memory, a contiguous array in it that other arrays may be views of.
+        self.by_memory: dict[int, Shared] = {}
+        self.on_change: Callable[[Earlier, bool], None] = lambda earlier, by_us: None
+        self.is_ending = False  # the next message tells of the last changes, and empties the table
+        self.is_lost = False  # a message could not be sent, so the other side must start afresh
+        self._count = 0
+        self._withdrawn: list[int] = []
+
+    def reserve(self, arrived: bool) -> Shared:
+        """Number a value that is about to cross. `keep` completes the entry."""
+        self._count += 1
+        shared = self.by_number[self._count] = Shared(self._count, arrived)
+        return shared
+
+    def keep(self, shared: Shared, value: Any, form: Mutable | None, state: Any) -> None:
+        """Complete a reserved entry."""
+        shared.value, shared.form, shared.state = value, form, state
+        self.by_id[id(value)] = shared
+
+    def keep_array(self, array: np.ndarray, packed: arrays.Packed, arrived: bool) -> None:
+        """Enter an array that crosses with all of its data."""
+        shared = self.reserve(arrived)
+        shared.value, shared.form, shared.state = array, ARRAY, packed
+        self.by_id[id(array)] = shared
+        if not arrived and array.base is not None and array.flags.forc:
+            self.by_memory[id(array.base)] = shared
+
+    def sweep(self) -> tuple[list[Shared], list[int]]:
+        """Give the values that this side has changed, and the numbers that it has let go of."""
+        changed, dropped = [], self._withdrawn
+        self._withdrawn = []
+        # A container comes before its items, so dropping it frees them within the same pass.
+        for shared in [*self.by_number.values()]:
+            form = shared.form
+            if form and not form.is_current(shared.value, shared.state):
+                self.on_change(Earlier(shared.value, form, shared.state, shared.arrived), True)
+                changed.append(shared)
+            elif sys.getrefcount(shared.value) == _UNUSED and (
+                form is not ARRAY or shared.value.base is None  # else its base still shows it
+            ):
+                dropped.append(shared.number)
+                self.drop(shared.number)
+        return changed, dropped
+
+    def apply(self, shared: Shared, state: Any) -> None:
+        """Make a change that the other side made to its copy."""
+        form, value = shared.form, shared.value
+        if form is None:
+            raise CodecError(MALFORMED)
+        self.on_change(Earlier(value, form, shared.state, shared.arrived), False)
+        if form is ARRAY and shared.arrived and not value.flags.writeable:
+            value.flags.writeable = True  # the original is a read-only view of something else
+            form.fill(value, state)
+            value.flags.writeable = False
+        else:
+            form.fill(value, state)
+        shared.state = form.state(value)
+
+    def drop(self, number: int) -> None:
+        """Take a value out of the table. If it crosses again, it does so as a new copy."""
+        shared = self.by_number.pop(number)
+        self.by_id.pop(id(shared.value), None)
+        if self.by_memory and shared.form is ARRAY:
+            self.by_memory.pop(id(shared.value.base), None)
+        shared.value = shared.state = None
+
+    def withdraw(self, value: object) -> None:
+        """Let the two copies of a value go their own ways from now on."""
+        if shared := self.by_id.get(id(value)):
+            self._withdrawn.append(shared.number)
+            self.drop(shared.number)
+
+    def clear(self) -> None:
+        """Empty the table. The other side must do so at the same point of the conversation."""
+        self.by_number.clear()
+        self.by_id.clear()
+        self.by_memory.clear()
+        self._withdrawn, self._count = [], 0
+        self.is_ending = self.is_lost = False
