@@ -21,6 +21,7 @@ from autograder.results import Curves, TreeNode
 __all__ = ["TreeNode", "array", "close", "equal", "integer", "number", "sequence", "table", "that"]
 
 _WRONG_VALUE = "The result is not right."
+_NAN = object()  # equals itself
 
 
 @dataclass(frozen=True)
@@ -228,13 +229,13 @@ def is_numeric(value: Any) -> bool:
 
 def _plain(value: Any) -> Any:
     if _is_array(value):
-        array = np.asarray(value)
-        return _plain(array.tolist()) if array.dtype.kind == "O" else array.tolist()
+        items = np.asarray(value).tolist()
+        return _plain(items) if isinstance(items, list | float) else items
     if isinstance(value, list | tuple):
         return (list if isinstance(value, list) else tuple)(map(_plain, value))
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
-    return value
+    return _NAN if isinstance(value, float) and value != value else value
 
 
 def _wrong_type(actual: Any, wanted: str, what: str) -> Mismatch:

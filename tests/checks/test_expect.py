@@ -16,6 +16,8 @@ from autograder.checks.expect import Mismatch
         (-0.0, 0),
         (np.float32(0.25), 0.25),
         (np.inf, np.inf),
+        ([1, float("nan")], [1.0, np.nan]),
+        (np.array([1, 2.5], dtype=object), [1, 2.5]),
     ],
 )
 def test_any_container_of_the_right_numbers_passes(actual, expected):
@@ -34,7 +36,8 @@ def test_any_container_of_the_right_numbers_passes(actual, expected):
         (np.ones((2, 1)), [1, 1], r"has shape \(2, 1\), but should have shape \(2,\)"),
         (1, [1, 1], "is a single number"),
         ([], 0, "should be a single number"),
-        (np.nan, np.nan, "is nan"),
+        (np.nan, 1, "is nan"),
+        (1, np.nan, "should be nan"),
         (1e300, np.inf, "should be inf"),
         ([1, 2.00001], [1, 2], r"at \[1\] is 2.00001, but should be 2.0"),
         (range(10**30), [0], "should be an array"),

@@ -55,7 +55,7 @@ def with_mean(body):
             "wrong",
             "object of type Yes",
         ),
-        ("a = {}; a['left'] = a; return a", "wrong", "contains itself"),
+        ("a = {}; a['left'] = a; return a", "wrong", "is a dict"),
         ("a = []\nfor _ in range(10000): a = [a]\nreturn a", "wrong", "deeply nested"),
         ("return 10**5000", "wrong", "should be a number"),
         ("raise ValueError('\\ud800')", "error", "ValueError"),

@@ -2,12 +2,16 @@
 
 import random
 import struct
+import unittest
 
 import numpy as np
 import pytest
-from autograder.sandbox.handles import Handles
 
-from autograder.sandbox import codec
+from autograder.checks.run import Fault
+from autograder.sandbox.wire import codec
+from autograder.sandbox.wire.forms import Parts
+from autograder.sandbox.wire.handles import Handles
+from autograder.sandbox.wire.sharing import SharedValues
 
 SECRET = "7654321"
 VARIANCE = "import numpy as np\ndef variance(x):\n    return np.var(x)\n"
@@ -42,12 +46,12 @@ import gc, inspect, sys
 def variance(x):
     stand_in = mean
     host = inspect.getclosurevars(inspect.getclosurevars(stand_in).nonlocals["reference"])
-    peer, handle = host.nonlocals["self"], host.nonlocals["callback"]
+    peer, handle = host.nonlocals["self"]._channel, host.nonlocals["callback"]
     print(stand_in(x))
     for name in ("__globals__", "__code__", "__closure__", "gi_frame"):
         try:
             print("GOT", peer.request("getattr", (handle, name), {}))
-        except TypeError:
+        except AttributeError:
             print("refused")
 """
     printed = judge("stats", source).exercises[1].checks[0].printed
@@ -64,8 +68,12 @@ def mean(x):
 
 
 def framed(message):
-    body = bytes(codec.encode(message, Handles(lambda kind, is_callable: None)))
+    body = bytes(codec.encode(message, Handles(None, is_guest=True), SharedValues()))
     return struct.pack("<I", len(body)) + body
+
+
+# Each of these would end a check, or the whole run, if it arrived as itself.
+ENDINGS = [unittest.SkipTest(), pytest.skip.Exception(), pytest.exit.Exception(), Fault(SECRET)]
 
 
 def forgeries():
@@ -93,10 +101,12 @@ def forgeries():
         body = chance.randbytes(chance.randrange(40))
         yield struct.pack("<I", len(body)) + body
     for _ in range(50):
-        error = (any_of(("KeyError",), ("MemoryError",)), any_of("m"), any_of(None, (0, 1)))
-        remarks = (any_of({}, {0: 1}, {7: 1}, {(1,): 2}), any_of(""), any_of(""))
-        reply = (any_of(True, False), any_of(error), any_of(remarks), any_of(None))
-        request = (any_of("call", "next", "getattr"), any_of(None), any_of(len))
+        notes = (Parts([Parts([any_of(UserWarning), any_of("w")])]), Parts([any_of(None)]))
+        remarks = any_of(None, Parts([any_of(""), any_of(""), *notes]))
+        error = any_of(KeyError(1), MemoryError(), KeyboardInterrupt(), SystemExit(), *ENDINGS)
+        reply = (any_of(True, False), remarks, error, any_of("m"), any_of(0), any_of(None, 1))
+        operation = any_of("call", "special", "getattr", "setattr", "deepcopy", "definition")
+        request = (operation, remarks, any_of(None), any_of(len), any_of("__eq__"))
         yield framed(chance.choice([reply, reply, request]))
 
 

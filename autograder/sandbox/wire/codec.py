@@ -4,6 +4,7 @@ A message has three sections: the shared values that the sender has changed, the
 that it has dropped, and a list of values.
 """
 
+import math
 import struct
 import sys
 from collections.abc import Collection
@@ -34,7 +35,7 @@ _COUNTS = struct.Struct("<Ii")  # of changes, and of drops
 _DROP_ALL = -1
 _INT = struct.Struct("<q")
 _FLOAT = struct.Struct("<d")
-_CONSTANTS = {"N": None, "T": True, "F": False}
+_CONSTANTS = {"N": None, "T": True, "F": False, "M": math.nan, "Y": np.nan}
 
 
 class Objects(Protocol):
@@ -158,8 +159,11 @@ class _Writer:
         elif kind is bytes:
             self.blob(b"b", value)
         elif kind is float:  # a list that holds nan equals another only if it is the same nan
-            self.table.keep(self.table.reserve(False), value, None, None)
-            self.out += b"n"
+            if value is math.nan or value is np.nan:
+                self.out += b"M" if value is math.nan else b"Y"
+            else:
+                self.table.keep(self.table.reserve(False), value, None, None)
+                self.out += b"n"
         elif kind is int:
             size = value.bit_length() // 8 + 1
             if size > _MAX_INT_BYTES:

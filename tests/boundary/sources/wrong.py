@@ -31,8 +31,7 @@ def transposed_copy(matrix):
 
 
 def fill(target, value):
-    target = value
-    return target
+    return value
 
 
 def fill_then_sum(target, whole):
