@@ -72,7 +72,7 @@ def judge_best(
     judgement = run(version, wanted)
     if judgement.fault:
         return judgement
-    notes, doubts = list(version.notes), list(_unread(version, judgement, assignment))
+    notes, doubts = list(version.notes), list(_unread(work, judgement, assignment))
     if leaders and _is_settled(leaders, judgement, run, wanted):
         notes += _say_why(work, leaders[0], showings)
     elif work.rivals:
@@ -170,7 +170,8 @@ def _unclear(rivals: Sequence[Rival], assignment: Assignment) -> Doubt:
 
 def _unread(work: Work, judgement: Judgement, assignment: Assignment) -> Iterator[Doubt]:
     unwritten = {r.name for r in judgement.exercises if r.verdict is Verdict.NOT_ATTEMPTED}
-    if seen := [sighting for sighting in work.sightings if sighting.exercise in unwritten]:
+    sightings = (sighting for version in work.versions for sighting in version.sightings)
+    if seen := [sighting for sighting in sightings if sighting.exercise in unwritten]:
         names = list(dict.fromkeys(sighting.exercise for sighting in seen))
         yield Doubt(
             printable(

@@ -1,4 +1,4 @@
-"""Picks the file to grade from a hand-in. docs/lms.md states the rule."""
+"""Picks the file to grade from a hand-in. docs/which-file.md states the rule."""
 
 import codecs
 from collections import defaultdict
@@ -9,9 +9,10 @@ from autograder.intake import limits
 from autograder.intake.candidates import Candidate, Contents, look_through, name_match
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import Kind, kind_of
+from autograder.intake.sifting import Role
 from autograder.submission import HandedFile, HandIn
 from autograder.wording import joined
-from autograder.work import Work
+from autograder.work import Rival, Work
 
 _NAMES_SHOWN = 20
 
@@ -28,26 +29,55 @@ class Choice:
 
 
 def find_work(hand_in: HandIn, assignment: Assignment, stub_text: str) -> Choice:
+    """Finds the work in a hand-in. Versions that differ become its rivals, and none is run."""
     if hand_in.held:
         return Choice(None, hand_in.held)
     files = Gatherer().unpack(hand_in.files)
     contents = look_through(files, assignment, stub_text)
     if held := _reason_to_hold(contents, assignment):
         return Choice(None, held, ignored=_say_left_out(contents.left_out))
-    best, *others = contents.candidates
-    used = {best.source.name, *(helper.name for helper in best.helpers)}
-    left_out = contents.left_out | {o.source.name: _why_superseded(o, best) for o in others}
-    repairs = _repairs(best, [file for file in files if file.path in used], assignment)
-    repairs += _choices_made(best, [other for other in others if other.source.name not in used])
+    versions = _versions(contents.candidates)
+    best, is_stub = versions[0], not versions[0].attempted
+    used = {source.name for one in versions for source in (one.source, *one.helpers)}
+    superseded = {c.source.name: _why_superseded(c, versions) for c in contents.candidates}
+    left_out = contents.left_out | superseded
     ignored = _say_left_out({path: why for path, why in left_out.items() if path not in used})
-    return Choice(
-        _work(best, assignment), repairs=repairs, ignored=ignored, is_stub=not best.attempted
-    )
+    if len(versions) > 1:
+        rivals = tuple(_rival(version, files, assignment) for version in versions)
+        return Choice(replace(rivals[0].work, rivals=rivals), ignored=ignored)
+    work = _work(best, assignment)
+    work = replace(work, sightings=(*work.sightings, *contents.sightings))
+    repairs = _repairs(best, files, assignment)
+    return Choice(work, repairs=repairs, ignored=ignored, is_stub=is_stub and not work.sightings)
 
 
-def _work(best: Candidate, assignment: Assignment) -> Work:
-    main = replace(best.source, name=best.source.name.rpartition("/")[2])
-    return Work.named(assignment.name, main, best.helpers)
+def _versions(candidates: list[Candidate]) -> list[Candidate]:
+    """The likeliest, and each other that holds different work."""
+    best, *others = candidates
+    parts_of_best = {helper.name for helper in best.helpers} if best.written else set()
+    versions = [best]
+    for other in others:
+        is_work = other.written and (other.manner or other.source.name not in parts_of_best)
+        if is_work and not any(map(other.same_work_as, versions)):
+            versions.append(other)
+    return versions
+
+
+def _rival(version: Candidate, files: list[HandedFile], assignment: Assignment) -> Rival:
+    work = _work(version, assignment)
+    work = replace(work, notes=(*_repairs(version, files, assignment), *work.notes))
+    label = f"{work.path} {version.manner}".strip()
+    merits = {why: int(much) for why, much in version.merits.items()}
+    return Rival(label, work, tuple(sorted(version.attempted)), merits)
+
+
+def _work(version: Candidate, assignment: Assignment) -> Work:
+    path, notes = version.source.name, version.mended.notes
+    if version.role is not Role.SOURCE:
+        notes = (f"Your work was found in {path}. It belongs in {assignment.name}.py.", *notes)
+    main = replace(version.source, name=path.rpartition("/")[2])
+    work = Work.named(assignment.name, main, version.helpers)
+    return replace(work, path=path, notes=notes, sightings=version.mended.sightings)
 
 
 def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
@@ -65,11 +95,6 @@ def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
             return "The hand-in has no files."
         found = " ".join(_say_left_out(contents.left_out)[:3])
         return f"No file holds the exercises of {assignment.name}.py. {found}"
-    if rivals := [other.source.name for other in contents.candidates[1:] if other.rivals(best)]:
-        return (
-            f"It is not clear which file to grade: {_some_of([best.source.name, *rivals])}. "
-            f"Hand in one, named {assignment.name}.py."
-        )
     return ""
 
 
@@ -87,12 +112,13 @@ def _repairs(best: Candidate, files: list[HandedFile], assignment: Assignment) -
     path, repairs = best.source.name, []
     folder, _, name = path.rpartition("/")
     expected = assignment.name + (".ipynb" if best.is_notebook else ".py")
-    if folder:
+    used = {path, *(helper.name for helper in best.helpers)}
+    if folder and best.role is Role.SOURCE:
         zipped = any(kind_of(part) is Kind.ZIP for part in folder.split("/"))
         repairs.append(f"{name} was {'unpacked from' if zipped else 'found in'} {folder}.")
-    if name != expected:
+    if name != expected and best.role is Role.SOURCE:
         repairs.append(f"{name} was graded as {expected}.")
-    for file in files:
+    for file in (file for file in files if file.path in used):
         if file.path != path:
             repairs.append(f"Your module {file.path} was loaded, because your work imports it.")
         if file.data and file.data.startswith(codecs.BOM_UTF8):
@@ -102,21 +128,12 @@ def _repairs(best: Candidate, files: list[HandedFile], assignment: Assignment) -
     return repairs
 
 
-def _choices_made(best: Candidate, others: list[Candidate]) -> list[str]:
-    return [
-        f"Both {best.source.name} and {other.source.name} hold work, and they differ. "
-        f"{best.source.name} was graded, because {best.advantage_over(other)}."
-        for other in others[:_NAMES_SHOWN]
-        if other.answers and not other.same_work_as(best)
-    ]
-
-
-def _why_superseded(other: Candidate, best: Candidate) -> str:
+def _why_superseded(other: Candidate, versions: list[Candidate]) -> str:
     if not other.attempted:
         return "no exercise in it was worked on"
-    if other.same_work_as(best):
-        return f"it holds the same work as {best.source.name}"
-    return f"it is superseded by {best.source.name}"
+    if same := next(filter(other.same_work_as, versions), None):
+        return f"it holds the same work as {same.source.name}"
+    return "no exercise is written in it"
 
 
 def _say_left_out(left_out: dict[str, str]) -> list[str]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from autograder.intake import limits
 from autograder.intake.entries import ZIP_ERRORS, Entry, Unreadable, ZipEntry
-from autograder.intake.kinds import SOURCES, Kind, kind_of
+from autograder.intake.kinds import CHECKPOINTS, SOURCES, Kind, is_checkpoint, kind_of
 from autograder.intake.limits import megabytes
 from autograder.intake.names import folded, storable
 from autograder.submission import HandedFile
@@ -30,6 +30,18 @@ def is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name in _CLUTTER
 
 
+def _is_of_no_use(path: str, entry: Entry) -> bool:
+    """Jupyter's copies of source files are kept, since one may be all that is left of the work."""
+    name = path.rpartition("/")[2]
+    if entry.is_folder and name == CHECKPOINTS:
+        return False
+    return is_clutter(name) or (is_checkpoint(path) and kind_of(path) not in SOURCES)
+
+
+def _is_secondary(path: str) -> bool:
+    return kind_of(path) not in SOURCES or is_checkpoint(path)
+
+
 @dataclass
 class Gatherer:
     """Holds what is left of one hand-in's allowance. An unread folder's path ends in "/"."""
@@ -47,7 +59,7 @@ class Gatherer:
         while waiting:  # breadth first, so that deep data cannot crowd out the work
             path, entry, depth = waiting.popleft()
             try:
-                if is_clutter(path.rpartition("/")[2]):
+                if _is_of_no_use(path, entry):
                     raise Unreadable(NOT_WORK)
                 if not entry.is_folder:
                     files.append((path, entry))
@@ -56,7 +68,7 @@ class Gatherer:
                     waiting.append((self._path(f"{path}/", child.name), child, depth + 1))
             except Unreadable as why:
                 unread.append(HandedFile(path + "/" * entry.is_folder, None, str(why)))
-        files.sort(key=lambda file: (kind_of(file[0]) not in SOURCES, file[1].size))
+        files.sort(key=lambda file: (_is_secondary(file[0]), file[1].size))
         return sorted([*(self._read(*file) for file in files), *unread], key=lambda file: file.path)
 
     def unpack(self, files: Iterable[HandedFile], depth: int = 1) -> list[HandedFile]:

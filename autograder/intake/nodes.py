@@ -117,6 +117,14 @@ def is_self_check(node: ast.stmt) -> bool:
     return False
 
 
+def only_tries_out(node: ast.stmt) -> bool:
+    """Tells whether a statement is text, or a call such as `print(...)` whose result is unused."""
+    match node:
+        case ast.Expr(ast.Call(ast.Name())):
+            return True
+    return _does_nothing(node) or is_main_guard(node)
+
+
 def one_import_each(node: ast.stmt) -> list[ast.stmt]:
     """Cuts an import up, so that in `import missing, numpy` the second survives the first."""
     parts: list[ast.stmt]

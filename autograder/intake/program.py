@@ -23,11 +23,11 @@ from autograder.intake.nodes import (
     only_binds_a_name,
 )
 from autograder.intake.places import statement_starts
+from autograder.intake.statements import MAX_STATEMENTS as MAX_STATEMENTS
 from autograder.intake.statements import Unparsed, split
 from autograder.results import Place
 from autograder.work import SourceFile, Work
 
-MAX_STATEMENTS = 5000
 _MAX_QUOTED = 200
 _MAX_PLACES = 4096
 _MAX_HOISTED = 20
@@ -67,6 +67,7 @@ class Program:
         self.unparsed: list[tuple[int, Unparsed]] = []
         self.called: set[str] = set()  # the names that its functions call
         self._exercises = exercises
+        self._read = 0
         self._lines = [source.text.split("\n") for source in self.sources]
         with warnings.catch_warnings(action="ignore"):
             for module, source in enumerate(self.sources):
@@ -82,7 +83,7 @@ class Program:
     @property
     def is_too_long(self) -> bool:
         """Then the rest has not been read."""
-        return len(self.statements) + len(self.unparsed) > MAX_STATEMENTS
+        return max(self._read, len(self.statements) + len(self.unparsed)) > MAX_STATEMENTS
 
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names and all that their definitions mention, however indirectly."""
@@ -137,6 +138,7 @@ class Program:
         for piece in split(source, self._exercises):
             if self.is_too_long:
                 return
+            self._read += 1
             if isinstance(piece, Unparsed):
                 self._add_unparsed(module, piece)
             elif isinstance(piece, Definition) and self._is_unwritten(module, piece):

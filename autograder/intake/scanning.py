@@ -32,6 +32,11 @@ def code_only(text: str) -> str:
     return TEXT_OR_COMMENT.sub("", text)
 
 
+def blanked(text: str) -> str:
+    """Gives `text` with a `#` for each character of a string or comment, line for line."""
+    return TEXT_OR_COMMENT.sub(lambda found: re.sub(".", "#", found[0]), text)
+
+
 def definitions(text: str, names: Container[str]) -> Iterator[tuple[str, str]]:
     """Each top-level definition of one of `names`, less its comments, strings and layout."""
     starts = list(_DEFINITION.finditer(text))
@@ -62,3 +67,9 @@ def imports(source: SourceFile) -> Iterator[str]:
             for item in found["names"].split(","):
                 if name := re.search(r"[\w.]+", item):
                     yield package + name[0]
+
+
+def imports_by_name(source: SourceFile) -> set[str]:
+    """Gives each name that `source` takes out of a module, and "*" if it takes them all."""
+    names = {name.rpartition(".")[2] for name in imports(source)}
+    return names | {"*"} if re.search(r"\bimport[ \t]*\*", source.text) else names

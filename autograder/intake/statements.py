@@ -5,9 +5,11 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from autograder.work import SourceFile
+
+MAX_STATEMENTS = 5000
 
 # Past these a file is no attempt at an exercise, and trying on would take quadratic time.
 _MAX_JOINED = 200
@@ -38,11 +40,12 @@ class Unparsed:
 
 
 def split(source: SourceFile, exercises: Collection[str]) -> Iterator[ast.stmt | Unparsed]:
+    """Gives a file's top-level statements, and stops at the first that is past the limit."""
     lines = source.text.split("\n")
     cuts = sorted({0, *(first - 1 for first, _ in source.cells), len(lines)})
     splitter = _Splitter(lines, exercises)
-    for start, end in pairwise(cuts):
-        yield from splitter.cell(start, end)
+    pieces = (piece for start, end in pairwise(cuts) for piece in splitter.cell(start, end))
+    return islice(pieces, MAX_STATEMENTS + 1)
 
 
 class _Splitter:

@@ -4,6 +4,8 @@ import io
 import json
 import re
 import tokenize
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from autograder.intake import limits
@@ -22,11 +24,23 @@ def is_notebook(file: HandedFile) -> bool:
     return kind_of(file.path) is Kind.NOTEBOOK or bool(_NOTEBOOK_START.match(file.data or b""))
 
 
+@dataclass(frozen=True)
+class NotebookCell:
+    """Holds the text of one cell, as it was saved."""
+
+    number: int  # counting every cell from 1
+    text: str
+    is_code: bool
+    ran: int = 0  # its execution count, or 0 if it was not run
+
+
 def read_text(file: HandedFile, module: str) -> SourceFile:
+    """Reads a module, or a notebook's code cells."""
     if file.data is None:
         raise Unreadable(file.unread)
-    text, cells = _join_cells(file.data) if is_notebook(file) else (_decode(file.data), ())
-    return SourceFile(file.path, module, _NOT_IN_SOURCE.sub("\ufffd", text), cells)
+    if is_notebook(file):
+        return join_cells(file.path, module, (c for c in read_cells(file.data) if c.is_code))
+    return SourceFile(file.path, module, _NOT_IN_SOURCE.sub("\ufffd", _decode(file.data)))
 
 
 def _require_within_limit(size: int) -> None:
@@ -49,16 +63,22 @@ def _decode(data: bytes) -> str:
     raise Unreadable("its `coding` line does not name an encoding for source code")
 
 
-def _join_cells(data: bytes) -> tuple[str, tuple[tuple[int, int], ...]]:
+def join_cells(path: str, module: str, cells: Iterable[NotebookCell]) -> SourceFile:
+    """Makes one source file of these cells, each read as code."""
     pieces, offsets, line, size = [], [], 1, 0
-    for number, cell in enumerate(notebook_cells(data), start=1):
-        if code := _code(cell):
-            size += len(code)
-            _require_within_limit(size)
-            pieces.append(plain_python(code.removesuffix("\n")) + "\n")
-            offsets.append((line, number))
-            line += pieces[-1].count("\n")
-    return "".join(pieces), tuple(offsets)
+    for cell in cells:
+        size += len(cell.text)
+        _require_within_limit(size)
+        pieces.append(plain_python(cell.text.removesuffix("\n")) + "\n")
+        offsets.append((line, cell.number))
+        line += pieces[-1].count("\n")
+    return SourceFile(path, module, _NOT_IN_SOURCE.sub("\ufffd", "".join(pieces)), tuple(offsets))
+
+
+def read_cells(data: bytes) -> list[NotebookCell]:
+    """Gives each cell of a notebook that has any text."""
+    cells = (_cell(number, cell) for number, cell in enumerate(notebook_cells(data), start=1))
+    return [cell for cell in cells if cell]
 
 
 def notebook_cells(data: bytes) -> list[Any]:
@@ -74,11 +94,14 @@ def notebook_cells(data: bytes) -> list[Any]:
     return cells
 
 
-def _code(cell: Any) -> str:
-    if not isinstance(cell, dict) or cell.get("cell_type") != "code":
-        return ""
-    source = cell.get("source") or ""
+def _cell(number: int, cell: Any) -> NotebookCell | None:
+    if not isinstance(cell, dict):
+        return None
+    is_code, source = cell.get("cell_type") == "code", cell.get("source") or ""
     lines = source if isinstance(source, list) else [source]
     if not all(isinstance(line, str) for line in lines):
-        raise Unreadable("one of its code cells is damaged")
-    return re.sub(r"\r\n?", "\n", "".join(lines))
+        if is_code:
+            raise Unreadable("one of its code cells is damaged")
+        return None
+    text, ran = re.sub(r"\r\n?", "\n", "".join(lines)), cell.get("execution_count")
+    return NotebookCell(number, text, is_code, ran if type(ran) is int else 0) if text else None

@@ -85,7 +85,7 @@ def test_the_whole_release_folder_does_not_compete(kit):
     for name in ("line_fit.py", "mine.py"):
         choice = kit.choose({"hw.zip": kit.zip(release(kit) | {name: kit.done})})
         assert (choice.work.main.name, choice.work.helpers) == (name, ())
-        assert not any("Both" in repair for repair in choice.repairs)
+        assert not choice.work.rivals
 
 
 def test_every_file_is_accounted_for(kit):
@@ -98,7 +98,9 @@ def test_every_file_is_accounted_for(kit):
 
 
 def test_the_untouched_stub_is_graded(kit):
-    assert kit.choose({"line_fit.py": kit.stub}).work.main.text == kit.stub
+    choice = kit.choose({"line_fit.py": kit.stub})
+    assert (choice.work.main.text, choice.is_stub) == (kit.stub, True)
+    assert not kit.choose({"line_fit.py": kit.module("return 1")}).is_stub
     assert kit.choose({"hw.zip": kit.zip(release(kit))}).work.main.name == "line_fit.py"
 
 
@@ -134,22 +136,10 @@ def test_identical_copies_are_one_file(kit):
         ("deep/line_fit.py", "scratch.py"),
     ],
 )
-def test_between_equal_files_name_and_place_decide_and_the_student_is_told(kit, winner, loser):
+def test_between_equal_files_name_and_place_give_the_order(kit, winner, loser):
     choice = kit.choose({winner: kit.done, loser: kit.other})
     assert choice.work.main.text == kit.done
-    assert f"Both {winner} and {loser} hold work" in choice.repairs[-1]
-
-
-@pytest.mark.parametrize("names", [("a.py", "b.py"), ("v1/line_fit.py", "v2/line_fit.py")])
-def test_two_equally_likely_files_are_held(kit, names):
-    choice = kit.choose(dict(zip(names, (kit.done, kit.other), strict=True)))
-    assert choice.work is None
-    assert all(name in choice.held for name in names)
-
-
-def test_work_spread_over_files_is_held(kit):
-    mean, slope, cost = kit.functions("return 1", "return 2", "return 3")
-    assert "not clear" in kit.choose({"part1.py": mean + slope, "part2.py": cost}).held
+    assert [rival.label for rival in choice.work.rivals] == [winner, loser]
 
 
 @pytest.mark.parametrize(
@@ -198,7 +188,8 @@ def test_a_member_that_lies_about_its_size_is_not_unpacked(kit):
 def test_two_members_of_one_name_are_both_seen(kit):
     files = {zipfile.ZipInfo("hw.py"): kit.done, zipfile.ZipInfo("hw.py"): kit.other}
     with pytest.warns(UserWarning, match="Duplicate"):
-        assert "not clear" in kit.choose({"hw.zip": kit.zip(files)}).held
+        work = kit.choose({"hw.zip": kit.zip(files)}).work
+    assert {version.main.text for version in work.versions} == {kit.done, kit.other}
 
 
 def helpers(kit, imports, files):

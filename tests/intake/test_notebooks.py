@@ -99,21 +99,21 @@ def test_large_outputs_and_checkpoints_cost_nothing(kit):
 
 
 @pytest.mark.parametrize(
-    ("in_module", "in_notebook", "graded", "told"),
+    ("in_module", "in_notebook", "graded", "versions"),
     [
-        (0, 3, "line_fit.ipynb", None),
-        (1, 0, "line_fit.py", None),
-        (1, 2, "line_fit.ipynb", "it attempts more exercises"),
-        (3, 3, "line_fit.py", "a module comes before a notebook"),
+        (0, 3, "line_fit.ipynb", 1),
+        (1, 0, "line_fit.py", 1),
+        (1, 2, "line_fit.ipynb", 2),
+        (3, 3, "line_fit.py", 2),
     ],
 )
-def test_module_against_notebook(kit, in_module, in_notebook, graded, told):
+def test_module_against_notebook(kit, in_module, in_notebook, graded, versions):
     cells = kit.functions(*["return 2"] * in_notebook)
     cells = [cell.replace("Error", "Error()").replace("TODO", "YOUR CODE HERE") for cell in cells]
     files = {"line_fit.py": kit.module(*["return 1"] * in_module)}
     choice = kit.choose(files | {"line_fit.ipynb": kit.notebook(*cells)})
     assert choice.work.main.name == graded
-    assert [told in repair for repair in choice.repairs] == ([True] if told else [])
+    assert len(choice.work.versions) == versions
 
 
 def test_a_notebook_and_its_export_are_the_same_work(kit):

@@ -1,0 +1,151 @@
+"""Brings exercises to the top level from under `if __name__ == "__main__":`, or out of a class.
+
+Every line keeps its number, and nothing that is written at top level is replaced.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autograder.intake.nodes import Definition, commented_out, is_unwritten, lines_of
+from autograder.intake.program import Program
+from autograder.intake.scanning import blanked, code_only
+from autograder.intake.statements import split
+from autograder.intake.stub import Stub, parameters_of
+from autograder.wording import listed
+from autograder.work import SourceFile, Work
+
+_GUARD = re.compile(r"""if\W+(?:__name__\W+__main__|__main__\W+__name__)\W*:\s*(?:#.*)?""")
+_AT_THE_MARGIN = re.compile(r"[^\s#)\]}]")
+_MARKS_A_METHOD = ("staticmethod", "classmethod")
+_OWNERS = ("self", "cls")
+_MAX_BLOCKS = 20
+
+
+def lifted(source: SourceFile, stub: Stub, notes: list[str]) -> SourceFile:
+    """Unwraps each block that holds an exercise which is missing at top level."""
+    for block in [*_blocks(source)][:_MAX_BLOCKS]:
+        lines = source.text.split("\n")
+        header = lines[block.start - 1]
+        if _GUARD.fullmatch(header):
+            new, where = _unwrapped(source, block, "#"), 'under `if __name__ == "__main__":`'
+        elif header.startswith("class"):
+            new, where = _out_of_class(source, block, stub), "inside a class"
+        else:
+            new, where = _unwrapped(source, block, None), "indented"
+        before = stub.answers_in(source.text)
+        if found := [name for name in stub.answers_in(new.text) if name not in before]:
+            notes.append(
+                f"{source.label(block.start)}: found {listed(found)} {where}, and graded "
+                "that code as if it were at top level."
+            )
+            source = without_repeats(new, [block], stub)
+    return source
+
+
+def without_repeats(source: SourceFile, added: list[range], stub: Stub) -> SourceFile:
+    """Drops each definition in the `added` lines whose name is written outside them too."""
+    lines, inside = source.text.split("\n"), {number for span in added for number in span}
+    nodes = [piece for piece in split(source, stub.exercises) if isinstance(piece, Definition)]
+    written = {n.name for n in nodes if n.lineno not in inside and not is_unwritten(n, lines)}
+    repeats = [node for node in nodes if node.lineno in inside and node.name in written]
+    return commented_out(source, map(lines_of, repeats))
+
+
+def _blocks(source: SourceFile) -> Iterator[range]:
+    """The lines of each guard and class, and of a file that is indented from its first line."""
+    lines, code = source.text.split("\n"), blanked(source.text).split("\n")
+    margin = {number for number, line in enumerate(code, 1) if _AT_THE_MARGIN.match(line)}
+    starts = sorted(margin | {first for first, _ in source.cells} | {1})
+    for start, stop in zip(starts, [*starts[1:], len(lines) + 1], strict=True):
+        header = lines[start - 1]
+        may_wrap = start not in margin or _GUARD.fullmatch(header) or header.startswith("class ")
+        if may_wrap and any("def " in line for line in code[start - 1 : stop - 1]):
+            yield range(start, stop)
+
+
+def _unwrapped(source: SourceFile, block: range, header: str | None) -> SourceFile:
+    """Moves a block to the margin. `header` is put before its first line, which then is none."""
+    lines = source.text.split("\n")
+    body = block[1:] if header else block
+    text = "\n".join(lines[body.start - 1 : body.stop - 1])
+    code = blanked(text).split("\n")
+    indents = (re.match(r"([ \t]*+)[^#]", line) for line in code)
+    margin = next((found[1] for found in indents if found), "")
+    for number, line in zip(body, code, strict=False):
+        if line.startswith(margin):  # a line in a string does not
+            lines[number - 1] = lines[number - 1].removeprefix(margin)
+    if header:
+        lines[block.start - 1] = f"{header} {lines[block.start - 1]}"
+    return replace(source, text="\n".join(lines))
+
+
+def _out_of_class(source: SourceFile, block: range, stub: Stub) -> SourceFile:
+    """Makes the module stand for the instance, so that `self.cost` is the exercise `cost`."""
+    nodes = [piece for piece in split(source, stub.exercises) if isinstance(piece, Definition)]
+    wrapper = next((node for node in nodes if node.lineno == block.start), None)
+    if not isinstance(wrapper, ast.ClassDef) or not _is_only_a_wrapper(wrapper, stub):
+        return source
+    lines = source.text.split("\n")
+    methods = [node for node in wrapper.body if isinstance(node, ast.FunctionDef)]
+    others = {node.name for node in nodes if not is_unwritten(node, lines)}
+    used = Program(Work(source), stub.exercises).reach(stub.answers_in(source.text))
+    if wrapper.name in used or any(method.name in others for method in methods):
+        return source
+    for method in methods:
+        for decorator in method.decorator_list:
+            lines[decorator.lineno - 1] = ""
+        if _has_owner(method):
+            number = method.args.args[0].lineno
+            lines[number - 1] = re.sub(r"\b(self|cls)\b[^,)]*,? *", "", lines[number - 1], count=1)
+    module = f'self = cls = {wrapper.name} = __import__("sys").modules[__name__]  #'
+    new = _unwrapped(replace(source, text="\n".join(lines)), block, module)
+    has_start = any(method.name == "__init__" for method in methods)
+    return replace(new, text=new.text + "\n__init__()\n") if has_start else new
+
+
+def _is_only_a_wrapper(node: ast.ClassDef, stub: Stub) -> bool:
+    """Whether its methods are the exercises as they were set, with or without `self`."""
+    if node.name in stub.classes or node.decorator_list or node.body[0].lineno == node.lineno:
+        return False
+    if any(getattr(base, "id", "") != "object" for base in node.bases):
+        return False
+    for method in node.body:
+        if not isinstance(method, ast.FunctionDef):
+            continue
+        if any(getattr(mark, "id", "") not in _MARKS_A_METHOD for mark in method.decorator_list):
+            return False
+        takes = len(parameters_of(method)) - _has_owner(method)
+        needs = takes - len(method.args.defaults)
+        given = [] if method.name == "__init__" else stub.parameters.get(method.name)
+        if given is not None and not needs <= len(given) <= takes:
+            return False
+    return True
+
+
+def _has_owner(method: ast.FunctionDef) -> bool:
+    return not method.args.posonlyargs and any(a.arg in _OWNERS for a in method.args.args[:1])
+
+
+def nested_exercises(source: SourceFile, stub: Stub) -> dict[str, int]:
+    """Gives the line of each indented definition that seems to be a missing exercise."""
+    written = stub.answers_in(source.text)
+    code = blanked(source.text)
+    found: dict[str, int] = {}
+    for match in re.finditer(r"(?m)^([ \t]++)(?:def|class)[ \t]++(\w++)([^:]{0,300}+)", code):
+        indent, name, header = match.groups()
+        if name not in stub.exercises or name in (*written, *found, *stub.inner_names):
+            continue
+        # Beside other work, it may well be a helper that happens to have the name.
+        if written and not _begins_as_given(header, stub.parameters.get(name, [])):
+            continue
+        rest = source.text[match.start() : match.start() + 20_000]
+        if name in stub.answers_in(re.sub(f"(?m)^{indent}", "", rest)):
+            found[name] = code.count("\n", 0, match.start()) + 1
+    return found
+
+
+def _begins_as_given(header: str, parameters: list[str]) -> bool:
+    names = [word for word in re.findall(r"\w+", code_only(header)) if word not in _OWNERS]
+    return names[:1] == parameters[:1]

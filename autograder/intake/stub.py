@@ -1,0 +1,68 @@
+"""What students were given to start from, so that their own work can be told from it."""
+
+import ast
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from autograder.intake.nodes import Definition, one_import_each
+from autograder.intake.scanning import definitions
+from autograder.intake.statements import split
+from autograder.work import SourceFile
+
+Import = ast.Import | ast.ImportFrom
+
+_USUAL_IMPORTS = "import numpy as np\nimport math"
+_BARE_HEADER = re.compile(r"def(?>.*?\)(?:->[^:]*+)?:)")
+
+
+@dataclass(frozen=True)
+class Stub:
+    """Holds the facts of an assignment's stub that intake goes by."""
+
+    exercises: tuple[str, ...]
+    given: frozenset[tuple[str, str]]  # as `definitions` gives them
+    parameters: dict[str, list[str]]  # of each exercise that is a function
+    classes: frozenset[str]
+    inner_names: frozenset[str]  # of methods and nested functions
+    imports: dict[str, str]  # each name that work may well import, and the line that does so
+
+    def answers_in(self, text: str) -> dict[str, str]:
+        """Gives the code of each exercise that `text` attempts at top level."""
+        found = (each for each in definitions(text, self.exercises) if each not in self.given)
+        return {name: code for name, code in found if not _BARE_HEADER.fullmatch(code)}
+
+
+def read_stub(text: str, exercises: Iterable[str]) -> Stub:
+    """Reads a stub's text, once for a whole class."""
+    return _read(text, tuple(exercises))
+
+
+@lru_cache(maxsize=4)
+def _read(text: str, exercises: tuple[str, ...]) -> Stub:
+    pieces = split(SourceFile("", "", f"{_USUAL_IMPORTS}\n{text}"), exercises)
+    body = [piece for piece in pieces if isinstance(piece, ast.stmt)]
+    inner = (n for top in body for n in ast.walk(top) if n is not top and isinstance(n, Definition))
+    imports = (part for node in body for part in one_import_each(node) if isinstance(part, Import))
+    return Stub(
+        exercises,
+        frozenset(definitions(text, exercises)),
+        {
+            node.name: parameters_of(node)
+            for node in body
+            if isinstance(node, ast.FunctionDef) and node.name in exercises
+        },
+        frozenset(node.name for node in body if isinstance(node, ast.ClassDef)),
+        frozenset(node.name for node in inner),
+        {_name_of(node): ast.unparse(node) for node in imports if _name_of(node).isidentifier()},
+    )
+
+
+def parameters_of(function: ast.FunctionDef) -> list[str]:
+    """Gives the names of the parameters that can be passed by position."""
+    return [parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args)]
+
+
+def _name_of(node: Import) -> str:
+    return node.names[0].asname or node.names[0].name
