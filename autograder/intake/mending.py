@@ -36,26 +36,29 @@ class Mended:
 def mend(source: SourceFile, assignment: Assignment, stub_text: str) -> Mended:
     """Mends odd spaces, wrapped exercises and a mistyped import. Lines keep their numbers."""
     stub = read_stub(stub_text, assignment.exercises)
-    typed = mend_typing(source, stub)
-    if not _indents_an_exercise(typed.source, stub):
-        return typed
-    notes = list(typed.notes)
-    source = with_imports_mended(lifted(typed.source, stub, notes), stub, notes)
+    notes: list[str] = []
+    source = _spaced(source, notes)
+    if not _indents_an_exercise(source, stub):
+        return Mended(with_imports_mended(source, stub, notes), tuple(notes))
+    source = with_imports_mended(lifted(source, stub, notes), stub, notes)
     nested = nested_exercises(source, stub).items()
     return Mended(source, tuple(notes), tuple(Sighting(n, source.label(at)) for n, at in nested))
 
 
 def mend_typing(source: SourceFile, stub: Stub) -> Mended:
     """Mends odd spaces and a mistyped import, which is all that a helper module needs."""
-    notes = []
-    if (spaced := with_plain_spaces(source.text)) != source.text:
-        source = replace(source, text=spaced)
+    notes: list[str] = []
+    return Mended(with_imports_mended(_spaced(source, notes), stub, notes), tuple(notes))
+
+
+def _spaced(source: SourceFile, notes: list[str]) -> SourceFile:
+    text = with_plain_spaces(source.text)
+    if text != source.text:
         notes.append(
             f"{source.name} has non-breaking or invisible spaces, as text copied from a web page "
             "often does. Python refuses them, so they were read as plain spaces."
         )
-    source = with_imports_mended(source, stub, notes)
-    return Mended(source, tuple(notes))
+    return replace(source, text=text)
 
 
 def with_plain_spaces(text: str) -> str:

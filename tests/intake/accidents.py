@@ -69,7 +69,9 @@ STRAYED = {
     ),
     "checkpoint of an earlier state": beside(BUGGY, ".ipynb_checkpoints/stats.py", RIGHT, 4),
     "editor's backup": beside(STUB, "stats.py~", RIGHT, 10, "found in stats.py~"),
-    "notes that quote a function": beside(NUMPY + BAD_MEAN + VARIANCE, "a.txt", NUMPY + MEAN, 6),
+    "notes that quote a function": beside(
+        NUMPY + BAD_MEAN + VARIANCE, "a.txt", NUMPY + MEAN, 6, shown=0
+    ),
     "UTF-16 text": beside(STUB, "mine.txt", RIGHT.encode("utf-16"), HELD, "mine.txt"),
     "web page": beside(STUB, "hw.html", "<b>def</b> <i>mean</i>(x)", HELD, "hw.html"),
     "only imported": beside(f"import mine\n{STUB}", "mine.py", RIGHT, 10),
@@ -81,13 +83,16 @@ WRAPPED = {
     "guard": module(GUARD + indented(RIGHT + "print(mean(input()))\n"), 10, "__main__"),
     "guard above the stub": module(GUARD + indented(BOTH) + STUB, 10, "__main__"),
     "guard with a syntax error": module(
-        NUMPY + GUARD + indented(MEAN.replace("len(x)", "len(x") + VARIANCE), 6, "__main__"
+        NUMPY + GUARD + indented(MEAN.replace("len(x)", "len(x") + VARIANCE), 6, "__main__", shown=0
     ),
     "guard with a trial copy": module(NUMPY + MEAN + GUARD + indented(BAD_MEAN + VARIANCE), 10),
     "guard beside the stub": beside(STUB, "mine.py", NUMPY + GUARD + indented(BOTH), 10),
     "class": module(f"{NUMPY}class Stats:\n{indented(METHODS)}", 10, "inside a class"),
     "class with a slip": module(
-        f"{NUMPY}class Stats:\n{indented(METHODS.replace(' / len(x)', ''))}", 6, "inside a class"
+        f"{NUMPY}class Stats:\n{indented(METHODS.replace(' / len(x)', ''))}",
+        6,
+        "inside a class",
+        shown=0,
     ),
     "class of static methods": module(
         f"{NUMPY}class S:\n"
@@ -157,7 +162,7 @@ RIVALS = {
     "old constant below": cells((CAPPED, 5), ("cap = 100", 2), score=10, says="`cap`"),
     "old cell never run": cells((NUMPY, 1), (BOTH, 2), BAD_MEAN, score=10, says="cell 3"),
     "count of an earlier session": cells((BAD_MEAN, 40), (NUMPY, 1), (BOTH, 2), score=10),
-    "wrong cell run last": cells((NUMPY, 1), (BOTH, 2), (BAD_MEAN, 3), score=6),
+    "wrong cell run last": cells((NUMPY, 1), (BOTH, 2), (BAD_MEAN, 3), score=6, shown=0),
     "stub run last": cells((STUB, 9), (BOTH, 2), score=10),
 }
 
@@ -182,7 +187,7 @@ EXPERIMENTS = {
     ),
     "while": module(CAPPED + "while cap > 1:\n    cap /= 10\n    mean([1])\n", 10, LEFT_OUT),
     "new value, tried": module(CAPPED + "cap = 1\nprint(variance(np.ones(2)))\n", 10, LEFT_OUT),
-    "new value, kept": module(CAPPED + "print(mean([1]))\ncap = 1\n", 0),
+    "new value, kept": module(CAPPED + "print(mean([1]))\ncap = 1\n", 6, shown=0),
     "setting": module(
         CAPPED.replace("cap = 1e99", "S = {0: 1e99}").replace("cap", "S[0]")
         + "S[0] = 1\nmean([1])",
