@@ -26,18 +26,18 @@ _PDF = (
 
 def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, bytes]:
     """Files by "student/name", the same every time. The last student hands in nothing."""
-    write, module = _Writer(course, name), f"{name}.py"
+    write, module = AnswerWriter(course, name), f"{name}.py"
     exercises = write.exercises
     middle = exercises[len(exercises) // 2]
-    looping = _with_body(write(), exercises[:1], "step = 0\nwhile step < 10:\n    total = step")
-    unclosed = _with_body(write(), [middle], "return (UNCLOSED,)").replace("UNCLOSED,)", "1 + 2")
+    looping = with_body(write(), exercises[:1], "step = 0\nwhile step < 10:\n    total = step")
+    unclosed = with_body(write(), [middle], "return (UNCLOSED,)").replace("UNCLOSED,)", "1 + 2")
     hand_ins: list[tuple[str, str | bytes]] = [
         (module, write()),
         *((module, write(slips)) for slips in (1, 2, 1, 4)),
         *[(module, write(3))] * 2,  # one is a copy of the other
         *((module, _printing(write(slips), exercises[1])) for slips in (0, 1, 1)),
-        (module, _with_body(write(1), exercises[-2:], "raise NotImplementedError")),
-        (module, _with_body(write(), exercises[3:], "raise NotImplementedError")),
+        (module, with_body(write(1), exercises[-2:], "raise NotImplementedError")),
+        (module, with_body(write(), exercises[3:], "raise NotImplementedError")),
         (module, unclosed),
         (module, looping if endless_loop else write(1)),
         (module, write() + _SCRATCH),
@@ -52,7 +52,7 @@ def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, 
     }
 
 
-class _Writer:
+class AnswerWriter:
     """Writes one student's answers at each call: a mix of styles, with some known mistakes."""
 
     def __init__(self, course: Course, name: str) -> None:
@@ -86,7 +86,7 @@ class _Writer:
         return [self._random.choice(each) for each in forms if each]
 
 
-def _with_body(source: str, names: Collection[str], body: str) -> str:
+def with_body(source: str, names: Collection[str], body: str) -> str:
     tree = ast.parse(source)
     for node in tree.body:
         if isinstance(node, Definition) and node.name in names:

@@ -1,32 +1,26 @@
 """Starts guests with one student's program in them, working round its top-level scratch code."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.assignment import Assignment
 from autograder.checks.baseline import Baseline
-from autograder.checks.describe import printable
 from autograder.checks.run import Fault, Subject
-from autograder.intake.program import MAX_STATEMENTS, Kind, Program, Statement
+from autograder.grading.allowances import IMPORT_SECONDS, STATEMENT_SECONDS, Allowances
+from autograder.grading.top_level import Mishaps, TopLevel, are_names
+from autograder.intake.program import Program, Statement
+from autograder.intake.statements import MAX_STATEMENTS
 from autograder.sandbox.host import Host, Serving
 from autograder.sandbox.link import Budget, Link, Stopped
 from autograder.sandbox.oversight import RemoteError
 from autograder.sandbox.restraint import restrained
 from autograder.sandbox.wire.proxies import is_proxy
 
-_STATEMENT_SECONDS = 2.0
-_REPEATED_LOOP_SECONDS = 0.3
-_IMPORT_SECONDS = 20.0
-_TOP_LEVEL_SECONDS = 60.0
 _MAX_STOPPED = 20
-_RETRY_PASSES = 5
-_MAX_REPAIRS = 20
-_UNDEFINED = ("NameError", "UnboundLocalError", "ImportError", "ModuleNotFoundError")
 
 
 @dataclass(frozen=True)
@@ -49,8 +43,12 @@ class Loaded:
     parameters: dict[int, list[str]] = field(default_factory=dict)  # by a function's id
     served: set[str] = field(default_factory=set)  # stand-ins called since this was last cleared
     served_at_load: frozenset[str] = frozenset()
-    failed: dict[Statement, str] = field(default_factory=dict)
-    undone: dict[Statement, list[str]] = field(default_factory=dict)
+    mishaps: Mishaps = field(default_factory=Mishaps)
+
+    @property
+    def failed(self) -> dict[Statement, str]:
+        """Gives each top-level statement that was skipped, and why."""
+        return self.mishaps.failed
 
     @property
     def host(self) -> Host:
@@ -65,20 +63,21 @@ class Guests:
         self._facilities = facilities
         self._program = program
         self._live: dict[frozenset[str], Loaded] = {}
-        self._stopped: dict[Statement, str] = {}
-        self._looping: set[str] = set()
-        self._seconds: dict[Statement, float] = {}
+        self._top_level = TopLevel(program, Allowances(facilities.assignment, program))
 
     def get(self, stand_ins: frozenset[str] = frozenset()) -> Loaded:
         if self._program.is_too_long:
             raise Fault(f"It has over {MAX_STATEMENTS:,} top-level statements.")
         while stand_ins not in self._live or self._live[stand_ins].host.stopped:
-            if len(self._stopped) > _MAX_STOPPED:
+            if len(self._top_level.stopped) > _MAX_STOPPED:
                 raise Fault(f"Over {_MAX_STOPPED} of its top-level statements hang or crash.")
             self._live[stand_ins] = loaded = self._start(stand_ins)
             try:
                 self._begin(loaded, stand_ins)
-                if self._run_top_level(loaded):
+                if mishaps := self._top_level.run(loaded.host):
+                    loaded.mishaps = mishaps
+                    if not stand_ins:  # or a class that cannot inherit from one would seem to load
+                        self._top_level.stand_for_failed(loaded.host, mishaps)
                     self._find_functions(loaded)
             except (RemoteError, Stopped) as error:
                 raise Fault(f"The submission could not be loaded in the sandbox: {error}") from None
@@ -90,22 +89,7 @@ class Guests:
                 stack.callback(loaded.subject.close)
 
     def repairs(self, loaded: Loaded) -> list[str]:
-        notes = sorted(self._repairs(loaded))
-        more = len(notes) - _MAX_REPAIRS
-        return [note for _, note in notes[:_MAX_REPAIRS]] + [f"And {more} more."] * (more > 0)
-
-    def _repairs(self, loaded: Loaded) -> Iterator[tuple[tuple[int, int], str]]:
-        def at(module: int, line: int, says: str) -> tuple[tuple[int, int], str]:
-            return (module, line), printable(f"{self._program.sources[module].label(line)}: {says}")
-
-        for module, piece in self._program.unparsed:
-            what = f"this definition of `{piece.name}`" if piece.name else "this statement"
-            yield at(module, piece.line, f"skipped {what}. {piece.kind}: {piece.message}.")
-        for statement, why in loaded.failed.items():
-            yield at(statement.module, statement.line, f"skipped this statement. {why}")
-        for statement, names in loaded.undone.items():
-            says = f"this overwrote the function `{names[0]}`, which was put back."
-            yield at(statement.module, statement.line, says)
+        return loaded.mishaps.notes(self._program)
 
     def _start(self, stand_ins: frozenset[str]) -> Loaded:
         link, served = self._facilities.start(), set[str]()
@@ -127,76 +111,15 @@ class Guests:
             modules[-1][1].extend({stem} - taken)
         served = {n: (facilities.reference[n], program.homes(n)) for n in sorted(stand_ins)}
         exercises = list(facilities.assignment.exercises)
-        loaded.host.meter.budget = Budget(_IMPORT_SECONDS)
+        loaded.host.meter.budget = Budget(IMPORT_SECONDS)
         loaded.host.command("begin", modules, exercises, program.called, served, facilities.barred)
 
-    def _run_top_level(self, loaded: Loaded) -> bool:
-        """False if a statement took the guest down. That one is skipped from then on."""
-        statements = self._program.statements
-        loaded.failed = dict(self._stopped)
-        waiting = [statement for statement in statements if statement not in self._stopped]
-        for _ in range(_RETRY_PASSES):
-            undefined = []
-            for statement in self._after_plain_definitions(loaded, waiting):
-                try:
-                    self._run(loaded, statement)
-                except Stopped as stop:
-                    self._stopped[statement] = stop.reason
-                    self._looping |= self._program.reach(statement.uses) & self._program.functions
-                    return False
-                except RemoteError as error:
-                    loaded.failed[statement] = f"It raised {error.name}: {error!s:.200}"
-                    if error.builtin in _UNDEFINED:
-                        undefined.append(statement)
-            if len(undefined) == len(waiting):
-                break
-            # What they lacked may be defined further down; but the last definition still wins.
-            final = {
-                name: (s.module, s.line)
-                for s in statements
-                if s not in loaded.failed and s.kind is not Kind.FALLBACK
-                for name in s.defines
-            }
-            waiting = [s for s in undefined if not _is_superseded(s, final)]
-        return True
-
-    def _after_plain_definitions(
-        self, loaded: Loaded, statements: list[Statement]
-    ) -> Iterator[Statement]:
-        """The rest, each once the plain definitions above it have gone in one message."""
-        for (module, is_plain), run in groupby(statements, lambda s: (s.module, s.is_plain)):
-            if is_plain:
-                loaded.host.meter.budget = Budget(_STATEMENT_SECONDS)
-                loaded.host.command("define", module, [statement.code for statement in run])
-            else:
-                yield from run
-
-    def _run(self, loaded: Loaded, statement: Statement) -> None:
-        if statement.kind is Kind.IMPORT:
-            seconds = _IMPORT_SECONDS
-        elif self._looping and self._looping & self._program.reach(statement.uses):
-            seconds = _REPEATED_LOOP_SECONDS
-        else:
-            seconds = _STATEMENT_SECONDS
-        loaded.host.meter.budget = budget = Budget(seconds)
-        request = (statement.module, statement.code, statement.kind.value, list(statement.defines))
-        try:
-            undone = loaded.host.command("run", *request)
-        finally:
-            if budget.own > 0.01:
-                self._seconds[statement] = budget.own
-                if sum(self._seconds.values()) > _TOP_LEVEL_SECONDS:
-                    raise Fault(f"Its top-level code runs for over {_TOP_LEVEL_SECONDS:g} seconds.")
-        loaded.failed.pop(statement, None)
-        if _are_names(undone) and undone:
-            loaded.undone[statement] = undone
-
     def _find_functions(self, loaded: Loaded) -> None:
-        loaded.host.meter.budget = Budget(_STATEMENT_SECONDS)
+        loaded.host.meter.budget = Budget(STATEMENT_SECONDS)
         written = loaded.host.command("written")
         for name in self._facilities.assignment.exercises:
             match written.get(name) if isinstance(written, dict) else None:
-                case (function, parameters) if _are_names(parameters):
+                case (function, parameters) if are_names(parameters):
                     loaded.functions[name] = function
                     if is_proxy(function):
                         loaded.parameters[id(function)] = parameters
@@ -216,13 +139,3 @@ def _serving(
         return restrained(facilities.assignment.seconds, folder, facilities.originals)
 
     return serve
-
-
-def _is_superseded(statement: Statement, final: dict[str, tuple[int, int]]) -> bool:
-    here = statement.module, statement.line
-    later = [final.get(name, here) for name in statement.defines]
-    return bool(later) and all(there[0] == here[0] and there > here for there in later)
-
-
-def _are_names(value: object) -> bool:
-    return isinstance(value, list) and all(type(name) is str and len(name) < 200 for name in value)

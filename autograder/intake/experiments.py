@@ -5,7 +5,15 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from autograder.intake.nodes import Definition, bound_by, commented_out, lines_of, top_level_nodes
+from autograder.intake.nodes import (
+    Definition,
+    assigned_by,
+    bound_by,
+    called_on,
+    commented_out,
+    lines_of,
+    top_level_nodes,
+)
 from autograder.intake.program import Program
 from autograder.intake.scanning import code_only
 from autograder.intake.statements import split
@@ -36,8 +44,7 @@ def readings_of(work: Work, exercises: Collection[str]) -> list[Work]:
     if not changes:
         return []
     program = Program(work, exercises)
-    needed = program.reach(exercises)
-    changes = [change for change in changes if change.name in needed]
+    changes = [change for change in changes if change.name in program.needed]
     plain = [change for change in changes if change.is_in_passing]
     set_by_hand = {change.name for change in changes} - program.functions
     trials = {name: _trial_lines(program, name) for name in sorted(set_by_hand)[:100]}
@@ -67,36 +74,11 @@ def _changes(module: int, body: list[ast.stmt]) -> Iterator[_Change]:
             changed = {name for name in names if imported.setdefault(name, text) != text}
             yield from (_Change(module, node, name, False) for name in sorted(changed))
         elif not isinstance(node, Definition):
-            replaced, called = _touched(node)
-            # A second import, as under `try`, is no experiment.
-            assigned = replaced & imported.keys()
-            in_passing = _bound_in_passing(node) | assigned
+            replaced, called = assigned_by(node), called_on(node)
+            in_passing = _bound_in_passing(node) | (replaced & imported.keys())
             for name in sorted((replaced | (called - imported.keys())) & bound):
                 yield _Change(module, node, name, name in in_passing)
         bound |= names
-
-
-def _touched(statement: ast.stmt) -> tuple[set[str], set[str]]:
-    """The names that it assigns to, whole or in part, and those on which it calls a method."""
-    replaced, called = set(), set()
-    for node in top_level_nodes(statement):
-        match node:
-            case ast.Name(name, ast.Store() | ast.Del()) | ast.ExceptHandler(name=str(name)):
-                replaced.add(name)
-            case (
-                ast.Attribute(ctx=ast.Store() | ast.Del())
-                | ast.Subscript(ctx=ast.Store() | ast.Del())
-            ):
-                replaced.add(_root(node))
-            case ast.Expr(ast.Call(ast.Attribute(value))):
-                called.add(_root(value))
-    return replaced, called
-
-
-def _root(node: ast.AST) -> str:
-    while isinstance(node, ast.Attribute | ast.Subscript):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _bound_in_passing(statement: ast.stmt) -> set[str]:

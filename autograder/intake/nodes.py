@@ -1,6 +1,7 @@
 """Answers questions about one parsed statement."""
 
 import ast
+import copy
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -40,15 +41,44 @@ def top_level_nodes(statement: ast.AST) -> Iterator[ast.AST]:
 
 def bound_by(statement: ast.AST) -> set[str]:
     """Gives the names that a top-level statement may bind."""
-    names = set()
+    names = imported_by(statement)
     for node in top_level_nodes(statement):
         if isinstance(node, Definition):
             names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
     return names
+
+
+def imported_by(statement: ast.AST) -> set[str]:
+    """Gives the names that a top-level statement may import, with "*" for all of a module's."""
+    aliases = (node for node in top_level_nodes(statement) if isinstance(node, ast.alias))
+    return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
+
+
+def assigned_by(statement: ast.stmt) -> set[str]:
+    """Gives the names that a top-level statement assigns to or deletes, whole or in part."""
+    names = set()
+    for node in top_level_nodes(statement):
+        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            names.add(root_of(node))
+        elif isinstance(node, ast.ExceptHandler):
+            names.add(node.name or "")
+    return names - {""}
+
+
+def called_on(statement: ast.stmt) -> set[str]:
+    """Gives the names on which a top-level statement calls a method, as in `model.fit(X)`."""
+    calls = (node.value for node in top_level_nodes(statement) if isinstance(node, ast.Expr))
+    methods = (call.func for call in calls if isinstance(call, ast.Call))
+    return {root_of(method) for method in methods if isinstance(method, ast.Attribute)} - {""}
+
+
+def root_of(node: ast.AST) -> str:
+    """Gives the name that an expression such as `a.b[0](1)` starts from, or ""."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def called_in(definition: Definition) -> set[str]:
@@ -64,6 +94,22 @@ def called_in(definition: Definition) -> set[str]:
             elif isinstance(child, ast.AST) and type(child) is not ast.Name:
                 nodes.append(child)
     return called
+
+
+def decorators_of(definition: Definition) -> set[str]:
+    """Gives the names that the decorators of a definition, or of its methods, start from."""
+    methods = definition.body if isinstance(definition, ast.ClassDef) else []
+    marked = (node for node in (definition, *methods) if isinstance(node, Definition))
+    return {root_of(mark) for node in marked for mark in node.decorator_list}
+
+
+def undecorated(definition: Definition, names: set[str]) -> Definition:
+    """Copies a definition, less the decorators that start from these names."""
+    bare = copy.copy(definition)
+    bare.decorator_list = [mark for mark in bare.decorator_list if root_of(mark) not in names]
+    if isinstance(bare, ast.ClassDef):
+        bare.body = [undecorated(n, names) if isinstance(n, Definition) else n for n in bare.body]
+    return bare
 
 
 def only_binds_a_name(node: ast.stmt) -> bool:

@@ -1,32 +1,31 @@
 """A student's work as compiled top-level statements, and which of its names use which."""
 
-import __future__
-
 import ast
 import keyword
 import marshal
 import re
 import unicodedata
 import warnings
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cached_property
-from types import CodeType
 
+from autograder.intake.compiling import Kind, Statement, compiled
 from autograder.intake.nodes import (
     Definition,
     called_in,
+    decorators_of,
     is_self_check,
     is_unwritten,
     one_import_each,
-    only_binds_a_name,
+    undecorated,
 )
 from autograder.intake.places import statement_starts
-from autograder.intake.statements import MAX_STATEMENTS as MAX_STATEMENTS
-from autograder.intake.statements import Unparsed, split
+from autograder.intake.statements import MAX_STATEMENTS, Unparsed, split
 from autograder.results import Place
 from autograder.work import SourceFile, Work
+
+__all__ = ["Kind", "Program", "Statement"]
 
 _MAX_QUOTED = 200
 _MAX_PLACES = 4096
@@ -34,28 +33,7 @@ _MAX_HOISTED = 20
 _INNER_IMPORT = re.compile(
     r"^[ \t]+(?:import|from) +((?:numpy|scipy)[\w.]*)(?: +import +(\w+))?", re.M
 )
-
-
-class Kind(StrEnum):
-    DEFINITION = "definition"
-    IMPORT = "import"
-    FALLBACK = "fallback"  # a definition that gives way to a working one before it
-    OTHER = "other"
-
-
-@dataclass(frozen=True)
-class Statement:
-    module: int
-    lines: range
-    kind: Kind
-    code: bytes
-    defines: tuple[str, ...]
-    uses: frozenset[str]
-    is_plain: bool = False  # a definition that evaluates nothing, and so cannot fail
-
-    @property
-    def line(self) -> int:
-        return self.lines.start
+_GLOBAL = re.compile(r"\bglobal +([\w, ]+)")
 
 
 class Program:
@@ -84,6 +62,17 @@ class Program:
     def is_too_long(self) -> bool:
         """Then the rest has not been read."""
         return max(self._read, len(self.statements) + len(self.unparsed)) > MAX_STATEMENTS
+
+    @cached_property
+    def needed(self) -> set[str]:
+        """Gives the exercises, and every name that they draw on."""
+        return self.reach(self._exercises)
+
+    @cached_property
+    def made_global(self) -> set[str]:
+        """Gives the names that its functions declare `global`."""
+        lists = (names for source in self.sources for names in _GLOBAL.findall(source.text))
+        return {name.strip() for names in lists for name in names.split(",")}
 
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names and all that their definitions mention, however indirectly."""
@@ -124,6 +113,20 @@ class Program:
             return [main]
         return [main, *(s.module for s in found if s.kind in (Kind.DEFINITION, Kind.FALLBACK))]
 
+    def without_decorators(self, statement: Statement, lacking: set[str]) -> Statement | None:
+        """Gives a definition less the decorators that start from these names, if it has any."""
+        definition = statement.decorated
+        if not definition or not lacking & decorators_of(definition):
+            return None
+        source = self.sources[statement.module]
+        return compiled(statement.module, source, undecorated(definition, lacking))
+
+    def failing(self, statement: Statement, says: str) -> Statement:
+        """Gives a function that raises NameError, to stand for a definition that could not run."""
+        (name,) = statement.defines
+        placeholder = self._placeholder(statement.module, name, statement.line, "NameError", says)
+        return replace(placeholder, kind=Kind.FALLBACK)
+
     def _add_module(self, module: int, source: SourceFile) -> None:
         # A library imported inside a function is loaded ahead, outside that exercise's time.
         for library, name in [*dict.fromkeys(_INNER_IMPORT.findall(source.text))][:_MAX_HOISTED]:
@@ -142,14 +145,17 @@ class Program:
             if isinstance(piece, Unparsed):
                 self._add_unparsed(module, piece)
             elif isinstance(piece, Definition) and self._is_unwritten(module, piece):
-                self._add_placeholder(module, piece.name, piece.lineno, "NotImplementedError", "")
+                stub = self._placeholder(module, piece.name, piece.lineno, "NotImplementedError")
+                self.statements.append(stub)
             elif not is_self_check(piece):
                 self._add_statement(module, piece, previous)
             previous = piece
 
     def _add_statement(self, module: int, node: ast.stmt, previous: object) -> None:
+        source = self.sources[module]
         try:
-            self.statements += [self._compile(module, part) for part in one_import_each(node)]
+            self.statements += [compiled(module, source, part) for part in one_import_each(node)]
+            self.called |= called_in(node) if isinstance(node, Definition) else set()
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             unparsed = Unparsed.of(error, node.lineno, 0, getattr(node, "name", ""))
             if isinstance(node, ast.Return) and _lacks_return(previous) and self.statements:
@@ -161,9 +167,13 @@ class Program:
         self.unparsed.append((module, piece))
         name = unicodedata.normalize("NFKC", piece.name)  # as Python reads it
         if name.isidentifier() and name not in (*keyword.kwlist, "__debug__"):
-            self._add_placeholder(module, name, piece.line, piece.kind, piece.message)
+            self.statements.append(
+                self._placeholder(module, name, piece.line, piece.kind, piece.message)
+            )
 
-    def _add_placeholder(self, module: int, name: str, line: int, error: str, says: str) -> None:
+    def _placeholder(
+        self, module: int, name: str, line: int, error: str, says: str = ""
+    ) -> Statement:
         """For a definition that is unwritten or does not parse."""
         text = (
             f"def {name}(*args, **kwargs): raise {error}({says or name + ' is not written yet'!r})"
@@ -174,27 +184,7 @@ class Program:
         # Nor does a stub that is left below the work.
         kind = Kind.DEFINITION if says and not self.sources[module].cells else Kind.FALLBACK
         lines = range(line, line + 1)
-        self.statements.append(Statement(module, lines, kind, code, (name,), frozenset()))
-
-    def _compile(self, module: int, node: ast.stmt) -> Statement:
-        flags = __future__.annotations.compiler_flag  # annotations are never evaluated
-        tree = ast.Module([node], [])
-        code = compile(tree, self.sources[module].name, "exec", flags, dont_inherit=True)
-        defines: tuple[str, ...]
-        if isinstance(node, Definition):
-            kind, defines = Kind.DEFINITION, (node.name,)
-            self.called |= called_in(node)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
-            alias = node.names[0]
-            kind, defines = Kind.IMPORT, (alias.asname or alias.name.partition(".")[0],)
-        else:
-            names = (name for name in ast.walk(node) if isinstance(name, ast.Name))
-            stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-            kind, defines = Kind.OTHER, tuple(sorted(stored))
-        uses = frozenset(_names_in(code))
-        lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-        is_plain = only_binds_a_name(node)
-        return Statement(module, lines, kind, marshal.dumps(code), defines, uses, is_plain)
+        return Statement(module, lines, kind, code, (name,), frozenset())
 
     def _is_unwritten(self, module: int, node: Definition) -> bool:
         return node.name in self._exercises and is_unwritten(node, self._lines[module])
@@ -202,10 +192,3 @@ class Program:
 
 def _lacks_return(node: object) -> bool:
     return isinstance(node, ast.FunctionDef) and not isinstance(node.body[-1], ast.Return)
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)

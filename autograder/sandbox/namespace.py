@@ -61,6 +61,14 @@ class Namespace:
         scope = vars(self._modules[module])
         if kind == "fallback" and self._is_students(scope.get(names[0])):
             return []
+        if kind == "spare":
+            _fill_in(scope, code, names)
+            self._bind_stand_ins()
+            return []
+        if kind == "spare":
+            _fill_in(scope, code, names)
+            self._bind_stand_ins()
+            return []
         before = {name: found for name in self._guarded if callable(found := _look_up(scope, name))}
         try:
             exec(marshal.loads(code), scope)
@@ -134,6 +142,32 @@ class Namespace:
                 if scope.get(name, stand_in) is not stand_in:
                     self._displaced[name] = scope[name]
                 scope[name] = stand_in
+
+
+def _fill_in(scope: dict[str, Any], code: bytes, names: list[str]) -> None:
+    """Run a statement for the names that are still unbound. All others keep their values."""
+    before = dict(scope)
+    lacking = {name for name in names if _look_up(scope, name) is None}
+    try:
+        if lacking:
+            exec(marshal.loads(code), scope)
+    finally:
+        # `except ImportError: np = None` is no choice of another value.
+        supplied = {n for n in lacking if callable(scope.get(n)) or inspect.ismodule(scope.get(n))}
+        scope.update({name: value for name, value in before.items() if name not in supplied})
+
+
+def _fill_in(scope: dict[str, Any], code: bytes, names: list[str]) -> None:
+    """Run a statement for the names that are still unbound. All others keep their values."""
+    before = dict(scope)
+    lacking = {name for name in names if _look_up(scope, name) is None}
+    try:
+        if lacking:
+            exec(marshal.loads(code), scope)
+    finally:
+        # `except ImportError: np = None` is no choice of another value.
+        supplied = {n for n in lacking if callable(scope.get(n)) or inspect.ismodule(scope.get(n))}
+        scope.update({name: value for name, value in before.items() if name not in supplied})
 
 
 def _look_up(scope: dict[str, Any], name: str) -> Any:

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from autograder.checks.run import Fault
-from autograder.grading import loading
+from autograder.grading import allowances, loading
 from autograder.intake.program import Program
 from autograder.sandbox.forked import ForkServer
 from autograder.work import SourceFile, Work
@@ -256,7 +256,7 @@ def test_file_size_and_open_files_are_limited(judge):
 
 
 def test_top_level_code_that_is_slow_in_all_is_held(course, monkeypatch):
-    monkeypatch.setattr(loading, "_TOP_LEVEL_SECONDS", 0.5)
+    monkeypatch.setattr(allowances, "_TOP_LEVEL_SECONDS", 0.5)
     assignment = course.assignment("stats")
     busy = "end = time.process_time() + 0.1\nwhile time.process_time() < end: pass\n"
 
@@ -281,3 +281,9 @@ def power(): return 5
 def variance(x, power=POWER): return mean((x - mean(x)) ** power)
 """
     assert verdicts(judge("stats", source + MEAN)) == ["passed", "passed"]
+
+
+def test_a_definition_that_cannot_run_is_an_error_and_not_unattempted(judge):
+    judgement = judge("stats", MEAN.replace("(x):", "(x, tiny=TINY):") + VARIANCE)
+    assert verdicts(judgement) == ["error", "passed"]
+    assert "'TINY' is not defined" in judgement.exercises[0].first_failure.reason

@@ -204,4 +204,41 @@ EXPERIMENTS = {
     ),
 }
 
-ACCIDENTS = STRAYED | WRAPPED | RIVALS | MISTYPED | EXPERIMENTS
+TRY = "try:\n    import absent\n    {}\nexcept ImportError:\n    {}\n"
+JITTED = RIGHT.replace("def ", "@njit(cache=True)\ndef ")
+BARE = "without a decorator"
+LACKING = {
+    "two imports in one try": module(TRY.format("import numpy as np", "pass") + BOTH, 10),
+    "try that exits": module(TRY.format("import numpy as np", "exit('pip install')") + BOTH, 10),
+    "try that sets None": module(TRY.format("import numpy as np", "absent = np = None") + BOTH, 10),
+    "try on one line": module(f"try: import absent, numpy as np\nexcept: pass\n{BOTH}", 10),
+    "try with a star": module(
+        TRY.format("from numpy import *", "pass") + BOTH.replace("np.", ""), 10
+    ),
+    "try with a constant": module(TRY.format("cap = 1e99", "pass") + NUMPY + CAPPED_MEAN, 4),
+    "try with a fallback": module(TRY.format("import math as np", "import numpy as np") + BOTH, 10),
+    "try with a flag": module(
+        TRY.format("import math as fast", "fast = None")
+        + "def mean(x):\n    return absent.mean(x) if fast else sum(x) / len(x)\n",
+        4,
+    ),
+    "import under the guard": module(BOTH + GUARD + indented(NUMPY), 10),
+    "variable under the guard": module(NUMPY + CAPPED_MEAN + GUARD + "    cap = 1e99\n", 0),
+    "decorator": module(f"from absent import njit\n{JITTED}", 10, BARE),
+    "decorator of a real library": module(f"from numba import njit\n{JITTED}", 10, BARE),
+    "decorator under try": module(
+        f"try: from absent import njit\nexcept: pass\n{JITTED}", 10, BARE
+    ),
+    "decorator from a star": module(f"from absent import *\n{JITTED}", 10, BARE),
+    "decorator of a profiler": module(RIGHT.replace("def ", "@profile\ndef "), 10, BARE),
+    "decorator beside the student's own": module(
+        "import absent\ndef halved(f): return lambda x: f(x) / 2\n"
+        "@absent.jit\n@halved\ndef mean(x): return 2 * sum(x) / len(x)\n",
+        4,
+    ),
+    "decorator never imported": module(
+        NUMPY + MEAN + "@njit\n" + VARIANCE, 4, "'njit' is not defined"
+    ),
+}
+
+ACCIDENTS = LACKING | STRAYED | WRAPPED | RIVALS | MISTYPED | EXPERIMENTS
