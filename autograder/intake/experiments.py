@@ -1,6 +1,7 @@
 """Finds top-level experiments that change a value which the exercises use."""
 
 import ast
+import builtins
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +13,8 @@ from autograder.intake.nodes import (
     called_on,
     commented_out,
     lines_of,
+    made_global_by,
+    one_import_each,
     top_level_nodes,
 )
 from autograder.intake.program import Program
@@ -20,6 +23,9 @@ from autograder.intake.statements import split
 from autograder.work import SourceFile, Work
 
 _MAX_NOTES = 5
+_MAX_NAMES = 100
+_EVERY_NAME = "*"
+_IMPORT = re.compile(r"^(?:import|from) ", re.MULTILINE)
 # A line at the margin that is no definition, import, written answer or cell of ours.
 _SCRIPT = re.compile(
     r"^(?!(?:def|class|import|from|pass)\b|if __name__|check\(|\w+ = r?$)[\w(\[]", re.MULTILINE
@@ -44,10 +50,11 @@ def readings_of(work: Work, exercises: Collection[str]) -> list[Work]:
     if not changes:
         return []
     program = Program(work, exercises)
-    changes = [change for change in changes if change.name in program.needed]
+    needed = {*program.needed, _EVERY_NAME}
+    changes = [change for change in changes if change.name in needed]
     plain = [change for change in changes if change.is_in_passing]
     set_by_hand = {change.name for change in changes} - program.functions
-    trials = {name: _trial_lines(program, name) for name in sorted(set_by_hand)[:100]}
+    trials = {name: _trial_lines(program, name) for name in sorted(set_by_hand)[:_MAX_NAMES]}
     tried = [
         change
         for change in changes
@@ -59,26 +66,35 @@ def readings_of(work: Work, exercises: Collection[str]) -> list[Work]:
 
 
 def _statements(source: SourceFile, exercises: Collection[str]) -> list[ast.stmt]:
-    if not _SCRIPT.search(code_only(source.text)):
+    code = code_only(source.text)
+    if not _SCRIPT.search(code) and not _IMPORT.search(code.partition("\ndef ")[2]):
         return []
     return [piece for piece in split(source, exercises) if isinstance(piece, ast.stmt)]
 
 
 def _changes(module: int, body: list[ast.stmt]) -> Iterator[_Change]:
     bound: set[str] = set()
-    imported: dict[str, str] = {}
+    supplied = dict.fromkeys(vars(builtins), "")  # and each imported name, with where it is from
+    setters: dict[str, set[str]] = {}  # each function so far, with the names that it makes global
     for node in body:
-        names = bound_by(node)
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            text = ast.unparse(node)
-            changed = {name for name in names if imported.setdefault(name, text) != text}
-            yield from (_Change(module, node, name, False) for name in sorted(changed))
-        elif not isinstance(node, Definition):
-            replaced, called = assigned_by(node), called_on(node)
-            in_passing = _bound_in_passing(node) | (replaced & imported.keys())
-            for name in sorted((replaced | (called - imported.keys())) & bound):
-                yield _Change(module, node, name, name in in_passing)
-        bound |= names
+        if isinstance(node, Definition):
+            setters[node.name] = made_global_by(node)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            for part in one_import_each(node):
+                (name,), text = bound_by(part), ast.unparse(part)
+                is_new = supplied.setdefault(name, text) != text or name == _EVERY_NAME
+                if is_new and setters:
+                    yield _Change(module, node, name, True)
+        else:
+            assigned = assigned_by(node)
+            in_passing = _bound_in_passing(node) & bound | assigned & supplied.keys()
+            calls = (n.id for n in top_level_nodes(node) if isinstance(n, ast.Name))
+            indirect = {name for function in calls for name in setters.get(function, ())}
+            changed = (assigned | indirect | (called_on(node) - supplied.keys())) & bound
+            yield from (
+                _Change(module, node, n, n in in_passing) for n in sorted(changed | in_passing)
+            )
+        bound |= bound_by(node)
 
 
 def _bound_in_passing(statement: ast.stmt) -> set[str]:
@@ -115,7 +131,11 @@ def _without(work: Work, sources: list[SourceFile], changes: list[_Change]) -> W
     ]
     notes = [
         f"{sources[change.module].label(change.node.lineno)}: left out this experiment, because "
-        f"it changes `{change.name}`, which your exercises use."
+        f"your exercises use {_what(change)} that it changes."
         for change in changes[:_MAX_NOTES]
     ]
     return replace(work, main=kept[-1], helpers=tuple(kept[:-1]), notes=tuple(notes))
+
+
+def _what(change: _Change) -> str:
+    return "names" if change.name == _EVERY_NAME else f"the `{change.name}`"

@@ -81,6 +81,12 @@ def root_of(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def made_global_by(definition: Definition) -> set[str]:
+    """Gives the names that a function declares `global` at the top of its body."""
+    declarations = (node for node in definition.body if isinstance(node, ast.Global))
+    return {name for declaration in declarations for name in declaration.names}
+
+
 def called_in(definition: Definition) -> set[str]:
     """Gives the names that a definition calls."""
     called = set()

@@ -194,6 +194,16 @@ EXPERIMENTS = {
         10,
         LEFT_OUT,
     ),
+    "setter": module(
+        CAPPED + "def use(value):\n    global cap\n    cap = value\nuse(1)\nmean([1])\n",
+        10,
+        LEFT_OUT,
+    ),
+    "late import": module(RIGHT + "import math as np\n", 10, LEFT_OUT),
+    "late star": module(
+        "def mean(x): return sum(x) / max(len(x), 1)\nfrom numpy import *\n", 4, LEFT_OUT
+    ),
+    "built-in rebound": module(RIGHT.replace("sum(x)", "sum(x, dtype=float)") + "float = 1.5", 10),
     "del": module(CAPPED + "del cap\n", 10, LEFT_OUT),
     "with": module(CAPPED + "with open('log', 'w') as cap: pass\n", 10, LEFT_OUT),
     "library rebound": module(RIGHT + "n, np = 3, 4\n", 10, LEFT_OUT),
