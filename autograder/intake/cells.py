@@ -18,7 +18,7 @@ from autograder.work import Sighting, SourceFile, Work
 
 _FENCE = re.compile(r"(?m)^ {0,3}(?:```|~~~).*")
 _OPENS_AS_CODE = re.compile(r"(?:\s*+#.*+)*+\s*+(?:(?:def|class|import|from) |@|\w+ *=)")
-_MAX_NOTES = 5
+_MAX_NOTES = 20
 
 
 def with_text_cells(code: SourceFile, cells: list[NotebookCell], stub: Stub) -> Mended:
@@ -39,7 +39,8 @@ def with_text_cells(code: SourceFile, cells: list[NotebookCell], stub: Stub) -> 
             sightings += [Sighting(name, where) for name in found]
     if not added:
         return Mended(code, (), tuple(sightings))
-    added += _supporting(code, [cell for cell in texts if cell not in added], stub)
+    taken = {cell.number for cell in added}
+    added += _supporting(code, [cell for cell in texts if cell.number not in taken], stub)
     everything = [
         *(c for c in cells if c.is_code),
         *(replace(c, text=_unfenced(c.text)) for c in added),
@@ -47,7 +48,7 @@ def with_text_cells(code: SourceFile, cells: list[NotebookCell], stub: Stub) -> 
     source = join_cells(code.name, code.module, sorted(everything, key=lambda cell: cell.number))
     numbers = {cell.number for cell in added}
     spans = [span for number, span in _spans(source).items() if number in numbers]
-    return Mended(without_repeats(source, spans, stub), tuple(notes), tuple(sightings))
+    return Mended(without_repeats(source, spans, stub), tuple(notes[:_MAX_NOTES]), tuple(sightings))
 
 
 def _unfenced(text: str) -> str:

@@ -67,7 +67,7 @@ def readings_of(work: Work, exercises: Collection[str]) -> list[Work]:
 
 def _statements(source: SourceFile, exercises: Collection[str]) -> list[ast.stmt]:
     code = code_only(source.text)
-    if not _SCRIPT.search(code) and not _IMPORT.search(code.partition("\ndef ")[2]):
+    if not _SCRIPT.search(code) and not _IMPORT.search(code.partition("def ")[2]):
         return []
     return [piece for piece in split(source, exercises) if isinstance(piece, ast.stmt)]
 
@@ -113,7 +113,7 @@ def _trial_lines(program: Program, name: str) -> dict[int, range]:
 
     A new value outside these lines is how the student chose to leave it.
     """
-    users = {function for function in program.functions if name in program.reach([function])}
+    users = program.users_of(name)
     first: dict[int, int] = {}
     lines = {}
     for statement in program.statements:

@@ -7,6 +7,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from autograder.intake.nodes import Definition, commented_out, is_unwritten, lines_of
 from autograder.intake.program import Program
@@ -20,11 +21,18 @@ _GUARD = re.compile(r"""if\W+(?:__name__\W+__main__|__main__\W+__name__)\W*:\s*(
 _AT_THE_MARGIN = re.compile(r"[^\s#)\]}]")
 _MARKS_A_METHOD = ("staticmethod", "classmethod")
 _OWNERS = ("self", "cls")
+# Past these a file is no attempt at the exercises, and the search would take quadratic time.
 _MAX_BLOCKS = 20
+_MAX_NESTED = 200
+_MAX_CHARACTERS = 200_000
+_LONGEST_DEFINITION = 10_000
+_NESTED = re.compile(r"(?m)^([ \t]++)(?:def|class)[ \t]++(\w++)([^:]{0,300}+)")
 
 
 def lifted(source: SourceFile, stub: Stub, notes: list[str]) -> SourceFile:
     """Unwraps each block that holds an exercise which is missing at top level."""
+    if len(source.text) > _MAX_CHARACTERS:
+        return source
     for block in [*_blocks(source)][:_MAX_BLOCKS]:
         lines = source.text.split("\n")
         header = lines[block.start - 1]
@@ -133,14 +141,15 @@ def nested_exercises(source: SourceFile, stub: Stub) -> dict[str, int]:
     written = stub.answers_in(source.text)
     code = blanked(source.text)
     found: dict[str, int] = {}
-    for match in re.finditer(r"(?m)^([ \t]++)(?:def|class)[ \t]++(\w++)([^:]{0,300}+)", code):
+    matches = (match for match in _NESTED.finditer(code) if match[2] in stub.exercises)
+    for match in islice(matches, _MAX_NESTED):
         indent, name, header = match.groups()
-        if name not in stub.exercises or name in (*written, *found, *stub.inner_names):
+        if name in (*written, *found, *stub.inner_names):
             continue
         # Beside other work, it may well be a helper that happens to have the name.
         if written and not _begins_as_given(header, stub.parameters.get(name, [])):
             continue
-        rest = source.text[match.start() : match.start() + 20_000]
+        rest = source.text[match.start() : match.start() + _LONGEST_DEFINITION]
         if name in stub.answers_in(re.sub(f"(?m)^{indent}", "", rest)):
             found[name] = code.count("\n", 0, match.start()) + 1
     return found

@@ -83,6 +83,23 @@ class Program:
             new = set().union(*(self._uses[name] for name in new & self._uses.keys()))
         return found
 
+    def users_of(self, name: str) -> set[str]:
+        """Gives the functions that mention a name, however indirectly."""
+        found: set[str] = set()
+        new = {name}
+        while new := new - found:
+            found |= new
+            new = set().union(*(self._mentioned_by.get(each, ()) for each in new))
+        return found & self.functions
+
+    @cached_property
+    def _mentioned_by(self) -> dict[str, set[str]]:
+        users: dict[str, set[str]] = {}
+        for user, names in self._uses.items():
+            for name in names:
+                users.setdefault(name, set()).add(user)
+        return users
+
     def place(self, where: tuple[int, int] | None) -> Place | None:
         """Gives the statement on a line, if any. The numbers are the guest's, and may be forged."""
         if not where or where[0] not in range(len(self._starts)):
