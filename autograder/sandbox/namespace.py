@@ -65,14 +65,12 @@ class Namespace:
             _fill_in(scope, code, names)
             self._bind_stand_ins()
             return []
-        if kind == "spare":
-            _fill_in(scope, code, names)
-            self._bind_stand_ins()
-            return []
         before = {name: found for name in self._guarded if callable(found := _look_up(scope, name))}
+        depth = sys.getrecursionlimit()
         try:
             exec(marshal.loads(code), scope)
         finally:
+            sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))  # only a trial lowers it
             undone = [
                 name
                 for name, function in before.items()
@@ -142,19 +140,6 @@ class Namespace:
                 if scope.get(name, stand_in) is not stand_in:
                     self._displaced[name] = scope[name]
                 scope[name] = stand_in
-
-
-def _fill_in(scope: dict[str, Any], code: bytes, names: list[str]) -> None:
-    """Run a statement for the names that are still unbound. All others keep their values."""
-    before = dict(scope)
-    lacking = {name for name in names if _look_up(scope, name) is None}
-    try:
-        if lacking:
-            exec(marshal.loads(code), scope)
-    finally:
-        # `except ImportError: np = None` is no choice of another value.
-        supplied = {n for n in lacking if callable(scope.get(n)) or inspect.ismodule(scope.get(n))}
-        scope.update({name: value for name, value in before.items() if name not in supplied})
 
 
 def _fill_in(scope: dict[str, Any], code: bytes, names: list[str]) -> None:

@@ -204,6 +204,11 @@ EXPERIMENTS = {
         "def mean(x): return sum(x) / max(len(x), 1)\nfrom numpy import *\n", 4, LEFT_OUT
     ),
     "built-in rebound": module(RIGHT.replace("sum(x)", "sum(x, dtype=float)") + "float = 1.5", 10),
+    "recursion limit": module(
+        "import sys\nsys.setrecursionlimit(60)\n"
+        "def mean(x, depth=99): return mean(x, depth - 1) if depth else sum(x) / len(x)\n",
+        4,
+    ),
     "del": module(CAPPED + "del cap\n", 10, LEFT_OUT),
     "with": module(CAPPED + "with open('log', 'w') as cap: pass\n", 10, LEFT_OUT),
     "library rebound": module(RIGHT + "n, np = 3, 4\n", 10, LEFT_OUT),
