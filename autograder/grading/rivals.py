@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import permutations
 
 from autograder.assignment import Assignment
 from autograder.checks.check import Check
@@ -12,6 +13,7 @@ from autograder.grading.diagnosis import KnownMistake
 from autograder.grading.judge import judge
 from autograder.grading.loading import Facilities
 from autograder.grading.readings import Judge, judge_fairest_reading
+from autograder.intake.experiments import readings_of
 from autograder.results import Doubt, Judgement, Verdict
 from autograder.wording import joined, listed
 from autograder.work import Rival, Work
@@ -65,7 +67,7 @@ def judge_best(
     assignment = facilities.assignment
     run = partial(judge_fairest_reading, judge_as_written, assignment.exercises)
     wanted = [check for check in checks if not only or check.exercise in only]
-    showings = _try_each(work, run, checks, assignment)
+    showings = _try_each(work, run, checks, facilities)
     leaders = _leaders(showings)
     chosen = leaders[0].number if leaders else 0
     version = work.versions[chosen]
@@ -76,18 +78,21 @@ def judge_best(
     if leaders and _is_settled(leaders, judgement, run, wanted):
         notes += _say_why(work, leaders[0], showings)
     elif work.rivals:
-        doubts.append(_unclear([s.rival for s in leaders] or work.rivals, assignment))
+        doubts.append(_unclear(work, leaders, assignment))
     repairs = [*map(printable, notes), *judgement.repairs]
     return replace(judgement, chosen=chosen, repairs=repairs, doubts=judgement.doubts + doubts)
 
 
 def best_work(work: Work, facilities: Facilities, checks: Sequence[Check]) -> Work:
-    """Gives the version of `work` that would be graded."""
-    return work.as_graded(judge_best(work, facilities, checks)) if work.rivals else work
+    """Gives the version of `work` that would be graded, less any experiment that spoils it."""
+    version = work.as_graded(judge_best(work, facilities, checks)) if work.rivals else work
+    if not (readings := readings_of(version, facilities.assignment.exercises)):
+        return version
+    return max([version, *readings], key=lambda reading: judge(reading, facilities, checks).score)
 
 
 def _try_each(
-    work: Work, run: Judge, checks: Sequence[Check], assignment: Assignment
+    work: Work, run: Judge, checks: Sequence[Check], facilities: Facilities
 ) -> list[_Showing]:
     """Runs the public checks on each rival that could win, or on none if they are too many."""
     public = [check for check in checks if check.public]
@@ -98,7 +103,7 @@ def _try_each(
             break  # the rest can at best draw level, and would then yield
         if number == MAX_COMPARED:
             return []
-        showings.append(_showing(number, rival, run(rival.work, public), assignment))
+        showings.append(_showing(number, rival, run(rival.work, public), facilities))
     return showings
 
 
@@ -110,7 +115,8 @@ def _leaders(showings: list[_Showing]) -> list[_Showing]:
     return leaders if any(leader.is_flawless for leader in leaders) else leaders + unknown
 
 
-def _showing(number: int, rival: Rival, judgement: Judgement, assignment: Assignment) -> _Showing:
+def _showing(number: int, rival: Rival, judgement: Judgement, facilities: Facilities) -> _Showing:
+    assignment = facilities.assignment
     # Of an exercise that has no public check, all that can be seen is whether it is attempted.
     unchecked = assignment.exercises.keys() - {result.name for result in judgement.exercises}
     parts: _Items = {(name, "") for name in rival.attempted if name in unchecked}
@@ -121,6 +127,11 @@ def _showing(number: int, rival: Rival, judgement: Judgement, assignment: Assign
         parts |= {(result.name, part.name) for part in result.parts if part.score and passed}
         if result.verdict is Verdict.PASSED:
             parts.add((result.name, ""))
+        elif result.caused_by and not facilities.reference:
+            # The grader has stand-ins, so there it may pass. Better a doubt now than a hold then.
+            parts |= {
+                (result.name, part) for part in ("", *assignment.exercises[result.name].parts)
+            }
     is_known = not judgement.fault
     is_flawless = is_known and all((name, "") in parts for name in assignment.exercises)
     return _Showing(number, rival, parts, checks, is_flawless, is_known)
@@ -156,13 +167,19 @@ def _say_why(work: Work, best: _Showing, showings: list[_Showing]) -> Iterator[s
         )
 
 
-def _unclear(rivals: Sequence[Rival], assignment: Assignment) -> Doubt:
+def _unclear(work: Work, leaders: list[_Showing], assignment: Assignment) -> Doubt:
+    rivals = [leader.rival for leader in leaders] or work.rivals
+    differences = ""
+    for one, other in permutations(leaders[:2], 2):
+        if names := sorted({name for name, _ in one.parts - other.parts}):
+            differences += f"{one.rival.label} does better on {listed(names)}. "
     labels = [rival.label for rival in rivals[:MAX_COMPARED]]
     labels += [f"{len(rivals) - MAX_COMPARED} more"] * (len(rivals) > MAX_COMPARED)
     return Doubt(
         printable(
             f"It is not clear which to grade: {joined(labels)}. They differ, and none is plainly "
-            f"the best on the public checks. Hand in one version, as {assignment.name}.py."
+            f"the best on the public checks. {differences}"
+            f"Hand in one version, as {assignment.name}.py."
         ),
         f"Put the version that should count {_regrade(assignment)}",
     )

@@ -144,6 +144,9 @@ RIVALS = {
     "worse copy": beside(RIGHT, "stats (1).py", BUGGY, 10, "Both stats.py and", graded="stats.py"),
     "better only in secret": beside(SUBTLE, "new.py", RIGHT, 6, "assignment's name", shown=10),
     "each better somewhere": beside(BUGGY, "b.py", NUMPY + BAD_MEAN + "variance = np.var", HELD),
+    "each better somewhere, behind a slip": beside(
+        BUGGY, "b.py", NUMPY + BAD_MEAN + VARIANCE, HELD, "b.py does better on `variance`"
+    ),
     "in two parts": Accident(
         {"1.py": NUMPY + MEAN, "2.py": "def variance(x): return x.var()"}, HELD
     ),

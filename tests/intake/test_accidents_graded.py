@@ -96,3 +96,10 @@ def test_check_py_says_what_was_found(room, kit, tmp_path, name, status):
         status,
         True,
     )
+
+
+def test_plain_pytest_leaves_out_the_same_experiment(room, kit, tmp_path):
+    folder = shutil.copytree(room.root.parent / "stats", tmp_path / "a")
+    kit.write(folder, ACCIDENTS["loop"].files)
+    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=folder, capture_output=True)
+    assert (done.returncode, b"4 passed" in done.stdout) == (0, True)
