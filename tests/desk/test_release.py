@@ -185,7 +185,7 @@ def test_watch_checks_again_on_each_save(desk):
     assert watcher.returncode == 0
 
 
-@pytest.mark.parametrize("command", [["check.py"]], ids=["check.py"])
+@pytest.mark.parametrize("command", [["check.py"], ["-m", "pytest"]], ids=["check.py", "pytest"])
 def test_a_library_that_only_the_student_has_fails_the_exercise_and_is_named(desk, command):
     path = desk.folder / "autograder" / "assignment.json"
     facts = json.loads(path.read_text())
