@@ -45,10 +45,13 @@ class Repeat(Struct, frozen=True):
 
 
 class Member(Struct, frozen=True):
-    """A student's place in a group for one assignment. `person.group` names the group."""
+    """A student's place in a group for one assignment. `person.group` names the group.
+
+    An entry from "participants" names no group. It ties Moodle's number to an email address.
+    """
 
     person: Person
-    source: Literal["sheet", "worksheet", "roster"]
+    source: Literal["sheet", "worksheet", "roster", "participants"]
 
 
 class Reported(Struct, frozen=True):

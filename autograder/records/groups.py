@@ -32,6 +32,9 @@ class Seating:
         uses_roster_groups: bool,
     ) -> None:
         """`origins` has each folder's newest hand-in."""
+        participants = [member.person for member in members if member.source == "participants"]
+        members = [member for member in members if member.source != "participants"]
+        roster = _with_ids_of(participants, roster)
         names = GroupNames(person.group for person in (*roster, *(m.person for m in members)))
         # A Canvas group's work comes under one member's id, but a Moodle group's under its own.
         named = {folder: _moodle_group(origin, names) for folder, origin in origins.items()}
@@ -42,7 +45,7 @@ class Seating:
             for folder, origin in origins.items()
             if folder not in self.group_folders
         }
-        self._people = _people(roster, origins, self.listed)
+        self._people = _people(roster, origins, self.listed, Directory(participants))
         # Otherwise the column is as likely to hold lab sections.
         self.works_in_groups = uses_roster_groups or bool(self.group_folders)
         if not self.works_in_groups:
@@ -59,12 +62,9 @@ class Seating:
         directory = Directory(self._people.values() if members else [])
         for member in sorted(members, key=lambda member: member.source != "roster"):
             given = member.person
-            ids = given.id, *given.other_ids
             known = find_person(directory, given)
             if known:
-                person = self._people[known.id]
-                others = dict.fromkeys(i for i in (*person.other_ids, *ids) if i != person.id)
-                person = replace(person, other_ids=tuple(others), group=given.group)
+                person = replace(_with_ids(self._people[known.id], given), group=given.group)
                 self._people[person.id] = replace(person, name=person.name or given.name)
             elif member.source != "roster":
                 self._people[safe_id(given.id)] = replace(given, id=safe_id(given.id))
@@ -100,6 +100,17 @@ def find_person(directory: Directory, given: Person) -> Person | None:
     return next(filter(None, map(directory.find_id, ids)), None)
 
 
+def _with_ids(person: Person, other: Person) -> Person:
+    ids = dict.fromkeys((*person.other_ids, other.id, *other.other_ids))
+    return replace(person, other_ids=tuple(known for known in ids if known != person.id))
+
+
+def _with_ids_of(participants: list[Person], roster: list[Person]) -> list[Person]:
+    directory = Directory(roster if participants else [])
+    found = {find_person(directory, participant): participant for participant in participants}
+    return [_with_ids(person, found[person]) if person in found else person for person in roster]
+
+
 def _moodle_group(origin: Origin, names: GroupNames) -> str:
     if origin.platform != "moodle":
         return ""
@@ -112,13 +123,16 @@ def _group_id(folder: str) -> str:
 
 
 def _people(
-    roster: list[Person], origins: dict[str, Origin], listed: dict[str, Person | None]
+    roster: list[Person],
+    origins: dict[str, Origin],
+    listed: dict[str, Person | None],
+    participants: Directory,
 ) -> dict[str, Person]:
     """Work stays under the id it came with, whatever the roster becomes."""
     present = {person.id for person in listed.values() if person}
     people = {person.id: person for person in roster if person.id not in present}
     for student, person in listed.items():
-        person = person or Person(student)
+        person = person or participants.find(origins[student]) or Person(student)
         others = tuple(other for other in (person.id, *person.other_ids) if other != student)
         name = person.name or origins[student].name
         people[student] = replace(person, id=student, name=name, other_ids=others)

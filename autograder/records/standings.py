@@ -139,7 +139,7 @@ class Register:
         """Store the roster's groups with the assignment, so that a later roster moves no grade."""
         if not any(group.name and group.has_members and group.folders for group in self.groups):
             return
-        kept = {member.person.id for member in self.store.members()}
+        kept = {member.person.id for member in self.store.members() if member.source == "roster"}
         new = [person for person in self.roster if person.group and person.id not in kept]
         if self.seating.works_in_groups:
             self.store.add_members([Member(person, "roster") for person in new])

@@ -1,6 +1,5 @@
 """Takes in the times, drafts, extensions and groups of Moodle's grading worksheet."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -15,6 +14,7 @@ from autograder.records.formats import AnyDecision, Extension, Member, Reported,
 from autograder.records.marking import Signature
 from autograder.records.standings import Register
 from autograder.records.store import now
+from autograder.standing import Person
 from autograder.wording import counted
 
 if TYPE_CHECKING:
@@ -87,13 +87,15 @@ def summary_of(rows: list[Reported]) -> str:
 def enter_worksheet(register: Register, rows: list[Reported], by: str) -> None:
     """Store the groups, and log what is news. Call it while holding the assignment's lock."""
     store = register.store
+    members = [Member(row.person, "participants") for row in rows]
     if any(row.person.group for row in rows):
-        store.add_members([Member(row.person, "worksheet") for row in rows])
-        register = Register(register.course, register.assignment.name, store.disk)
+        members += [Member(row.person, "worksheet") for row in rows]
+    store.add_members(members)
+    register = Register(register.course, register.assignment.name, store.disk)
     signed = Signature(by=by, at=now(), reason="from Moodle's worksheet")
     directory = Directory(register.people.values())
     for row in rows:
-        participant = _participant(row)
+        participant = _participant(row.person)
         person = register.people.get(participant) or directory.find_id(participant)
         case = register.case(person.id if person else participant)
         log: list[AnyDecision] = []
@@ -126,19 +128,21 @@ def _extension_entries(case: Case, row: Reported, signed: Signature) -> list[Any
     return [Extension(0, until, **signed)]
 
 
-def _participant(row: Reported) -> str:
-    ids = row.person.id, *row.person.other_ids
+def _participant(person: Person) -> str:
+    ids = person.id, *person.other_ids
     return next((known for known in ids if known.startswith("participant-")), safe_id(ids[0]))
 
 
 def _fit(register: Register, rows: list[Reported]) -> int:
     """2 where participants' numbers show whose worksheet it is, and 1 where groups' names hint."""
     origins = [origin for origin in register.origins.values() if origin.platform == "moodle"]
-    participants = Directory(replace(row.person, email="") for row in rows) if origins else None
+    participants = Directory(row.person for row in rows) if origins else None
     if not participants:
         return 0
-    earlier = [m.person for m in register.store.members() if m.source == "worksheet"]
-    if any(map(participants.find, origins)) or any(participants.find_id(p.id) for p in earlier):
+    earlier = [
+        _participant(m.person) for m in register.store.members() if m.source == "participants"
+    ]
+    if any(map(participants.find, origins)) or any(map(participants.find_id, earlier)):
         return 2
     names = GroupNames(row.person.group for row in rows)
     return int(not earlier and any(origin.name in names for origin in origins))

@@ -1,5 +1,7 @@
 """A group's work is graded once, and every member gets the grade."""
 
+import re
+
 import pytest
 
 from tests.classroom import RIGHT, SUMS, Classroom, counts, scores
@@ -115,3 +117,14 @@ def test_partners_are_not_reported_as_similar(course, tmp_path):
     assert similar() == 2
     room.run("adjust", "stats", "--from", room.sheet("student,group\nada,A\nbo,A\n"))
     assert similar() == 0
+
+
+def test_a_worksheet_ties_moodles_numbers_to_the_rosters_groups(course, tmp_path):
+    room = Classroom(course.root, tmp_path / "inbox")
+    room.append("course.toml", f"{RULES}\ngroups = true")
+    room.run("roster", room.sheet("id,email,group\ns1,ada@x.test,A\ns2,bo@x.test,A\n"))
+    room.download({"Ada_1_assignsubmission_file/stats.py": RIGHT})
+    room.grade()
+    ungrouped = re.sub(",(Group|Otters|Badgers),", ",", WORKSHEET)
+    room.run("adjust", "stats", "--from", room.sheet(ungrouped))
+    assert room.exported() == {"participant-1": 8, "s2": 8}
