@@ -82,17 +82,17 @@ def hold_on_mark(case: "Case", entry: Marking) -> Hold | None:
         return _on_mark(case, HoldKind.MARKS_DISAGREE, item, "typed into an outdated gradebook")
     if not entry.mark.gives_points:
         return None
-    if not is_unchanged(case, then.version, item):
-        return _on_mark(case, HoldKind.WORK_CHANGED, item)
     points, automatic = case.points[item], case.automatic.get(item)
+    compared = "" if score is None else f"{number(score)} by hand{_and_the_checks(automatic)}"
+    if not is_unchanged(case, then.version, item):
+        return _on_mark(case, HoldKind.WORK_CHANGED, item, compared)
     if score and (then.out_of not in (None, points) or not 0 <= score <= points):
         detail = f"{number(score)} of {number(then.out_of)}, and it is worth {number(points)}"
         return _on_mark(case, HoldKind.POINTS_CHANGED, item, detail)
     # Only a mark that raised or lowered a score says what to do with a higher one.
     is_silent = then.automatic in (None, score)
     if is_silent and score is not None and automatic is not None and automatic > score:
-        detail = f"{number(score)} by hand, and the checks give {number(automatic)}"
-        return _on_mark(case, HoldKind.SCORE_CHANGED, item, detail)
+        return _on_mark(case, HoldKind.SCORE_CHANGED, item, compared)
     return None
 
 
@@ -101,13 +101,12 @@ def hold_on_total(case: "Case", total: Total) -> Hold | None:
     then, now = total.occasion, case.occasion(None)
     given = f"{number(total.score)} of {number(then.out_of)} by hand"
     if not is_unchanged(case, then.version, None):
-        return _on_mark(case, HoldKind.WORK_CHANGED, None, given)
+        return _on_mark(case, HoldKind.WORK_CHANGED, None, given + _and_the_checks(now.automatic))
     if total.score and then.out_of != now.out_of:
         detail = f"{given}, and it is worth {number(now.out_of)}"
         return _on_mark(case, HoldKind.POINTS_CHANGED, None, detail)
     if now.automatic not in (None, then.automatic, total.score):
-        detail = f"{given}, and the checks give {number(now.automatic)}"
-        return _on_mark(case, HoldKind.SCORE_CHANGED, None, detail)
+        return _on_mark(case, HoldKind.SCORE_CHANGED, None, given + _and_the_checks(now.automatic))
     if scored := [item for item, entry in case.markings.items() if entry.mark.gives_points]:
         detail = f"{given}, and then points for {', '.join(scored)}"
         return _on_mark(case, HoldKind.MARKS_DISAGREE, None, detail)
@@ -186,6 +185,10 @@ def _on_mark(case: "Case", kind: HoldKind, item: str | None, detail: str = "") -
     remedy = f"{_adjust(case.assignment.name, f'{option}--confirm')}, or --clear, or a new --score"
     words = ": ".join(filter(None, [item or "the total", detail]))
     return Hold(kind, _MARK_REASONS[kind], remedy, words)
+
+
+def _and_the_checks(automatic: float | None) -> str:
+    return "" if automatic is None else f", and the checks give {number(automatic)}"
 
 
 def _adjust(name: str, options: str) -> str:
