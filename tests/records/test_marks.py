@@ -293,9 +293,9 @@ def test_a_sheet_that_is_read_again_confirms_nothing(room):
 
 
 def test_a_fault_can_be_settled_with_a_total_which_is_held_once_the_checks_work(room):
-    room.edit(HIDDEN, UNFAIR, f"{FAIR}\n    assert type(student.mean(x)) is float or open('gone')")
+    room.edit(HIDDEN, UNFAIR, f"{FAIR}\n    assert type(student.mean(x)) is float or misspelt")
     assert "a check or the grader failed: 2" in regrade(room)
     assert room.adjust("ada", "--score", 8) == "ada: 8 / 10\n"
-    room.edit(HIDDEN, "assert type(student.mean(x)) is float or open('gone')", "")
+    room.edit(HIDDEN, "assert type(student.mean(x)) is float or misspelt", "")
     assert "ada: the total: 8 of 10 by hand, and the checks give 10" in regrade(room)
     assert room.adjust("ada", "--clear") == "ada: 10 / 10\n"
