@@ -21,6 +21,7 @@ from autograder.results import Curves, TreeNode
 __all__ = ["TreeNode", "array", "close", "equal", "integer", "number", "sequence", "table", "that"]
 
 _WRONG_VALUE = "The result is not right."
+_PLAIN_NUMBERS = frozenset([int, float, bool, np.float64, np.int64])
 _NAN = object()  # equals itself
 
 
@@ -201,12 +202,14 @@ def _is_array(value: Any) -> bool:
 
 def is_numeric(value: Any) -> bool:
     """Say whether a value is a real number, or a regular array of them in any container."""
+    if type(value) is float:
+        return True
     if isinstance(value, np.ndarray | np.generic) and value.dtype.kind != "O":
         return value.dtype.kind in "biuf"
 
     def only_numbers(item: Any) -> bool:
         if isinstance(item, list | tuple):
-            return all(map(only_numbers, item))
+            return _PLAIN_NUMBERS.issuperset(map(type, item)) or all(map(only_numbers, item))
         if isinstance(item, range):
             return not item[10**6 :]
         if isinstance(item, int | float):

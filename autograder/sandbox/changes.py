@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.oversight import Call
-from autograder.sandbox.wire import codec
+from autograder.sandbox.wire import reader, writer
 from autograder.sandbox.wire.arrays import Packed, is_packable
 from autograder.sandbox.wire.forms import Mutable, Parts
 from autograder.sandbox.wire.sharing import ARRAY, Earlier, SharedValues
@@ -116,5 +116,5 @@ class _SameObjects:
 
 def _copy(value: Any) -> Any:
     objects = _SameObjects()
-    data = bytes(codec.encode(value, objects, SharedValues()))
-    return codec.decode(data, objects, SharedValues())
+    data = bytes(writer.encode([*value], objects, SharedValues()))
+    return reader.decode(data, objects, SharedValues())

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from time import thread_time  # a check may patch `time`
+from time import monotonic, thread_time  # a check may patch `time`
 from typing import Any, NoReturn
 
 from autograder.results import Verdict
@@ -21,6 +21,7 @@ from autograder.sandbox.wire.sharing import ARRAY, Earlier, Shared, SharedValues
 _MAX_NESTED_CALLBACKS = 60
 _INTERRUPT_WAITS = 10
 _MAX_SWEEPING = 8  # times the exercise's seconds
+_SLOW_SWEEP_SECONDS = 2e-5
 _LEAD_TO_SOURCE = (
     "__file__",
     "co_filename",
@@ -33,11 +34,17 @@ class _MeteredValues(SharedValues):
     def __init__(self, meter: Meter) -> None:
         super().__init__()
         self._meter = meter
+        self._was_slow = False
 
     def sweep(self) -> tuple[list[Shared], list[int]]:
-        start = thread_time()
+        # The processor's clock takes longer to read than most sweeps do.
+        clock = thread_time if self._was_slow else monotonic
+        start = clock()
         found = super().sweep()
-        self._meter.refund_sweep(thread_time() - start)
+        seconds = clock() - start
+        if self._was_slow:
+            self._meter.refund_sweep(seconds)
+        self._was_slow = seconds > _SLOW_SWEEP_SECONDS
         return found
 
 

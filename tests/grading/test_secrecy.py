@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from autograder.checks.run import Fault
-from autograder.sandbox.wire import codec
+from autograder.sandbox.wire import writer
 from autograder.sandbox.wire.forms import Parts
 from autograder.sandbox.wire.handles import Handles
 from autograder.sandbox.wire.sharing import SharedValues
@@ -68,7 +68,7 @@ def mean(x):
 
 
 def framed(message):
-    body = bytes(codec.encode(message, Handles(None, is_guest=True), SharedValues()))
+    body = bytes(writer.encode([*message], Handles(None, is_guest=True), SharedValues()))
     return struct.pack("<I", len(body)) + body
 
 

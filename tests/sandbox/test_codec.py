@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.sandbox.wire import codec, limits
+from autograder.sandbox.wire import limits, reader, writer
 from autograder.sandbox.wire.handles import Handles
 from autograder.sandbox.wire.limits import CodecError
 from autograder.sandbox.wire.sharing import SharedValues
@@ -65,11 +65,11 @@ FRAME = pd.DataFrame(
 
 
 def encode(value):
-    return bytes(codec.encode([value], Handles(None, is_guest=True), SharedValues()))
+    return bytes(writer.encode([value], Handles(None, is_guest=True), SharedValues()))
 
 
 def decode_all(data):
-    return codec.decode(data, Handles(None, is_guest=False), SharedValues())
+    return reader.decode(data, Handles(None, is_guest=False), SharedValues())
 
 
 def decode(data):

@@ -130,16 +130,20 @@ def overwrite(array: np.ndarray, packed: Packed) -> None:
 
 def offset_within(view: np.ndarray, whole: np.ndarray) -> int | None:
     """Give the byte at which `view` starts, if all of it lies in the contiguous array `whole`."""
-    start, end = np.lib.array_utils.byte_bounds(whole)
-    low, high = np.lib.array_utils.byte_bounds(view)
-    if view.size and start <= low and high <= end and view.dtype == whole.dtype:
-        return int(view.__array_interface__["data"][0] - start)
-    return None
+    if not view.size or view.dtype != whole.dtype:
+        return None
+    offset: int = view.ctypes.data - whole.ctypes.data
+    if view.base is whole:
+        return offset
+    reaches = [(size - 1) * stride for size, stride in zip(view.shape, view.strides, strict=True)]
+    first = offset + sum(reach for reach in reaches if reach < 0)
+    last = offset + sum(reach for reach in reaches if reach > 0)
+    return offset if first >= 0 and last < whole.nbytes else None
 
 
 def view_of(whole: np.ndarray, layout: Layout, offset: int, strides: list[int]) -> np.ndarray:
     """Make the view of `whole` that the other process has of its own, contiguous, copy."""
-    if layout.dtype != whole.dtype or any(n % whole.itemsize for n in (offset, *strides)):
+    if layout.dtype != whole.dtype or math.gcd(offset, *strides) % whole.itemsize:
         raise CodecError(MALFORMED)
     if whole.flags.forc and whole.size:
         # numpy refuses a view that would reach outside the buffer.

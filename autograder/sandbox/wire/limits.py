@@ -1,6 +1,7 @@
 """The limits on what may cross, and the error for a value or a message that breaks them."""
 
 MAX_BYTES = 32 << 20
+MAX_INT_BYTES = 1 << 16
 MAX_DEPTH = 100
 MAX_ITEMS = 300_000
 # Counting a shared item each time it is met, as any loop over the value would.

@@ -85,7 +85,10 @@ def _new_generator(kind: str, entropy: Parts, key: Parts, spawned: int) -> np.ra
 
 def _generator_state(generator: Any) -> list[Any]:
     bits = generator.bit_generator
-    return [getattr(bits.seed_seq, "n_children_spawned", 0), *_numbers(bits.state)]
+    state, spawned = bits.state, getattr(bits.seed_seq, "n_children_spawned", 0)
+    if "inc" in state["state"]:  # the usual kind, which is looked at before every message
+        return [spawned, *state["state"].values(), state["has_uint32"], state["uinteger"]]
+    return [spawned, *_numbers(state)]
 
 
 def _fill_generator(generator: Any, state: list[Any]) -> None:

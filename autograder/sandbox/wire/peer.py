@@ -8,7 +8,7 @@ import struct
 from abc import ABC, abstractmethod
 from typing import Any, NoReturn
 
-from autograder.sandbox.wire import codec
+from autograder.sandbox.wire import reader, writer
 from autograder.sandbox.wire.forms import Parts
 from autograder.sandbox.wire.handles import Handles
 from autograder.sandbox.wire.limits import MALFORMED, MAX_BYTES, TOO_LARGE, CodecError
@@ -116,7 +116,7 @@ class Peer(ABC):
         message[1] = self._remarks()
         loans, self._is_coding = len(self.handles.lent), True
         try:
-            body = codec.encode(message, self.handles, self.table)
+            body = writer.encode(message, self.handles, self.table)
         except Exception as error:
             self.handles.take_back(loans)
             if isinstance(error, CodecError):
@@ -142,7 +142,7 @@ class Peer(ABC):
         del unread[:end]
         self._is_coding = True
         try:
-            message = codec.decode(body, self.handles, self.table)
+            message = reader.decode(body, self.handles, self.table)
         finally:
             self._is_coding = False
         if len(message) < 3:
