@@ -1,7 +1,9 @@
 """One check, and how pytest runs it again and again for different students."""
 
 import inspect
+import re
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +31,7 @@ class Check:
     needs_pytest: bool  # for a fixture or a mark that is not ours
     parameters: dict[str, object]
     has_lasting_fixtures: bool  # which outlive it, and may hold the student's objects
+    may_unpickle: bool
     _unused_generators: dict[str, np.random.Generator] = field(default_factory=dict)  # by seed
 
     @property
@@ -111,7 +114,15 @@ def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> C
         for fixture, definitions in item._fixtureinfo.name2fixturedefs.items()
     )
     needs_pytest = lasting or _needs_pytest(item, parameters)
-    return Check(item, exercise.name, part, title, public, needs_pytest, parameters, lasting)
+    unpickles = _may_unpickle(item.path)
+    return Check(
+        item, exercise.name, part, title, public, needs_pytest, parameters, lasting, unpickles
+    )
+
+
+@cache
+def _may_unpickle(suite: Path) -> bool:
+    return bool(re.search(rb"pickle|joblib|dill|shelve|torch\.load", suite.read_bytes()))
 
 
 def _needs_pytest(item: pytest.Function, parameters: dict[str, object]) -> bool:

@@ -7,6 +7,7 @@ pass for arrays of equal numbers, and an array of one element passes for a numbe
 any `reason`, for public checks only.
 """
 
+import math
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -79,6 +80,8 @@ def close(
     wanted = np.asarray(expected, dtype=float)
     with _Compared(what, actual, expected):
         got = array(actual, wanted.shape, what=what)
+        if got.tobytes() == wanted.tobytes():  # as it often is, and far quicker to see
+            return
         with np.errstate(all="ignore"):
             near = np.abs(got - wanted) <= atol + rtol * np.abs(wanted)
         right = (near & np.isfinite(wanted)) | (got == wanted)
@@ -135,10 +138,10 @@ def table(
 
 def array(actual: Any, shape: tuple[int | None, ...], *, what: str = "") -> NDArray[np.float64]:
     """`actual` as a float array of this shape, where None is any length. It may hold nan."""
-    if not is_numeric(actual):
+    if not (type(actual) is np.ndarray and actual.dtype.kind in "biuf") and not is_numeric(actual):
         raise _wrong_type(actual, "an array of numbers" if shape else "a number", what)
     got = np.array(actual, dtype=float)
-    if got.shape == shape:
+    if got.shape == shape or (len(shape) == got.ndim == shape.count(None)):
         return got
     if shape == () and got.size == 1:
         return got.reshape(())
@@ -152,8 +155,8 @@ def array(actual: Any, shape: tuple[int | None, ...], *, what: str = "") -> NDAr
 
 def number(actual: Any, *, what: str = "") -> float:
     """`actual` as a finite float."""
-    value = float(array(actual, (), what=what))
-    if not np.isfinite(value):
+    value = float(actual if type(actual) in (float, np.float64) else array(actual, (), what=what))
+    if not math.isfinite(value):
         raise Mismatch(f"{_subject(what)} is {value}.", _WRONG_VALUE, [what, value])
     return value
 

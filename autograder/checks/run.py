@@ -1,12 +1,9 @@
 """Runs one check against a guest, and keeps all that happened. None of it is yet fit to show."""
 
-import re
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import pytest
@@ -25,7 +22,6 @@ from autograder.sandbox.host import Host
 from autograder.sandbox.link import Budget, Stopped
 from autograder.sandbox.oversight import Call, Oversight, Refused, RemoteError
 
-_UNPICKLES = re.compile(rb"pickle|joblib|dill|shelve|torch\.load")
 _LARGE_MESSAGE_BYTES = 1 << 18
 _TEARDOWN_SECONDS = 5
 _SAY_NOTHING = ("__repr__", "__hash__", "__eq__", "__ne__", "__exit__")
@@ -106,7 +102,7 @@ class Subject:
             protects_arguments=not exercise.changes_arguments,
             may_show_values=check.public or baseline.shows_values,
         )
-        if _may_unpickle(item.path):
+        if check.may_unpickle:
             restraint.refuse_pickles_from(host.folder)
         hears_logs = bool(item.cls) or "caplog" in item.fixturenames
         token = comparisons.set(run.comparisons)
@@ -161,8 +157,3 @@ def _blame_teardown(error: TeardownError, host: Host) -> None:
     if not host.stopped and not isinstance(cause, Stopped):
         trace = "".join(traceback.format_exception(host.account_of(cause) or cause, limit=-2))
         raise Fault(f"A fixture that several checks share failed as it was ended:\n{trace}")
-
-
-@cache
-def _may_unpickle(suite: Path) -> bool:
-    return bool(_UNPICKLES.search(suite.read_bytes()))

@@ -14,6 +14,7 @@ from autograder.grading.job import Crash
 
 CAN_FORK = sys.platform == "linux"
 _SPARE_BYTES = 2 << 30
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # a fork is short-lived, and most never need one
 
 Task = Callable[[], object]
 
@@ -34,6 +35,7 @@ def isolation(requests: IO[bytes], cpu_seconds: float) -> Callable[[Task], bytes
             limits.die_with_parent()
             limits.lower(resource.RLIMIT_AS, memory)
             limits.lower(resource.RLIMIT_CPU, int(cpu_seconds))
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             return task()
         except BaseException:
             return Crash(f"The grader itself failed:\n{traceback.format_exc()}")

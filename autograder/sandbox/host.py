@@ -37,6 +37,8 @@ class _MeteredValues(SharedValues):
         self._was_slow = False
 
     def sweep(self) -> tuple[list[Shared], list[int]]:
+        if not self.by_number:
+            return super().sweep()
         # The processor's clock takes longer to read than most sweeps do.
         clock = thread_time if self._was_slow else monotonic
         start = clock()
@@ -247,7 +249,8 @@ class Host(Peer):
         # A change that a stand-in makes is the student's, since their code asked for it.
         if by_us and not (self._serving and self.meter.has_served):
             return
-        self._changes_in_call.note(earlier)
+        if earlier.form.is_data:
+            self._changes_in_call.note(earlier)
         if not earlier.arrived:
             self.changes.note(earlier)
         is_original = earlier.form is ARRAY and not earlier.arrived and not by_us

@@ -257,7 +257,7 @@ def test_the_deepest_allowed_value_crosses():
 
 
 def array_header(dtype, *shape):
-    text = b" ".join([dtype, b"Cw", *(b"%d" % size for size in shape)])
+    text = struct.pack(f"<??B{len(shape)}Q", False, True, len(shape), *shape) + dtype
     return b"a" + struct.pack("<I", len(text)) + text
 
 

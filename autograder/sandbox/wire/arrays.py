@@ -1,5 +1,6 @@
 """numpy arrays as bytes, and views of an array that both processes already have."""
 
+import ctypes
 import math
 import re
 import struct
@@ -15,7 +16,6 @@ from autograder.sandbox.wire.limits import MALFORMED, MAX_BYTES, MAX_ITEMS, TOO_
 _DTYPE = re.compile(
     r"[<>|](b1|[iu][1248]|f(2|4|8|16)|c(8|16|32)|[SU][1-9]\d{0,5}|[Mm]8(\[[1-9]?\d{0,3}[a-zA-Z]+\])?)"
 )
-_MAX_HEADER_BYTES = 400
 _COMPARED_IN_PLACE_BYTES = 4096
 _C_CONTIGUOUS, _F_CONTIGUOUS, _WRITEABLE = 0x1, 0x2, 0x400  # bits of `flags.num`
 
@@ -72,31 +72,39 @@ def layout_of(array: np.ndarray) -> Layout:
 
 @lru_cache(maxsize=1024)
 def _layout(dtype: np.dtype, shape: tuple[int, ...], flags: int) -> Layout:
-    order = "F" if flags & (_C_CONTIGUOUS | _F_CONTIGUOUS) == _F_CONTIGUOUS else "C"
-    access = "w" if flags & _WRITEABLE else "r"
-    return read_layout(" ".join([dtype.str, order + access, *map(str, shape)]).encode())
+    is_fortran = flags & (_C_CONTIGUOUS | _F_CONTIGUOUS) == _F_CONTIGUOUS
+    writeable, name = flags & _WRITEABLE != 0, dtype.str.encode()
+    text = struct.pack(f"<??B{len(shape)}Q", is_fortran, writeable, len(shape), *shape) + name
+    nbytes = count_items(shape, MAX_BYTES // dtype.itemsize) * dtype.itemsize
+    header = len(text).to_bytes(4, "little") + text
+    return Layout(dtype, shape, "F" if is_fortran else "C", writeable, nbytes, header)
 
 
 @lru_cache(maxsize=1024)
 def read_layout(text: bytes) -> Layout:
     """Read a header, and refuse one that claims too much."""
-    if len(text) > _MAX_HEADER_BYTES:
-        raise CodecError(MALFORMED)
-    name, (order, access), *sizes = text.decode().split(" ")  # type: ignore[str-unpack]
-    if not _DTYPE.fullmatch(name) or not all(map(str.isdigit, sizes)):
-        raise CodecError(MALFORMED)
-    dtype, shape = np.dtype(name), tuple(map(int, sizes))
+    is_fortran, writeable, dimensions = text[:3]
+    shape = struct.unpack_from(f"<{dimensions}Q", text, 3)
+    dtype = _read_dtype(text[3 + 8 * dimensions :])
     nbytes = count_items(shape, MAX_BYTES // dtype.itemsize) * dtype.itemsize
-    header = struct.pack("<I", len(text)) + text
-    return Layout(dtype, shape, "F" if order == "F" else "C", access == "w", nbytes, header)
+    header = len(text).to_bytes(4, "little") + text
+    return Layout(dtype, shape, "F" if is_fortran else "C", writeable != 0, nbytes, header)
+
+
+@lru_cache(maxsize=256)
+def _read_dtype(name: bytes) -> np.dtype:
+    if not _DTYPE.fullmatch(name.decode()):
+        raise CodecError(MALFORMED)
+    return np.dtype(name.decode())
 
 
 def count_items(shape: tuple[int, ...], most: int) -> int:
     """Give the number of items in a shape, and refuse more than `most`."""
+    count = math.prod(shape)
     # An empty array of shape (10**9, 0) takes no bytes, but looping over it takes minutes.
-    if math.prod(size for size in shape if size) > (MAX_ITEMS if 0 in shape else most):
+    if count > most or (not count and math.prod(filter(None, shape)) > MAX_ITEMS):
         raise CodecError(TOO_LARGE)
-    return math.prod(shape)
+    return count
 
 
 def check_letters(packed: Packed) -> None:
@@ -132,13 +140,19 @@ def offset_within(view: np.ndarray, whole: np.ndarray) -> int | None:
     """Give the byte at which `view` starts, if all of it lies in the contiguous array `whole`."""
     if not view.size or view.dtype != whole.dtype:
         return None
-    offset: int = view.ctypes.data - whole.ctypes.data
+    offset = _address(view) - _address(whole)
     if view.base is whole:
         return offset
     reaches = [(size - 1) * stride for size, stride in zip(view.shape, view.strides, strict=True)]
     first = offset + sum(reach for reach in reaches if reach < 0)
     last = offset + sum(reach for reach in reaches if reach > 0)
     return offset if first >= 0 and last < whole.nbytes else None
+
+
+def _address(array: Any) -> int:
+    if array.flags.carray:  # this way takes a fifth of the time
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))
+    return int(array.ctypes.data)
 
 
 def view_of(whole: np.ndarray, layout: Layout, offset: int, strides: list[int]) -> np.ndarray:

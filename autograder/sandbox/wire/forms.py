@@ -37,20 +37,23 @@ def same_data(old: Any, new: Any) -> bool:
     return repr(old) == repr(new)  # nan, NaT and NA equal nothing
 
 
-@dataclass(frozen=True)
 class Mutable:
     """A type whose values are made empty and then filled, and filled again after each change."""
 
-    new: Callable[..., Any]  # takes the settings
-    state: Callable[[Any], list[Any]]
-    fill: Callable[[Any, list[Any]], object]
-    settings: Callable[[Any], list[Any]] = lambda value: []  # what never changes, such as a shape
-    is_same: Callable[[list[Any], list[Any]], bool] = same_objects
-    is_data: bool = True  # False for a random generator, which any use changes
-
-    def is_current(self, value: Any, state: list[Any]) -> bool:
-        """Say whether a value is still in a state that was taken from it."""
-        return self.is_same(state, self.state(value))
+    def __init__(
+        self,
+        new: Callable[..., Any],  # takes the settings
+        state: Callable[[Any], list[Any]],
+        fill: Callable[[Any, list[Any]], object],
+        *,
+        settings: Callable[[Any], list[Any]] = lambda value: [],  # what never changes
+        is_same: Callable[[list[Any], list[Any]], bool] = same_objects,  # compares two states
+        is_current: Callable[[Any, Any], bool] | None = None,  # compares a value with a state
+        is_data: bool = True,  # False for a random generator or a stream, which any use changes
+    ) -> None:
+        self.new, self.settings, self.state, self.fill = new, settings, state, fill
+        self.is_current = is_current or (lambda value, old: is_same(old, state(value)))
+        self.is_data = is_data
 
 
 Form = Immutable | Mutable

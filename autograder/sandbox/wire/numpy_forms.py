@@ -70,7 +70,7 @@ def _generator_settings(generator: np.random.Generator) -> list[Any]:
     seed = bits.seed_seq
     if type(seed) is not np.random.SeedSequence:
         return [type(bits).__name__, Parts([0]), Parts(), 0]
-    entropy = Parts(int(n) for n in np.array(seed.entropy, dtype=object).ravel())
+    entropy = Parts(int(n) for n in ([seed.entropy] if type(seed.entropy) is int else seed.entropy))  # type: ignore[union-attr]
     return [type(bits).__name__, entropy, Parts(map(int, seed.spawn_key)), seed.n_children_spawned]
 
 
@@ -93,7 +93,16 @@ def _generator_state(generator: Any) -> list[Any]:
 
 def _fill_generator(generator: Any, state: list[Any]) -> None:
     bits = generator.bit_generator
-    bits.state = _with_numbers(bits.state, iter(state[1:]))
+    if type(bits) is np.random.PCG64:
+        position, increment, has_spare, spare = map(int, state[1:])
+        bits.state = {
+            "bit_generator": "PCG64",
+            "state": {"state": position, "inc": increment | 1},
+            "has_uint32": has_spare,
+            "uinteger": spare,
+        }
+    else:
+        bits.state = _with_numbers(bits.state, iter(state[1:]))
     # The count is read-only, so it is brought level by spawning.
     behind = state[0] - getattr(bits.seed_seq, "n_children_spawned", state[0])
     if behind > 0:
@@ -171,7 +180,12 @@ FORMS: dict[str, Form] = {
         is_same=same_data,
     ),
     "numpy.Generator": Mutable(
-        _new_generator, _generator_state, _fill_generator, _generator_settings, list.__eq__, False
+        _new_generator,
+        _generator_state,
+        _fill_generator,
+        settings=_generator_settings,
+        is_same=list.__eq__,
+        is_data=False,
     ),
     "numpy.RandomState": Mutable(
         lambda is_global: GLOBAL_NUMPY_RANDOM if is_global else np.random.RandomState(0),

@@ -25,7 +25,7 @@ class Peer(ABC):
     def __init__(self, table: SharedValues, *, is_guest: bool) -> None:
         self.table = table
         self.handles = Handles(self, is_guest=is_guest)
-        self.largest_message = 0  # in bytes, among those received
+        self.largest_message = 0  # in bytes, among those that came in pieces
         self._unread = bytearray()
         self._is_coding = False
 
@@ -127,19 +127,27 @@ class Peer(ABC):
             self._is_coding = False
         self._write(_LENGTH.pack(len(body)) + body)
 
-    def _receive(self) -> list[Any]:
+    def _read_body(self) -> bytes:
         unread = self._unread
+        if not unread:
+            chunk = self._read()
+            if int.from_bytes(chunk[: _LENGTH.size], "little") == len(chunk) - _LENGTH.size:
+                return chunk[_LENGTH.size :]  # nearly every message comes in one piece
+            unread += chunk
         while len(unread) < _LENGTH.size:
             unread += self._read()
         end = _LENGTH.size + _LENGTH.unpack_from(unread)[0]
-        if end > self.largest_message:
-            if end > _LENGTH.size + MAX_BYTES:
-                raise CodecError(TOO_LARGE)
-            self.largest_message = end
+        if end > _LENGTH.size + MAX_BYTES:
+            raise CodecError(TOO_LARGE)
+        self.largest_message = max(self.largest_message, end)
         while len(unread) < end:
             unread += self._read()
         body = bytes(unread[_LENGTH.size : end])
         del unread[:end]
+        return body
+
+    def _receive(self) -> list[Any]:
+        body = self._read_body()
         self._is_coding = True
         try:
             message = reader.decode(body, self.handles, self.table)

@@ -35,6 +35,7 @@ COUNTS = struct.Struct("<Ii")  # of changes, and of drops
 INT = struct.Struct("<q")
 FLOAT = struct.Struct("<d")
 DROP_ALL = -1
+NO_NEWS = COUNTS.pack(0, 0)
 NUMBERS = 1 << 31  # added to the count of a list that holds numbers of one type
 
 _RUNS = {"q": np.dtype("<i8"), "d": np.dtype("<f8"), "Q": np.dtype("<i8"), "D": np.dtype("<f8")}
@@ -51,7 +52,9 @@ def decode(data: bytes, objects: Borrower, table: SharedValues) -> list[Any]:
     """Read a message, and make the changes that it tells of."""
     reader = _Reader(data, objects, table)
     try:
-        values, end = reader.collection(reader.news(), -1)
+        values, end = reader.collection(
+            len(NO_NEWS) if data.startswith(NO_NEWS) else reader.news(), -1
+        )
     except CodecError:
         raise
     except Exception as error:  # whatever a library makes of forged parts
@@ -107,7 +110,7 @@ class _Reader:
                 if not packed.layout.writeable:
                     value.flags.writeable = False
                 if tag == "a":
-                    table.keep_array(value, packed, True)
+                    table.add_array(value, packed, True)
             elif tag == "s":
                 raw, at = self.blob(at)
                 value = raw.decode("utf-8", "surrogatepass")
@@ -141,8 +144,7 @@ class _Reader:
 
     def contents(self, value: Any, form: Mutable, at: int, depth: int) -> tuple[Any, int]:
         # It is in the table before its items are read, since they may refer to it.
-        shared, before = self.table.reserve(True), self.items + self.repeated
-        self.table.keep(shared, value, form, None)
+        shared, before = self.table.add(value, form, None, True), self.items + self.repeated
         state, at = self.collection(at, depth)
         form.fill(value, state)
         shared.state = state if form is LIST else form.state(value)
@@ -189,7 +191,7 @@ class _Reader:
         else:
             parts, at = self.collection(at, depth)
             value = tuple(parts) if tag == "t" else _built(*parts)
-        self.table.keep(shared, value, None, None)
+        self.table.complete(shared, value)
         shared.size = self.items + self.repeated - before
         return value, at
 
@@ -200,8 +202,9 @@ class _Reader:
         return self.data[at + 4 : end], end
 
     def array(self, at: int) -> tuple[Packed, int]:
-        header, at = self.blob(at)
-        layout = arrays.read_layout(header)
+        start = at + 4
+        at = start + COUNT.unpack_from(self.data, at)[0]
+        layout = arrays.read_layout(self.data[start:at])
         end = at + layout.nbytes
         if end > len(self.data):
             raise CodecError(MALFORMED)

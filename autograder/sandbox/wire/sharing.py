@@ -6,8 +6,7 @@ looks for copies that it has changed, and for copies that nothing on its side re
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,16 +14,7 @@ from autograder.sandbox.wire import arrays
 from autograder.sandbox.wire.forms import Mutable
 from autograder.sandbox.wire.limits import MALFORMED, CodecError
 
-
-def _fill_array(array: np.ndarray, state: Any) -> None:
-    arrays.overwrite(array, state)
-
-
-class _ArrayForm(Mutable):
-    is_current = staticmethod(arrays.is_current)  # type: ignore[assignment]
-
-
-ARRAY: Mutable = _ArrayForm(np.empty, arrays.pack, _fill_array)  # type: ignore[arg-type]
+ARRAY = Mutable(np.empty, arrays.pack, arrays.overwrite, is_current=arrays.is_current)  # type: ignore[arg-type]
 
 
 class Shared:
@@ -32,17 +22,18 @@ class Shared:
 
     __slots__ = ("arrived", "form", "number", "size", "state", "value")
 
-    def __init__(self, number: int, arrived: bool) -> None:
+    def __init__(
+        self, number: int, value: Any, form: Mutable | None, state: Any, arrived: bool
+    ) -> None:
         self.number = number
+        self.value = value
+        self.form = form  # None if it cannot change, or is a view of one that can
+        self.state = state  # as both sides last knew it
         self.arrived = arrived  # the original is the other side's
-        self.value: Any = None
-        self.form: Mutable | None = None  # None if it cannot change, or is a view of one that can
-        self.state: Any = None  # as both sides last knew it
         self.size = 0  # the items in it, at any depth
 
 
-@dataclass(frozen=True)
-class Earlier:
+class Earlier(NamedTuple):
     """A state that a value was in before it changed."""
 
     value: Any
@@ -52,8 +43,7 @@ class Earlier:
 
 
 def _references_when_unused() -> int:
-    shared = Shared(0, False)
-    shared.value = []
+    shared = Shared(0, [], None, None, False)
     return sys.getrefcount(shared.value)
 
 
@@ -74,22 +64,27 @@ class SharedValues:
         self._count = 0
         self._withdrawn: list[int] = []
 
-    def reserve(self, arrived: bool) -> Shared:
-        """Number a value that is about to cross. `keep` completes the entry."""
-        self._count += 1
-        shared = self.by_number[self._count] = Shared(self._count, arrived)
+    def add(self, value: Any, form: Mutable | None, state: Any, arrived: bool) -> Shared:
+        """Enter a value as it crosses."""
+        number = self._count = self._count + 1
+        shared = Shared(number, value, form, state, arrived)
+        self.by_number[number] = self.by_id[id(value)] = shared
         return shared
 
-    def keep(self, shared: Shared, value: Any, form: Mutable | None, state: Any) -> None:
-        """Complete a reserved entry."""
-        shared.value, shared.form, shared.state = value, form, state
+    def reserve(self, arrived: bool) -> Shared:
+        """Number an immutable value, which exists on both sides only once its items have crossed."""
+        number = self._count = self._count + 1
+        shared = self.by_number[number] = Shared(number, None, None, None, arrived)
+        return shared
+
+    def complete(self, shared: Shared, value: Any) -> None:
+        """Put a value in the entry that was reserved for it."""
+        shared.value = value
         self.by_id[id(value)] = shared
 
-    def keep_array(self, array: np.ndarray, packed: arrays.Packed, arrived: bool) -> None:
+    def add_array(self, array: np.ndarray, packed: arrays.Packed, arrived: bool) -> None:
         """Enter an array that crosses with all of its data."""
-        shared = self.reserve(arrived)
-        shared.value, shared.form, shared.state = array, ARRAY, packed
-        self.by_id[id(array)] = shared
+        shared = self.add(array, ARRAY, packed, arrived)
         if not arrived and array.base is not None and array.flags.forc:
             self.by_memory[id(array.base)] = shared
 
@@ -100,7 +95,7 @@ class SharedValues:
         # A container comes before its items, so dropping it frees them within the same pass.
         for shared in [*self.by_number.values()]:
             form = shared.form
-            if form and not form.is_current(shared.value, shared.state):
+            if form is not None and not form.is_current(shared.value, shared.state):
                 self.on_change(Earlier(shared.value, form, shared.state, shared.arrived), True)
                 changed.append(shared)
             elif sys.getrefcount(shared.value) == _UNUSED and (

@@ -12,7 +12,7 @@ from importlib import import_module
 from types import MappingProxyType, SimpleNamespace
 from typing import Any
 
-from autograder.sandbox.wire.forms import Form, Immutable, Mutable, Parts, same_data
+from autograder.sandbox.wire.forms import Form, Immutable, Mutable, Parts, same_data, same_objects
 from autograder.sandbox.wire.limits import CodecError
 
 _MAX_EQUAL_HASHES = 64
@@ -105,7 +105,15 @@ def _pattern(text: Any, flags: int) -> re.Pattern[Any]:
     return re.compile(text, flags)
 
 
-LIST = Mutable(list, list.copy, lambda value, state: list.__setitem__(value, slice(None), state))
+def _fill_list(value: Any, state: list[Any]) -> None:
+    list.__setitem__(value, slice(None), state)
+
+
+def _is_current_list(value: Any, state: list[Any]) -> bool:
+    return same_objects(state, value if type(value) is list else list.copy(value))
+
+
+LIST = Mutable(list, list.copy, _fill_list, is_current=_is_current_list)
 DICT = Mutable(dict, _dict_state, _fill_dict)
 _CLOCK = "hour minute second microsecond tzinfo fold"
 

@@ -20,7 +20,7 @@ from autograder.sandbox.wire.limits import (
     TOO_LARGE,
     CodecError,
 )
-from autograder.sandbox.wire.reader import COUNT, COUNTS, DROP_ALL, FLOAT, INT, NUMBERS
+from autograder.sandbox.wire.reader import COUNT, COUNTS, DROP_ALL, FLOAT, INT, NO_NEWS, NUMBERS
 from autograder.sandbox.wire.sharing import ARRAY, SharedValues
 from autograder.sandbox.wire.standard_forms import DICT, LIST
 from autograder.sandbox.wire.value_types import MUTABLE_CORES, core_form, form_name, form_named
@@ -75,6 +75,9 @@ class _Writer:
     def news(self) -> None:
         table = self.table
         changed, dropped = ([], []) if table.is_lost else table.sweep()
+        if not (changed or dropped or table.is_ending or table.is_lost):
+            self.out += NO_NEWS
+            return
         drops_all = table.is_ending or table.is_lost
         self.out += COUNTS.pack(len(changed), DROP_ALL if drops_all else len(dropped))
         for shared in changed:
@@ -119,7 +122,7 @@ class _Writer:
                     self.array(b"A", arrays.pack(value))
                 elif value.base is None or not self.view(value, depth):
                     packed = arrays.pack(value)
-                    table.keep_array(value, packed, False)
+                    table.add_array(value, packed, False)
                     self.array(b"a", packed)
             elif kind is list:
                 if getrefcount(value) == unused:
@@ -137,7 +140,7 @@ class _Writer:
                 else:
                     shared = table.reserve(False)
                     self.collection(b"t", value, depth)
-                    table.keep(shared, value, None, None)
+                    table.complete(shared, value)
             elif kind is Parts:
                 self.collection(b"p", value, depth)
             elif name := form_name(kind):
@@ -165,7 +168,7 @@ class _Writer:
 
     def contents(self, tag: bytes, value: Any, form: Mutable, depth: int) -> None:
         state = form.state(value)
-        self.table.keep(self.table.reserve(False), value, form, state)
+        self.table.add(value, form, state, False)
         self.collection(tag, state, depth)
 
     def named(self, name: str, value: Any, depth: int) -> None:
@@ -176,7 +179,7 @@ class _Writer:
         else:
             shared = self.table.reserve(False)
             self.collection(b"v", [name, *form.parts(value)], depth)
-            self.table.keep(shared, value, None, None)
+            self.table.complete(shared, value)
 
     def other(self, value: Any, kind: type, depth: int) -> None:
         if kind is Packed:
@@ -187,7 +190,7 @@ class _Writer:
             if value is math.nan or value is np.nan:
                 self.out += b"M" if value is math.nan else b"Y"
             else:
-                self.table.keep(self.table.reserve(False), value, None, None)
+                self.table.add(value, None, None, False)
                 self.out += b"n"
         elif kind.__module__ == "numpy" and issubclass(kind, np.generic):
             self.array(b"g", arrays.pack(np.asarray(value)))
@@ -213,7 +216,7 @@ class _Writer:
         offset = arrays.offset_within(array, whole.value)
         if offset is None:
             return False
-        table.keep(table.reserve(False), array, None, None)
+        table.add(array, None, None, False)
         self.out += b"w" + arrays.layout_of(array).header
         self.collection(b"", (whole.number, offset, *array.strides), depth - 1)
         return True
