@@ -72,7 +72,7 @@ class SharedValues:
         return shared
 
     def reserve(self, arrived: bool) -> Shared:
-        """Number an immutable value, which exists on both sides only once its items have crossed."""
+        """Number an immutable value, which can be built only once its items have crossed."""
         number = self._count = self._count + 1
         shared = self.by_number[number] = Shared(number, None, None, None, arrived)
         return shared
