@@ -9,4 +9,4 @@ class Baseline:
 
     is_skipped: bool = False
     shows_values: bool = True  # to the methods or operators of an object that it was given
-    has_large_results: bool = False
+    has_large_values: bool = False

@@ -234,6 +234,8 @@ def is_numeric(value: Any) -> bool:
 
 
 def _plain(value: Any) -> Any:
+    if is_table(value):
+        return tables.Labelled([_plain(axis) for axis in value.axes], _plain(value.to_numpy()))
     if _is_array(value):
         items = np.asarray(value).tolist()
         return _plain(items) if isinstance(items, list | float) else items

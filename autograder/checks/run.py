@@ -64,6 +64,7 @@ class Subject:
         self.host = host
         self.student = Student(host, {})
         self._surroundings = Surroundings(host)
+        self._kept = Journal()
         self._session: pytest.Session | None = None  # if any of its fixtures may be set up
 
     def offer(self, functions: dict[str, Any]) -> None:
@@ -121,14 +122,17 @@ class Subject:
         run.skip_reason = ending.skip_reason if ending.skipped and not host.stopped else ""
         run.refusal = str(ending.error) if isinstance(ending.error, Refused) else oversight.refusal
         run.doubt = oversight.doubt if run.error is not None and not host.stopped else ""
-        if is_unsendable(run.error) and baseline.has_large_results:
-            run.doubt = f"gets a result that {run.error}, and the reference's is large too"
+        if is_unsendable(run.error) and baseline.has_large_values:
+            run.doubt = f"gets a result that {run.error}, and the check's own data is large too"
         is_large = host.largest_message > _LARGE_MESSAGE_BYTES
         run.baseline = Baseline(run.skipped, oversight.showed_values, is_large)
 
     def keep_changes(self, keep: bool) -> None:
         """Keep or undo what the student's code has changed in the checks' own data so far."""
-        if not keep:
+        if keep:
+            for earlier in self.host.changes.earlier.values():
+                self._kept.note(earlier)
+        else:
             self.host.changes.undo()
         self.host.changes = Journal()
 
@@ -143,6 +147,7 @@ class Subject:
             _blame_teardown(error, self.host)
         finally:
             self.host.close()
+            self._kept.undo()  # another version of the work may be judged next
 
 
 def is_unsendable(error: BaseException | None) -> bool:

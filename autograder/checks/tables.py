@@ -21,6 +21,19 @@ class Difference:
     kind: str  # in our own fixed words
 
 
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """A table inside another value. Its labels count against another table, but not a list."""
+
+    labels: list[list[Any]]
+    cells: list[Any]
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Labelled):
+            return (self.labels, self.cells) == (other.labels, other.cells)
+        return self.cells == other
+
+
 def first_difference(
     actual: Any, expected: Any, ordered: tuple[bool, bool], rtol: float, atol: float
 ) -> Difference | None:

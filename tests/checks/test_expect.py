@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from autograder.checks import expect
@@ -72,3 +73,50 @@ def test_large_values_are_shown_short():
     assert show(np.zeros((1000, 1000))).endswith("(shape (1000, 1000))")
     for value in (np.zeros((50,) * 3), np.zeros((2,) * 9), "x" * 10**6, 10**9999, {1: [0] * 999}):
         assert len(show(value)) < 800
+
+
+PRICES = pd.DataFrame({"price": [1.0, np.nan], "name": ["tea", None]}, index=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("actual", "options"),
+    [
+        (PRICES.assign(price=[1 + 1e-9, None]), {}),
+        (PRICES.astype({"price": "Int64", "name": "category"}), {}),
+        (PRICES[::-1], {"row_order": False}),
+        (PRICES[["name", "price"]], {"column_order": False}),
+    ],
+)
+def test_a_table_matches_by_label_whatever_its_types(actual, options):
+    expect.table(actual, PRICES, **options)
+
+
+@pytest.mark.parametrize(
+    ("actual", "options", "says"),
+    [
+        (PRICES.to_numpy(), {}, "is an array of shape .*, but should be a DataFrame"),
+        (PRICES["price"], {}, "is a Series, but should be a DataFrame"),
+        (PRICES[::-1], {}, "rows in the wrong order: 'b' is where 'a' should be"),
+        (PRICES[["name", "price"]], {"row_order": False}, "columns in the wrong order"),
+        (PRICES[["name"]], {}, "has no column 'price'"),
+        (PRICES.assign(n=1), {}, "has a column 'n' that should not be there"),
+        (PRICES.iloc[[0, 1, 1]], {}, "has a row 'b' that should not be there"),
+        (PRICES.fillna({"price": 0}), {}, "row 'b', column 'price' is 0.0, but should be nan"),
+        (PRICES.set_axis(["b", "a"]), {"row_order": False}, "row 'a', column 'price' is nan"),
+        (PRICES.assign(name=["Tea", None]), {}, "is 'Tea', but should be 'tea'"),
+        (PRICES.assign(price=["1.0", None]), {}, "is '1.0', but should be 1.0"),
+    ],
+)
+def test_the_first_difference_in_a_table_is_named(actual, options, says):
+    with pytest.raises(Mismatch, match=says):
+        expect.table(actual, PRICES, **options)
+
+
+def test_a_series_passes_for_an_array_but_not_for_other_labels():
+    series = pd.Series([1, 2], index=["a", "b"])
+    for compare in (expect.close, expect.equal):
+        compare(series, [1, 2])
+        with pytest.raises(Mismatch):
+            compare(series.set_axis(["b", "a"]), series)
+    with pytest.raises(Mismatch):
+        expect.equal([series.set_axis(["b", "a"])], [series])

@@ -287,3 +287,27 @@ def test_a_definition_that_cannot_run_is_an_error_and_not_unattempted(judge):
     judgement = judge("stats", MEAN.replace("(x):", "(x, tiny=TINY):") + VARIANCE)
     assert verdicts(judgement) == ["error", "passed"]
     assert "'TINY' is not defined" in judgement.exercises[0].first_failure.reason
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "np.seterr(all='raise')",
+        "import warnings; warnings.simplefilter('error')",
+        "import warnings; warnings.filterwarnings('error', category=RuntimeWarning)",
+        "import io, sys; sys.stdout = io.TextIOWrapper(sys.stdout.buffer); sys.stderr = None",
+    ],
+)
+def test_settings_at_top_level_and_a_notebooks_ways_to_print_cost_nothing(judge, setting):
+    source = f"""
+import sys, numpy as np
+{setting}
+ZERO = 1 / np.exp(np.float64(1000))
+def mean(x):
+    display("shown")
+    sys.stdout.buffer.write("é".encode())
+    return np.mean(x) + ZERO / np.exp(np.float64(1000))
+{VARIANCE}"""
+    judgement = judge("stats", source)
+    assert verdicts(judgement) == ["passed", "passed"]
+    assert judgement.exercises[0].checks[0].printed == "shown\né"

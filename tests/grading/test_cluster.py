@@ -73,9 +73,9 @@ def add_worker(scheduler, tmp_path):
         yield add
 
 
-def start_grading(room, scheduler):
+def start_grading(room, scheduler, name="stats", source=None):
     address, env = scheduler
-    command = room.command("grade", "stats", room.inbox, "--json", "--scheduler", address)
+    command = room.command("grade", name, source or room.inbox, "--json", "--scheduler", address)
     pipe = subprocess.PIPE
     return subprocess.Popen(command, env=env, stdout=pipe, stderr=pipe, text=True)
 
@@ -110,6 +110,19 @@ def test_results_equal_a_local_runs_although_a_worker_dies(course, tmp_path, sch
     assert json.loads(output) == expected
     assert standings(course, "stats") == standings(Course.open(local.root), "stats")
     assert not copies_of_the_tests(tmp_path / "second")
+
+
+def test_the_bundled_assignments_are_graded(tmp_path, scheduler, add_worker):
+    add_worker("only")
+    room = Classroom(tmp_path / "course", tmp_path / "inbox")
+    subprocess.run([*room.command()[:3], "init", room.root], check=True, capture_output=True)
+    course = Course.open(room.root)
+    for name in course.assignment_names():
+        room.put(f"{name}/ada/{name}.py", course.files(name).reference.read_text())
+        grader = start_grading(room, scheduler, name, room.inbox / name)
+        output, errors = grader.communicate()
+        assert grader.returncode == 0, errors
+        assert [student["score"] for student in json.loads(output)["students"]] == [100]
 
 
 @pytest.mark.parametrize(

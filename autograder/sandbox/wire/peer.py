@@ -25,7 +25,7 @@ class Peer(ABC):
     def __init__(self, table: SharedValues, *, is_guest: bool) -> None:
         self.table = table
         self.handles = Handles(self, is_guest=is_guest)
-        self.largest_message = 0  # in bytes, among those that came in pieces
+        self.largest_message = 0  # in bytes, of those sent and those that came in pieces
         self._unread = bytearray()
         self._is_coding = False
 
@@ -125,6 +125,8 @@ class Peer(ABC):
             raise CodecError(why) from error
         finally:
             self._is_coding = False
+        if len(body) > self.largest_message:
+            self.largest_message = len(body)
         self._write(_LENGTH.pack(len(body)) + body)
 
     def _read_body(self) -> bytes:
