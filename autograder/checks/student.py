@@ -41,6 +41,10 @@ class Student(ModuleType):
         return "<the student's module>"
 
     @property
+    def __name__(self) -> Any:  # type: ignore[override]
+        return self.__getattr__("__name__")
+
+    @property
     def __doc__(self) -> Any:  # type: ignore[override]
         return self.__getattr__("__doc__")
 

@@ -4,6 +4,7 @@ It may call it, and use its operators and the public attributes that the course'
 it. Nothing that a library defines is within reach, since `gi_frame` or `format` leads to the tests.
 """
 
+import dataclasses
 import enum
 import io
 import sys
@@ -19,9 +20,10 @@ _LIBRARY_ATTRIBUTES: dict[type, list[str]] = {
     types.GeneratorType: ["send", "throw", "close"],
     enum.Enum: ["name", "value"],
     BaseException: ["args"],
+    tuple: ["_fields", "_replace", "_asdict"],
+    dataclasses.Field: ["name", "init", "_field_type"],
 }
-_OF_NAMED_TUPLES = ("_fields", "_replace", "_asdict")
-_LABELS = ("__name__", "__qualname__", "__doc__")
+_ALWAYS_READABLE = ("__name__", "__qualname__", "__doc__", "__dataclass_fields__")
 
 
 def allows(operation: str, args: list[Any]) -> bool:
@@ -31,7 +33,7 @@ def allows(operation: str, args: list[Any]) -> bool:
     match operation, args:
         case "special", [target, str(), *_]:
             return not isinstance(target, type) or _is_the_courses(target)
-        case "getattr", [target, str(name)] if name in _LABELS:
+        case "getattr", [target, str(name)] if name in _ALWAYS_READABLE:
             return True
         case "getattr" | "setattr" | "delattr", [target, str(name), *_] if type(name) is str:
             return _may_use(target, name) and (
@@ -52,10 +54,10 @@ def would_have_failed(operation: str, args: list[Any]) -> bool:
 
 
 def _may_use(target: object, name: str) -> bool:
-    if name.startswith("_"):
-        return name in _OF_NAMED_TUPLES and isinstance(target, tuple)
     if any(isinstance(target, kind) and name in ok for kind, ok in _LIBRARY_ATTRIBUTES.items()):
         return True
+    if name.startswith("_"):
+        return False
     ancestors = _ancestors(target)
     definer = next((kind for kind in ancestors if name in vars(kind)), None)
     if definer:

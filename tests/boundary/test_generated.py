@@ -4,6 +4,7 @@ import datetime
 from collections import Counter, OrderedDict, deque
 from contextlib import closing
 from decimal import Decimal
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -121,12 +122,16 @@ def shape_of(value, seen):
 def play(keeper, act, values, program):
     """Everything that a check could see as it and the student's code take their steps."""
     pool, history = [make() for make in values], []
+
+    def act_on(step, given):
+        return act([given, *pool], *step)
+
     for who, *step in program:
         try:
             if who == "send":
                 result = keeper.take(pool[step[1] % len(pool)])
             elif who == "callback":
-                result = keeper.call(lambda given, s=step: act([given, *pool], *s), step[2])
+                result = keeper.call(partial(act_on, step), step[2])
             else:
                 result = keeper.act(*step) if who == "student" else act(pool, *step)
         except Exception as error:

@@ -1,6 +1,7 @@
 """How the standard library's values cross. Each key is a type's package and name."""
 
 import array
+import dataclasses
 import datetime as dt
 import io
 import pathlib
@@ -17,6 +18,9 @@ from autograder.sandbox.wire.limits import CodecError
 
 _MAX_EQUAL_HASHES = 64
 _MAX_PATTERN = 10_000
+_KINDS_OF_FIELD = {
+    name: vars(dataclasses)[name] for name in ("_FIELD", "_FIELD_CLASSVAR", "_FIELD_INITVAR")
+}
 GLOBAL_RANDOM = random.getstate.__self__  # type: ignore[attr-defined]
 
 
@@ -179,6 +183,9 @@ FORMS: dict[str, Form] = {
     "decimal.Decimal": _from_text(_later("decimal", "Decimal")),
     "fractions.Fraction": _fields(_later("fractions", "Fraction"), "numerator denominator"),
     "uuid.UUID": _from_text(_later("uuid", "UUID")),
+    # `dataclasses.fields` tells a field from a class variable by which of these it holds.
+    "dataclasses._FIELD_BASE": _fields(lambda name: _KINDS_OF_FIELD[name], "name"),
+    "dataclasses._MISSING_TYPE": _fields(lambda: dataclasses.MISSING, ""),
     "re.Pattern": _fields(_pattern, "pattern flags"),
     "pathlib.PosixPath": _from_text(pathlib.Path),
     "pathlib.WindowsPath": _from_text(pathlib.Path),

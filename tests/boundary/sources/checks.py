@@ -411,6 +411,7 @@ def test_a_provided_base_class(student):
 
 def test_a_provided_class_both_ways(student):
     assert student.leaf(1) == given.Node(1)
+    assert student.emptied(given.Node(1, 2)) == given.Node(1)
     assert student.depth(given.Node(1, given.Node(2))) == 2
 
 
@@ -431,7 +432,8 @@ def test_an_enum(student):
 def test_a_dataclass(student):
     item = student.Item("tea")
     assert item == student.Item("tea", 1)
-    assert dataclasses.is_dataclass(item)
+    assert dataclasses.asdict(dataclasses.replace(item, count=2)) == {"name": "tea", "count": 2}
+    assert list(student.Item.__annotations__) == ["name", "count"]
     with pytest.raises(dataclasses.FrozenInstanceError):
         item.count = 2
 

@@ -275,6 +275,10 @@ def leaf(value):
     return given.Node(value)
 
 
+def emptied(node):
+    return dataclasses.replace(node, next=None)
+
+
 def depth(node):
     return 1 + depth(node.next) if isinstance(node, given.Node) else 0
 
