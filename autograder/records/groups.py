@@ -9,6 +9,8 @@ from autograder.records.formats import Member
 from autograder.standing import Person
 from autograder.submission import Origin
 
+_WEAKEST_FIRST = ("roster", "worksheet", "sheet")
+
 
 @dataclass(frozen=True)
 class Group:
@@ -60,7 +62,7 @@ class Seating:
 
     def _seat(self, members: list[Member]) -> None:
         directory = Directory(self._people.values() if members else [])
-        for member in sorted(members, key=lambda member: member.source != "roster"):
+        for member in sorted(members, key=lambda member: _WEAKEST_FIRST.index(member.source)):
             given = member.person
             known = find_person(directory, given)
             if known:

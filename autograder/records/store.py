@@ -82,7 +82,7 @@ class Store:
             self.disk.remove(f"{self._folder}/collecting.json")
 
     def members(self) -> list[Member]:
-        """List who was put in which group for this assignment. A later entry wins."""
+        """List who was put in which group for this assignment."""
         return self.disk.load(f"{self._folder}/groups.json", list[Member], [])
 
     def add_members(self, members: list[Member]) -> None:

@@ -45,6 +45,9 @@ def test_a_moodle_group_download_reaches_the_right_members(downloaded, tmp_path,
     room.adjust("Badgers", "--exercise", "mean", "--score", 2)
     room.adjust("Dee", "--exercise", "mean", "--score", 1)
     assert list(room.exported().values()) == [8, 10, 8, 7]
+    room.run("adjust", "stats", "--from", room.sheet("email,group\nBo@x.test,Badgers\n"))
+    room.run(*command, room.sheet(WORKSHEET))
+    assert room.exported()["Bo@x.test"] == 6
     room.run("feedback", "stats")
     assert "Otters" in room.page("Ada@x.test").read_text("utf-8")
 
