@@ -50,7 +50,7 @@ def explain_failure(run: Run, *, passes_in_one_process: bool) -> str:
         return cannot_cross(
             run,
             f"passes when the reference runs in the same process, but not when it is confined "
-            f'({why}). See "What crosses the sandbox" in the guide to writing an assignment',
+            f'({why}). See "What crosses the sandbox" in the manual',
         )
     return f"The reference fails {run.check.label}: {why}. Correct the check or the reference."
 

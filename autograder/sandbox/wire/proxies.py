@@ -120,7 +120,7 @@ class ProxyClass(type):
     __call__ = _call
     __getattr__ = _get
     __dir__ = _operation("dir")
-    __annotations__ = property(lambda cls: _get(cls, "__annotations__"))  # type: ignore[assignment]
+    __annotations__ = property(lambda cls: _get(cls, "__annotations__"))
 
     def __setattr__(cls, name: str, value: object) -> None:
         # To undo a patch, `mock` and `monkeypatch` put back what they found in this class.
