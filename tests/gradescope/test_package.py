@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from autograder.authoring.new_course import start_records
 from grader_cli.main import main
 
 TINY = Path(__file__).parents[1] / "courses" / "tiny"
@@ -31,6 +32,9 @@ def root():
         root = Path(name)
         root.chmod(0o755)
         course = shutil.copytree(TINY, root / "teacher")
+        settings = (course / "course.toml").read_text()
+        (course / "course.toml").write_text(settings.replace('seed = "tiny-course-seed"', ""))
+        start_records(course)
         with (course / "course.toml").open("a") as file:
             file.write("[policy]\nlate_percent_per_day = 10\n")
         made = CliRunner().invoke(main, ["-C", str(course), "package", "stats", "--gradescope"])
@@ -93,13 +97,14 @@ open({str(root / "source/course/solutions/stats/test_hidden.py")!r})
 open({str(root / "results/results.json")!r}, "w")
 os.rename({str(root / "results")!r}, {str(root / "moved")!r})
 open({str(root / "submission_metadata.json")!r})
+open({str(root / "source/course/records/seed")!r})
 open("scratch", "w")
 """
     results = submit(root, {"stats.py": RIGHT + source}, prefix=prefix)
     if prefix and os.geteuid() != 0:
         assert is_held(results)  # with no way to confine it, it is not run
     else:
-        assert (results["score"], results["output"].count("PermissionError")) == (10, 4)
+        assert (results["score"], results["output"].count("PermissionError")) == (10, 5)
 
 
 def test_unreadable_work_and_a_broken_grader_are_held_in_a_form_that_gradescope_accepts(root):

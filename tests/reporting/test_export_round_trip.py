@@ -134,15 +134,19 @@ def test_moodle(room, with_roster):
 
 
 def test_moodle_groups_with_nothing_but_the_worksheet(room):
-    grade(room, DOWNLOAD)
-    template = WORKSHEET.replace(",,10,", ",{},10,")
-    fills(room, template, [""] * 4, [10 - 2, 10 - 2, 6, 6])
+    grade(room, DOWNLOAD | {"Default group_assignsubmission_file/stats.py": RIGHT})
+    ungrouped = 'Participant 5,Ed,Ed@x.test,,Default group,,10,Yes,"9 March 2025, 11:00 AM",-,\n'
+    template = (WORKSHEET + ungrouped).replace(",,10,", ",{},10,")
+    fills(room, template, [""] * 5, [10 - 2, 10 - 2, 6, 6, ""])
+    room.run("adjust", "stats", "--from", room.sheet("email,group\nEd@x.test,Default group\n"))
+    fills(room, template, [""] * 5, [10 - 2, 10 - 2, 6, 6, 10])
     room.adjust("Dee", "--exercise", "mean", "--score", 1, "--comment", "For Dee alone.")
     room.adjust("Badgers", "--comment", "For you both.")
     room.run("feedback", "stats", "--zip")
     pages = {name: page.decode() for name, page in packed(room).items()}
     otters, badgers = (pages.pop(name.replace("stats.py", "feedback.html")) for name in DOWNLOAD)
-    assert not pages and "<b>8</b>" in otters and "may differ" not in otters
+    assert pages.keys() == {"Default group_assignsubmission_file/feedback.html"}
+    assert "<b>8</b>" in otters and "may differ" not in otters
     assert all(words in badgers for words in ("<b>6</b>", "For you both.", "may differ"))
     assert "Dee" not in badgers
 

@@ -30,11 +30,12 @@ _MAXIMUM_ROW = re.compile(r"points possible|max(imum)?( (points|score|marks?|gra
 _NOBODY = re.compile(
     r"(grand |sub|class )?(totals?|average)|points possible|student test|test student"
 )
-# What Moodle calls those who are in no group, and what people type for them.
-_NO_GROUP = re.compile(
+# What Moodle calls those who are in no group. On a sheet of their own, staff can mean that folder.
+_DEFAULT_GROUP = re.compile(
     "(?i)default (group|team)|standardgruppe|groupe par défaut|grupo (por defecto|padrão)"
-    "|기본 (그룹|모둠)|none|no (group|team)|solo|individual|alone|unassigned|tb[ad]|nan?|null"
+    "|기본 (그룹|모둠)"
 )
+_NO_GROUP = re.compile("(?i)none|no (group|team)|solo|individual|alone|unassigned|tb[ad]|nan?|null")
 _MAYBE_A_NAME = ("mean", "median", "sum", "count")
 _NO_VALUE: tuple[list[str], ...] = ([], ["n", "a"])  # the words of an empty cell, `-` and `#N/A`
 
@@ -151,7 +152,8 @@ class Sheet:
         name = " ".join(whole or parts)
         own, *others = dict.fromkeys(ids or [""])
         group = next(iter(self._values(row, Role.GROUP)), "")
-        group = "" if _NO_GROUP.fullmatch(group) else group
+        is_default = self.platform == "moodle" and _DEFAULT_GROUP.fullmatch(group)
+        group = "" if is_default or _NO_GROUP.fullmatch(group) else group
         return Person(own, name, email, tuple(other for other in others if other != email), group)
 
     def _label(self, row: int) -> str:
