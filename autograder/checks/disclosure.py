@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 import pytest
@@ -96,10 +97,16 @@ def _verdict(run: Run) -> tuple[Verdict, str]:
             return Verdict.WRONG, str(error)
         case AssertionError() | pytest.fail.Exception():
             return Verdict.WRONG, "The result is not right."
+        case FileNotFoundError() if not _is_in_shared_folder(error.filename):
+            pass  # a file of the suite's own
         case _ if isinstance(error, _BAD_VALUE) and run.reached_student:
             return Verdict.WRONG, "The result is not of the kind that the handout asks for."
     trace = "".join(traceback.format_exception(error, limit=-3))
     raise Fault(f"{run.check.label} broke:\n{trace}")
+
+
+def _is_in_shared_folder(file: object) -> bool:
+    return file is None or not PurePath(printable(str(file))).is_absolute()
 
 
 def _public_reason(run: Run, changed: Call | None, names: dict[int, list[str]]) -> str | None:
