@@ -20,11 +20,7 @@ def write_zip(folder: Folder, work: Work) -> tuple[Path, list[str]]:
         file.path: file.data
         for file in folder.sources()
         if file.data is not None
-        and (
-            file.path in helpers
-            or file.path == (work.path or work.main.name)
-            or _may_hold_answers(file.path, folder)
-        )
+        and (file.path in helpers or file.path == work.path or _may_hold_answers(file.path, folder))
     }
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:

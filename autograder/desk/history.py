@@ -8,6 +8,7 @@ from autograder.intake.helpers import Modules
 from autograder.intake.kinds import Kind as FileKind
 from autograder.intake.kinds import is_checkpoint, kind_of
 from autograder.intake.magics import plain_python
+from autograder.intake.mending import mend
 from autograder.intake.program import Kind, Program
 from autograder.intake.text import read_text
 from autograder.submission import HandedFile
@@ -41,9 +42,12 @@ def work_so_far(folder: Folder, name: str | None) -> Work:
         cells.append(plain_python(cell) + "\n")
         offsets.append((line, number))
         line += cells[-1].count("\n")
-    main = SourceFile("the notebook as run", "", "".join(cells), tuple(offsets))
+    as_run = SourceFile("the notebook as run", "", "".join(cells), tuple(offsets))
+    mended = mend(as_run, folder.assignment, folder.stub)
+    main = mended.source
     modules = [read_text(file, "") for file in student_modules(folder)]
     work = Work.named(folder.assignment.name, main, tuple(Modules(modules).imported_by(main)))
+    work = replace(work, notes=mended.notes)
     return without_experiments(work, folder, name)
 
 

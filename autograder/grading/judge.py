@@ -25,7 +25,7 @@ from autograder.work import Work
 class _Scored:
     judgement: Judgement
     program: Program
-    skipped: Collection[Statement] = field(default_factory=list)  # top-level ones that failed
+    skipped: Collection[Statement] = field(default_factory=list)  # that did not run as written
 
 
 def judge(
@@ -102,7 +102,7 @@ def _score(
             result, shared_cause=cause.says, caused_by=cause.exercises, diagnosis=diagnosis
         )
     judgement = Judgement(results, guests.repairs(first), doubts=examiner.doubts)
-    return _Scored(judgement, program, first.failed)
+    return _Scored(judgement, program, [*first.failed, *first.mishaps.undecorated])
 
 
 def _examine(

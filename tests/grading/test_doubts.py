@@ -26,7 +26,9 @@ def held(source, reason, remedy, *marks):
 
 INSTALL = "`python -m pip install mxnet`"
 ONE = "uses an array of one element as a number"
+SCALARS_ONLY = "from mxnet import vectorize\n@vectorize\ndef same(v):\n    return float(v)"
 HELD = [
+    held(mean("return same(x).mean()", above=SCALARS_ONLY), "imports `mxnet`", INSTALL),
     held(mean("return mx.mean(x)", above="import mxnet as mx"), "imports `mxnet`", INSTALL),
     held(mean("import mxnet", "return mxnet.mean(x)"), "line 4 imports `mxnet`", INSTALL),
     held(mean("return F(x)", above="from mxnet import a\nG = a\nF = G"), "`mxnet`", INSTALL),
@@ -90,6 +92,7 @@ NOT_HELD = {
     "a local of its name": (mean("t = 0", "return t[1]", above="import mxnet as t"), 6),
     "used in an experiment": (mean("return y", above="import mxnet\nmxnet.plot(np.Inf)"), 6),
     "a fallback, and a slip": (mean("return xp.men(x)", above=CUPY), 6),
+    "a needless decorator": (mean("return x.mean()", above="import mxnet\n@mxnet.jit"), 10),
     "misspelt import": (mean("return pd.mean(x)", above="import pandsa as pd"), 6),
     "own missing module": (mean("return utils.mean(x)", above="import utils"), 6),
     "barred": (mean("return sklearn.mean(x)", above="import sklearn"), 6),
