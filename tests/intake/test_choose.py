@@ -260,3 +260,9 @@ def test_a_zip_with_any_damage_is_either_work_or_held(kit, damage):
         data[place] = byte
     choice = kit.choose({"hw.zip": bytes(data)})
     assert bool(choice.work) != bool(choice.held)
+
+
+def test_work_in_a_module_of_the_course_is_noticed_but_never_graded(kit):
+    work = kit.choose({"line_fit.py": kit.stub, "toolbox.py": kit.done}).work
+    assert work.main.text == kit.stub
+    assert {sighting.where for sighting in work.sightings} == {"toolbox.py"}
