@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from autograder.portability.runtime import PYTHON, Change
 
 _LONGEST_FIELD = 1000  # keeps the scan linear when braces are never closed
+_MOST_MALFORMED = 50
 _OPENING = re.compile(r"""#.*|(?P<prefix>\b[rRbBfFuU]{1,2})?(?P<quote>'''|\"\"\"|'|")""")
 _CLOSING = {
     quote: re.compile(rf"(?:\\.|(?!{quote}){character})*+(?:{quote})?", re.DOTALL)
@@ -41,13 +42,16 @@ class LaterSyntax:
 
 def later_syntax(text: str) -> list[LaterSyntax]:
     """Find each use of later syntax in a source text, in order."""
-    found, code, position = [], [], 0
+    found, code, position, malformed = [], [], 0, 0
     while opening := _OPENING.search(text, position):
         reader = _StringReader(text)
         try:
             end = reader.skip(opening)
         except (SyntaxError, ValueError, RecursionError, MemoryError):  # a slip in any Python
             end = text.find("\n", opening.end()) % (len(text) + 1)
+            malformed += 1
+            if malformed > _MOST_MALFORMED:  # then it is not Python of any version
+                return []
         else:
             if reader.is_later:
                 what = "the f-string's own quote, a backslash or a line break inside its braces"
