@@ -1,7 +1,9 @@
 """What a grade rests on apart from the work, so that we know when to grade again."""
 
+import ast
 import os
 import re
+import warnings
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -52,7 +54,7 @@ def scoring_digest(course: Course, assignment: Assignment) -> str:
         if not re.search(rf"(?m)^\s*(from|import) +{module}\b".encode(), code):
             idle.add(own.private / f"{module}.py")
     files = {
-        path.relative_to(course.root).as_posix(): digest(data)
+        path.relative_to(course.root).as_posix(): _file_digest(path, data)
         for path, data in contents.items()
         if path not in idle
     }
@@ -69,6 +71,37 @@ def scoring_settings(course: Course, assignment: Assignment) -> list[object]:
         assignment.memory_mb,
         assignment.preload,
     ]
+
+
+def _file_digest(path: Path, data: bytes) -> str:
+    """Digest a file. Of Python, the comments, layout and docstrings are left out."""
+    if path.suffix != ".py":
+        return digest(data)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return digest(_outline(ast.parse(data)))
+    except (SyntaxError, ValueError, RecursionError):
+        return digest(data)
+
+
+def _outline(node: object) -> object:
+    """Unlike `ast.dump`, this leaves out empty fields, which newer versions of Python add."""
+    if isinstance(node, list):
+        return [_outline(each) for each in node if not _is_prose(each)]
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)
+    if isinstance(node, ast.AST):
+        fields = {name: _outline(value) for name, value in ast.iter_fields(node) if value}
+        return [type(node).__name__, {name: value for name, value in fields.items() if value}]
+    return node
+
+
+def _is_prose(node: object) -> bool:
+    """Say whether a statement is only text, with no example that doctest could run."""
+    match node:
+        case ast.Expr(ast.Constant(str(text))):
+            return ">>>" not in text
+    return False
 
 
 def _scoring_keys(exercise: Exercise) -> dict[str, object]:

@@ -62,3 +62,25 @@ def test_mistakes_can_move_a_score_only_if_a_suite_imports_them(course, is_impor
     before = scoring_digest(course, assignment)
     files.mistakes.write_text("")
     assert (scoring_digest(course, assignment) != before) is is_imported
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_due"),
+    [
+        ("# Tests look", "# The tests look", False),
+        ("\n", "\r\n", False),
+        ("size=6)", "\n        size = 6,\n    )", False),
+        ('"mean"', "'mean'", False),
+        ("seven numbers", "7 numbers", False),
+        ("seven numbers", ">>> 7", True),
+        ("size=6", "size=6.0", True),
+        ("size=6", "size=", True),
+        ('"mean"', '"mean "', True),
+        ("    expect.close(student.mean", "expect.close(student.mean", True),
+    ],
+)
+def test_only_a_change_to_what_a_check_does_makes_a_regrade_due(course, old, new, is_due):
+    suite, assignment = course.files("stats").hidden_suite, course.assignment("stats")
+    before = scoring_digest(course, assignment)
+    suite.write_bytes(suite.read_text().replace(old, new).encode())
+    assert (scoring_digest(course, assignment) != before) is is_due
