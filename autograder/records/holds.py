@@ -84,11 +84,12 @@ def hold_on_mark(case: "Case", entry: Marking) -> Hold | None:
         return None
     points, automatic = case.points[item], case.automatic.get(item)
     compared = "" if score is None else f"{number(score)} by hand{_and_the_checks(automatic)}"
+    fits = 0 <= (score or 0) <= points
     if not is_unchanged(case, then.version, item):
-        return _on_mark(case, HoldKind.WORK_CHANGED, item, compared)
-    if score and (then.out_of not in (None, points) or not 0 <= score <= points):
+        return _on_mark(case, HoldKind.WORK_CHANGED, item, compared, fits=fits)
+    if score and (then.out_of not in (None, points) or not fits):
         detail = f"{number(score)} of {number(then.out_of)}, and it is worth {number(points)}"
-        return _on_mark(case, HoldKind.POINTS_CHANGED, item, detail)
+        return _on_mark(case, HoldKind.POINTS_CHANGED, item, detail, fits=fits)
     # Only a mark that raised or lowered a score says what to do with a higher one.
     is_silent = then.automatic in (None, score)
     if is_silent and score is not None and automatic is not None and automatic > score:
@@ -100,13 +101,15 @@ def hold_on_total(case: "Case", total: Total) -> Hold | None:
     """Hold a total unless all is as it was when the total was given."""
     then, now = total.occasion, case.occasion(None)
     given = f"{number(total.score)} of {number(then.out_of)} by hand"
+    compared = given + _and_the_checks(now.automatic)
+    fits = (total.score or 0) <= case.assignment.max_score
     if not is_unchanged(case, then.version, None):
-        return _on_mark(case, HoldKind.WORK_CHANGED, None, given + _and_the_checks(now.automatic))
+        return _on_mark(case, HoldKind.WORK_CHANGED, None, compared, fits=fits)
     if total.score and then.out_of != now.out_of:
         detail = f"{given}, and it is worth {number(now.out_of)}"
-        return _on_mark(case, HoldKind.POINTS_CHANGED, None, detail)
+        return _on_mark(case, HoldKind.POINTS_CHANGED, None, detail, fits=fits)
     if now.automatic not in (None, then.automatic, total.score):
-        return _on_mark(case, HoldKind.SCORE_CHANGED, None, given + _and_the_checks(now.automatic))
+        return _on_mark(case, HoldKind.SCORE_CHANGED, None, compared)
     if scored := [item for item, entry in case.markings.items() if entry.mark.gives_points]:
         detail = f"{given}, and then points for {', '.join(scored)}"
         return _on_mark(case, HoldKind.MARKS_DISAGREE, None, detail)
@@ -180,9 +183,15 @@ def _is_stub_after_work(case: "Case", receipt: Receipt) -> bool:
     return not all(map(is_stub, ordered[: ordered.index(receipt)]))
 
 
-def _on_mark(case: "Case", kind: HoldKind, item: str | None, detail: str = "") -> Hold:
-    option = f"--exercise {item} " if item else ""
-    remedy = f"{_adjust(case.assignment.name, f'{option}--confirm')}, or --clear, or a new --score"
+def _on_mark(
+    case: "Case", kind: HoldKind, item: str | None, detail: str, *, fits: bool = True
+) -> Hold:
+    """Make the hold. A score that does not fit within the points cannot be confirmed."""
+    name, option = case.assignment.name, f"--exercise {item} " if item else ""
+    if fits:
+        remedy = f"{_adjust(name, f'{option}--confirm')}, or --clear, or a new --score"
+    else:
+        remedy = f"{_adjust(name, f'{option}--score S --replace')}, or --clear"
     words = ": ".join(filter(None, [item or "the total", detail]))
     return Hold(kind, _MARK_REASONS[kind], remedy, words)
 

@@ -198,6 +198,7 @@ def test_a_mark_is_held_when_its_points_change(room):
     assert "ada: variance: 5 of 6, and it is worth 2" in regrade(room)
     assert room.exported() == SCORES | {"ada": None}
     assert "from 0 to 2" in room.adjust("ada", "--confirm", exit_code=1)
+    assert "ada --exercise variance --score S --replace" in room.run("status", "stats")
     assert room.adjust("ada", "--exercise", "variance", "--score", 1.5) == "ada: 5.5 / 6\n"
     assert settle(room, "cy") == "cy: 5 / 6\n"
 
