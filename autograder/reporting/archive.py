@@ -167,7 +167,10 @@ def _pack_for_canvas(archive: zipfile.ZipFile, register: Register, delivery: _De
     names = uploads.canvas_names(delivery.receipt.origin)
     if not names:
         raise _Undeliverable("handed in no file, so Canvas cannot take a page for them")
-    usable = sorted(filter(can_carry_feedback, names), key=lambda n: n != delivery.graded_file)
+    usable = sorted(
+        filter(can_carry_feedback, names),
+        key=lambda name: (name != delivery.graded_file, name.lower().endswith(".pdf")),
+    )
     if not usable:
         raise _Undeliverable(
             f"would get the feedback named {next(iter(names))}, which would not open. "

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import textwrap
+import warnings
 import zipfile
 from contextlib import suppress
 from functools import cache
@@ -21,13 +22,15 @@ from autograder.intake.text import notebook_cells, read_text
 from autograder.submission import HandedFile
 
 _WIDTH = 96
+_A4_INCHES = (8.27, 11.69)
+_LINES_ON_A_PAGE = 64
 _NOT_IN_A_COMMENT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
 def can_carry_feedback(name: str) -> bool:
     """Tells whether feedback can be written as the kind of file that this name promises."""
-    is_text = name.lower().endswith((".html", ".htm", ".txt", ".md"))
-    return is_text or kind_of(name) in (Kind.MODULE, Kind.NOTEBOOK, Kind.ZIP)
+    is_document = name.lower().endswith((".html", ".htm", ".txt", ".md", ".pdf"))
+    return is_document or kind_of(name) in (Kind.MODULE, Kind.NOTEBOOK, Kind.ZIP)
 
 
 def in_form_of(file: HandedFile, page: str) -> bytes:
@@ -42,6 +45,8 @@ def in_form_of(file: HandedFile, page: str) -> bytes:
         with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("feedback.html", page)
         return data.getvalue()
+    if file.path.lower().endswith(".pdf"):
+        return _pdf(page_text(page))
     return (page if file.path.lower().endswith((".html", ".htm")) else page_text(page)).encode()
 
 
@@ -66,6 +71,21 @@ def _layout() -> ParserConfig:
     css["dd"] = HtmlElement(display=Display.block, padding_inline=6)
     css["code"] = HtmlElement(display=Display.inline, prefix="`", suffix="`")
     return ParserConfig(css=css)
+
+
+def _pdf(feedback: str) -> bytes:
+    from matplotlib.backends.backend_pdf import PdfPages
+    from matplotlib.figure import Figure
+
+    data, lines = io.BytesIO(), feedback.expandtabs().splitlines()
+    # A letter that the font lacks is drawn as a box, with a warning that staff cannot act on.
+    with warnings.catch_warnings(action="ignore"), PdfPages(data) as pdf:
+        for start in range(0, len(lines), _LINES_ON_A_PAGE):
+            text = "\n".join(lines[start : start + _LINES_ON_A_PAGE])
+            sheet = Figure(figsize=_A4_INCHES)
+            sheet.text(0.07, 0.95, text, va="top", family="monospace", size=8.5, parse_math=False)
+            pdf.savefig(sheet)
+    return data.getvalue()
 
 
 def _module(file: HandedFile, feedback: str) -> str:

@@ -82,6 +82,7 @@ def test_canvas(room, course):
         "lisam_13_503_stats.ipynb": nbformat.writes(notebook),
         "lisam_14_504_work.zip": zipped.getvalue(),
         "roepat_15_505_stats.pdf": PDF,
+        "foxal_19_507_stats.docx": "PK",
         "wudi_17_text.html": "<p>See my email</p>",
         "ngada_18_506_stats.py": RIGHT,
     }
@@ -96,10 +97,11 @@ def test_canvas(room, course):
     assert all(words in told for words in ("4 scores", "stats.pdf", "Ito, Mo", "EX", "wudi"))
     room.adjust("11", "--comment", "Good.\rimport os\x0c\n coding: rot13 \0")
     left_out = stderr_of(room, "feedback", "stats", "--zip")
-    assert "15 would get the feedback named stats.pdf" in left_out
+    assert "19 would get the feedback named stats.docx" in left_out
     assert "17 handed in no file" in left_out
     sent = packed(room)
-    assert sent.keys() == {n for n in files if n.endswith((".py", ".ipynb", ".zip"))}
+    assert sent.keys() == {n for n in files if n.endswith((".py", ".ipynb", ".zip", ".pdf"))}
+    assert sent["roepat_15_505_stats.pdf"].startswith(b"%PDF-")
     module = sent["김민준_11_601_stats-1.py"]
     assert ast.dump(ast.parse(module)) == ast.dump(ast.parse(RIGHT))
     assert b"# 10 / 10" in module and b"Good." in module and b"<" not in module
