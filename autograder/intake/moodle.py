@@ -18,3 +18,9 @@ def name_moodle_groups(labelled: Labelled, groups: GroupNames) -> Labelled:
             label = replace(label, student=group_id, group=label.name)
         named.append((label, entry))
     return named
+
+
+def other_reading(student: str) -> str:
+    """Gives `group-17` for `participant-17`, and the reverse."""
+    kind, _, number = student.partition("-")
+    return f"{'participant' if kind == 'group' else 'group'}-{number}"

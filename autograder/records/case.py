@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from autograder.assignment import Assignment
+from autograder.intake.groups import GroupNames
 from autograder.policy import Policy
 from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import (
@@ -109,7 +110,16 @@ class Case:
             return [self.selected]
         spans = {"latest": slice(-1, None), "first": slice(1), "best": slice(None)}
         span = spans[self.policy.rules.counts]
-        return [r for receipts in self.folders.values() for r in oldest_first(receipts)[span]]
+        return [r for receipts in self._by_sender() for r in oldest_first(receipts)[span]]
+
+    def _by_sender(self) -> list[list[Receipt]]:
+        """Work in the group's own name is one series, whichever member's id Canvas gave it."""
+        names = GroupNames([self.group.name])
+        found: dict[str, list[Receipt]] = {}
+        for receipt in self.receipts:
+            is_the_groups = bool(self.group.name) and names.of(receipt.origin) == self.group.name
+            found.setdefault("" if is_the_groups else receipt.origin.student, []).append(receipt)
+        return list(found.values())
 
     @cached_property
     def counted(self) -> Receipt | None:

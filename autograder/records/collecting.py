@@ -6,6 +6,7 @@ from itertools import groupby
 
 from autograder.course import Course
 from autograder.errors import GraderError
+from autograder.intake.moodle import other_reading
 from autograder.records.arrivals import on_record, unproven_repeat
 from autograder.records.disk import Disk
 from autograder.records.store import Store, now
@@ -63,7 +64,14 @@ def _under_known_id(store: Store, hand_in: HandIn) -> HandIn:
     origin = hand_in.origin
     if origin.platform == "exchange":  # its ids are accounts, in which case matters
         return hand_in
-    return replace(hand_in, origin=replace(origin, student=store.folder_for(origin.student)))
+    student = store.folder_for(origin.student)
+    if origin.platform == "moodle" and not store.receipts(student):
+        # The same folder may have come before, when it was or was not known to be a group's.
+        earlier = store.receipts(other_reading(student))
+        if earlier and earlier[-1].origin.name == origin.name:
+            student = earlier[-1].origin.student
+            origin = replace(origin, group=origin.group or earlier[-1].origin.group)
+    return replace(hand_in, origin=replace(origin, student=student))
 
 
 def undo_collection(course: Course, name: str) -> list[str]:

@@ -18,6 +18,7 @@ from autograder.records.formats import Marking, Occasion, Version
 from autograder.records.gradebook_cells import Item, items_of
 from autograder.records.gradebook_database import has_table, reading, writing
 from autograder.records.gradebook_rows import copies, find_notebook, has_boxes, stored_marks
+from autograder.records.group_marks import with_partners
 from autograder.records.marking import Edit, Signature, edited
 from autograder.records.store import now
 from autograder.standing import Mark
@@ -50,8 +51,7 @@ class _Typed:
 def read_edits(register: "Register") -> dict[str, list[Marking]]:
     """Give the entries that formgrader's edits would add to each student's log."""
     with reading(register.course) as database:
-        typed = _typed(register, database) if database else ()
-        return {each.student: each.entries for each in typed if each.entries}
+        return _new_entries(register, list(_typed(register, database))) if database else {}
 
 
 def take_in_edits(register: "Register") -> None:
@@ -63,11 +63,16 @@ def take_in_edits(register: "Register") -> None:
 def log_edits(register: "Register", database: sqlite3.Connection) -> list[str]:
     """Log the edits in an open gradebook, and say whose they were."""
     typed = list(_typed(register, database))
+    logs = _new_entries(register, typed)
+    for student, entries in logs.items():
+        register.store.decide(student, *entries)
     for each in typed:
-        if each.entries:
-            register.store.decide(each.student, *each.entries)
         set_shown(database, each.copy, each.shown)
-    return [each.student for each in typed]
+    return sorted({*logs, *(each.student for each in typed)})
+
+
+def _new_entries(register: "Register", typed: list[_Typed]) -> dict[str, list[Marking]]:
+    return with_partners(register, {each.student: each.entries for each in typed if each.entries})
 
 
 def set_shown(database: sqlite3.Connection, copy: str, shown: Shown) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.classroom import RIGHT, SUMS, Classroom, counts, scores
+from tests.classroom import RIGHT, SUMS, Classroom, counts, scores, type_in_formgrader
 
 RULES = '[assignments.stats]\ndue = "2025-03-10 12:00"\nlate_percent_per_day = 10'
 # Each group's number is that of a participant in the other group.
@@ -131,3 +131,41 @@ def test_a_worksheet_ties_moodles_numbers_to_the_rosters_groups(course, tmp_path
     ungrouped = re.sub(",(Group|Otters|Badgers),", ",", WORKSHEET)
     room.run("adjust", "stats", "--from", room.sheet(ungrouped))
     assert room.exported() == {"participant-1": 8, "s2": 8}
+
+
+def test_a_mark_in_formgrader_is_for_all_members_who_have_none_of_their_own(teams, tmp_path):
+    room = teams.copy_to(tmp_path)
+
+    def typed(**marks):
+        for student, score in marks.items():
+            type_in_formgrader(room.root, student, "mean", manual_score=score)
+        exported = room.exported()
+        room.run("feedback", "stats")
+        assert room.exported() == exported
+        return exported["cy"], exported["dee"]
+
+    room.adjust("B", "--exercise", "mean", "--score", 1)
+    assert typed(cy=2) == (8, 8)
+    assert typed(cy=None) == (6, 6)
+    assert typed(cy=3) == (9, 9)
+    assert typed(dee=1) == (9, 7)
+    assert typed(cy=4) == (10, 7)
+    room.adjust("bo", "--exercise", "mean", "--score", 1)
+    type_in_formgrader(room.root, "ada", "mean", manual_score=2)
+    assert room.exported() == SCORES | {"ada": 8, "bo": 7, "cy": 10, "dee": 7}
+
+
+def test_a_moodle_group_that_became_known_between_two_downloads_is_not_held(downloaded, tmp_path):
+    room = downloaded.copy_to(tmp_path)
+    room.edit("course.toml", RULES, "")
+    room.run("roster", room.sheet(WORKSHEET))
+    room.download(dict.fromkeys(DOWNLOAD, RIGHT))
+    assert list(scores(room.grade()).values()) == [10] * 4
+
+
+def test_canvas_may_put_a_groups_next_work_under_another_member(course, tmp_path):
+    room = Classroom(course.root, tmp_path / "inbox")
+    room.run("adjust", "stats", "--from", room.sheet("student,group\n11,Team 3\n12,Team 3\n"))
+    room.run("collect", "stats", room.download({"team_3_12_900_stats.py": RIGHT}))
+    room.download({"team_3_11_800_stats.py": SUMS})
+    assert scores(room.grade()) == {"11": 10, "12": 10}
