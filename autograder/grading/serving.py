@@ -23,6 +23,8 @@ from autograder.sandbox.forked import ForkServer
 if TYPE_CHECKING:
     from autograder.sandbox.spawned import Spawner
 
+# Right answers often use these, and importing one takes as long as several checks do.
+_COMMON = ("heapq", "statistics", "numpy.ma")
 # Scratch code often imports these, at a second each. They get a warm process of their own.
 _HEAVY = ("matplotlib.pyplot", "pandas", "scipy.stats")
 _MENTIONS_HEAVY = re.compile(
@@ -50,7 +52,7 @@ class _Sandboxes:
     def _start(self, heavy: bool) -> "ForkServer | Spawner":
         setup = self._setup
         barred = {name.partition(".")[0] for name in setup.barred_imports}
-        wanted = self._assignment.preload + _HEAVY * heavy
+        wanted = _COMMON * CAN_FORK + self._assignment.preload + _HEAVY * heavy
         preload = tuple(name for name in wanted if name.partition(".")[0] not in barred)
         if not CAN_FORK:
             from autograder.sandbox.spawned import Spawner
@@ -91,6 +93,8 @@ def _serve(setup: Setup, requests: IO[bytes], answer: Callable[[bytes], None]) -
     assignment = read_manifest(files.manifest)
     with contextlib.closing(_Sandboxes(setup, files, assignment)) as sandboxes:
         sandboxes.get()  # it warms up while the imports below run
+        import numpy.ma  # noqa: F401  # or `np.unique` in a check imports it for every student
+
         from autograder.checks.check import Check
         from autograder.checks.suite import SuiteSkipped, with_checks
         from autograder.grading.bench import Bench
