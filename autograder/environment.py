@@ -1,6 +1,7 @@
 """The Python and the libraries that student code runs on."""
 
 import platform
+import re
 import shlex
 import sys
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from packaging.utils import canonicalize_name
 from autograder.assignment import Assignment
 from autograder.errors import GraderError
 from autograder.wording import listed
+
+_NAME_OR_VERSION = re.compile(r"^(Name|Version): *(\S+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,10 @@ def current_environment() -> Environment:
     """
     libraries: dict[str, str] = {}
     for distribution in metadata.distributions():
-        facts = distribution.metadata
-        if facts and "Name" in facts:  # an interrupted install leaves a folder with no name in it
+        # Parsing the whole of each file would take a tenth of a second.
+        text = distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or ""
+        facts = dict(_NAME_OR_VERSION.findall(text.partition("\n\n")[0]))
+        if len(facts) == 2:  # an interrupted install leaves a folder with no name in it
             libraries.setdefault(canonicalize_name(facts["Name"]), facts["Version"])
     return Environment(platform.python_version(), dict(sorted(libraries.items())))
 

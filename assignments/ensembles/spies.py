@@ -33,6 +33,8 @@ def table(rows, like, what):
     """`rows` as a table with the columns of `like`. A single row will do."""
     if isinstance(rows, np.ndarray) and rows.shape == like.shape[1:]:
         rows = rows[None]
+    if isinstance(rows, np.ndarray) and (rows.shape[1:], rows.dtype) == (like.shape[1:], float):
+        return rows  # work that loops over the rows comes here thousands of times
     rows = expect.array(rows, (None, None), what=what)
     expect.that(rows.shape[1] == like.shape[1], f"The columns of {what} are not those of X.")
     return rows
@@ -40,8 +42,10 @@ def table(rows, like, what):
 
 def row_numbers(rows, X, what):
     rows = table(rows, X, what)
-    numbers = np.searchsorted(X[:-1, 0], rows[:, 0])
-    expect.that(np.array_equal(rows, X[numbers]), f"Some of {what} are not rows of X.")
+    numbers = X[:-1, 0].searchsorted(rows[:, 0])
+    found = X.take(numbers, axis=0)
+    if rows.tobytes() != found.tobytes():  # the quick way to see that they are equal
+        expect.that(np.array_equal(rows, found), f"Some of {what} are not rows of X.")
     return numbers
 
 
