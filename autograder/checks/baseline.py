@@ -1,5 +1,6 @@
 """What a check does with the reference, which tells what to expect of it with a student."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -10,3 +11,6 @@ class Baseline:
     is_skipped: bool = False
     shows_values: bool = True  # to the methods or operators of an object that it was given
     has_large_values: bool = False
+    unequal_values: frozenset[str] = frozenset()  # plain ones that an object must differ from
+    pretends_to_equal: str = ""  # only while the baseline is being taken
+    seconds: float = math.inf  # of the check's own process, roughly

@@ -11,12 +11,12 @@ import pytest
 
 from autograder.assignment import ARGUMENTS_PART, Assignment
 from autograder.checks import plugin
+from autograder.checks.fixtures import end_fixtures, lasting_fixtures
 from autograder.checks.plugin import Ending
 from autograder.errors import GraderError
 
 _PLAIN_MARKS = ("exercise", "parametrize")
 _OUR_FIXTURES = frozenset({"student", "rng"})
-_HOLD_NO_RESULTS = ("student", "tmp_path_factory")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,11 @@ class Check:
     def label(self) -> str:
         """Where staff find the check."""
         return f"{self.item.path.name}, {self.item.name}"
+
+    @property
+    def shares_students_results(self) -> bool:
+        """Whether a fixture of its may have called the student's code during an earlier check."""
+        return any("student" in fixture.argnames for fixture in lasting_fixtures(self.item))
 
     def prepare(self, seed: str) -> None:
         """Seed the next run's `rng` now. Every fork of this process then has its own, unused."""
@@ -75,20 +80,6 @@ class Check:
         return ending
 
 
-class TeardownError(Exception):
-    """A fixture that several checks share could not be ended."""
-
-
-def end_fixtures(session: pytest.Session, keep_for: pytest.Item | None = None) -> None:
-    """End the class, module and session fixtures, apart from those that one item shares."""
-    try:
-        session._setupstate.teardown_exact(keep_for)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:
-        raise TeardownError from error
-
-
 def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> Check:
     """Read a collected test's marks. Raises GraderError if they do not fit the manifest."""
     where = f"{item.path}, {item.name}"
@@ -109,10 +100,7 @@ def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> C
     words = inspect.getdoc(item.function) or (name if public else "A hidden check.")
     title = " ".join(words.split("\n\n")[0].split())
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    lasting = any(
-        definitions[-1].scope != "function" and fixture not in _HOLD_NO_RESULTS
-        for fixture, definitions in item._fixtureinfo.name2fixturedefs.items()
-    )
+    lasting = bool(lasting_fixtures(item))
     needs_pytest = lasting or _needs_pytest(item, parameters)
     unpickles = _may_unpickle(item.path)
     return Check(

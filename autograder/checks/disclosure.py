@@ -28,11 +28,7 @@ _MAX_REASON = 500
 _MAX_TREE_NODES = 63
 _MAX_STEPS = 8
 
-# What an unexpected value does to a check that passes on the reference.
-_BAD_VALUE = (
-    *(ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError),
-    *(FileNotFoundError, IsADirectoryError, NotADirectoryError, EOFError, StopIteration, Warning),
-)
+_ADDRESS = re.compile(r"<student\.(\w+) object at 0x\w+>")  # which differs from run to run
 _CAUSES = {
     "EOFError": "It waits for keyboard input, as `input()` does, and nobody is there to type.",
     "RecursionError": "It keeps calling itself and never stops (RecursionError).",
@@ -97,16 +93,26 @@ def _verdict(run: Run) -> tuple[Verdict, str]:
             return Verdict.WRONG, str(error)
         case AssertionError() | pytest.fail.Exception():
             return Verdict.WRONG, "The result is not right."
-        case FileNotFoundError() if not _is_in_shared_folder(error.filename):
-            pass  # a file of the suite's own
-        case _ if isinstance(error, _BAD_VALUE) and run.reached_student:
+        case _ if _comes_of_bad_result(run):
             return Verdict.WRONG, "The result is not of the kind that the handout asks for."
     trace = "".join(traceback.format_exception(error, limit=-3))
     raise Fault(f"{run.check.label} broke:\n{trace}")
 
 
-def _is_in_shared_folder(file: object) -> bool:
-    return file is None or not PurePath(printable(str(file))).is_absolute()
+def _comes_of_bad_result(run: Run) -> bool:
+    """The reference passes the check, so its error is the result's doing, or else the machine's."""
+    match error := run.error:
+        case OSError(filename=str() | PurePath() as file):
+            is_the_results = (run.folder / file).is_relative_to(run.folder)
+        case OSError():
+            is_the_results = (
+                error.errno is None
+            )  # such as a file that is not the image it should be
+        case ImportError() | MemoryError():
+            is_the_results = False
+        case _:
+            is_the_results = isinstance(error, Exception) and type(error) is not NameError
+    return is_the_results and run.reached_student
 
 
 def _public_reason(run: Run, changed: Call | None, names: dict[int, list[str]]) -> str | None:
@@ -125,11 +131,11 @@ def _public_reason(run: Run, changed: Call | None, names: dict[int, list[str]]) 
             missing = re.match(r"DID NOT RAISE \W*(?:class ')?(?:\w+\.)*(\w+)", str(error))
             return f"It should raise {missing[1]}, but it does not." if missing else str(error)
         case AssertionError():
-            first = str(error).strip().split("\n")[0]
+            first = _ADDRESS.sub(r"<\1>", str(error).strip().split("\n")[0])
             return re.sub(r"^assert (.*)", r"This should hold, but does not: `\1`", first)
-        case FileNotFoundError():
-            return f"The check looks for the file {error.filename}, which is not there."
-        case _ if isinstance(error, _BAD_VALUE) and run.calls:
+        case FileNotFoundError(filename=str() | PurePath() as file):
+            return f"The check looks for the file {PurePath(file).name}, which is not there."
+        case _ if _comes_of_bad_result(run) and run.calls:
             return f"The check cannot use the result, which is {name_kind(run.calls[-1].value)}."
     return None
 

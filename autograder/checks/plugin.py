@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pytest
 
+from autograder.checks.fixtures import tearing_down
 from autograder.checks.patches import Patches
 
 PUBLIC_SEED = "public"
@@ -76,6 +77,12 @@ def pytest_runtest_makereport(
     if ENDING in item.stash:
         item.stash[ENDING].note_report(report, call.excinfo.value if call.excinfo else None)
     return report
+
+
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
+    with tearing_down(item):
+        return (yield)
 
 
 def generator(seed: str, item: pytest.Item) -> np.random.Generator:

@@ -1,9 +1,11 @@
 """Runs one check against a guest, and keeps all that happened. None of it is yet fit to show."""
 
-import traceback
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from time import process_time  # a check may patch `time`
 from typing import Any
 
 import pytest
@@ -11,19 +13,21 @@ import pytest
 from autograder.assignment import Exercise
 from autograder.checks import plugin
 from autograder.checks.baseline import Baseline
-from autograder.checks.check import Check, TeardownError, end_fixtures
+from autograder.checks.check import Check
 from autograder.checks.expect import Comparison, comparisons
+from autograder.checks.fixtures import end_fixtures
 from autograder.checks.plugin import Ending
 from autograder.checks.student import Student
 from autograder.checks.surroundings import Surroundings
 from autograder.sandbox import restraint
 from autograder.sandbox.changes import Journal
 from autograder.sandbox.host import Host
-from autograder.sandbox.link import Budget, Stopped
+from autograder.sandbox.link import Budget
 from autograder.sandbox.oversight import Call, Oversight, Refused, RemoteError
 
 _LARGE_MESSAGE_BYTES = 1 << 18
 _TEARDOWN_SECONDS = 5
+_SLOWER_THAN_BASELINE = 4  # how many times longer a check's own work may take for a student
 _SAY_NOTHING = ("__repr__", "__hash__", "__eq__", "__ne__", "__exit__")
 
 
@@ -36,6 +40,7 @@ class Run:
     """All that happened in one run of a check."""
 
     check: Check
+    folder: Path  # which the check and the student's code share
     calls: list[Call] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
     error: BaseException | None = None  # a `RemoteError` if it was the student's code's
@@ -44,6 +49,7 @@ class Run:
     # Each ends the sentence "The check ...", and is for staff.
     refusal: str = ""  # why there is no verdict
     doubt: str = ""  # why this failure might have been a pass in plain Python
+    compared_with: set[str] = field(default_factory=set)  # plain values, against an object
     baseline: Baseline = field(default_factory=Baseline)  # if this is the reference's run
 
     @property
@@ -75,19 +81,21 @@ class Subject:
         """Run one check. `baseline` is what it did with the reference."""
         if check.needs_pytest:
             self._session = check.item.session
+        host, start = self.host, process_time()
+        seconds = host.meter.budget.seconds + _SLOWER_THAN_BASELINE * baseline.seconds
         with self.recording(check, exercise, baseline) as run:
-            try:
-                ending = check.run(self.student, seed)
-            except TeardownError as error:
-                _blame_teardown(error, self.host)
+            with restraint.stall_limit(seconds, lambda: host.activity):
                 ending = check.run(self.student, seed)
             self.conclude(run, ending, baseline)
+        run.baseline = replace(run.baseline, seconds=math.floor(process_time() - start + 0.8))
         return run
 
     @contextmanager
     def recording(self, check: Check, exercise: Exercise, baseline: Baseline) -> Iterator[Run]:
         """Watch the guest while the body runs a check. The body ends with `conclude`."""
-        host, surroundings, run, item = self.host, self._surroundings, Run(check), check.item
+        host, surroundings, item = self.host, self._surroundings, check.item
+        run = Run(check, host.folder)
+        run.reached_student = check.has_lasting_fixtures and check.shares_students_results
 
         def observe(call: Call) -> None:
             run.reached_student = True
@@ -102,6 +110,8 @@ class Subject:
             surroundings.hear,
             protects_arguments=not exercise.changes_arguments,
             may_show_values=check.public or baseline.shows_values,
+            may_compare_with=baseline.unequal_values,
+            pretends_to_equal=baseline.pretends_to_equal,
         )
         if check.may_unpickle:
             restraint.refuse_pickles_from(host.folder)
@@ -126,6 +136,7 @@ class Subject:
             run.doubt = f"gets a result that {run.error}, and the check's own data is large too"
         is_large = host.largest_message > _LARGE_MESSAGE_BYTES
         run.baseline = Baseline(run.skipped, oversight.showed_values, is_large)
+        run.compared_with = oversight.compared_with
 
     def keep_changes(self, keep: bool) -> None:
         """Keep or undo what the student's code has changed in the checks' own data so far."""
@@ -143,8 +154,6 @@ class Subject:
             if session and session.config.stash.get(plugin.STUDENT, None) is self.student:
                 self.host.meter.budget = Budget(_TEARDOWN_SECONDS)
                 end_fixtures(session)
-        except TeardownError as error:
-            _blame_teardown(error, self.host)
         finally:
             self.host.close()
             self._kept.undo()  # another version of the work may be judged next
@@ -153,12 +162,3 @@ class Subject:
 def is_unsendable(error: BaseException | None) -> bool:
     """Say whether an error is a guest's word that its result cannot cross."""
     return isinstance(error, RemoteError) and error.name == "CodecError"
-
-
-def _blame_teardown(error: TeardownError, host: Host) -> None:
-    """If the guest has crashed, that has been charged already."""
-    cause = error.__cause__
-    assert cause is not None
-    if not host.stopped and not isinstance(cause, Stopped):
-        trace = "".join(traceback.format_exception(host.account_of(cause) or cause, limit=-2))
-        raise Fault(f"A fixture that several checks share failed as it was ended:\n{trace}")

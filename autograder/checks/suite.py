@@ -13,6 +13,7 @@ import pytest
 from autograder.assignment import Assignment
 from autograder.checks import plugin
 from autograder.checks.check import Check, as_check
+from autograder.checks.fixtures import assign_teardowns
 from autograder.errors import GraderError
 
 Result = TypeVar("Result")
@@ -74,6 +75,9 @@ class _Session(Generic[Result]):
             if not self.error:
                 session.config.option.tbstyle = "no"  # nobody reads them, and they are slow to make
                 checks = [as_check(item, self._assignment, self._public) for item in session.items]
+                order = [exercise.name for exercise in self._assignment.in_prerequisite_order()]
+                checks.sort(key=lambda check: (not check.public, order.index(check.exercise)))
+                assign_teardowns([check.item for check in checks])
                 with contextlib.redirect_stdout(self._stdout):
                     self.results.append(self._use(checks))
         except BaseException as error:

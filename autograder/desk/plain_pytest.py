@@ -1,7 +1,6 @@
 """Lets plain `pytest` run a release's public checks. Its conftest.py registers this."""
 
 from collections.abc import Generator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +9,9 @@ import pytest
 
 from autograder.checks import plugin
 from autograder.checks.baseline import Baseline
-from autograder.checks.check import Check, TeardownError, as_check, end_fixtures
+from autograder.checks.check import Check, as_check
 from autograder.checks.disclosure import disclose
+from autograder.checks.fixtures import end_fixtures
 from autograder.checks.plugin import Ending
 from autograder.checks.run import Fault, Run
 from autograder.desk import text
@@ -87,8 +87,7 @@ class _PublicChecks:
             pytest.exit(str(error), returncode=1)
         assignment, subject = self._folder.assignment, loaded.subject
         if item.config.stash.get(plugin.STUDENT, None) is not subject.student:
-            with suppress(TeardownError):  # they hold the objects of a guest that has crashed
-                end_fixtures(item.session)
+            end_fixtures(item.session)  # they hold the objects of a guest that has crashed
         item.config.stash[plugin.STUDENT] = subject.student
         item.stash[plugin.ENDING] = ending = Ending()
         loaded.host.meter.budget = Budget(assignment.seconds)

@@ -3,13 +3,15 @@
 import os
 import sys
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
+from dataclasses import replace
 from types import ModuleType
 
 from autograder.assignment import ARGUMENTS_PART, Assignment
 from autograder.checks.baseline import Baseline
-from autograder.checks.check import Check, TeardownError, end_fixtures
+from autograder.checks.check import Check
 from autograder.checks.disclosure import disclose
+from autograder.checks.fixtures import end_fixtures
 from autograder.checks.run import Fault, Run
 from autograder.course import AssignmentFiles
 from autograder.errors import GraderError
@@ -23,6 +25,8 @@ from autograder.intake.program import Program
 from autograder.results import Judgement
 from autograder.sandbox.link import Budget, Link
 from autograder.work import Work
+
+_MAX_UNEQUAL_VALUES = 20  # for each check
 
 
 class Bench:
@@ -69,7 +73,7 @@ class Bench:
         """A check that the reference fails is at fault itself, and must not cost anyone marks."""
         try:
             baselines = self._try_reference(start)
-            return Calibration(self._try_mistakes(start), baselines=baselines)
+            return Calibration(self._try_mistakes(start, baselines), baselines=baselines)
         except Fault as fault:
             return Calibration(fault=str(fault))
 
@@ -77,12 +81,23 @@ class Bench:
         runs = []
         with self._guests(self._source, start) as guests:
             for check in self.checks:
-                runs.append(self._run(guests, check, {}))
+                runs.append(self._run(guests, check, {}, Baseline()))
                 if soundness.has_failed(runs[-1]):
                     raise Fault(self._explain(runs[-1], guests))
             guests.get().subject.keep_changes(False)
-        soundness.require_evidence(runs, self._reference)
-        return {run.check.item.nodeid: run.baseline for run in runs}
+            soundness.require_evidence(runs, self._reference)
+            return {run.check.item.nodeid: self._baseline(run, guests) for run in runs}
+
+    def _baseline(self, run: Run, guests: Guests) -> Baseline:
+        """A value is no expected answer if the check fails once an object is said to equal it."""
+        unequal = set()
+        for value in sorted(run.compared_with)[:_MAX_UNEQUAL_VALUES]:
+            end_fixtures(run.check.item.session)
+            pretence = replace(run.baseline, pretends_to_equal=value)
+            if self._run(guests, run.check, {}, pretence).error is not None:
+                unequal.add(value)
+            guests.get().subject.keep_changes(False)
+        return replace(run.baseline, unequal_values=frozenset(unequal))
 
     def _explain(self, run: Run, guests: Guests) -> str:
         guests.get().subject.keep_changes(False)
@@ -92,27 +107,31 @@ class Bench:
         )
         return soundness.explain_failure(run, passes_in_one_process=is_right)
 
-    def _try_mistakes(self, start: Callable[[], Link]) -> list[KnownMistake]:
+    def _try_mistakes(
+        self, start: Callable[[], Link], baselines: dict[str, Baseline]
+    ) -> list[KnownMistake]:
         known = []
         with self._guests(self._mistakes.beside(self._source), start) as guests:
             for entry in self._mistakes.entries:
                 probes = [c for c in self.checks if c.public and c.exercise == entry.exercise]
-                runs = [self._run(guests, c, {entry.exercise: entry.name}) for c in probes]
+                wrong = {entry.exercise: entry.name}
+                runs = [self._run(guests, c, wrong, baselines[c.item.nodeid]) for c in probes]
                 seen = behaviour([disclose(r, lambda _: None, {}) for r in runs if not r.skipped])
                 known.append(KnownMistake(entry.exercise, entry.id, entry.says, entry.nudge, seen))
-                with suppress(TeardownError):
-                    end_fixtures(self.checks[0].item.session)
+                end_fixtures(self.checks[0].item.session)
                 guests.get().subject.keep_changes(False)
         return known
 
-    def _run(self, guests: Guests, check: Check, replaced: dict[str, str]) -> Run:
+    def _run(
+        self, guests: Guests, check: Check, replaced: dict[str, str], baseline: Baseline
+    ) -> Run:
         loaded = guests.get()
         loaded.host.meter.budget = Budget(self._assignment.seconds)
         if replaced:
             swapped = {name: loaded.host.command("get", by) for name, by in replaced.items()}
             loaded.subject.offer(loaded.functions | swapped)
         exercise = self._assignment.exercises[check.exercise]
-        return loaded.subject.run(check, exercise, self._setup.seed, Baseline())
+        return loaded.subject.run(check, exercise, self._setup.seed, baseline)
 
     def _guests(self, source: str, start: Callable[[], Link]) -> closing[Guests]:
         program = Program(Work.of(self._assignment.name, source), self._assignment.exercises)

@@ -6,8 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from autograder.checks.check import Check, TeardownError, end_fixtures
+from autograder.checks.check import Check
 from autograder.checks.disclosure import cannot_cross
+from autograder.checks.fixtures import end_fixtures
 from autograder.checks.run import Fault, Run, is_unsendable
 from autograder.checks.surroundings import working_in
 from autograder.sandbox.link import Stopped
@@ -24,8 +25,7 @@ def passes_in_one_process(
     check: Check, reference: ModuleType, seed: str, folder: Path, seconds: float
 ) -> bool:
     """Run a check as plain pytest would, with the reference itself as the student."""
-    with suppress(TeardownError):
-        end_fixtures(check.item.session)
+    end_fixtures(check.item.session)
     with suppress(Stopped), working_in(folder), cpu_limit(seconds):
         return check.run(reference, seed).error is None
     return False
@@ -61,7 +61,7 @@ def require_evidence(runs: list[Run], reference: ModuleType) -> None:
     for run in runs:
         if not run.check.public:
             parts.setdefault((run.check.exercise, run.check.part), []).append(run)
-        if not run.skipped and not _reaches_student(run) and _names_reference(run.check, reference):
+        if not run.skipped and not run.reached_student and _names_reference(run.check, reference):
             raise Fault(
                 f"{run.check.label} never reaches the student's code: in a suite, "
                 f"`{reference.__name__}` is the reference, so any work would pass. {_fix(run)}"
@@ -74,7 +74,7 @@ def require_evidence(runs: list[Run], reference: ModuleType) -> None:
                 f"Every hidden check of {what} is skipped, so nothing decides its points. "
                 f"{hidden[0].check.label} says: {hidden[0].skip_reason}. Make one of them run."
             )
-        if not any(map(_reaches_student, ran)):
+        if not any(run.reached_student for run in ran):
             raise Fault(
                 f"The hidden checks of {what}, such as {ran[0].check.label}, never reach the "
                 f"student's code, so any work would pass. {_fix(ran[0])}"
@@ -83,13 +83,6 @@ def require_evidence(runs: list[Run], reference: ModuleType) -> None:
 
 def _fix(run: Run) -> str:
     return f"Give the check the `student` fixture, and call `student.{run.check.exercise}`."
-
-
-def _reaches_student(run: Run) -> bool:
-    """A fixture that several checks share may have done so during an earlier one."""
-    definitions = run.check.item._fixtureinfo.name2fixturedefs.values()
-    shared = (found[-1] for found in definitions if found[-1].scope != "function")
-    return run.reached_student or any("student" in fixture.argnames for fixture in shared)
 
 
 def _names_reference(check: Check, reference: ModuleType) -> bool:

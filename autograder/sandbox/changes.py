@@ -1,6 +1,6 @@
 """Notes what student code changes in the values that it shares with a check, and can undo it."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -46,10 +46,12 @@ def settle_arguments(call: Call, journal: Journal, table: SharedValues, protects
     that it is charged once and cannot spoil the rest of the check.
     """
     given: dict[Any, Any] = {**dict(enumerate(call.args[1:])), **call.kwargs}
-    after = {key: _fingerprint(value, {}) for key, value in given.items()}
+    numbers: dict[Hashable, int] = {}
+    after = _Fingerprints(numbers).of_each(given)
     later = journal.undo()
-    inside: dict[int, object] = {}
-    changed = [key for key, value in given.items() if _fingerprint(value, inside) != after[key]]
+    before = _Fingerprints(numbers)
+    changed = [key for key, found in before.of_each(given).items() if found != after[key]]
+    inside = before.inside
     if not changed:
         restore(later)
         return
@@ -72,32 +74,53 @@ def overlaps_another(array: np.ndarray, table: SharedValues) -> bool:
     return any(other is not array and np.shares_memory(array, other) for other in others)
 
 
-def _fingerprint(value: Any, inside: dict[int, object], path: tuple[int, ...] = ()) -> Any:
-    """Give something that is equal before and after a call, unless the call changed the value."""
-    kind = type(value)
-    if kind in (int, float, str, bool, bytes, Packed) or isinstance(value, np.generic):
-        return value if kind is Packed or value == value else "nan"
-    if id(value) in path:
-        return path.index(id(value))
-    inside[id(value)] = value
-    if kind is np.ndarray and is_packable(value.dtype):
-        return value.shape, value.tobytes()
-    if kind is tuple or kind is Parts:
-        items = value
-    elif name := form_name(kind):
-        form = form_named(name)
-        if not isinstance(form, Mutable):
-            items = form.parts(value)
+class _Fingerprints:
+    """Gives values something that is equal before and after a call, unless it changed them."""
+
+    def __init__(self, numbers: dict[Hashable, int]) -> None:
+        self.inside: dict[int, object] = {}  # all that was looked into, by id
+        self._numbers = numbers  # one for each content, so that a graph takes linear time
+        self._found: dict[int, Hashable] = {}
+
+    def of_each(self, values: dict[Any, Any]) -> dict[Any, Hashable]:
+        return {key: self._of(value) for key, value in values.items()}
+
+    def _of(self, value: Any) -> Hashable:
+        kind = type(value)
+        if kind is Packed:
+            return value.layout[:3], value.data
+        if isinstance(value, np.void):
+            return value.tobytes()
+        if kind in (int, float, str, bool, bytes) or isinstance(value, np.generic):
+            return value if value == value else "nan"
+        if id(value) not in self.inside:
+            self.inside[id(value)] = value
+            number = self._numbers.setdefault(self._content(value), len(self._numbers))
+            self._found[id(value)] = "content", number
+        return self._found.get(id(value), "a value that holds itself")
+
+    def _content(self, value: Any) -> Hashable:
+        kind: Any = type(value)
+        if kind is np.ndarray and is_packable(value.dtype):
+            return value.shape, value.tobytes()
+        if kind is tuple or kind is Parts:
+            items = value
+        elif name := form_name(kind):
+            form = form_named(name)
+            if not isinstance(form, Mutable):
+                items = form.parts(value)
+            else:
+                items = form.state(value) if form.is_data else []
         else:
-            items = form.state(value) if form.is_data else []
-    else:
-        return id(value)
-    prints = [_fingerprint(item, inside, (*path, id(value))) for item in items]
-    if kind is set or (isinstance(value, dict) and kind.__name__ != "OrderedDict"):
-        count = len(value)  # their order is no part of them
-        keys = prints[-2 * count : -count] if isinstance(value, dict) else prints
-        return dict(zip(map(repr, keys), prints[len(prints) - count :], strict=True))
-    return kind, prints
+            return id(value)
+        prints = tuple(map(self._of, items))
+        if kind is set:
+            return frozenset(prints)
+        if isinstance(value, dict) and kind.__name__ != "OrderedDict":
+            count = len(value)  # their order is no part of them
+            keys, values = prints[-2 * count : -count], prints[len(prints) - count :]
+            return frozenset(zip(keys, values, strict=True))
+        return kind, prints
 
 
 class _SameObjects:

@@ -1,8 +1,10 @@
 """Compares a student's object with a check's value, without showing the value to the guest.
 
-The guest could remember the value, and could lie. So it is asked about a decoy of the same type.
+The guest could remember the value, and could lie. So it is asked about a decoy of the same type,
+unless the check requires the reference's own object to differ from that very value.
 """
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
@@ -51,6 +53,12 @@ def compare(proxy: object, name: str, other: object, ask: Ask, oversight: Oversi
     contents = plain_contents(proxy)
     if contents is not proxy and (contents == other) is True:
         return means_equal
+    if contents is proxy and (text := _plain_text(other)):
+        if text == oversight.pretends_to_equal:
+            return means_equal
+        if text in oversight.may_compare_with:
+            return ask(proxy, name, other)
+        oversight.compared_with.add(text)
     # If the two are of one library class, that class's own method decides.
     if answer is not NotImplemented and other is not None and proxy.__class__ is not type(other):
         oversight.doubt = (
@@ -59,6 +67,15 @@ def compare(proxy: object, name: str, other: object, ask: Ask, oversight: Oversi
             "value, so compare the object's attributes, or `list`, `float` or `str` of it"
         )
     return NotImplemented
+
+
+def _plain_text(value: object) -> str:
+    """Name a built-in value alike in each run of a check. Give "" for any other."""
+    if type(value) is object:
+        return "object()"
+    with contextlib.suppress(Exception):  # a huge number has no text
+        return repr(value) if type(value) in _DECOYS else ""
+    return ""
 
 
 def _about_decoy(proxy: object, name: str, decoy: object, ask: Ask) -> Any:

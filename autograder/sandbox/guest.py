@@ -1,11 +1,14 @@
 """The process that runs student code. It holds no test, solution or expected value."""
 
+import contextlib
 import os
 import random
+import shutil
 import signal
 import sys
 import threading
 import warnings
+from collections.abc import Callable
 from os import read, write  # a check may patch `os` for the student's code
 from typing import Any, NoReturn
 
@@ -16,7 +19,7 @@ from autograder.sandbox.namespace import Namespace
 from autograder.sandbox.surroundings import MirroredSurroundings
 from autograder.sandbox.wire.forms import Parts
 from autograder.sandbox.wire.operations import OPERATIONS
-from autograder.sandbox.wire.peer import Peer
+from autograder.sandbox.wire.peer import Peer, room_for_nesting
 from autograder.sandbox.wire.sharing import SharedValues
 
 
@@ -35,7 +38,7 @@ class _Guest(Peer):
         os._exit(1)
 
     def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        with self._turn:
+        with self._turn, room_for_nesting():
             self._callbacks += 1
             try:
                 self._ask(operation, args, kwargs)
@@ -90,12 +93,23 @@ class _Guest(Peer):
         return where
 
 
+def _if_allowed(function: Callable[..., None]) -> Callable[..., None]:
+    def attempt(*args: Any, **kwargs: Any) -> None:
+        with contextlib.suppress(PermissionError):
+            function(*args, **kwargs)
+
+    return attempt
+
+
 def prepare() -> None:
     """Set the interpreter up for student code. Guests that are forked inherit this."""
     output.replace_builtins()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     warnings.simplefilter("ignore")
     sys.dont_write_bytecode = True
+    # A guest may set no file's mode or times, which must not stop it from copying one.
+    for name in ("copymode", "copystat"):
+        setattr(shutil, name, _if_allowed(getattr(shutil, name)))
     np.random.seed(0)
 
 

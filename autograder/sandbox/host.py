@@ -14,11 +14,11 @@ from autograder.sandbox.oversight import Call, Oversight, Refused, RemoteError
 from autograder.sandbox.wire import exceptions
 from autograder.sandbox.wire.limits import MALFORMED, TOO_LARGE, CodecError
 from autograder.sandbox.wire.operations import EQUALITIES, OPERATIONS, OPERATORS
-from autograder.sandbox.wire.peer import MAX_ERROR_TEXT, Peer
+from autograder.sandbox.wire.peer import MAX_ERROR_TEXT, Peer, room_for_nesting
 from autograder.sandbox.wire.proxies import is_proxy
 from autograder.sandbox.wire.sharing import ARRAY, Earlier, Shared, SharedValues
 
-_MAX_NESTED_CALLBACKS = 60
+_MAX_NESTED_CALLBACKS = 500  # two frames each, so one process would be at Python's own limit
 _INTERRUPT_WAITS = 10
 _MAX_SWEEPING = 8  # times the exercise's seconds
 _SLOW_SWEEP_SECONDS = 2e-5
@@ -62,6 +62,7 @@ class Host(Peer):
         self.oversight = Oversight()
         self.stopped: Stopped | None = None
         self.changes = changes.Journal()  # to the checks' own values, since it was last replaced
+        self.activity = 0  # grows while a request is under way
         self._link = link
         self._serving = serving
         self._depth = 0
@@ -210,9 +211,12 @@ class Host(Peer):
                     self._failure = self._failure or warning
 
     def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
+        with room_for_nesting():
+            return self._call_back(operation, args, kwargs)
+
+    def _call_back(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
         self.meter.begin_callback()
         if self._depth > _MAX_NESTED_CALLBACKS:
-            self.oversight.doubt = f"is called back over {_MAX_NESTED_CALLBACKS} levels deep"
             return self._raised(RecursionError("maximum recursion depth exceeded"))
         if not access.allows(operation, args):
             return self._raised(self._denial(operation, args))
@@ -278,6 +282,7 @@ class Host(Peer):
         return data
 
     def _charge(self) -> None:
+        self.activity += 1
         if self._grace is not None:
             self._grace -= 1
             if self._grace < 0:

@@ -42,8 +42,11 @@ class Oversight:
     hear: Callable[[str, str, Any, Any], None] = lambda stdout, stderr, warned, logged: None
     protects_arguments: bool = False
     may_show_values: bool = True  # to a method or an operator of an object that was returned
+    may_compare_with: frozenset[str] = frozenset()  # plain values, as `equality` names them
+    pretends_to_equal: str = ""  # one such, to learn whether the check forbids that
 
     showed_values: bool = False
+    compared_with: set[str] = field(default_factory=set)
     # Each of these ends the sentence "The check ...", and is for staff.
     refusal: str = ""  # there is no verdict
     doubt: str = ""  # a pass stands, but a failure might have been a pass in plain Python

@@ -1,10 +1,11 @@
 """Limits on trusted code while it works on what a student has chosen to give it."""
 
 import contextlib
+import math
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ _FILE_EVENTS = {
     **dict.fromkeys(("os.truncate", "os.chmod", "os.utime"), 1),
     **dict.fromkeys(("os.rename", "os.link", "os.symlink"), 2),
 }  # with the number of arguments that are paths
+_LOOKS_FOR_STALL = 8
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC | os.O_CREAT
 
 
@@ -40,6 +42,32 @@ def cpu_limit(seconds: float) -> Iterator[None]:
 
 def _out_of_time(*_: object) -> None:
     raise Stopped(Verdict.TIMEOUT, "It ran out of time: it asks for far too much work.")
+
+
+@contextlib.contextmanager
+def stall_limit(seconds: float, progress: Callable[[], int]) -> Iterator[None]:
+    """Raise `Stopped` in a check that works for this long while `progress` stays the same.
+
+    A wrong result can do that to it, as a cycle does to `while node != root: node = parent[node]`.
+    """
+    if sys.platform == "win32" or seconds == math.inf:
+        yield
+        return
+    last, stalls = progress(), 0
+
+    def look(*_: object) -> None:
+        nonlocal last, stalls
+        last, stalls = progress(), stalls + 1 if progress() == last else 0
+        if stalls >= _LOOKS_FOR_STALL:
+            stalls = 0
+            raise Stopped(Verdict.WRONG, "The result sends the check round a loop that never ends.")
+
+    signal.signal(signal.SIGVTALRM, look)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds / _LOOKS_FOR_STALL, seconds / _LOOKS_FOR_STALL)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 @contextlib.contextmanager

@@ -211,6 +211,7 @@ class Handles:
         kind = proxy_class(
             ClassOutline(name, bases, shown, disabled, fields, is_iterable is True, imitated),
             self._channel,
+            is_guest=self._is_guest,
         )
         self._borrow(number, kind)
         self._twins[number] = twin or kind

@@ -119,6 +119,9 @@ FORMS: dict[str, Form] = {
     ),
     "pandas.Index": Immutable(lambda index: [_index_parts(index)], _index),
     "pandas.ExtensionArray": Immutable(lambda array: [_column_parts(array)], _column),
+    "pandas.ExtensionDtype": Immutable(
+        lambda dtype: [_column_parts(pd.array([], dtype=dtype))], lambda empty: _column(empty).dtype
+    ),
     "pandas.NAType": Immutable(lambda missing: [], lambda: pd.NA),
     "pandas.NaTType": Immutable(lambda missing: [], lambda: pd.NaT),
     "pandas.Timestamp": Immutable(lambda stamp: [stamp.to_datetime64(), stamp.tz], _timestamp),

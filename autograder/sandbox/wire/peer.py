@@ -5,7 +5,10 @@ A request is `[operation, remarks, keywords, *arguments]`. A reply is `[True, re
 """
 
 import struct
+import sys
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from autograder.sandbox.wire import reader, writer
@@ -17,6 +20,17 @@ from autograder.sandbox.wire.sharing import SharedValues
 
 _LENGTH = struct.Struct("<I")
 MAX_ERROR_TEXT = 1000
+_FRAMES_PER_CALLBACK = 12
+
+
+@contextmanager
+def room_for_nesting() -> Iterator[None]:
+    """Keep the frames that carry a callback from counting towards Python's recursion limit."""
+    sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_PER_CALLBACK)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(sys.getrecursionlimit() - _FRAMES_PER_CALLBACK)
 
 
 class Peer(ABC):

@@ -108,6 +108,23 @@ class _Attribute:
         return _get(owner if instance is None else instance, self._name)
 
 
+class _Definition(_Attribute):
+    """Also passes for what the class's body holds, such as a `property` or a `staticmethod`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._owner = owner
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> Any:  # which `isinstance` consults
+        return self._fetch().__class__
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._fetch(), name)
+
+    def _fetch(self) -> Any:
+        return _channel(self._owner).request("definition", (self._owner, self._name), {})
+
+
 class ProxyClass(type):
     """The type of a class that stands for a class of the other process."""
 
@@ -158,14 +175,14 @@ _EVERY_PROXY: dict[str, Any] = {
 }
 
 
-def proxy_class(outline: ClassOutline, channel: Channel) -> type:
+def proxy_class(outline: ClassOutline, channel: Channel, *, is_guest: bool) -> type:
     """Make the class that stands for a class of the other process."""
     body = {**_EVERY_PROXY, "__channel__": channel, "__originals__": {}}
     for name in outline.names:
         if name in SPECIAL_METHODS:
             body[name] = None if name in outline.disabled else _FORWARDERS[name]
         elif not is_dunder(name) or name == "__init__":
-            body[name] = _Attribute(name)
+            body[name] = _Attribute(name) if is_guest else _Definition(name)
     for position, name in enumerate(outline.fields):
         if not is_dunder(name):
             body[name] = property(lambda proxy, at=position: tuple.__getitem__(proxy, at))  # type: ignore[misc]
@@ -174,8 +191,6 @@ def proxy_class(outline: ClassOutline, channel: Channel) -> type:
     bases = outline.bases
     if not any(issubclass(base, Proxy) for base in bases):
         bases = [*bases, Proxy]
-        if not core_of(bases[0]) and not issubclass(bases[0], BaseException):
-            body.setdefault("__repr__", lambda proxy: f"<{label(proxy)}>")
     metaclass = _IterableProxyClass if outline.is_iterable else ProxyClass
     kind: type = metaclass(outline.name, tuple(bases), body)
     if isinstance(outline.twin, ABCMeta):

@@ -13,7 +13,7 @@ MUTABLE_CORES = (list, dict, set, Counter, OrderedDict, defaultdict, deque)
 IMMUTABLE_CORES = (tuple, int, float, complex, str, bytes, frozenset)
 
 # One form serves all of the library's own subclasses of these.
-_FAMILIES = ("numpy.dtype", "pandas.Index", "pandas.ExtensionArray")
+_FAMILIES = ("numpy.dtype", "pandas.Index", "pandas.ExtensionArray", "pandas.ExtensionDtype")
 _FORMS = standard_forms.FORMS | numpy_forms.FORMS | pandas_forms.FORMS
 
 _Answer = TypeVar("_Answer")
