@@ -121,6 +121,7 @@ class Doubt:
 
     reason: str  # a sentence that is fit for the student
     remedy: str  # for staff: what to do, with the command
+    exercise: str = ""  # if it is about this one alone, a score by hand for it settles it
 
 
 @dataclass(frozen=True)

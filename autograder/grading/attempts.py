@@ -85,6 +85,7 @@ class Examiner:
                 f"The grader could not be sure of its verdict on `{exercise.name}`.",
                 f"{why} Change the check and grade again, or mark it by hand: `grader adjust "
                 f"{name} STUDENT --exercise {exercise.name} --score POINTS --reason WHY`.",
+                exercise.name,
             )
             for run, why in unsure
             if run.check.part not in lost

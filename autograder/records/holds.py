@@ -61,10 +61,12 @@ def hold_for(doubt: Doubt, name: str) -> Hold:
 
 
 def open_doubts(case: "Case", receipt: Receipt) -> list[Doubt]:
-    """List the doubts about a hand-in's score that staff have not accepted."""
+    """List the doubts about a hand-in's score that staff have neither accepted nor overruled."""
     attempt = case.attempt_at(receipt)
     doubts = attempt.judgement.doubts if attempt else []
-    return [doubt for doubt in doubts if doubt.reason not in confirmed(case, receipt)]
+    accepted = confirmed(case, receipt)
+    scored = {item for item, entry in case.markings.items() if entry.score is not None}
+    return [d for d in doubts if d.reason not in accepted and d.exercise not in scored]
 
 
 def confirmed(case: "Case", receipt: Receipt) -> list[str]:

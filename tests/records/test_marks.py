@@ -265,6 +265,19 @@ def test_a_doubt_of_the_judges_holds_the_grade_until_it_is_accepted(room):
     assert "nothing to confirm" in room.adjust("ada", "--confirm", exit_code=1)
 
 
+def test_a_score_by_hand_settles_a_doubt_about_that_exercise_alone(room):
+    room.append(
+        HIDDEN,
+        '@pytest.mark.exercise("mean")\ndef test_single(student):\n'
+        "    if student.mean(np.array([1.0])) != 1:\n        pytest.skip()",
+    )
+    room.download({"ada/stats.py": RIGHT.replace("len(x)", "max(len(x), 2)", 1)})
+    (remedy,) = room.grade()["students"][0]["remedies"]
+    assert "--exercise mean --score POINTS" in remedy
+    assert "ada: held" in room.adjust("ada", "--exercise", "mean", "--comment", "Nearly.")
+    assert room.adjust("ada", "--exercise", "mean", "--score", 3) == "ada: 3 / 10\n"
+
+
 def test_a_sheet_enters_many_marks_or_none(room):
     rows = "student,exercise,score,comment\nada,variance,5,Good\ncy,,7,By hand\n"
     for last, says in [
