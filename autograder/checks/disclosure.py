@@ -169,7 +169,10 @@ def _example(run: Run, changed: Call | None, names: dict[int, list[str]]) -> Exa
     else:
         compared = run.comparisons[-1] if run.comparisons and not run.error else None
     if not compared:
-        return example(actual=show(call.value) if call.returned else None)
+        # The None from a method that works by its effect is not what the check found wrong.
+        is_by_effect = call is not run.calls[-1] or isinstance(run.error, OSError)
+        is_result = call.returned and not (call.value is None and is_by_effect)
+        return example(actual=show(call.value) if is_result else None)
     # Values that differ must not look alike.
     texts = ((show(compared.expected, n), show(compared.actual, n)) for n in (6, 12))
     expected, actual = next(texts)

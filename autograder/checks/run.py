@@ -71,6 +71,7 @@ class Subject:
         self.student = Student(host, {})
         self._surroundings = Surroundings(host)
         self._kept = Journal()
+        self._doubts: dict[int, tuple[BaseException | None, str]] = {}  # by the error's id
         self._session: pytest.Session | None = None  # if any of its fixtures may be set up
 
     def offer(self, functions: dict[str, Any]) -> None:
@@ -134,6 +135,10 @@ class Subject:
         run.doubt = oversight.doubt if run.error is not None and not host.stopped else ""
         if is_unsendable(run.error) and baseline.has_large_values:
             run.doubt = f"gets a result that {run.error}, and the check's own data is large too"
+        if run.doubt:
+            self._doubts[id(ending.error)] = ending.error, run.doubt
+        elif run.check.has_lasting_fixtures:  # pytest raises a fixture's error again for each user
+            run.doubt = self._doubts.get(id(ending.error), (None, run.doubt))[1]
         is_large = host.largest_message > _LARGE_MESSAGE_BYTES
         run.baseline = Baseline(run.skipped, oversight.showed_values, is_large)
         run.compared_with = oversight.compared_with

@@ -98,6 +98,14 @@ def test_only_if_it_can(student):
 def test_a_lock(student):
     assert student.echo(threading.Lock()) is not None
 
+@pytest.fixture(scope="module")
+def event(student):
+    return student.echo(threading.Event())
+
+@pytest.mark.parametrize("turn", [1, 2])
+def test_a_shared_fixture(event, turn):
+    assert event is not None
+
 def test_a_large_array(student):
     assert len(student.echo(__import__("numpy").zeros(400_000))) == 400_000
 """
@@ -125,6 +133,7 @@ def judge_echo(tmp_path_factory):
         ("type(value) is list", "return __import__('collections').UserList(value)", "`UserList`"),
         ("type(value) is str", "return 'no'", "was skipped for this work (not ready)"),
         ("'lock' in repr(value)", "value.acquire()", "`acquire` is out of its reach"),
+        ("type(value).__name__ == 'Event'", "value.set()", "`set` is out of its reach"),
         ("hasattr(value, 'tolist')", "return value.tolist()", "own data is large too"),
         (
             "type(value) is float",

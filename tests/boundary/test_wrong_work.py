@@ -119,6 +119,14 @@ def test_memo(student):
     fib = student.memo(lambda n: n if n < 2 else fib(n - 1) + fib(n - 2))
     assert fib(200) % 1000 == 525
 """
+PUBLIC = """
+import pytest
+
+@pytest.mark.exercise("save")
+def test_save(student, tmp_path):
+    student.save(tmp_path / "out.xml")
+    assert (tmp_path / "out.xml").read_text()
+"""
 EXERCISES = ["Store", "train", "save", "parents", "Pair", "size", "use", "memo"]
 MANIFEST = "seconds = 1\n" + "".join(f"[exercises.{name}]\npoints = 1\n" for name in EXERCISES)
 EXIT = "__import__('os')._exit(0)"
@@ -128,7 +136,8 @@ EQUALITY = "isinstance(other, Pair) and self.xy == other.xy"
 @pytest.fixture(scope="module")
 def judge(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
-    with oracle.grading(oracle.write_course(root, REFERENCE, HIDDEN, manifest=MANIFEST)) as judge:
+    course = oracle.write_course(root, REFERENCE, HIDDEN, manifest=MANIFEST, public=PUBLIC)
+    with oracle.grading(course) as judge:
         yield judge
 
 
@@ -161,3 +170,10 @@ def test_a_slip_costs_its_own_exercise(judge, old, new, lost):
     judgement = judge(REFERENCE.replace(old, new))
     assert (judgement.fault, judgement.doubts) == (None, [])
     assert [result.name for result in judgement.exercises if not result.score] == lost
+
+
+def test_a_missing_file_is_named_and_the_none_is_not_blamed(judge):
+    judgement = judge(REFERENCE.replace('path.write_text("<a/>")', "return print(path)"))
+    check = judgement.exercises[EXERCISES.index("save")].checks[0]
+    assert check.reason == "The check looks for the file out.xml, which is not there."
+    assert check.example.actual is None
