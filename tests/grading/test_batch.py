@@ -16,13 +16,11 @@ def test_mean_of_a_table(student):
     expect.close(student.mean(np.array([[1.0, 2.0], [3.0, 4.0]])), 5.0)
 '''
 FAULTY = '''
-import os
-
 @pytest.mark.exercise("mean")
 def test_with_a_slip_of_its_own(student):
     """The mean of two numbers."""
-    if student.mean(np.array([1.0, 3.0])) != 2 and not os.path.exists({path!r}):
-        raise RuntimeError({path!r})
+    if student.mean(np.array([1.0, 3.0])) != 2:
+        open({path!r}).close()
 '''
 
 
