@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from os import read, write  # a check may patch `os` for the student's code
 from typing import Any, NoReturn
 
@@ -19,7 +19,7 @@ from autograder.sandbox.namespace import Namespace
 from autograder.sandbox.surroundings import MirroredSurroundings
 from autograder.sandbox.wire.forms import Parts
 from autograder.sandbox.wire.operations import OPERATIONS
-from autograder.sandbox.wire.peer import Peer, room_for_nesting
+from autograder.sandbox.wire.peer import Peer, make_room
 from autograder.sandbox.wire.sharing import SharedValues
 
 
@@ -37,14 +37,16 @@ class _Guest(Peer):
         self._await_reply()
         os._exit(1)
 
-    def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        with self._turn, room_for_nesting():
+    def request(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        with self._turn:
+            make_room(1)
             self._callbacks += 1
             try:
                 self._ask(operation, args, kwargs)
                 returned, _, outcome, *_ = self._await_reply()
             finally:
                 self._callbacks -= 1
+                make_room(-1)
         if not returned:
             raise outcome
         return outcome

@@ -1,7 +1,7 @@
 """The trusted side of one guest: sends it requests, serves its callbacks, and minds its budget."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from time import monotonic, thread_time  # a check may patch `time`
 from typing import Any, NoReturn
@@ -14,7 +14,7 @@ from autograder.sandbox.oversight import Call, Oversight, Refused, RemoteError
 from autograder.sandbox.wire import exceptions
 from autograder.sandbox.wire.limits import MALFORMED, TOO_LARGE, CodecError
 from autograder.sandbox.wire.operations import EQUALITIES, OPERATIONS, OPERATORS
-from autograder.sandbox.wire.peer import MAX_ERROR_TEXT, Peer, room_for_nesting
+from autograder.sandbox.wire.peer import MAX_ERROR_TEXT, Peer, make_room
 from autograder.sandbox.wire.proxies import is_proxy
 from autograder.sandbox.wire.sharing import ARRAY, Earlier, Shared, SharedValues
 
@@ -73,7 +73,7 @@ class Host(Peer):
         self._methods: set[int] = set()
         self._grace: int | None = None
 
-    def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def request(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Make a request on behalf of a check, which sees whatever the student's code raises."""
         if self.stopped:
             raise self.stopped
@@ -81,7 +81,7 @@ class Host(Peer):
             self._show_values([*args[1:], *kwargs.values()], "a method")
         elif operation in ("get", "getattr") and args[-1] in _LEAD_TO_SOURCE:
             self.refuse("reads the student's source file")
-        call = Call(operation, args, kwargs)
+        call = Call(operation, tuple(args), kwargs)
         if self._depth:
             error = self._converse(call)
         else:
@@ -211,8 +211,11 @@ class Host(Peer):
                     self._failure = self._failure or warning
 
     def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
-        with room_for_nesting():
+        make_room(1)
+        try:
             return self._call_back(operation, args, kwargs)
+        finally:
+            make_room(-1)
 
     def _call_back(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
         self.meter.begin_callback()

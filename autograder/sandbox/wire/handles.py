@@ -131,7 +131,9 @@ class Handles:
         """A real function, so that `copy`, `inspect` and `functools` treat it as one."""
 
         def callback(*args: Any, **kwargs: Any) -> Any:
-            return self._channel.request("call", (callback, *args), kwargs)
+            arguments = [callback, *args]
+            del args  # so that a temporary value is seen to be one
+            return self._channel.request("call", arguments, kwargs)
 
         callback.__name__, callback.__qualname__, callback.__doc__ = name, name, doc
         return callback

@@ -7,8 +7,7 @@ A request is `[operation, remarks, keywords, *arguments]`. A reply is `[True, re
 import struct
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from autograder.sandbox.wire import reader, writer
@@ -23,14 +22,9 @@ MAX_ERROR_TEXT = 1000
 _FRAMES_PER_CALLBACK = 12
 
 
-@contextmanager
-def room_for_nesting() -> Iterator[None]:
-    """Keep the frames that carry a callback from counting towards Python's recursion limit."""
-    sys.setrecursionlimit(sys.getrecursionlimit() + _FRAMES_PER_CALLBACK)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(sys.getrecursionlimit() - _FRAMES_PER_CALLBACK)
+def make_room(callbacks: int) -> None:
+    """Keep the frames that carry callbacks from counting towards Python's recursion limit."""
+    sys.setrecursionlimit(sys.getrecursionlimit() + callbacks * _FRAMES_PER_CALLBACK)
 
 
 class Peer(ABC):
@@ -44,7 +38,7 @@ class Peer(ABC):
         self._is_coding = False
 
     @abstractmethod
-    def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def request(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Do one of the `OPERATIONS` in the other process, and give or raise its outcome."""
 
     @abstractmethod
@@ -90,9 +84,11 @@ class Peer(ABC):
     def _call_special(self, proxy: object, name: str, args: tuple[Any, ...]) -> Any:
         return self.request("special", (proxy, name, *args), {})
 
-    def _ask(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        keywords = Parts([*kwargs, *kwargs.values()]) if kwargs else None
-        self._send([operation, None, keywords, *args])
+    def _ask(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> None:
+        """A list becomes the message itself, so what only it holds need not be shared."""
+        message = args if type(args) is list else [*args]
+        message[:0] = operation, None, Parts([*kwargs, *kwargs.values()]) if kwargs else None
+        self._send(message)
 
     def _await_reply(self) -> list[Any]:
         """Serve the other side's requests until something else arrives, and give that."""

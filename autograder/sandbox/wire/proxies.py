@@ -5,7 +5,7 @@ A proxy's class also stands for the real class, so `type` and `isinstance` work 
 
 import contextlib
 from abc import ABCMeta
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn, Protocol
 
@@ -18,7 +18,7 @@ from autograder.sandbox.wire.value_types import MUTABLE_CORES, core_form, core_o
 class Channel(Protocol):
     """The connection through which a proxy reaches its object."""
 
-    def request(self, operation: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def request(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Do one of the `OPERATIONS` in the other process."""
 
     def special(self, proxy: object, name: str, args: tuple[Any, ...]) -> Any:

@@ -2,8 +2,8 @@
 
 A message has three sections: the shared values that the sender has changed, the numbers of those
 that it has dropped, and a list of values. A list is a count and then its items, each of which
-starts with a letter for its type. A capital `A`, `L`, `E` or `U` marks an array, list, dictionary
-or tuple that the sender has no further use for, and which so needs no place in the table.
+starts with a letter for its type. A capital `A`, `W`, `L`, `E` or `U` marks an array, view, list,
+dictionary or tuple that the sender has no further use for, and so needs no place in the table.
 """
 
 import math
@@ -128,6 +128,10 @@ class _Reader:
                 self.repeated += shared.size
                 if self.repeated > MAX_REPEATED_ITEMS:
                     raise CodecError(TOO_LARGE)
+            elif tag in "wW":
+                value, at = self.view(at)
+                if tag == "w":
+                    table.add(value, None, None, True)
             elif tag in "LU":
                 value, at = self.collection(at, depth + 1)
                 value = value if tag == "L" else tuple(value)
@@ -152,7 +156,7 @@ class _Reader:
         return value, at
 
     def other(self, tag: str, at: int, depth: int) -> tuple[Any, int]:
-        if tag in "tvnw":
+        if tag in "tvn":
             return self.unchanging(tag, self.table.reserve(True), at, depth)
         if tag in "gP":
             packed, at = self.array(at)
@@ -181,19 +185,21 @@ class _Reader:
         before = self.items + self.repeated
         if tag == "n":
             value = float("nan")
-        elif tag == "w":
-            header, at = self.blob(at)
-            (number, offset, *strides), at = self.collection(at, depth - 1)
-            whole = self.table.by_number[number]
-            if whole.form is not ARRAY:
-                raise CodecError(MALFORMED)
-            value = arrays.view_of(whole.value, arrays.read_layout(header), offset, strides)
         else:
             parts, at = self.collection(at, depth)
             value = tuple(parts) if tag == "t" else _built(*parts)
         self.table.complete(shared, value)
         shared.size = self.items + self.repeated - before
         return value, at
+
+    def view(self, at: int) -> tuple[np.ndarray, int]:
+        header, at = self.blob(at)
+        layout = arrays.read_layout(header)
+        number, offset, *strides = struct.unpack_from(f"<{len(layout.shape) + 2}q", self.data, at)
+        whole = self.table.by_number[number]
+        if whole.form is not ARRAY:
+            raise CodecError(MALFORMED)
+        return arrays.view_of(whole.value, layout, offset, strides), at + (len(strides) + 2) * 8
 
     def blob(self, at: int) -> tuple[bytes, int]:
         end = at + 4 + COUNT.unpack_from(self.data, at)[0]

@@ -118,9 +118,10 @@ class _Writer:
             elif id(value) in table.by_id:
                 out += b"r" + COUNT.pack(table.by_id[id(value)].number)
             elif kind is np.ndarray and arrays.is_packable(value.dtype):
-                if value.base is None and getrefcount(value) == unused:
+                is_unused = getrefcount(value) == unused
+                if value.base is None and is_unused:
                     self.array(b"A", arrays.pack(value))
-                elif value.base is None or not self.view(value, depth):
+                elif value.base is None or not self.view(value, depth, is_unused):
                     packed = arrays.pack(value)
                     table.add_array(value, packed, False)
                     self.array(b"a", packed)
@@ -203,7 +204,7 @@ class _Writer:
             assert isinstance(description, Parts)
             self.collection(b"o", description, depth)
 
-    def view(self, array: np.ndarray, depth: int) -> bool:
+    def view(self, array: np.ndarray, depth: int, is_unused: bool) -> bool:
         """Send an array as a view of one that has crossed already, if it is one."""
         table, memory = self.table, id(array.base)
         whole = table.by_id.get(memory) or table.by_memory.get(memory)
@@ -216,9 +217,10 @@ class _Writer:
         offset = arrays.offset_within(array, whole.value)
         if offset is None:
             return False
-        table.add(array, None, None, False)
-        self.out += b"w" + arrays.layout_of(array).header
-        self.collection(b"", (whole.number, offset, *array.strides), depth - 1)
+        if not is_unused:
+            table.add(array, None, None, False)
+        place = struct.pack(f"<{array.ndim + 2}q", whole.number, offset, *array.strides)
+        self.out += (b"W" if is_unused else b"w") + arrays.layout_of(array).header + place
         return True
 
     def blob(self, tag: bytes, data: bytes) -> None:
