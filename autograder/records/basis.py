@@ -5,6 +5,7 @@ import os
 import re
 import warnings
 from dataclasses import asdict, replace
+from functools import lru_cache
 from pathlib import Path
 
 from autograder import __version__
@@ -73,6 +74,7 @@ def scoring_settings(course: Course, assignment: Assignment) -> list[object]:
     ]
 
 
+@lru_cache(maxsize=256)
 def _file_digest(path: Path, data: bytes) -> str:
     """Digest a file. Of Python, the comments, layout and docstrings are left out."""
     if path.suffix != ".py":
