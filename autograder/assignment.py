@@ -5,6 +5,7 @@ from graphlib import TopologicalSorter
 
 # The one part that needs no checks: the engine itself sees arguments change.
 ARGUMENTS_PART = "leaves its arguments alone"
+UNANSWERED = "YOUR ANSWER HERE"  # where a written question is to be answered
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 
 from autograder.assignment import Assignment
 from autograder.errors import GraderError
+from autograder.packages import installed_version
 from autograder.wording import listed
 
 _NAME_OR_VERSION = re.compile(r"^(Name|Version): *(\S+)", re.MULTILINE)
@@ -40,14 +41,6 @@ def current_environment() -> Environment:
         if len(facts) == 2:  # an interrupted install leaves a folder with no name in it
             libraries.setdefault(canonicalize_name(facts["Name"]), facts["Version"])
     return Environment(platform.python_version(), dict(sorted(libraries.items())))
-
-
-def installed_version(package: str) -> str | None:
-    """Give the version of one package here, or None if it is not installed."""
-    try:
-        return metadata.version(package)
-    except metadata.PackageNotFoundError:
-        return None
 
 
 def missing_requirements(assignment: Assignment) -> str | None:

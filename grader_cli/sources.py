@@ -6,7 +6,7 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.intake.source import read_source
-from autograder.records.roster import current_roster
+from autograder.records.roster_change import current_roster
 from autograder.submission import HandIn
 from grader_cli.terminal import say
 

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from autograder.records.disk import Disk
-from autograder.records.roster import stored_roster
-from autograder.records.standings import Register
+from autograder.records.opening import open_class, open_records
+from autograder.records.store import stored_roster
 from grader_cli.main import main
 
 MEAN = "def mean(x):\n    return sum(x) / len(x)\n"
@@ -105,16 +104,16 @@ def counts(result):
 
 
 def standings(course, name):
-    return list(Register(course, name).standings())
+    return list(open_class(course, name).standings())
 
 
 def standing(course, name, student):
-    register = Register(course, name)
+    register = open_class(course, name)
     return register.case(register.find(student)).standing
 
 
 def roster(course):
-    return stored_roster(Disk(course))
+    return stored_roster(open_records(course))
 
 
 def type_in_formgrader(root, student, cell, **columns):

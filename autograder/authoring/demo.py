@@ -13,8 +13,8 @@ from autograder.files import write_atomically
 from autograder.grading import batch
 from autograder.grading.batch_summary import Summary
 from autograder.intake.source import read_source
-from autograder.records.roster import set_roster
-from autograder.records.standings import Register
+from autograder.records.opening import open_class
+from autograder.records.roster_change import set_roster
 from autograder.reporting.export import plain_csv
 from autograder.reporting.report import write_report
 from autograder.sandbox.support import can_confine
@@ -48,7 +48,7 @@ def demo_course(root: Path) -> Course:
                 shutil.rmtree(root / folder.relative_to(files.root), ignore_errors=True)
         init_course(root, "UTC", "Demo course (generated class)")
     course = Course.open(root)
-    if any(Register(course, name).people.keys() - STUDENTS for name in _names(course)):
+    if any(open_class(course, name).people.keys() - STUDENTS for name in _names(course)):
         raise GraderError(f"{root} now has students of your own in it. Name a new folder.")
     set_roster(course, [Person(student) for student in STUDENTS])
     return course
@@ -80,4 +80,4 @@ def _grade_sample_class(course: Course, name: str, progress: batch.Progress) -> 
     sheet = course.root / "reports" / f"{name}.csv"
     write_atomically(sheet, plain_csv(assignment, summary.students))
     page = course.feedback_page(name, STUDENTS[1])
-    return Graded(summary, page, write_report(course, name), sheet)
+    return Graded(summary, page, write_report(open_class(course, name)), sheet)

@@ -83,7 +83,7 @@ def _take_over(converter: Any) -> bool:
 def _autograde(course: Course, name: str, command: Any) -> None:
     from autograder.grading import batch
     from autograder.records.exchange_submitted import copy_to_submitted, read_submitted
-    from autograder.records.standings import Register
+    from autograder.records.opening import open_class
 
     arrived = read_submitted(course, course.assignment(name))
     chosen = (work for work in arrived if is_chosen(command.coursedir, work.origin.student))
@@ -95,7 +95,7 @@ def _autograde(course: Course, name: str, command: Any) -> None:
             command.log.warning("%s: %s. %s", student, standing.status, standing.reason)
         else:
             command.log.info("%s: %g / %g", student, standing.score, out_of)
-    register = Register(course, name)
+    register = open_class(course, name)
     copy_to_submitted(register, chosen_students(command.coursedir, register.people))
 
 

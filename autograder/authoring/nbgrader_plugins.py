@@ -20,7 +20,7 @@ from autograder.records.collecting import collect
 from autograder.records.exchange import read_inbound
 from autograder.records.exchange_release import hand_back
 from autograder.records.exchange_submitted import copy_to_submitted
-from autograder.records.standings import Register
+from autograder.records.opening import open_class
 from autograder.reporting.export import as_text, final_score
 from autograder.standing import Standing
 from autograder.submission import Origin
@@ -45,7 +45,7 @@ class Collect(ExchangeCollect):
                     self.log.warning("%s", notice)
                 chosen = (w for w in inbox if is_chosen(self.coursedir, w.origin.student))
                 self.log.info("Collected %d new for %s.", collect(course, name, chosen).new, name)
-                register = Register(course, name)
+                register = open_class(course, name)
                 copy_to_submitted(register, chosen_students(self.coursedir, register.people))
         if not ours:
             super().start()
@@ -64,7 +64,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
         with _reported(self.fail):
             ours = our_assignments(self.coursedir, self.coursedir.assignment_id)
             for course, name in ours:
-                register = Register(course, name)
+                register = open_class(course, name)
                 students = chosen_students(self.coursedir, register.people)
                 bring_up_to_date(course, name, students)
                 returned = hand_back(register, students, self)
@@ -92,7 +92,7 @@ class Export(CsvExportPlugin):
             name = assignment.name
             if self.assignment and name not in map(str, self.assignment):
                 continue
-            register = Register(ours[name], name) if name in ours else None
+            register = open_class(ours[name], name) if name in ours else None
             out_of = register.assignment.max_score if register else assignment.max_score
             for student in gradebook.students:
                 if self.student and student.id not in map(str, self.student):

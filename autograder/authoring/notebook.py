@@ -5,11 +5,10 @@ import html
 import re
 from collections import defaultdict
 from itertools import pairwise
-from typing import Any
 
 from markdown_it import MarkdownIt
 
-from autograder.assignment import Assignment, Exercise, Question
+from autograder.assignment import UNANSWERED, Assignment, Exercise, Question
 from autograder.authoring.handout import Section, sections
 from autograder.authoring.handout_page import embed_pictures
 from autograder.authoring.reference import Definition, stub_text
@@ -17,15 +16,13 @@ from autograder.course import AssignmentFiles
 from autograder.records.formgrader_answers import question_label
 from autograder.records.gradebook_cells import (
     SETUP,
-    UNANSWERED,
     Cell,
+    Notebook,
     cell_metadata,
     code_cell,
     items_of,
     markdown_cell,
 )
-
-Notebook = dict[str, Any]
 
 _HOW_TO_WORK = """\
 > **In this notebook**, write each answer in its cell, in place of `{name}.py`. Run that cell, then

@@ -4,10 +4,10 @@ import json
 import tempfile
 from pathlib import Path
 
-from autograder.authoring.notebook import Notebook
 from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.files import write_atomically
+from autograder.records.gradebook_cells import Notebook
 
 
 def released_notebook(course: Course, name: str, notebook: Notebook) -> bytes:

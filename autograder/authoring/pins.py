@@ -10,7 +10,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from autograder.assignment import Assignment
-from autograder.environment import installed_version, read_requirement
+from autograder.environment import read_requirement
+from autograder.packages import installed_version
 from autograder.portability.runtime import this_python
 
 # Students use these unasked. What earns marks here must do so wherever else the work is run.

@@ -19,8 +19,8 @@ from autograder.grading.job import Job, Setup
 from autograder.records.basis import current_basis
 from autograder.records.case import Case
 from autograder.records.collecting import collect
-from autograder.records.disk import Disk, Rehearsal
 from autograder.records.formats import Attempt, Grading, Outcome, Receipt, digest
+from autograder.records.opening import open_class, open_records, rehearse
 from autograder.records.standings import Register
 from autograder.records.store import attempt_key, now
 from autograder.results import Judgement
@@ -51,10 +51,10 @@ def grade(
     """Collect `hand_ins`, grade the class, and write its pages and the gradebook."""
     course.assignment(name)  # before the name is used in a path
     with ExitStack() as stack:
-        disk = stack.enter_context(Rehearsal.of(course)) if options.dry_run else Disk(course)
+        disk = stack.enter_context(rehearse(course)) if options.dry_run else open_records(course)
         stack.enter_context(disk.writing(name))
         collected = collect(course, name, hand_ins, disk)
-        register = Register(course, name, disk)
+        register = open_class(course, name, disk)
         summary = Summary(register.assignment, collected, options.dry_run)
         if not register.people:
             raise GraderError(

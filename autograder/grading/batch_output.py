@@ -10,6 +10,7 @@ from autograder.records.case import Case
 from autograder.records.formats import digest
 from autograder.records.formgrader import Folders
 from autograder.records.gradebook import Mirror
+from autograder.records.opening import open_class
 from autograder.records.standings import Register
 from autograder.standing import Standing, Status
 
@@ -49,7 +50,7 @@ class Output:
 
 def bring_up_to_date(course: Course, name: str, students: Iterable[str] | None = None) -> None:
     """After a mark, an extension or the policy has changed. Runs no student code."""
-    register = Register(course, name)
+    register = open_class(course, name)
     with register.store.disk.writing(name):
         output = Output(register)
         for student in register.people if students is None else students:

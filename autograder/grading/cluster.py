@@ -13,8 +13,8 @@ from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.grading import cluster_node
 from autograder.grading.job import Job, Setup
-from autograder.records.basis import suite_files
 from autograder.results import Judgement
+from autograder.suite_files import suite_files
 
 try:
     import distributed

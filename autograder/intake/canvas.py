@@ -46,13 +46,6 @@ def attachment_label(origin: Origin, entry: str) -> Label:
     return grouped if grouped and grouped.student == origin.student else label
 
 
-def attachment_in(origin: Origin) -> int | None:
-    """Gives the attachment id of a Canvas submission, even one that was stored without it."""
-    if origin.attachment or origin.platform != "canvas" or not origin.entry:
-        return origin.attachment
-    return attachment_label(origin, origin.entry).attachment
-
-
 def _as_group(label: Label) -> Label | None:
     """The other reading of a name, if it has one."""
     if label.late or not label.attachment or not label.student.isdigit():

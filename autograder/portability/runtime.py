@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from autograder.environment import installed_version
+from autograder.packages import installed_version
 from autograder.sandbox.interpreter import library_folders
 
 PYTHON = "Python"

@@ -1,6 +1,5 @@
 """Tells a new hand-in from one that is on record, and puts a student's hand-ins in order."""
 
-from autograder.intake.canvas import attachment_in
 from autograder.intake.kinds import is_checkpoint
 from autograder.records.formats import Receipt, Repeat, digest
 from autograder.submission import Origin
@@ -27,7 +26,7 @@ def on_record(new: Receipt, receipts: list[Receipt]) -> Receipt | None:
     twins = [old for old in receipts if _files(old) == _files(new) and old.held == new.held]
     if origin.submitted_at:
         twins = [old for old in twins if old.origin.submitted_at == origin.submitted_at]
-    elif attachment_in(origin):
+    elif origin.attachment:
         twins = [old for old in twins if _is_same_upload(old.origin, origin)]
     elif twins and origin.platform != "folder":
         is_first_there = all(old.origin.platform != origin.platform for old in twins)
@@ -38,7 +37,7 @@ def on_record(new: Receipt, receipts: list[Receipt]) -> Receipt | None:
 
 def unproven_repeat(new: Receipt, twin: Receipt, receipts: list[Receipt]) -> Repeat | None:
     """Note files that are either an old download or a return to earlier work."""
-    if new.origin.submitted_at or attachment_in(new.origin):
+    if new.origin.submitted_at or new.origin.attachment:
         return None
     # A file that staff corrected does not make the platform's latest an earlier one.
     alike = [old for old in receipts if old.origin.platform == new.origin.platform]
@@ -52,12 +51,12 @@ def _files(receipt: Receipt) -> list[tuple[str, str | None]]:
 
 
 def _is_same_upload(one: Origin, other: Origin) -> bool:
-    same = one.entry == other.entry or attachment_in(one) == attachment_in(other)
+    same = one.entry == other.entry or one.attachment == other.attachment
     return same and one.flagged_late == other.flagged_late
 
 
 def _is_older(one: Origin, other: Origin) -> bool:
     if one.submitted_at and other.submitted_at:
         return one.submitted_at < other.submitted_at
-    first, second = attachment_in(one), attachment_in(other)
+    first, second = one.attachment, other.attachment
     return bool(first and second and first < second)

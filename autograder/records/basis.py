@@ -1,7 +1,6 @@
 """What a grade rests on apart from the work, so that we know when to grade again."""
 
 import ast
-import os
 import re
 import warnings
 from dataclasses import asdict, replace
@@ -12,23 +11,7 @@ from autograder import __version__
 from autograder.assignment import Assignment, Exercise
 from autograder.course import Course
 from autograder.records.formats import Basis, digest
-
-_HANDOUT_SUFFIXES = {".md", ".html", ".pdf", ".png", ".svg", ".jpg", ".jpeg", ".gif", ".ipynb"}
-
-
-def suite_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
-    """Every file that judging may read, apart from the manifest, by its path in the course."""
-    files = course.files(assignment.name)
-    listed = {files.public / name for name in assignment.files}
-    public = {path for path in _walk(files.public) if path.suffix.lower() not in _HANDOUT_SUFFIXES}
-    unused = {
-        files.manifest,
-        files.alternatives,
-        files.public / "explore.py",
-        files.private / "waivers.toml",
-    }
-    paths = (public | listed | set(_walk(files.private))) - unused
-    return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in sorted(paths)}
+from autograder.suite_files import suite_files
 
 
 def current_basis(course: Course, assignment: Assignment, *, confined: bool = True) -> Basis:
@@ -110,11 +93,3 @@ def _scoring_keys(exercise: Exercise) -> dict[str, object]:
     """Keys that are not set are left out, so that a later version may add one."""
     keys = sorted(asdict(exercise).items())
     return {key: value for key, value in keys if value and key not in ("title", "hints")}
-
-
-def _walk(folder: Path) -> list[Path]:
-    found = []
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
-        found += [Path(parent, name) for name in names if name[0] != "." and name[-1] != "~"]
-    return [path for path in found if path.is_file()]

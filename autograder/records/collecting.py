@@ -9,6 +9,7 @@ from autograder.errors import GraderError
 from autograder.intake.moodle import other_reading
 from autograder.records.arrivals import on_record, unproven_repeat
 from autograder.records.disk import Disk
+from autograder.records.opening import open_records
 from autograder.records.store import Store, now
 from autograder.records.worksheets import take_in_waiting_worksheet
 from autograder.submission import HandIn
@@ -25,7 +26,7 @@ def collect(
 ) -> Collected:
     """Store what is new among `hand_ins`, and any worksheet that was waiting for them."""
     course.assignment(name)  # before the name is used in a path
-    disk = disk or Disk(course)
+    disk = disk or open_records(course)
     with disk.writing(name):
         collected = receive(Store(disk, name), hand_ins)
         take_in_waiting_worksheet(course, name, disk)
@@ -77,7 +78,7 @@ def _under_known_id(store: Store, hand_in: HandIn) -> HandIn:
 def undo_collection(course: Course, name: str) -> list[str]:
     """Set aside the last collection that added anything, and say whose work it held."""
     course.assignment(name)  # before the name is used in a path
-    store = Store(Disk(course), name)
+    store = Store(open_records(course), name)
     with store.disk.writing(name):
         receipts = ((student, store.receipts(student)) for student in sorted(store.folders()))
         times = {student: found[-1].collected_at for student, found in receipts if found}

@@ -10,6 +10,7 @@ from autograder.intake.names import safe_id
 from autograder.records.adjustments import Adjustment, entries_for
 from autograder.records.formats import Extension
 from autograder.records.marking import Signature
+from autograder.records.opening import open_class
 from autograder.records.standings import Register, UnknownStudent
 from autograder.records.store import now
 
@@ -26,7 +27,7 @@ def extend(
     course: Course, name: str, who: str, *, days: int, until: str | None, by: str, reason: str
 ) -> list[str]:
     """Replace any earlier extension, and return the ids that this one is under."""
-    register = Register(course, name)
+    register = open_class(course, name)
     deadline = None if until is None else read_deadline(until, course.zone, "--until")
     require_later(register, deadline, "--until")
     with register.store.disk.writing(name):
@@ -55,7 +56,7 @@ def adjust(
     course: Course, name: str, who: str, change: Adjustment, *, by: str, reason: str
 ) -> Adjusted:
     """Make the change for one student, or for each member of a group."""
-    register, signed = Register(course, name), Signature(by=by, at=now(), reason=reason)
+    register, signed = open_class(course, name), Signature(by=by, at=now(), reason=reason)
     with register.store.disk.writing(name):
         cases = [register.case(student) for student in register.find_all(who)]
         logs = {case.person.id: entries_for(case, change, signed) for case in cases}

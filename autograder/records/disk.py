@@ -1,8 +1,7 @@
 """Reads and writes the files under `records/`, by their path from there."""
 
 import os
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, TypeVar
 
@@ -16,6 +15,7 @@ from autograder.records.formats import FORMAT
 T = TypeVar("T")
 LOCK_SECONDS = 2
 MIGRATION = "migration.json"  # there only while a migration is under way
+Migrate = Callable[[Course, "Disk"], None]
 
 
 class Busy(GraderError):
@@ -27,7 +27,7 @@ class Disk:
 
     is_rehearsal = False
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, migrate: Migrate) -> None:
         course.require_records()
         self.root = course.root / "records"
         self._held: set[str] = set()
@@ -35,8 +35,6 @@ class Disk:
         if found > FORMAT:
             raise GraderError(f"{self.root} is in format {found}. Upgrade gradekit to use it.")
         if found < FORMAT or self.has(MIGRATION):
-            from autograder.records.migration import migrate
-
             migrate(course, self)
 
     def read(self, path: str) -> bytes | None:
@@ -120,16 +118,10 @@ class Rehearsal(Disk):
 
     is_rehearsal = True
 
-    def __init__(self, course: Course, spool: IO[bytes]) -> None:
+    def __init__(self, course: Course, migrate: Migrate, spool: IO[bytes]) -> None:
         self._spool = spool
         self._written: dict[str, tuple[int, int]] = {}
-        super().__init__(course)
-
-    @classmethod
-    @contextmanager
-    def of(cls, course: Course) -> Iterator["Rehearsal"]:
-        with tempfile.TemporaryFile() as spool:
-            yield cls(course, spool)
+        super().__init__(course, migrate)
 
     def read(self, path: str) -> bytes | None:
         if path not in self._written:

@@ -19,9 +19,9 @@ from autograder.dates import read_deadline, spell
 from autograder.errors import GraderError
 from autograder.intake.names import safe_id, storable
 from autograder.intake.source import read_folder
-from autograder.records.disk import Disk
 from autograder.records.exchange_settings import exchange_step
 from autograder.records.formgrader import TIMESTAMP
+from autograder.records.opening import open_records
 from autograder.records.store import Store
 from autograder.submission import HandIn, Origin
 
@@ -77,7 +77,7 @@ def read_inbound(course: Course, name: str, settings: Any) -> Inbox:
             f"`grader release {name} --exchange` first, or set c.Exchange.root in "
             "nbgrader_config.py."
         )
-    inbox, zones = Inbox(Store(Disk(course), name)), [course.zone]
+    inbox, zones = Inbox(Store(open_records(course), name)), [course.zone]
     with suppress(KeyError, ValueError):
         zones.append(ZoneInfo(settings.timezone))
     pattern = re.compile(rf"(.+?)\+{re.escape(name)}\+(.+?)(?:\+[\w-]{{12}})?")

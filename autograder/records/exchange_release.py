@@ -10,6 +10,7 @@ from autograder.errors import GraderError
 from autograder.files import write_atomically
 from autograder.records.case import Case
 from autograder.records.exchange_settings import exchange_step
+from autograder.records.opening import open_class
 from autograder.records.standings import Register
 from autograder.records.store import Store
 
@@ -37,7 +38,7 @@ def release_feedback(course: Course, name: str) -> Returned:
     from nbgrader.exchange.default import ExchangeReleaseFeedback
 
     step = exchange_step(ExchangeReleaseFeedback, course, name)
-    register = Register(course, name)
+    register = open_class(course, name)
     return hand_back(register, list(register.people), step)
 
 

@@ -14,9 +14,9 @@ from autograder.intake.gather import NOT_WORK, RELEASED
 from autograder.intake.kinds import is_checkpoint
 from autograder.intake.names import safe_id
 from autograder.intake.source import read_folder
-from autograder.records.disk import Disk
 from autograder.records.formats import Receipt, digest
 from autograder.records.formgrader import TIMESTAMP, timestamp_text
+from autograder.records.opening import open_records
 from autograder.records.standings import Register
 from autograder.records.store import Store
 from autograder.submission import HandIn, Origin
@@ -24,7 +24,7 @@ from autograder.submission import HandIn, Origin
 
 def read_submitted(course: Course, assignment: Assignment) -> Iterator[HandIn]:
     """The work that nbgrader or staff have put there, unless it is on record already."""
-    store = Store(Disk(course), assignment.name)
+    store = Store(open_records(course), assignment.name)
     for folder in sorted(course.root.glob(f"submitted/*/{assignment.name}")):
         hand_in = _read(folder)
         receipts = store.receipts(store.folder_for(hand_in.origin.student))

@@ -17,7 +17,7 @@ from autograder.assignment import Assignment
 from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.records.arrivals import contents_digest
-from autograder.records.basis import scoring_digest, scoring_settings, suite_files
+from autograder.records.basis import scoring_digest, scoring_settings
 from autograder.records.disk import Disk
 from autograder.records.formats import (
     AnyDecision,
@@ -40,6 +40,7 @@ from autograder.records.marking import Signature
 from autograder.records.store import Store, now
 from autograder.results import Judgement
 from autograder.standing import Mark
+from autograder.suite_files import suite_files
 
 _SET_ASIDE = "gradekit_marks_set_aside"  # the marks of items that had left the manifest
 _EXERCISE_KEYS = ("name", "title", "points", "needs", "hints", "parts", "changes_arguments")

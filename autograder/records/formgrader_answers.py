@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from autograder.assignment import Assignment
+from autograder.assignment import UNANSWERED, Assignment
 from autograder.intake.entries import Unreadable
 from autograder.intake.kinds import SOURCES, kind_of
 from autograder.intake.names import storable
 from autograder.intake.scanning import TEXT_OR_COMMENT
 from autograder.intake.text import is_notebook, notebook_cells, read_text
-from autograder.records.gradebook_cells import UNANSWERED
 from autograder.submission import HandedFile
 
 _BEFORE_STRING = re.compile(r"""\s*+[rRfF]?(?=(?P<quote>"{3}|'{3}|"|'))""")

@@ -10,7 +10,7 @@ from autograder.assignment import Assignment
 Cell = dict[str, Any]
 
 SETUP = "gradekit-setup"  # the first code cell. In the gradebook, it marks an assignment as ours
-UNANSWERED = "YOUR ANSWER HERE"
+Notebook = dict[str, Any]
 ANSWER = "-answer"  # no item's name has a hyphen
 
 

@@ -5,14 +5,16 @@ records are untouched. After it, the plan is carried out again and again until t
 """
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 import msgspec
 from msgspec import Struct
 
 from autograder.course import Course
+from autograder.intake.canvas import attachment_label
 from autograder.records.disk import MIGRATION, Disk
 from autograder.records.format_one import FormatOne
-from autograder.records.formats import FORMAT
+from autograder.records.formats import FORMAT, Receipt
 from autograder.records.gradebook_database import reading, writing
 from autograder.records.gradebook_edits import Shown, set_shown
 
@@ -48,10 +50,21 @@ def _plan(course: Course, disk: Disk, names: list[str]) -> _Plan:
             old = FormatOne(course, disk, name, database)
             for student in sorted(old.store.folders() | old.copies.keys()):
                 record = old.convert(student)
-                for file, value in {"decisions": record.log, "grading": record.grading}.items():
+                receipts = [*map(_with_attachment, old.store.receipts(student))]
+                files = {"decisions": record.log, "grading": record.grading, "hand-ins": receipts}
+                for file, value in files.items():
                     if value:
                         encoded = msgspec.Raw(msgspec.json.encode(value))
                         plan.files[old.store.path(student, file)] = encoded
                 if student in old.copies:
                     plan.shown[old.copies[student]] = record.shown
     return plan
+
+
+def _with_attachment(receipt: Receipt) -> Receipt:
+    """Format 1 kept a Canvas attachment's id only as a part of its name."""
+    origin = receipt.origin
+    if origin.platform != "canvas" or not origin.entry:
+        return receipt
+    attachment = attachment_label(origin, origin.entry).attachment
+    return msgspec.structs.replace(receipt, origin=replace(origin, attachment=attachment))

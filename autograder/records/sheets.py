@@ -11,11 +11,12 @@ from autograder.intake.sheets.rows import SheetRow, SheetRows, read_rows
 from autograder.records.adjustments import Adjustment, entries_for
 from autograder.records.case import Case
 from autograder.records.decisions import require_later
-from autograder.records.disk import Disk, Rehearsal
+from autograder.records.disk import Disk
 from autograder.records.formats import AnyDecision, Extension, Member, Reported
 from autograder.records.groups import find_person
 from autograder.records.lateness import ruled_days
 from autograder.records.marking import Signature
+from autograder.records.opening import open_class, rehearse
 from autograder.records.standings import Register
 from autograder.records.store import now
 from autograder.records.worksheets import enter_worksheet, reported, summary_of, timing_entries
@@ -27,7 +28,7 @@ def adjust_from(
     course: Course, name: str, path: Path, *, by: str, reason: str, replaces: bool
 ) -> list[str]:
     """Enter what the sheet says, and give sentences that tell staff what was done."""
-    register = Register(course, name)
+    register = open_class(course, name)
     sheet, disk = read_rows(path, register.assignment, course.zone), register.store.disk
     if sheet.is_worksheet:
         with disk.writing(name):
@@ -42,7 +43,7 @@ def adjust_from(
     signed = Signature(by=by, at=now(), reason=reason or f"from {path.name}")
     with disk.writing(name):
         register.take_in_formgrader()
-        with Rehearsal.of(course) as rehearsal:
+        with rehearse(course) as rehearsal:
             _enter(course, name, rehearsal, sheet, signed, replaces)
         students = _enter(course, name, disk, sheet, signed, replaces)
     return [f"Entered {path.name} for {counted(len(students), 'student')}.", *unread]
@@ -51,10 +52,10 @@ def adjust_from(
 def _enter(
     course: Course, name: str, disk: Disk, sheet: SheetRows, signed: Signature, replaces: bool
 ) -> set[str]:
-    register = Register(course, name, disk)
+    register = open_class(course, name, disk)
     if sheet.has_groups:
         register.store.add_members(_members(register, sheet))
-        register = Register(course, name, disk)
+        register = open_class(course, name, disk)
     directory, students = Directory(register.people.values()), set()
     given: dict[tuple[str, str | None], float] = {}
     for row in sheet.rows:

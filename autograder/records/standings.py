@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import Protocol
 
 from autograder.course import Course
 from autograder.errors import GraderError
@@ -12,23 +13,32 @@ from autograder.records.basis import scoring_digest
 from autograder.records.case import Case
 from autograder.records.disk import Busy, Disk
 from autograder.records.formats import AnyDecision, Extension, Marking, Member
-from autograder.records.gradebook_edits import read_edits, take_in_edits
 from autograder.records.groups import Group, Seating
-from autograder.records.roster import stored_roster
-from autograder.records.store import Store
+from autograder.records.store import Store, stored_roster
 from autograder.standing import Person, Standing
 from autograder.submission import HandIn, Origin
 from autograder.work import Work
 
 
+class Formgrader(Protocol):
+    """The marks that were typed in formgrader, and are not yet in the log."""
+
+    def read_edits(self, register: "Register") -> dict[str, list[Marking]]:
+        """Give the entries that they would add to each student's log."""
+
+    def take_in_edits(self, register: "Register") -> None:
+        """Log them. Call it while holding the assignment's lock."""
+
+
 class Register:
     """The class, for one assignment. Students are read one at a time, so memory stays small."""
 
-    def __init__(self, course: Course, name: str, disk: Disk | None = None) -> None:
+    def __init__(self, course: Course, name: str, disk: Disk, formgrader: Formgrader) -> None:
+        self._formgrader = formgrader
         self.course = course
         self.assignment = course.assignment(name)
         self.policy = course.policy(name)
-        self.store = Store(disk or Disk(course), name)
+        self.store = Store(disk, name)
         self.roster = stored_roster(self.store.disk)
 
     @cached_property
@@ -132,8 +142,8 @@ class Register:
 
     def take_in_formgrader(self) -> None:
         """Log what was typed in formgrader. Call it while holding the assignment's lock."""
-        if read_edits(self):
-            take_in_edits(self)
+        if self._formgrader.read_edits(self):
+            self._formgrader.take_in_edits(self)
 
     def keep_groups(self) -> None:
         """Store the roster's groups with the assignment, so that a later roster moves no grade."""
@@ -179,10 +189,10 @@ class Register:
     @cached_property
     def _edits_not_in_the_log(self) -> dict[str, list[Marking]]:
         """Marks from formgrader are logged as soon as they are seen. Until then they count too."""
-        edits, disk = read_edits(self), self.store.disk
+        edits, disk = self._formgrader.read_edits(self), self.store.disk
         if edits and not disk.is_rehearsal:
             with suppress(Busy, OSError), disk.writing(self.assignment.name, wait=False):
-                take_in_edits(self)
+                self._formgrader.take_in_edits(self)
                 return {}
         return edits
 

@@ -18,6 +18,7 @@ from autograder.records.formats import (
     StoredFile,
     digest,
 )
+from autograder.standing import Person
 from autograder.submission import HandedFile, HandIn
 
 
@@ -161,3 +162,8 @@ class Store:
 
 def file_path(sha256: str) -> str:
     return f"files/{sha256[:2]}/{sha256}"
+
+
+def stored_roster(disk: Disk) -> list[Person]:
+    """Read the class list."""
+    return disk.load("roster.json", list[Person], [])

@@ -12,6 +12,7 @@ from autograder.records.case import Case
 from autograder.records.disk import Disk
 from autograder.records.formats import AnyDecision, Extension, Member, Reported, Timing
 from autograder.records.marking import Signature
+from autograder.records.opening import open_class, open_records
 from autograder.records.standings import Register
 from autograder.records.store import now
 from autograder.standing import Person
@@ -32,8 +33,8 @@ class _Waiting(Struct, frozen=True):
 
 def take_in_worksheet(course: Course, sheet: "SheetRows", *, by: str) -> str:
     """Give a worksheet to the assignment that it is for, and say in a sentence what was done."""
-    rows, disk = reported(sheet), Disk(course)
-    registers = [Register(course, name, disk) for name in course.assignment_names()]
+    rows, disk = reported(sheet), open_records(course)
+    registers = [open_class(course, name, disk) for name in course.assignment_names()]
     fitting = [register for register in registers if _fit(register, rows)]
     if not fitting:
         with disk.writing("the roster"):
@@ -53,7 +54,7 @@ def take_in_worksheet(course: Course, sheet: "SheetRows", *, by: str) -> str:
 
 def take_in_if_it_fits(course: Course, name: str, sheet: "SheetRows", *, by: str) -> str:
     """Take in a worksheet if it is plainly this assignment's. Give its summary, or else ""."""
-    register, rows = Register(course, name), reported(sheet)
+    register, rows = open_class(course, name), reported(sheet)
     if not _fit(register, rows):
         return ""
     with register.store.disk.writing(name):
@@ -64,7 +65,7 @@ def take_in_if_it_fits(course: Course, name: str, sheet: "SheetRows", *, by: str
 def take_in_waiting_worksheet(course: Course, name: str, disk: Disk) -> None:
     """Take in the worksheet that came before this assignment's download, if one did."""
     for waiting in reversed(_waiting(disk)):
-        register = Register(course, name, disk)
+        register = open_class(course, name, disk)
         if _fit(register, waiting.rows):
             with disk.writing("the roster"):
                 enter_worksheet(register, waiting.rows, waiting.by)
@@ -91,7 +92,7 @@ def enter_worksheet(register: Register, rows: list[Reported], by: str) -> None:
     if any(row.person.group for row in rows):
         members += [Member(row.person, "worksheet") for row in rows]
     store.add_members(members)
-    register = Register(register.course, register.assignment.name, store.disk)
+    register = open_class(register.course, register.assignment.name, store.disk)
     signed = Signature(by=by, at=now(), reason="from Moodle's worksheet")
     directory = Directory(register.people.values())
     for row in rows:

@@ -30,9 +30,9 @@ class Draft:
 
 
 def write_report(
-    course: Course, name: str, progress: Callable[[int, int], None] = lambda done, total: None
+    register: Register, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> Path:
-    register = Register(course, name)
+    course, name = register.course, register.assignment.name
     if not register.handed_in:
         raise GraderError(f"Nobody has handed in {name}. Run `grader grade {name} SOURCE` first.")
     assignment, folder = register.assignment, course.root / "reports" / name

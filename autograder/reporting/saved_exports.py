@@ -11,8 +11,8 @@ from autograder.course import Course
 from autograder.errors import GraderError
 from autograder.files import write_atomically
 from autograder.intake.sheets.sheet import sheet_bytes
-from autograder.records.disk import Disk
 from autograder.records.formats import digest
+from autograder.records.opening import open_records
 from autograder.reporting.fill import EarlierExports, Filled, FilledColumn, numbers_in
 
 
@@ -38,7 +38,9 @@ class _Target:
         if path.exists() and not path.is_file():
             raise GraderError(f"{path} is not an ordinary file. Name another with -o.")
         content = path.read_bytes() if path.exists() else b""
-        last = Disk(course).recall(_note_path(course, path), SavedExport) if content else None
+        last = (
+            open_records(course).recall(_note_path(course, path), SavedExport) if content else None
+        )
         return cls(course, path, content, last)
 
     @property
@@ -49,7 +51,7 @@ class _Target:
         like = self.path if self.path.exists() else like
         write_atomically(self.path.resolve(), data, durable=True, like=like)
         with suppress(PermissionError):  # staff who may only read the course can still export
-            Disk(self.course).save(_note_path(self.course, self.path), note, durable=False)
+            open_records(self.course).save(_note_path(self.course, self.path), note, durable=False)
 
     def keep_a_copy(self) -> Path:
         names = (self.path.with_stem(f"{self.path.stem}-earlier-{n}") for n in itertools.count(1))

@@ -47,7 +47,7 @@ def adjust(
     from autograder.records import decisions
     from autograder.records.adjustments import Adjustment
     from autograder.records.attention import concerns
-    from autograder.records.standings import Register
+    from autograder.records.opening import open_class
     from grader_cli.class_text import say_concerns, score_or_status
 
     adjustment = Adjustment(**change)
@@ -65,7 +65,7 @@ def adjust(
     course = current_course()
     adjusted = decisions.adjust(course, name, student, adjustment, by=by, reason=reason)
     bring_up_to_date(course, name, adjusted.with_partners)
-    cases = list(map(Register(course, name).case, adjusted.with_partners))
+    cases = list(map(open_class(course, name).case, adjusted.with_partners))
     for case in cases:
         say(f"{case.person.id}: {score_or_status(case.standing)}")
     asked = [case for case in cases if case.person.id in adjusted.students]
@@ -78,13 +78,13 @@ def adjust(
 def _from_sheet(name: str, sheet: Path, by: str, reason: str, *, replaces: bool) -> None:
     from autograder.grading.batch_output import bring_up_to_date
     from autograder.records.attention import overview
+    from autograder.records.opening import open_class
     from autograder.records.sheets import adjust_from
-    from autograder.records.standings import Register
     from grader_cli.class_text import say_concerns
 
     course = current_course()
     for sentence in adjust_from(course, name, sheet, by=by, reason=reason, replaces=replaces):
         say(sentence)
     bring_up_to_date(course, name)
-    found = overview(Register(course, name)).concerns
+    found = overview(open_class(course, name)).concerns
     say_concerns(name, [concern for concern in found if concern.blocks], most=20)

@@ -20,7 +20,7 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
     """
     from autograder.grading.batch_output import bring_up_to_date
     from autograder.records import collecting
-    from autograder.records.standings import Register
+    from autograder.records.opening import open_class
     from grader_cli.sources import from_exchange, hand_ins
 
     course = current_course()
@@ -28,7 +28,7 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
         if source:
             raise click.UsageError("--undo takes no SOURCE.")
         students = collecting.undo_collection(course, name)
-        bring_up_to_date(course, name, {*students, *Register(course, name).people})
+        bring_up_to_date(course, name, {*students, *open_class(course, name).people})
         say(f"Set aside the last collection: the work of {counted(len(students), 'student')}.")
         return
     arriving = hand_ins(course, name, source) if source else from_exchange(course, name)

@@ -46,7 +46,7 @@ def export(
     match_names: bool,
 ) -> None:
     """Write the scores as plain CSV, or into your own grade sheet."""
-    from autograder.records.standings import Register
+    from autograder.records.opening import open_class
     from autograder.reporting.export import plain_csv
     from autograder.reporting.fill import fill_sheet
     from autograder.reporting.saved_exports import FilledCopy, save_plain_csv
@@ -67,7 +67,7 @@ def export(
     if sheet:
         _take_in_worksheet(course, name, sheet)
     exported: list[Standing] = []
-    standings = _noting(Register(course, name).standings(), exported)
+    standings = _noting(open_class(course, name).standings(), exported)
     if sheet and copy:
         filled = fill_sheet(
             sheet,

@@ -25,7 +25,7 @@ def extend(
     from autograder.dates import spell
     from autograder.grading.batch_output import bring_up_to_date
     from autograder.records import decisions
-    from autograder.records.standings import Register
+    from autograder.records.opening import open_class
     from grader_cli.class_text import say_holds, score_or_status
 
     if (days is None) == (until is None):
@@ -34,7 +34,7 @@ def extend(
     students = decisions.extend(
         course, name, student, days=days or 0, until=until, by=by, reason=reason
     )
-    register = Register(course, name)
+    register = open_class(course, name)
     for who in students:
         if who not in register.people:
             say(f"Noted. No work has come under the id {who} yet, so check its spelling.")

@@ -18,13 +18,13 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
     from autograder.grading.batch_output import bring_up_to_date
     from autograder.records.attention import overview
     from autograder.records.exchange_release import release_feedback
-    from autograder.records.standings import Register
+    from autograder.records.opening import open_class
     from autograder.reporting.archive import write_feedback_zip
     from autograder.standing import HoldKind
     from grader_cli.class_text import say_concerns
 
     course = current_course()
-    register = Register(course, name)
+    register = open_class(course, name)
     state = overview(register)
     ungraded = sum(concern.kind is HoldKind.UNGRADED for concern in state.concerns)
     if not state.scores and ungraded >= len(register.handed_in):
@@ -32,7 +32,7 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
     bring_up_to_date(course, name)
     say(f"The pages are up to date: {course.feedback_page(name, 'STUDENT')}")
     if as_zip:
-        packed = write_feedback_zip(Register(course, name))
+        packed = write_feedback_zip(open_class(course, name))
         say(f"Packed {counted(packed.packed, 'page')} in {packed.path}. {packed.advice}")
         for sentence in packed.left_out:
             say(f"Left out: {sentence}", err=True)

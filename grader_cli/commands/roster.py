@@ -17,7 +17,7 @@ def roster(file: Path) -> None:
     """
     from autograder.intake.roster import read_roster
     from autograder.intake.sheets.rows import read_worksheet
-    from autograder.records.roster import set_roster
+    from autograder.records.roster_change import set_roster
     from autograder.records.worksheets import take_in_worksheet
 
     course = current_course()

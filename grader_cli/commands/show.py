@@ -11,8 +11,8 @@ def show(name: str, student: str) -> None:
 
     STUDENT is an id, an email address or a full name.
     """
-    from autograder.records.standings import Register
+    from autograder.records.opening import open_class
     from grader_cli.student_text import say_case
 
-    register = Register(current_course(), name)
+    register = open_class(current_course(), name)
     say_case(register.case(register.find(student)))

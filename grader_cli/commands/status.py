@@ -11,7 +11,7 @@ def status(name: str | None) -> None:
     """Say where the class stands, and what still needs a person."""
     from autograder.dates import spell
     from autograder.records.attention import overview
-    from autograder.records.standings import Register
+    from autograder.records.opening import open_class
     from autograder.standing import Status
     from grader_cli.class_text import say_concerns
 
@@ -20,7 +20,7 @@ def status(name: str | None) -> None:
     if not names:
         say("The course has no assignments. Make one with `grader new NAME`.")
     for each in names:
-        register = Register(course, each)
+        register = open_class(course, each)
         due = register.policy.due
         title = f"{each} (due {spell(due, course.zone)})" if due else each
         if not name and not register.handed_in:

@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from autograder.authoring.demo import demo_course
 from autograder.errors import GraderError
-from autograder.records.roster import set_roster
+from autograder.records.roster_change import set_roster
 from autograder.standing import Person
 from grader_cli.main import main
 from tests.classroom import roster, standings

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from autograder.records.standings import Register
+from autograder.records.opening import open_class
 from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom, counts, scores, standing
 
 HIDDEN = "solutions/stats/test_hidden.py"
@@ -50,7 +50,7 @@ def test_a_class_is_graded_and_then_left_alone(room, course, tmp_path):
     }
     assert bo["exercises"]["variance"]["relied_on"] == ["mean"]
     assert [room.page(s).exists() for s in ("bo", "cy", "007")] == [True, True, False]
-    assert Register(course, "stats").work("bo").main.text == SUMS
+    assert open_class(course, "stats").work("bo").main.text == SUMS
     status = room.run("status")
     assert "3 graded, 1 missing, 1 held" in status
     assert "Not on the roster: 1 (grader roster FILE)\n  copycat" in status
@@ -145,7 +145,7 @@ def test_a_broken_suite_stops_the_run_and_loses_no_work(room, course):
     room.hand_in(ada=RIGHT)
     room.append(HIDDEN, "def broken(:")
     assert "test_hidden.py" in room.run("grade", "stats", room.inbox, exit_code=1)
-    assert Register(course, "stats").hand_in("ada").files[0].data.decode() == RIGHT
+    assert open_class(course, "stats").hand_in("ada").files[0].data.decode() == RIGHT
 
 
 def test_a_result_made_without_the_sandbox_is_not_reused_with_it(room):

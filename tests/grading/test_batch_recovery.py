@@ -12,7 +12,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from autograder.records.disk import Disk
+from autograder.records.opening import open_records
 from tests.classroom import RIGHT, SLOW, SUMS, Classroom, counts, scores, standings
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs confinement and signals")
@@ -85,7 +85,7 @@ def test_a_dead_worker_changes_no_score(room, course):
 
 def test_a_second_writer_is_turned_away_and_readers_are_not(room, course):
     room.put("cy/essay.pdf", "%PDF-1.4")
-    with Disk(course).writing("stats"):
+    with open_records(course).writing("stats"):
         assert "Another grader command" in room.run("grade", "stats", room.inbox, exit_code=1)
         assert "Nothing has been collected" in room.run("status", "stats")
     assert scores(room.grade()) == {"cy": None}

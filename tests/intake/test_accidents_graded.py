@@ -14,7 +14,7 @@ from autograder.course import Course
 from autograder.desk.folder import Folder
 from autograder.desk.judging import check_work
 from autograder.errors import GraderError
-from autograder.records.standings import Register
+from autograder.records.opening import open_class
 from autograder.sandbox.forked import ForkServer
 from tests.classroom import Classroom
 from tests.conftest import TINY
@@ -70,7 +70,7 @@ def test_the_grade(room, grades, name):
     page = html.unescape(room.page(IDS[name]).read_text())
     assert accident.says in page.replace("<code>", "`").replace("</code>", "`")
     if accident.graded:
-        work = Register(Course.open(room.root), "stats").work(IDS[name])
+        work = open_class(Course.open(room.root), "stats").work(IDS[name])
         assert (work.main.name, work.rivals) == (accident.graded, ())
 
 

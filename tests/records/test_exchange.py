@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.records.exchange import read_exchange
-from autograder.records.standings import Register
+from autograder.records.opening import open_class
 from tests.records.nbgrader_site import HALF, RIGHT, put, site_fixture  # noqa: F401
 
 CANARY = "canary-7f3a-private"
@@ -63,7 +63,7 @@ def test_the_whole_loop_with_nbgraders_commands_alone(site):
     for command in ("collect", "autograde", "generate_feedback", "release_feedback"):
         site.nbgrader(command, "stats")
     assert (site.root / "submitted/bo/stats/stats.py").read_text() == HALF
-    assert len(Register(site.course, "stats").case("bo").receipts) == 1
+    assert len(open_class(site.course, "stats").case("bo").receipts) == 1
     assert [row["score"] for row in site.exported().values()] == ["10.0", "4.0"]
     site.nbgrader("fetch_feedback", "stats", student="bo")
     [page] = site.home("bo").glob("stats/feedback/*/bo.html")

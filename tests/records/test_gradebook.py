@@ -11,7 +11,7 @@ from autograder.errors import GraderError
 from autograder.grading import batch
 from autograder.grading.batch_output import bring_up_to_date
 from autograder.records import gradebook_database
-from autograder.records.standings import Register
+from autograder.records.opening import open_class
 from autograder.submission import HandedFile, HandIn, Origin
 from tests.classroom import type_in_formgrader
 from tests.records.nbgrader_site import HALF, RIGHT, site_fixture  # noqa: F401
@@ -177,7 +177,7 @@ def test_what_a_killed_run_leaves_is_mended(site):
 
 
 def test_reading_makes_no_gradebook(course):
-    assert Register(course, "stats").case("ada").standing.marks == {}
+    assert open_class(course, "stats").case("ada").standing.marks == {}
     assert not (course.root / "gradebook.db").exists()
 
 
@@ -195,7 +195,7 @@ def test_a_gradebook_that_cannot_be_used_says_why(course, monkeypatch, harm, say
     with closing(sqlite3.connect(course.root / "gradebook.db", isolation_level=None)) as other:
         other.executescript(harm)
         with pytest.raises(GraderError, match=says):
-            Register(course, "stats").case("ada")
+            open_class(course, "stats").case("ada")
         with pytest.raises(GraderError, match=says):
             bring_up_to_date(course, "stats")
 

@@ -11,7 +11,7 @@ import pytest
 import autograder.environment
 import autograder.records.basis
 from autograder.course import Course
-from autograder.records.disk import Disk
+from autograder.records.opening import open_records
 from autograder.records.sameness import code_of
 from autograder.work import Work
 from tests.classroom import MEAN, RIGHT, SUMS, Classroom, counts, scores, type_in_formgrader
@@ -105,7 +105,7 @@ def test_each_edit_in_formgrader_is_logged_once(room):
 
 def test_an_edit_counts_while_another_command_writes_and_in_a_dry_run(room):
     type_in_formgrader(room.root, "ada", "variance", manual_score=5)
-    with Disk(Course.open(room.root)).writing("stats"):
+    with open_records(Course.open(room.root)).writing("stats"):
         assert room.exported()["ada"] == 9
     before = room.snapshot()
     assert "Mean 6.5" in room.run("grade", "stats", "--dry-run")

@@ -14,6 +14,7 @@ import pytest
 
 from autograder.course import Course
 from autograder.records import disk
+from autograder.records.opening import open_records
 from tests.classroom import Classroom, scores, standings, type_in_formgrader
 
 GIVEN_THEN = {
@@ -74,7 +75,7 @@ def test_an_assignment_that_was_removed_keeps_its_marks(room, tmp_path):
     settings = (room.root / "course.toml").read_text()
     (room.root / "course.toml").write_text(settings.partition("[assignments")[0])
     shutil.move(room.root / "assignments/stats", tmp_path)
-    disk.Disk(Course.open(room.root))
+    open_records(Course.open(room.root))
     shutil.move(tmp_path / "stats", room.root / "assignments")
     assert by_id(room)["ada"].marks["why"].score == 4
 
@@ -96,7 +97,7 @@ def test_it_survives_being_cut_short_at_any_write(room, tmp_path, monkeypatch):
         copy = room.copy_to(tmp_path / str(writes))
         allowed[:] = [True] + [False] * writes
         try:
-            disk.Disk(Course.open(copy.root))
+            open_records(Course.open(copy.root))
         except Killed:
             assert stored_scores(copy) == SCORES
             assert len(copy.run("show", "stats", "eve").partition("Log\n")[2].splitlines()) == 3

@@ -1,7 +1,7 @@
 import pytest
 
 from autograder.course import Course, Settings
-from autograder.records.roster import set_roster
+from autograder.records.roster_change import set_roster
 from autograder.standing import Person
 from tests.classroom import roster
 

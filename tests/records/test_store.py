@@ -8,7 +8,7 @@ from autograder.course import Course, Settings
 from autograder.errors import GraderError
 from autograder.intake.names import distinct_ids
 from autograder.records.collecting import Collected, receive
-from autograder.records.disk import Disk, Rehearsal
+from autograder.records.opening import open_records, rehearse
 from autograder.records.store import Store
 from autograder.submission import HandedFile, HandIn, Origin
 
@@ -19,7 +19,7 @@ def bare_course(root):
 
 @pytest.fixture
 def store(tmp_path):
-    return Store(Disk(bare_course(tmp_path)), "hw")
+    return Store(open_records(bare_course(tmp_path)), "hw")
 
 
 def hand_in(data, student="ada", **origin):
@@ -41,7 +41,7 @@ def test_a_hand_in_comes_back_as_it_arrived_and_shared_bytes_are_kept_once(store
 @settings(max_examples=50)
 @given(st.lists(st.sampled_from([b"A", b"B", b"C"]), min_size=1, max_size=6))
 def test_without_times_the_same_bytes_are_never_a_new_hand_in(tmp_path_factory, versions):
-    with Rehearsal.of(bare_course(tmp_path_factory.getbasetemp() / "unwritten")) as disk:
+    with rehearse(bare_course(tmp_path_factory.getbasetemp() / "unwritten")) as disk:
         store = Store(disk, "hw")
         for version in versions:
             receive(store, [hand_in(version)])
@@ -58,7 +58,7 @@ def test_a_download_with_several_undated_attempts_adds_nothing_the_second_time(s
 @pytest.mark.parametrize(
     "origin",
     [
-        lambda n: {"platform": "canvas", "entry": f"ada_7_{n}_hw.py"},
+        lambda n: {"platform": "canvas", "entry": f"ada_7_{n}_hw.py", "attachment": n},
         lambda n: {"platform": "blackboard", "submitted_at": datetime(2027, 1, n, tzinfo=UTC)},
     ],
 )
@@ -87,11 +87,11 @@ def test_damage_to_what_cannot_be_made_again_is_named(store, pattern):
 
 
 def test_a_later_format_is_refused(tmp_path):
-    with Disk(bare_course(tmp_path)).writing("hw"):
+    with open_records(bare_course(tmp_path)).writing("hw"):
         assert (tmp_path / "records/format").read_text() == "2\n"
     (tmp_path / "records/format").write_text("3\n")
     with pytest.raises(GraderError, match="format 3"):
-        Disk(bare_course(tmp_path))
+        open_records(bare_course(tmp_path))
 
 
 def test_two_people_whose_ids_differ_only_in_case_stay_apart(store):

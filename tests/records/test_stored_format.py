@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from autograder.course import Course
-from autograder.records.standings import Register
+from autograder.records.opening import open_class
 from grader_cli.main import main
 
 SCORES = {"001": 10, "002": 4.8, "003": 6.5, "004": None, "005": None}
@@ -28,7 +28,7 @@ def grader(course, *arguments):
 
 
 def test_every_grade_mark_and_hand_in_is_there_without_grading(stored):
-    register = Register(stored, "stats")
+    register = open_class(stored, "stats")
     standings = {standing.person.id: standing for standing in register.standings()}
     assert {student: standing.score for student, standing in standings.items()} == SCORES
     assert [standings[student].status for student in ("004", "005")] == ["held", "missing"]

@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from autograder.errors import GraderError
-from autograder.records.standings import Register
+from autograder.records.opening import open_class
 from autograder.reporting.archive import write_feedback_zip
 from grader_cli.main import main
 from tests.classroom import ONLY_MEAN, RIGHT, SUMS, Classroom
@@ -110,7 +110,7 @@ def test_canvas(room, course):
     assert "6 / 10" in returned.cells[0].source and returned.cells[1:] == notebook.cells
     inner = zipfile.ZipFile(io.BytesIO(sent["lisam_14_504_work.zip"]))
     assert inner.read("feedback.html") == room.page("14").read_bytes()
-    standings = Register(course, "stats").standings()
+    standings = open_class(course, "stats").standings()
     assert [s.person.id for s in standings if s.origin and s.origin.flagged_late] == ["12"]
 
 
@@ -247,7 +247,7 @@ def test_brightspace(room):
 
 def test_git_clones_to_plain_csv(room, course):
     with pytest.raises(GraderError, match="grader grade stats"):
-        write_feedback_zip(Register(course, "stats"))
+        write_feedback_zip(open_class(course, "stats"))
     for student, text in {"민준": RIGHT, "sam-li": SUMS}.items():
         room.put(f"stats-{student}/.git/HEAD", "")
         room.put(f"stats-{student}/stats.py", text)

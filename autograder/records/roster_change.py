@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from autograder.course import Course
 from autograder.intake.matching import Directory
 from autograder.intake.names import safe_id
-from autograder.records.disk import Disk, Rehearsal
-from autograder.records.store import Store
+from autograder.records.opening import open_records, rehearse
+from autograder.records.store import Store, stored_roster
 from autograder.standing import Person
 
 
@@ -18,19 +18,15 @@ class RosterChange:
     notices: list[str]  # sentences for staff
 
 
-def stored_roster(disk: Disk) -> list[Person]:
-    return disk.load("roster.json", list[Person], [])
-
-
 def current_roster(course: Course) -> list[Person]:
     """Read the class list without writing anything, not even a migration."""
-    with Rehearsal.of(course) as disk:
+    with rehearse(course) as disk:
         return stored_roster(disk)
 
 
 def set_roster(course: Course, people: list[Person]) -> RosterChange:
     """Replace the list. Those who stay keep their earlier ids, which old hand-ins are under."""
-    disk = Disk(course)
+    disk = open_records(course)
     with disk.writing("the roster"):
         before = stored_roster(disk)
         directory, unclaimed = Directory(before), {person.id: person for person in before}
