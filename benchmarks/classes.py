@@ -4,8 +4,8 @@ import random
 from itertools import cycle
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.grading.catalogue import read_catalogue
+from autograder.course.directory import Course
+from autograder.source.catalogue import read_catalogue
 
 COURSE = Course.open(Path(__file__).resolve().parents[1])
 

@@ -13,11 +13,11 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.authoring.sample_class import AnswerWriter, with_body
-from autograder.course import Course
-from autograder.grading.batch import grade
-from autograder.standing import Standing, Status
-from autograder.submission import HandedFile, HandIn, Origin
+from autograder.authoring.demo.sample_class import AnswerWriter, with_body
+from autograder.course.directory import Course
+from autograder.model.grade import Standing, Status
+from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.staff.grading import grade
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 UNWRITTEN = "raise NotImplementedError"

@@ -7,10 +7,10 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.reporting.fingerprints import Fingerprinter
-from autograder.reporting.similarity import Index
-from autograder.work import Work
+from autograder.course.directory import Course
+from autograder.model.work import Work
+from autograder.pages.report.fingerprints import Fingerprinter
+from autograder.pages.report.similarity import Index
 from benchmarks.similarity_class import DISGUISES, generate
 
 STUDENTS_PER_ROW = 200  # small classes are repeated until they add up to about this

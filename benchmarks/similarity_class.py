@@ -9,7 +9,7 @@ import random
 import re
 from dataclasses import dataclass
 
-from autograder.grading.catalogue import read_catalogue
+from autograder.source.catalogue import read_catalogue
 
 DISGUISES = ("verbatim", "renamed", "padded", "reworded", "half")
 SHARE_OF_MISTAKES = 0.08

@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterable
 
-from autograder.records.attention import Concern, hold_concerns
-from autograder.standing import HoldKind, Standing
-from autograder.wording import number
+from autograder.base.wording import number
+from autograder.model.grade import HoldKind, Standing
+from autograder.staff.status import Concern, hold_concerns
 from grader_cli.terminal import say
 
 _PLACES = {kind.value: place for place, kind in enumerate(HoldKind)}

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from autograder.course import Course, find_root
-from autograder.gitignore import admit_only_sources, admits_too_much
-from autograder.privacy import close_course, staff_group
+from autograder.course.directory import Course, find_root
+from autograder.course.gitignore import admit_only_sources, admits_too_much
+from autograder.course.privacy import close_course, staff_group
 from grader_cli.terminal import say
 
 

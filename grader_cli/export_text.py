@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from autograder.intake.platforms import is_anonymous
-from autograder.reporting.fill import Filled
-from autograder.standing import Standing
-from autograder.wording import counted, joined, listed, number
+from autograder.base.wording import counted, joined, listed, number
+from autograder.lms.downloads.platforms import is_anonymous
+from autograder.lms.sheets.fill import Filled
+from autograder.model.grade import Standing
 from grader_cli.terminal import say, say_columns
 
 

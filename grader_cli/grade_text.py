@@ -2,9 +2,9 @@
 
 from statistics import fmean
 
-from autograder.grading.batch_summary import Change, Summary
-from autograder.standing import Standing
-from autograder.wording import counted, number
+from autograder.base.wording import counted, number
+from autograder.model.grade import Standing
+from autograder.staff.summary import Change, Summary
 from grader_cli.class_text import say_concerns
 from grader_cli.terminal import say, say_columns
 

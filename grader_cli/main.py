@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from autograder import __version__
-from autograder.errors import GraderError
+from autograder.base.errors import GraderError
 from grader_cli import commands
 
 

@@ -4,10 +4,10 @@ import shlex
 import sys
 from pathlib import Path
 
-from autograder.gitignore import private_files_in_git
-from autograder.privacy import is_everyones, open_paths, staff_group
-from autograder.sandbox.support import Finding
-from autograder.wording import joined
+from autograder.base.wording import joined
+from autograder.course.gitignore import private_files_in_git
+from autograder.course.privacy import is_everyones, open_paths, staff_group
+from autograder.sandbox.confine.support import Finding
 
 
 def privacy_findings(root: Path) -> list[Finding]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.errors import GraderError
-from autograder.intake.source import read_source
-from autograder.records.roster_change import current_roster
-from autograder.submission import HandIn
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
+from autograder.lms.downloads.download import read_source
+from autograder.model.submission import HandIn
+from autograder.staff.roster import current_roster
 from grader_cli.terminal import say
 
 
@@ -16,7 +16,7 @@ def hand_ins(course: Course, name: str, source: Path) -> Iterator[HandIn]:
     if course.root.is_relative_to(source.resolve()):
         raise GraderError(f"{source} holds the course itself. Name the folder of students' work.")
     if source.resolve() == course.root / "submitted":
-        from autograder.records.exchange_submitted import read_submitted
+        from autograder.nbgrader.exchange.submitted import read_submitted
 
         return read_submitted(course, course.assignment(name))
     roster = current_roster(course)
@@ -27,7 +27,7 @@ def hand_ins(course: Course, name: str, source: Path) -> Iterator[HandIn]:
 
 
 def from_exchange(course: Course, name: str) -> Iterator[HandIn]:
-    from autograder.records.exchange import read_exchange
+    from autograder.nbgrader.exchange.inbox import read_exchange
 
     inbox = read_exchange(course, course.assignment(name))
     for notice in inbox.notices:

@@ -2,8 +2,10 @@
 
 from zoneinfo import ZoneInfo
 
-from autograder.dates import spell
-from autograder.records.case import Case
+from autograder.base.dates import spell
+from autograder.base.wording import counted, number
+from autograder.model.grade import Mark, Standing
+from autograder.model.judgement import ExerciseResult
 from autograder.records.formats import (
     AnyDecision,
     Confirmation,
@@ -17,10 +19,8 @@ from autograder.records.formats import (
     Total,
 )
 from autograder.records.lateness import time_of
+from autograder.records.record import Case
 from autograder.records.store import file_path
-from autograder.results import ExerciseResult
-from autograder.standing import Mark, Standing
-from autograder.wording import counted, number
 from grader_cli.class_text import score_or_status
 from grader_cli.terminal import say, say_columns
 

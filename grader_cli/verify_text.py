@@ -4,8 +4,8 @@ from dataclasses import astuple
 
 import click
 
-from autograder.authoring.verify import Report, Tally
-from autograder.wording import counted
+from autograder.authoring.verify.audit import Report, Tally
+from autograder.base.wording import counted
 from grader_cli.terminal import say, say_columns
 
 _HEADINGS = ("Exercise", "Styles", "Mistakes caught", "Named", "Mutants killed", "Waived", "")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from autograder.records.opening import open_class, open_records
+from autograder.nbgrader.opening import open_class, open_records
 from autograder.records.store import stored_roster
 from grader_cli.main import main
 

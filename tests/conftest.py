@@ -4,15 +4,15 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from autograder.course import Course
-from autograder.grading.job import Job, Setup
-from autograder.grading.worker import Worker
-from autograder.work import Work
+from autograder.course.directory import Course
+from autograder.model.work import Work
+from autograder.workers.job import Job, Setup
+from autograder.workers.worker import Worker
 
 REPOSITORY = Path(__file__).parents[1]
 TINY = REPOSITORY / "tests" / "courses" / "tiny"
 
-collect_ignore = ["courses", "boundary/sources"]
+collect_ignore = ["courses", "sandbox/boundary/sources"]
 
 # The same examples every time, however busy the machine is.
 settings.register_profile(

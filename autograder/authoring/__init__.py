@@ -1,1 +1,1 @@
-"""Builds, audits and releases assignments."""
+"""What an instructor does: start, build, verify and release an assignment."""

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from autograder.authoring.handout import handout_text
+from autograder.authoring.handout.sections import handout_text
 from autograder.authoring.reference import stub_text
-from autograder.course import Course
-from autograder.errors import GraderError
-from autograder.files import read_text, write_atomically
-from autograder.grading.diagnosis import KnownMistake
-from autograder.grading.job import Setup
-from autograder.grading.worker import Worker
-from autograder.sandbox.support import can_confine
+from autograder.base.errors import GraderError
+from autograder.base.files import read_text, write_atomically
+from autograder.course.directory import Course
+from autograder.judge.explain.diagnosis import KnownMistake
+from autograder.sandbox.confine.support import can_confine
+from autograder.workers.job import Setup
+from autograder.workers.worker import Worker
 
 
 def outdated(course: Course, name: str) -> dict[Path, str]:

@@ -14,9 +14,9 @@ from nbgrader import converters
 from nbgrader.converters.base import BaseConverter, NbGraderException
 from nbgrader.validator import Validator
 
-from autograder.authoring.nbgrader_config import NO_KERNEL
-from autograder.course import Course
-from autograder.errors import GraderError
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
+from autograder.nbgrader.config import NO_KERNEL
 
 _UNCONFINED = (
     "nbgrader would run this notebook unconfined, which nbgrader_config.py forbids here. "
@@ -81,13 +81,13 @@ def _take_over(converter: Any) -> bool:
 
 
 def _autograde(course: Course, name: str, command: Any) -> None:
-    from autograder.grading import batch
-    from autograder.records.exchange_submitted import copy_to_submitted, read_submitted
-    from autograder.records.opening import open_class
+    from autograder.nbgrader.exchange.submitted import copy_to_submitted, read_submitted
+    from autograder.nbgrader.opening import open_class
+    from autograder.staff import grading
 
     arrived = read_submitted(course, course.assignment(name))
     chosen = (work for work in arrived if is_chosen(command.coursedir, work.origin.student))
-    for standing in batch.grade(course, name, chosen).students:
+    for standing in grading.grade(course, name, chosen).students:
         student, out_of = standing.person.id, standing.assignment.max_score
         if not is_chosen(command.coursedir, student):
             continue
@@ -100,14 +100,14 @@ def _autograde(course: Course, name: str, command: Any) -> None:
 
 
 def _generate_assignment(course: Course, name: str, command: Any) -> None:
-    from autograder.authoring.release import release
+    from autograder.authoring.release.assembly import release
 
     release(course, name, notebook=True)
     command.log.info("Wrote %s, with its notebook.", course.root / "release" / name)
 
 
 def _generate_feedback(course: Course, name: str, command: Any) -> None:
-    from autograder.grading.batch_output import bring_up_to_date
+    from autograder.staff.publishing import bring_up_to_date
 
     bring_up_to_date(course, name)
     command.log.info("gradekit's pages in %s are up to date.", course.root / "feedback")

@@ -11,19 +11,19 @@ from nbgrader.exchange.default import ExchangeCollect, ExchangeReleaseFeedback
 from nbgrader.plugins import CsvExportPlugin
 
 from autograder.authoring.nbgrader_hooks import chosen_students, is_chosen, our_assignments
-from autograder.errors import GraderError
-from autograder.files import write_atomically
-from autograder.grading.batch_output import bring_up_to_date
+from autograder.base.errors import GraderError
+from autograder.base.files import write_atomically
 from autograder.intake.gather import NOT_WORK
-from autograder.intake.source import read_folder
-from autograder.records.collecting import collect
-from autograder.records.exchange import read_inbound
-from autograder.records.exchange_release import hand_back
-from autograder.records.exchange_submitted import copy_to_submitted
-from autograder.records.opening import open_class
-from autograder.reporting.export import as_text, final_score
-from autograder.standing import Standing
-from autograder.submission import Origin
+from autograder.lms.downloads.download import read_folder
+from autograder.lms.export import as_text, final_score
+from autograder.model.grade import Standing
+from autograder.model.submission import Origin
+from autograder.nbgrader.exchange.inbox import read_inbound
+from autograder.nbgrader.exchange.outbound import hand_back
+from autograder.nbgrader.exchange.submitted import copy_to_submitted
+from autograder.nbgrader.opening import open_class
+from autograder.staff.collecting import collect
+from autograder.staff.publishing import bring_up_to_date
 
 _COLUMNS = (
     *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),

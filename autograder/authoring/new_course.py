@@ -8,13 +8,13 @@ import tzlocal
 
 import autograder
 from autograder.authoring.build import build
-from autograder.authoring.bundling import files_under
-from autograder.authoring.nbgrader_config import write_nbgrader_config
-from autograder.course import FORMAT, SEED_FILE, AssignmentFiles, Course, read_zone
-from autograder.errors import GraderError
-from autograder.files import write_atomically
-from autograder.gitignore import admit_only_sources
-from autograder.privacy import close_course
+from autograder.authoring.release.bundling import files_under
+from autograder.base.errors import GraderError
+from autograder.base.files import write_atomically
+from autograder.course.directory import FORMAT, SEED_FILE, AssignmentFiles, Course, read_zone
+from autograder.course.gitignore import admit_only_sources
+from autograder.course.privacy import close_course
+from autograder.nbgrader.config import write_nbgrader_config
 
 _COURSE_TOML = """\
 format = {format}

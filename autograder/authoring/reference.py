@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.assignment import Assignment, Question
-from autograder.course import AssignmentFiles
-from autograder.errors import GraderError
-from autograder.grading.catalogue import read_source_file
+from autograder.base.errors import GraderError
+from autograder.course.directory import AssignmentFiles
+from autograder.model.assignment import Assignment, Question
+from autograder.source.catalogue import read_source_file
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 TODO = "# TODO: replace the next line with your code."

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 from autograder.authoring.build import build
-from autograder.course import Course
-from autograder.errors import GraderError
-from autograder.files import write_atomically
+from autograder.base.errors import GraderError
+from autograder.base.files import write_atomically
+from autograder.course.directory import Course
 
 _TEMPLATES = Path(__file__).with_name("scaffold_files")
 # Files that sit beside the stub or the reference, and libraries that students may have installed.

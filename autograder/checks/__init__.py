@@ -1,1 +1,1 @@
-"""What test authors use, and what runs their checks."""
+"""What instructors import in their checks, and nothing else: `expect` and `catalogue`."""

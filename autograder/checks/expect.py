@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autograder.checks import tables
-from autograder.checks.describe import is_table, name_kind, show
-from autograder.results import Curves, TreeNode
+from autograder.checks import _tables
+from autograder.model.judgement import Curves, TreeNode
+from autograder.sandbox.describe import is_table, name_kind, show
 
 __all__ = ["TreeNode", "array", "close", "equal", "integer", "number", "sequence", "table", "that"]
 
@@ -130,7 +130,7 @@ def table(
     with _Compared(what, actual, expected):
         if not is_table(actual) or actual.ndim != expected.ndim:
             raise _wrong_type(actual, name_kind(expected), what)
-        if found := tables.first_difference(
+        if found := _tables.first_difference(
             actual, expected, (row_order, column_order), rtol, atol
         ):
             raise Mismatch(f"{_subject(what)} {found.detail}.", found.kind, [what, actual])
@@ -235,7 +235,7 @@ def is_numeric(value: Any) -> bool:
 
 def _plain(value: Any) -> Any:
     if is_table(value):
-        return tables.Labelled([_plain(axis) for axis in value.axes], _plain(value.to_numpy()))
+        return _tables.Labelled([_plain(axis) for axis in value.axes], _plain(value.to_numpy()))
     if _is_array(value):
         items = np.asarray(value).tolist()
         return _plain(items) if isinstance(items, list | float) else items

@@ -1,1 +1,1 @@
-"""Packs an assignment as a Gradescope autograder, and runs it there."""
+"""What runs inside a Gradescope autograder."""

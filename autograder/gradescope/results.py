@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from autograder.desk import text
-from autograder.grading import scoring
-from autograder.results import ExerciseResult, Verdict
-from autograder.standing import Standing, Status
+from autograder.judge import scoring
+from autograder.model.grade import Standing, Status
+from autograder.model.judgement import ExerciseResult, Verdict
+from autograder.student import text
 
 
 def results(standing: Standing) -> dict[str, Any]:

@@ -7,20 +7,20 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from autograder.course import Course
-from autograder.errors import GraderError
-from autograder.files import read_text, write_atomically
+from autograder.base.errors import GraderError
+from autograder.base.files import read_text, write_atomically
+from autograder.course.directory import Course
 from autograder.gradescope.results import results
-from autograder.grading.job import Job, Setup
-from autograder.grading.worker import Worker
 from autograder.intake.choose import find_work
-from autograder.intake.source import read_folder
+from autograder.lms.downloads.download import read_folder
+from autograder.model.grade import Lateness, Person, Standing, Status
+from autograder.model.judgement import Judgement
+from autograder.model.submission import Origin
+from autograder.model.work import Work
 from autograder.records.holds import hold_for
-from autograder.results import Judgement
-from autograder.sandbox.support import can_confine, require_confinement
-from autograder.standing import Lateness, Person, Standing, Status
-from autograder.submission import Origin
-from autograder.work import Work
+from autograder.sandbox.confine.support import can_confine, require_confinement
+from autograder.workers.job import Job, Setup
+from autograder.workers.worker import Worker
 
 _NOBODY = 65534
 _METADATA = "submission_metadata.json"

@@ -1,1 +1,1 @@
-"""From whatever was handed in to one student's source text."""
+"""Finds the Work in one Submission, whichever platform it came from."""

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from autograder.assignment import Assignment
+from autograder.base.names import folded
 from autograder.intake import limits
 from autograder.intake.cells import as_last_run, with_text_cells
 from autograder.intake.entries import Unreadable
 from autograder.intake.helpers import Modules
 from autograder.intake.kinds import SOURCES, is_named_after, kind_of, stem_of
-from autograder.intake.magics import written_module
 from autograder.intake.mending import Mended, mend, mend_typing
-from autograder.intake.names import folded
-from autograder.intake.nodes import lines_of, only_tries_out
-from autograder.intake.scanning import cells_of, definitions, imports, imports_by_name
 from autograder.intake.sifting import Role, Sifted, sift
-from autograder.intake.statements import split
 from autograder.intake.stub import read_stub
 from autograder.intake.text import NotebookCell, is_notebook, join_cells, read_cells, read_text
-from autograder.submission import HandedFile
-from autograder.work import Sighting, SourceFile
+from autograder.model.assignment import Assignment
+from autograder.model.submission import HandedFile
+from autograder.model.work import Sighting, SourceFile
+from autograder.source.magics import written_module
+from autograder.source.nodes import lines_of, only_tries_out
+from autograder.source.scanning import cells_of, definitions, imports, imports_by_name
+from autograder.source.statements import split
 
 _NO_EXERCISE = "it defines no exercise, and your work does not import it"
 

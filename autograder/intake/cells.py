@@ -6,15 +6,15 @@ from bisect import bisect
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
+from autograder.base.wording import listed
 from autograder.intake.lifting import without_repeats
 from autograder.intake.mending import Mended, with_plain_spaces
-from autograder.intake.nodes import Definition, bound_by, commented_out, is_unwritten, lines_of
-from autograder.intake.program import Program
-from autograder.intake.statements import Unparsed, split
 from autograder.intake.stub import Import, Stub
 from autograder.intake.text import NotebookCell, join_cells
-from autograder.wording import listed
-from autograder.work import Sighting, SourceFile, Work
+from autograder.model.work import Sighting, SourceFile, Work
+from autograder.source.nodes import Definition, bound_by, commented_out, is_unwritten, lines_of
+from autograder.source.program import Program
+from autograder.source.statements import Unparsed, split
 
 _FENCE = re.compile(r"(?m)^ {0,3}(?:```|~~~).*")
 _OPENS_AS_CODE = re.compile(r"(?:\s*+#.*+)*+\s*+(?:(?:def|class|import|from) |@|\w+ *=)")

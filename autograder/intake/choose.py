@@ -4,15 +4,15 @@ import codecs
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from autograder.assignment import Assignment
+from autograder.base.wording import joined
 from autograder.intake import limits
 from autograder.intake.candidates import Candidate, Contents, look_through, name_match
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import Kind, kind_of
 from autograder.intake.sifting import Role
-from autograder.submission import HandedFile, HandIn
-from autograder.wording import joined
-from autograder.work import Rival, Work
+from autograder.model.assignment import Assignment
+from autograder.model.submission import HandedFile, HandIn
+from autograder.model.work import Rival, Work
 
 _NAMES_SHOWN = 20
 

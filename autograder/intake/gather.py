@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from autograder.base.names import folded, storable
 from autograder.intake import limits
 from autograder.intake.entries import ZIP_ERRORS, Entry, Unreadable, ZipEntry
 from autograder.intake.kinds import CHECKPOINTS, SOURCES, Kind, is_checkpoint, kind_of
 from autograder.intake.limits import megabytes
-from autograder.intake.names import folded, storable
-from autograder.submission import HandedFile
+from autograder.model.submission import HandedFile
 
 NOT_WORK = "it belongs to an editor, a tool or the operating system"
 RELEASED = "it came with the assignment"

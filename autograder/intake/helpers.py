@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from autograder.base.names import without_copy_marks
 from autograder.intake.kinds import stem_of
 from autograder.intake.limits import HAND_IN_SOURCES
-from autograder.intake.names import without_copy_marks
-from autograder.intake.scanning import imports
-from autograder.work import SourceFile
+from autograder.model.work import SourceFile
+from autograder.source.scanning import imports
 
 _LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "matplotlib"}
 _PACKAGE_DEPTH = 10

@@ -5,8 +5,8 @@ from enum import Enum
 from functools import cache
 from pathlib import PurePosixPath
 
-from autograder.assignment import Assignment
-from autograder.intake.names import folded, without_copy_marks
+from autograder.base.names import folded, without_copy_marks
+from autograder.model.assignment import Assignment
 
 
 class Kind(Enum):

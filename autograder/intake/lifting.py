@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from autograder.intake.nodes import Definition, commented_out, is_unwritten, lines_of
-from autograder.intake.program import Program
-from autograder.intake.scanning import blanked, code_only
-from autograder.intake.statements import split
+from autograder.base.wording import listed
 from autograder.intake.stub import Stub, parameters_of
-from autograder.wording import listed
-from autograder.work import SourceFile, Work
+from autograder.model.work import SourceFile, Work
+from autograder.source.nodes import Definition, commented_out, is_unwritten, lines_of
+from autograder.source.program import Program
+from autograder.source.scanning import blanked, code_only
+from autograder.source.statements import split
 
 _GUARD = re.compile(r"""if\W+(?:__name__\W+__main__|__main__\W+__name__)\W*:\s*(?:#.*)?""")
 _AT_THE_MARGIN = re.compile(r"[^\s#)\]}]")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from autograder.assignment import Assignment
 from autograder.intake.lifting import lifted, nested_exercises
-from autograder.intake.scanning import TEXT_OR_COMMENT
 from autograder.intake.stub import Stub, read_stub
 from autograder.intake.typos import with_imports_mended
-from autograder.work import Sighting, SourceFile
+from autograder.model.assignment import Assignment
+from autograder.model.work import Sighting, SourceFile
+from autograder.source.scanning import TEXT_OR_COMMENT
 
 _ODD_SPACE = "\u00a0\u2000-\u200a\u202f\u205f\u3000"
 _UNSEEN = "\u200b\u2060\ufeff"

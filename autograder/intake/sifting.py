@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from autograder.assignment import Assignment
 from autograder.intake.entries import Unreadable
 from autograder.intake.gather import NOT_WORK, RELEASED, is_clutter
 from autograder.intake.kinds import (
@@ -18,7 +17,8 @@ from autograder.intake.kinds import (
     released_names,
 )
 from autograder.intake.text import is_notebook
-from autograder.submission import HandedFile
+from autograder.model.assignment import Assignment
+from autograder.model.submission import HandedFile
 
 NOT_SOURCE = "it is not a Python file or a notebook"
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from autograder.intake.nodes import Definition, one_import_each
-from autograder.intake.scanning import definitions
-from autograder.intake.statements import split
-from autograder.work import SourceFile
+from autograder.model.work import SourceFile
+from autograder.source.nodes import Definition, one_import_each
+from autograder.source.scanning import definitions
+from autograder.source.statements import split
 
 Import = ast.Import | ast.ImportFrom
 

@@ -11,9 +11,9 @@ from typing import Any
 from autograder.intake import limits
 from autograder.intake.entries import Unreadable
 from autograder.intake.kinds import Kind, kind_of
-from autograder.intake.magics import plain_python
-from autograder.submission import HandedFile
-from autograder.work import SourceFile
+from autograder.model.submission import HandedFile
+from autograder.model.work import SourceFile
+from autograder.source.magics import plain_python
 
 _NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)"\s*:')
 _NOT_IN_SOURCE = re.compile(r"[\x00\ud800-\udfff]")

@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from autograder.intake.nodes import bound_by
-from autograder.intake.scanning import code_only
-from autograder.intake.statements import Unparsed, split
 from autograder.intake.stub import Import, Stub
-from autograder.work import SourceFile
+from autograder.model.work import SourceFile
+from autograder.source.nodes import bound_by
+from autograder.source.scanning import code_only
+from autograder.source.statements import Unparsed, split
 
 _ALIKE = 0.8  # "nunpy" is "numpy", and "cupy" is not
 _LONGEST_LINE = 200

@@ -1,1 +1,1 @@
-"""What a course stores: submissions, attempts, marks and who its students are."""
+"""What a course stores about its students, and the Grade that follows from it."""

@@ -1,8 +1,8 @@
 """Tells a new hand-in from one that is on record, and puts a student's hand-ins in order."""
 
 from autograder.intake.kinds import is_checkpoint
+from autograder.model.submission import Origin
 from autograder.records.formats import Receipt, Repeat, digest
-from autograder.submission import Origin
 
 
 def contents_digest(receipt: Receipt) -> str:

@@ -8,15 +8,15 @@ from functools import lru_cache
 from pathlib import Path
 
 from autograder import __version__
-from autograder.assignment import Assignment, Exercise
-from autograder.course import Course
+from autograder.course.directory import Course
+from autograder.course.suite_files import suite_files
+from autograder.model.assignment import Assignment, Exercise
 from autograder.records.formats import Basis, digest
-from autograder.suite_files import suite_files
 
 
 def current_basis(course: Course, assignment: Assignment, *, confined: bool = True) -> Basis:
     """Describe all that must be unchanged for `grade` to reuse a result."""
-    from autograder.environment import current_environment
+    from autograder.course.environment import current_environment
 
     files = {path: digest(data) for path, data in suite_files(course, assignment).items()}
     exercises = [replace(exercise, hints=()) for exercise in assignment.exercises.values()]

@@ -7,9 +7,9 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
-from autograder.course import Course
-from autograder.errors import GraderError
-from autograder.files import write_atomically
+from autograder.base.errors import GraderError
+from autograder.base.files import write_atomically
+from autograder.course.directory import Course
 from autograder.records.formats import FORMAT
 
 T = TypeVar("T")

@@ -7,10 +7,10 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, structs
 
-from autograder.results import Judgement
-from autograder.standing import Mark, Person
-from autograder.submission import Origin
-from autograder.work import Work
+from autograder.model.grade import Mark, Person
+from autograder.model.judgement import Judgement
+from autograder.model.submission import Origin
+from autograder.model.work import Work
 
 FORMAT = 2
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from autograder.model.grade import Mark
 from autograder.records.formats import Marking
 from autograder.records.marking import Edit, Signature, edited
-from autograder.standing import Mark
 
 if TYPE_CHECKING:
-    from autograder.records.standings import Register
+    from autograder.records.class_records import Register
 
 _FIELDS = ("score", "extra_credit", "comment")
 

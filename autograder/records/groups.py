@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from autograder.intake.groups import GroupNames, group_key, is_like_a_group
-from autograder.intake.matching import Directory
-from autograder.intake.names import safe_id
+from autograder.base.names import safe_id
+from autograder.model.grade import Person
+from autograder.model.submission import Origin
 from autograder.records.formats import Member
-from autograder.standing import Person
-from autograder.submission import Origin
+from autograder.records.group_names import GroupNames, group_key, is_like_a_group
+from autograder.records.matching import Directory
 
 _WEAKEST_FIRST = ("roster", "worksheet", "sheet")
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from autograder.dates import spell
+from autograder.base.dates import spell
+from autograder.base.wording import number
+from autograder.model.grade import Hold, HoldKind
+from autograder.model.judgement import Doubt
 from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import Confirmation, Marking, Receipt, Total
 from autograder.records.lateness import came_after_collection, timing_of
 from autograder.records.sameness import is_unchanged
-from autograder.results import Doubt
-from autograder.standing import Hold, HoldKind
-from autograder.wording import number
 
 if TYPE_CHECKING:
-    from autograder.records.case import Case
+    from autograder.records.record import Case
 
 NOT_GRADED = "Your work has arrived and has not been graded yet."
 _REGRADE = "The checks have changed, and your work is waiting to be graded again."

@@ -3,11 +3,11 @@
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
+from autograder.model.grade import Lateness
 from autograder.records.formats import AnyDecision, DaysLate, Extension, Receipt, Timing
-from autograder.standing import Lateness
 
 if TYPE_CHECKING:
-    from autograder.records.case import Case
+    from autograder.records.record import Case
 
 _FLAGGED = Lateness(None, 0, "The platform marked this as late, without saying how late.")
 _REPLACED = Lateness(None, 0, "This replaced earlier work, and it is not known how late it came.")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypedDict
 
+from autograder.model.grade import Mark
 from autograder.records.formats import Marking, Occasion
-from autograder.standing import Mark
 
 
 class Signature(TypedDict):

@@ -6,12 +6,12 @@ from collections.abc import Container
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from autograder.model.work import Work
 from autograder.records.arrivals import contents_digest
 from autograder.records.formats import Version
-from autograder.work import Work
 
 if TYPE_CHECKING:
-    from autograder.records.case import Case
+    from autograder.records.record import Case
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -37,8 +37,8 @@ def is_unchanged(case: "Case", version: Version, item: str | None) -> bool:
 
 
 def _answers(case: "Case", version: Version) -> dict[str, set[str]]:
+    from autograder.intake.answers import written_answers
     from autograder.intake.gather import Gatherer
-    from autograder.records.formgrader_answers import written_answers
 
     for receipt in case.store.receipts(version.folder):
         if contents_digest(receipt) == version.files:

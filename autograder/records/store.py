@@ -5,7 +5,9 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from autograder.intake.names import distinct_ids, folded
+from autograder.base.names import distinct_ids, folded
+from autograder.model.grade import Person
+from autograder.model.submission import HandedFile, HandIn
 from autograder.records.disk import Disk
 from autograder.records.formats import (
     AnyDecision,
@@ -18,8 +20,6 @@ from autograder.records.formats import (
     StoredFile,
     digest,
 )
-from autograder.standing import Person
-from autograder.submission import HandedFile, HandIn
 
 
 def now() -> datetime:

@@ -1,1 +1,1 @@
-"""Runs student code in another process and carries plain data to and from it."""
+"""Runs student code in a confined process, and carries calls to and from it."""

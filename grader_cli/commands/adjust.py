@@ -43,11 +43,11 @@ def adjust(
     --exercise, a comment is on the whole work, and a score is the total for work that is held or
     missing. STUDENT may be a group's name.
     """
-    from autograder.grading.batch_output import bring_up_to_date
-    from autograder.records import decisions
-    from autograder.records.adjustments import Adjustment
-    from autograder.records.attention import concerns
-    from autograder.records.opening import open_class
+    from autograder.nbgrader.opening import open_class
+    from autograder.staff import decisions
+    from autograder.staff.adjustments import Adjustment
+    from autograder.staff.publishing import bring_up_to_date
+    from autograder.staff.status import concerns
     from grader_cli.class_text import say_concerns, score_or_status
 
     adjustment = Adjustment(**change)
@@ -76,10 +76,10 @@ def adjust(
 
 
 def _from_sheet(name: str, sheet: Path, by: str, reason: str, *, replaces: bool) -> None:
-    from autograder.grading.batch_output import bring_up_to_date
-    from autograder.records.attention import overview
-    from autograder.records.opening import open_class
-    from autograder.records.sheets import adjust_from
+    from autograder.nbgrader.opening import open_class
+    from autograder.staff.marks_sheet import adjust_from
+    from autograder.staff.publishing import bring_up_to_date
+    from autograder.staff.status import overview
     from grader_cli.class_text import say_concerns
 
     course = current_course()

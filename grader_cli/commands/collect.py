@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from autograder.wording import counted
+from autograder.base.wording import counted
 from grader_cli.context import current_course
 from grader_cli.terminal import say
 
@@ -18,9 +18,9 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
 
     SOURCE is a folder or an LMS download. Without one, work comes from the nbgrader exchange.
     """
-    from autograder.grading.batch_output import bring_up_to_date
-    from autograder.records import collecting
-    from autograder.records.opening import open_class
+    from autograder.nbgrader.opening import open_class
+    from autograder.staff import collecting
+    from autograder.staff.publishing import bring_up_to_date
     from grader_cli.sources import from_exchange, hand_ins
 
     course = current_course()

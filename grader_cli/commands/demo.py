@@ -14,8 +14,8 @@ def demo(folder: Path) -> None:
 
     DIR is a new folder, or one that this command made before. By default it is `demo`.
     """
-    from autograder.authoring.demo import demo_course, grade_demo
-    from autograder.sandbox.support import can_confine
+    from autograder.authoring.demo.demo_course import demo_course, grade_demo
+    from autograder.sandbox.confine.support import can_confine
     from grader_cli.grade_text import say_summary
 
     course, to_open = demo_course(folder), []

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
-from autograder.course import Course
-from autograder.errors import GraderError
-from autograder.sandbox import support
-from autograder.sandbox.support import Finding
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
+from autograder.sandbox.confine import support
+from autograder.sandbox.confine.support import Finding
 from grader_cli.context import course_root
 
 
@@ -16,7 +16,7 @@ def doctor() -> None:
 
     confinement = support.requirements()
     if support.can_confine():
-        from autograder.grading.selftest import try_sandbox
+        from autograder.staff.selftest import try_sandbox
 
         confinement = confinement + try_sandbox()
     root = course_root()
@@ -38,14 +38,14 @@ def doctor() -> None:
 
 
 def _versions() -> Finding:
-    from autograder.portability.runtime import Runtime
+    from autograder.judge.portability.runtime import Runtime
 
     versions = Runtime.here().versions
     return Finding("Versions", True, ", ".join(f"{name} {versions[name]}" for name in versions))
 
 
 def _requirements(root: Path) -> list[Finding]:
-    from autograder.environment import missing_requirements
+    from autograder.course.environment import missing_requirements
 
     course, findings = Course.open(root), []
     for name in course.assignment_names():

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from autograder.course import Course
-from autograder.errors import GraderError
-from autograder.standing import Standing
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
+from autograder.model.grade import Standing
 from grader_cli.context import current_course
 from grader_cli.terminal import say
 
@@ -46,10 +46,10 @@ def export(
     match_names: bool,
 ) -> None:
     """Write the scores as plain CSV, or into your own grade sheet."""
-    from autograder.records.opening import open_class
-    from autograder.reporting.export import plain_csv
-    from autograder.reporting.fill import fill_sheet
-    from autograder.reporting.saved_exports import FilledCopy, save_plain_csv
+    from autograder.lms.export import plain_csv
+    from autograder.lms.sheets.fill import fill_sheet
+    from autograder.nbgrader.opening import open_class
+    from autograder.staff.saved_exports import FilledCopy, save_plain_csv
     from grader_cli.class_text import say_holds
     from grader_cli.export_text import say_filled, say_lone_members
 
@@ -104,8 +104,8 @@ def _require_records(course: Course, name: str) -> None:
 
 def _take_in_worksheet(course: Course, name: str, path: Path) -> None:
     """Otherwise drafts and late work would go back to Moodle with full marks."""
-    from autograder.intake.sheets.rows import read_worksheet
-    from autograder.records.worksheets import take_in_if_it_fits
+    from autograder.lms.sheets.rows import read_worksheet
+    from autograder.staff.worksheets import take_in_if_it_fits
 
     worksheet = read_worksheet(path, course.zone)
     if worksheet and (taken := take_in_if_it_fits(course, name, worksheet, by=getpass.getuser())):

@@ -22,10 +22,10 @@ def extend(
 
     It replaces any earlier extension of theirs. A group's name gives it to every member.
     """
-    from autograder.dates import spell
-    from autograder.grading.batch_output import bring_up_to_date
-    from autograder.records import decisions
-    from autograder.records.opening import open_class
+    from autograder.base.dates import spell
+    from autograder.nbgrader.opening import open_class
+    from autograder.staff import decisions
+    from autograder.staff.publishing import bring_up_to_date
     from grader_cli.class_text import say_holds, score_or_status
 
     if (days is None) == (until is None):

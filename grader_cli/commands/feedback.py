@@ -1,7 +1,7 @@
 import click
 
-from autograder.errors import GraderError
-from autograder.wording import counted
+from autograder.base.errors import GraderError
+from autograder.base.wording import counted
 from grader_cli.context import current_course
 from grader_cli.terminal import say
 
@@ -15,12 +15,12 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
 
     The pages are first brought up to date with marks, comments and extensions.
     """
-    from autograder.grading.batch_output import bring_up_to_date
-    from autograder.records.attention import overview
-    from autograder.records.exchange_release import release_feedback
-    from autograder.records.opening import open_class
-    from autograder.reporting.archive import write_feedback_zip
-    from autograder.standing import HoldKind
+    from autograder.lms.feedback.archive import write_feedback_zip
+    from autograder.model.grade import HoldKind
+    from autograder.nbgrader.exchange.outbound import release_feedback
+    from autograder.nbgrader.opening import open_class
+    from autograder.staff.publishing import bring_up_to_date
+    from autograder.staff.status import overview
     from grader_cli.class_text import say_concerns
 
     course = current_course()

@@ -37,8 +37,8 @@ def grade(
 
     SOURCE is collected first: a folder with one subfolder per student, or an LMS download.
     """
-    from autograder.environment import missing_requirements
-    from autograder.grading import batch
+    from autograder.course.environment import missing_requirements
+    from autograder.staff import grading
     from grader_cli.grade_text import say_summary
     from grader_cli.sources import hand_ins
 
@@ -53,9 +53,9 @@ def grade(
         say(f"Warning: {missing}", err=True)
     arriving = hand_ins(course, name, source) if source else ()
     unreadable = (source,) if source else ()
-    options = batch.Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)
+    options = grading.Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)
     with progress_bar(f"Grading {name}") as progress:
-        summary = batch.grade(course, name, arriving, options, progress)
+        summary = grading.grade(course, name, arriving, options, progress)
     if as_json:
         click.echo(json.dumps(summary.as_json()))
     else:

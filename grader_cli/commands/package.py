@@ -10,8 +10,8 @@ def package(name: str, gradescope: bool) -> None:
     """Pack an assignment for a hosted grader."""
     if not gradescope:
         raise click.UsageError("Say what to pack it for: --gradescope.")
-    from autograder.environment import missing_requirements
-    from autograder.gradescope.package import package as write_package
+    from autograder.authoring.release.gradescope import package as write_package
+    from autograder.course.environment import missing_requirements
 
     course = current_course()
     if missing := missing_requirements(course.assignment(name)):

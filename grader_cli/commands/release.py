@@ -1,6 +1,6 @@
 import click
 
-from autograder.wording import joined
+from autograder.base.wording import joined
 from grader_cli.context import current_course
 
 
@@ -10,10 +10,10 @@ from grader_cli.context import current_course
 @click.option("--exchange", is_flag=True, help="Also put it in the nbgrader exchange.")
 def release(name: str, notebook: bool, exchange: bool) -> None:
     """Write the folder and zip that students get."""
-    from autograder.authoring.release import release as write_release
-    from autograder.authoring.release_folder import added_files
-    from autograder.environment import missing_requirements
-    from autograder.records.exchange_release import release_assignment
+    from autograder.authoring.release.assembly import release as write_release
+    from autograder.authoring.release.folder import added_files
+    from autograder.course.environment import missing_requirements
+    from autograder.nbgrader.exchange.outbound import release_assignment
 
     course = current_course()
     if missing := missing_requirements(course.assignment(name)):

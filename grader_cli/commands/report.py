@@ -11,8 +11,8 @@ def report(name: str) -> None:
 
     It shows scores, common mistakes and similar code.
     """
-    from autograder.records.opening import open_class
-    from autograder.reporting.report import write_report
+    from autograder.nbgrader.opening import open_class
+    from autograder.pages.report.page import write_report
 
     with progress_bar("Reading the class") as progress:
         path = write_report(open_class(current_course(), name), progress)

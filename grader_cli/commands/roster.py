@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from autograder.wording import counted
+from autograder.base.wording import counted
 from grader_cli.context import current_course
 from grader_cli.terminal import say, say_columns
 
@@ -15,10 +15,10 @@ def roster(file: Path) -> None:
 
     It replaces the earlier list. Work and marks are kept, also of those who have left.
     """
-    from autograder.intake.roster import read_roster
-    from autograder.intake.sheets.rows import read_worksheet
-    from autograder.records.roster_change import set_roster
-    from autograder.records.worksheets import take_in_worksheet
+    from autograder.lms.roster import read_roster
+    from autograder.lms.sheets.rows import read_worksheet
+    from autograder.staff.roster import set_roster
+    from autograder.staff.worksheets import take_in_worksheet
 
     course = current_course()
     worksheet = read_worksheet(file, course.zone)

@@ -11,7 +11,7 @@ def show(name: str, student: str) -> None:
 
     STUDENT is an id, an email address or a full name.
     """
-    from autograder.records.opening import open_class
+    from autograder.nbgrader.opening import open_class
     from grader_cli.student_text import say_case
 
     register = open_class(current_course(), name)

@@ -1,6 +1,6 @@
 import click
 
-from autograder.wording import number
+from autograder.base.wording import number
 from grader_cli.context import current_course
 from grader_cli.terminal import say
 
@@ -9,10 +9,10 @@ from grader_cli.terminal import say
 @click.argument("name", required=False)
 def status(name: str | None) -> None:
     """Say where the class stands, and what still needs a person."""
-    from autograder.dates import spell
-    from autograder.records.attention import overview
-    from autograder.records.opening import open_class
-    from autograder.standing import Status
+    from autograder.base.dates import spell
+    from autograder.model.grade import Status
+    from autograder.nbgrader.opening import open_class
+    from autograder.staff.status import overview
     from grader_cli.class_text import say_concerns
 
     course = current_course()

@@ -18,8 +18,8 @@ def verify(name: str | None, seeds: int) -> None:
 
     With no NAME, checks every assignment. Exits with 1 if anything needs mending.
     """
-    from autograder.authoring import verify as auditing
     from autograder.authoring.build import chosen
+    from autograder.authoring.verify import audit as auditing
     from grader_cli.verify_text import say_report
 
     course, failed = current_course(), False

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from autograder.course import Course
-from autograder.reporting.feedback import feedback_page
-from autograder.standing import Person, Standing, Status
+from autograder.course.directory import Course
+from autograder.model.grade import Person, Standing, Status
+from autograder.pages.feedback import feedback_page
 
 COURSE = Course.open(Path(__file__).parents[2])
 

@@ -3,10 +3,10 @@ import csv
 import pytest
 from click.testing import CliRunner
 
-from autograder.authoring.demo import demo_course
-from autograder.errors import GraderError
-from autograder.records.roster_change import set_roster
-from autograder.standing import Person
+from autograder.authoring.demo.demo_course import demo_course
+from autograder.base.errors import GraderError
+from autograder.model.grade import Person
+from autograder.staff.roster import set_roster
 from grader_cli.main import main
 from tests.classroom import roster, standings
 

@@ -3,12 +3,12 @@ import re
 import pytest
 
 from autograder.authoring.build import build, outdated
-from autograder.authoring.handout import sections
-from autograder.authoring.handout_page import handout_html
-from autograder.authoring.maths import mathml
+from autograder.authoring.handout.maths import mathml
+from autograder.authoring.handout.page import handout_html
+from autograder.authoring.handout.sections import sections
 from autograder.authoring.new_course import bundled
-from autograder.course import Course
-from autograder.errors import GraderError
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
 
 MEAN = "<!-- exercise: mean -->\n<!-- end -->\n"
 VARIANCE = MEAN.replace("mean", "variance")

@@ -7,9 +7,9 @@ from unittest import mock
 import pytest
 
 from autograder import authoring
-from autograder.authoring.nbgrader_config import NO_KERNEL, write_nbgrader_config
+from autograder.nbgrader.config import NO_KERNEL, write_nbgrader_config
 from tests.classroom import type_in_formgrader
-from tests.records.nbgrader_site import HALF, RIGHT, put, site_fixture  # noqa: F401
+from tests.nbgrader.nbgrader_site import HALF, RIGHT, put, site_fixture  # noqa: F401
 
 
 def notebook_of(code):

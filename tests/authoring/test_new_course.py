@@ -2,8 +2,8 @@ import pytest
 from click.testing import CliRunner
 
 from autograder.authoring.new_course import init_course
-from autograder.course import Course
-from autograder.errors import GraderError
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
 from grader_cli.main import main
 
 

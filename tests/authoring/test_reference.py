@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from autograder.authoring.build import build
 from autograder.authoring.reference import TODO, read_reference, stub_text
-from autograder.errors import GraderError
+from autograder.base.errors import GraderError
 
 VARIANCE = "def variance(x):\n    ### BEGIN SOLUTION\n    return 2\n    ### END SOLUTION\n"
 

@@ -2,7 +2,7 @@ import pytest
 
 from autograder.authoring.build import outdated
 from autograder.authoring.scaffold import new_assignment
-from autograder.errors import GraderError
+from autograder.base.errors import GraderError
 
 NOT_MODULES = ["week-1", "1st", "class", "../up", "a.b", "", "a\n", "é", "_a", "a" * 300]
 TAKEN = ["random", "Random", "numpy", "pytest", "pandas", "check", "mistakes", "stats", "Stats"]

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from autograder.checks import expect
-from autograder.checks.describe import show
 from autograder.checks.expect import Mismatch
+from autograder.sandbox.describe import show
 
 
 @pytest.mark.parametrize(

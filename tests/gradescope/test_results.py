@@ -1,9 +1,9 @@
 import json
 
-from autograder.assignment import Assignment, Exercise
 from autograder.gradescope.results import results
-from autograder.results import CheckResult, ExerciseResult, Judgement, Verdict
-from autograder.standing import Person, Standing, Status
+from autograder.model.assignment import Assignment, Exercise
+from autograder.model.grade import Person, Standing, Status
+from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, Verdict
 
 
 def test_a_doubt_shows_no_sooner_than_the_hidden_checks_and_gives_no_points():

@@ -4,9 +4,9 @@ import zipfile
 
 import pytest
 
-from autograder.assignment import Assignment, Exercise
 from autograder.intake.choose import find_work
-from autograder.submission import HandedFile, HandIn, Origin
+from autograder.model.assignment import Assignment, Exercise
+from autograder.model.submission import HandedFile, HandIn, Origin
 
 
 class Kit:

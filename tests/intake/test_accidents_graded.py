@@ -9,13 +9,13 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.checks.suite import with_checks
-from autograder.course import Course
-from autograder.desk.folder import Folder
-from autograder.desk.judging import check_work
-from autograder.errors import GraderError
-from autograder.records.opening import open_class
-from autograder.sandbox.forked import ForkServer
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
+from autograder.nbgrader.opening import open_class
+from autograder.sandbox.launch.forked import ForkServer
+from autograder.student.folder import Folder
+from autograder.student.judging import check_work
+from autograder.suites.collection import with_checks
 from tests.classroom import Classroom
 from tests.conftest import TINY
 from tests.intake.accidents import ACCIDENTS, HELD

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.intake.choose import find_work
-from autograder.submission import HandedFile, HandIn, Origin
+from autograder.model.submission import HandedFile, HandIn, Origin
 from tests.classroom import MEAN, RIGHT, VARIANCE
 
 USES_TOTAL = RIGHT.replace("sum(x)", "total(x)")

@@ -9,11 +9,11 @@ from datetime import UTC
 import openpyxl
 import pytest
 
-from autograder.errors import GraderError
+from autograder.base.errors import GraderError
 from autograder.intake import limits
-from autograder.intake.roster import read_roster
-from autograder.intake.source import read_folder, read_source
-from autograder.submission import Origin
+from autograder.lms.downloads.download import read_folder, read_source
+from autograder.lms.roster import read_roster
+from autograder.model.submission import Origin
 
 
 @pytest.fixture

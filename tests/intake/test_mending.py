@@ -5,10 +5,10 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.intake.experiments import readings_of
 from autograder.intake.mending import mend
-from autograder.intake.program import Program
-from autograder.work import SourceFile
+from autograder.model.work import SourceFile
+from autograder.source.experiments import readings_of
+from autograder.source.program import Program
 
 LINES = [
     *(

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.course import Course
+from autograder.course.directory import Course
 from autograder.records.basis import current_basis, scoring_digest
 
 

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.course import Course, Settings
-from autograder.errors import GraderError
-from autograder.intake.names import distinct_ids
-from autograder.records.collecting import Collected, receive
-from autograder.records.opening import open_records, rehearse
+from autograder.base.errors import GraderError
+from autograder.base.names import distinct_ids
+from autograder.course.directory import Course, Settings
+from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.nbgrader.opening import open_records, rehearse
 from autograder.records.store import Store
-from autograder.submission import HandedFile, HandIn, Origin
+from autograder.staff.collecting import Collected, receive
 
 
 def bare_course(root):

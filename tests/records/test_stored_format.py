@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from autograder.course import Course
-from autograder.records.opening import open_class
+from autograder.course.directory import Course
+from autograder.nbgrader.opening import open_class
 from grader_cli.main import main
 
 SCORES = {"001": 10, "002": 4.8, "003": 6.5, "004": None, "005": None}

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autograder.course import Course
-from autograder.intake.source import read_source
-from autograder.records import collecting
+from autograder.course.directory import Course
+from autograder.lms.downloads.download import read_source
+from autograder.staff import collecting
 from tests.classroom import RIGHT, SUMS, Classroom, counts, scores
 
 RULES = '[assignments.stats]\ndue = "2025-03-10 12:00"\nlate_percent_per_day = 10'

@@ -5,12 +5,12 @@ import os
 import sys
 from contextlib import closing
 
-from autograder.assignment import Assignment, Exercise
-from autograder.grading.loading import Facilities, Guests
-from autograder.intake.program import Program
-from autograder.sandbox.forked import ForkServer
-from autograder.sandbox.link import Budget
-from autograder.work import Work
+from autograder.judge.guests import Facilities, Guests
+from autograder.model.assignment import Assignment, Exercise
+from autograder.model.work import Work
+from autograder.sandbox.launch.forked import ForkServer
+from autograder.sandbox.launch.link import Budget
+from autograder.source.program import Program
 
 SOURCE = """
 def attempt(statement):

@@ -1,0 +1,1 @@
+"""A generated class, graded for real."""

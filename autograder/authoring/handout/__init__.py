@@ -1,0 +1,1 @@
+"""The handout: its generated blocks, and the page that is made from it."""

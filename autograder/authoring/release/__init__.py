@@ -1,0 +1,1 @@
+"""Packs an assignment for students or for Gradescope, and checks that nothing leaks."""

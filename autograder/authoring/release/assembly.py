@@ -1,0 +1,79 @@
+"""Builds what students get, from a list of what is public."""
+
+from pathlib import Path
+from string import Template
+
+from packaging.requirements import Requirement
+
+from autograder.authoring.build import build_and_try
+from autograder.authoring.handout.page import handout_html
+from autograder.authoring.release import bundling, pins
+from autograder.authoring.release.folder import added_files, write_folder
+from autograder.authoring.release.leaks import find_leaks
+from autograder.authoring.release.notebook import companion_notebook, student_notebook
+from autograder.base.errors import GraderError
+from autograder.base.files import read_text, write_atomically
+from autograder.course.directory import Course
+from autograder.judge.explain.diagnosis import KnownMistake, is_telling
+from autograder.judge.portability.runtime import Runtime
+from autograder.nbgrader.release_step import released_notebook
+from autograder.student.folder import FACTS, facts_json
+
+_TEMPLATES = Path(__file__).with_name("release_files")
+_STUDENT = (
+    "autograder.student.command",
+    "autograder.student.kernel",
+    "autograder.student.plain_pytest",
+)
+_STUDENT_NEEDS = ("numpy", "pytest")
+
+
+def release(course: Course, name: str, *, notebook: bool = False, companion: bool = False) -> Path:
+    """Write `release/NAME/` and `release/NAME.zip`, and give the folder.
+
+    The exchange needs a notebook in every release: a `companion` one, if not the real one.
+    """
+    barred = course.settings.barred_imports
+    requirements = pins.requirements_of(course.assignment(name), _STUDENT_NEEDS, barred)
+    contents = _public_files(course, name, build_and_try(course, name), requirements)
+    if notebook or companion:
+        assignment, files = course.assignment(name), course.files(name)
+        source = student_notebook(files, assignment) if notebook else companion_notebook(assignment)
+        contents[f"{name}.ipynb"] = released_notebook(course, name, source)
+    folder = course.root / "release" / name
+    # The exchange hands out the whole folder, with what staff have added.
+    handed_out = added_files(folder) | contents if companion else contents
+    if leaks := find_leaks(course, name, handed_out):
+        raise GraderError("\n".join(["Nothing was released.", *map(str, leaks)]))
+    contents |= bundling.modules_imported_by(_STUDENT)
+
+    write_folder(folder, contents)
+    zipped = bundling.zipped({f"{name}/{path}": data for path, data in contents.items()})
+    write_atomically(folder.with_suffix(".zip"), zipped)
+    return folder
+
+
+def _public_files(
+    course: Course, name: str, known: list[KnownMistake], requirements: list[Requirement]
+) -> dict[str, bytes]:
+    assignment, files = course.assignment(name), course.files(name)
+    telling = [mistake for mistake in known if is_telling(mistake.behaviour)]
+    stub = read_text(files.stub)
+    grader = Runtime.here(requirement.name for requirement in requirements)
+    check = Template(_template("check.py")).substitute(
+        metadata=pins.script_metadata(requirements), preload=repr(assignment.preload)
+    )
+    generated = {
+        "README.html": handout_html(files),
+        "check.py": check,
+        "conftest.py": _template("conftest.py"),
+        "requirements.txt": pins.requirements_txt(requirements),
+        FACTS: facts_json(assignment, stub, telling, course.settings.barred_imports, grader),
+    }
+    copied = [files.handout.name, files.stub.name, files.public_suite.name, *assignment.files]
+    contents = {path: (files.public / path).read_bytes() for path in copied}
+    return contents | {path: text.encode() for path, text in generated.items()}
+
+
+def _template(name: str) -> str:
+    return (_TEMPLATES / f"{name}.txt").read_text(encoding="utf-8")

@@ -1,0 +1,51 @@
+"""Packs a course's files, and a part of this engine, to run where gradekit is not installed."""
+
+import ast
+import io
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+
+_HOME = Path(__file__).resolve().parents[3]
+
+
+def modules_imported_by(names: Iterable[str]) -> dict[str, bytes]:
+    """The source of these modules of ours and of all that they import, by path."""
+    found: dict[str, bytes] = {}
+    waiting = list(names)
+    while waiting:
+        name = waiting.pop()
+        stem = name.replace(".", "/")
+        for path in (f"{stem}.py", f"{stem}/__init__.py"):
+            # Listed and not just tested, since on some disks `Worker.py` would find `worker.py`.
+            if path not in found and (file := _HOME / path) in file.parent.glob("*.py"):
+                found[path] = file.read_bytes()
+                waiting += _our_imports(found[path])
+                waiting += [name.rpartition(".")[0]] if "." in name else []
+    return found
+
+
+def _our_imports(source: bytes) -> Iterator[str]:
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("autograder"):
+            yield from (
+                f"{node.module}{tail}" for tail in ["", *(f".{a.name}" for a in node.names)]
+            )
+
+
+def files_under(folder: Path) -> list[Path]:
+    """At any depth, without Python's caches."""
+    files = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return [path for path in files if "__pycache__" not in path.relative_to(folder).parts]
+
+
+def zipped(contents: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
+    """The same contents always give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, data in sorted(contents.items()):
+            entry = zipfile.ZipInfo(path)
+            entry.create_system = 3  # Unix, so that the mode is read
+            entry.external_attr = (0o100755 if path in executable else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

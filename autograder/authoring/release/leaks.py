@@ -1,0 +1,200 @@
+"""Finds private text in files that students will get."""
+
+import ast
+import contextlib
+import html
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.authoring.reference import Definition, Reference, read_reference
+from autograder.base.errors import GraderError
+from autograder.base.files import read_text
+from autograder.base.tomlfile import read_toml
+from autograder.course.directory import SEED_FILE, AssignmentFiles, Course
+from autograder.source.catalogue import read_source_file
+
+# Lengths in tokens, below which two authors may well write the same code by chance.
+_WHOLE_ANSWER = 6
+_FORMULA = 9
+_ANY_CODE = 20
+_SHORTEST_SEED = 8  # in characters
+
+_TOKEN = re.compile(r"\w+|\S")
+_WORD = re.compile(r"[^\W\d]\w*")
+_COMMENT = re.compile(r"#.*")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_LAYOUT = re.compile(r"[\s#\\,()]+")  # all that a formatter, or commenting out, may change
+_NO_ANSWER = ast.Import | ast.ImportFrom | ast.Raise
+_COMPUTING = ast.BinOp | ast.Compare | ast.comprehension | ast.Return | ast.AugAssign
+
+
+@dataclass(frozen=True)
+class Leak:
+    path: str
+    what: str
+    source: str  # "solutions/stats/stats.py, line 9"
+
+    def __str__(self) -> str:
+        return (
+            f"{self.path} holds {self.what} ({self.source}). Take it out, or write it another way."
+        )
+
+
+@dataclass(frozen=True)
+class _Secret:
+    what: str
+    path: Path
+    line: int
+    code: str
+
+
+class _Text:
+    """Text to search for code in, however that code is laid out."""
+
+    def __init__(self, text: str) -> None:
+        views = {text, _COMMENT.sub("", text), html.unescape(_TAG.sub("", text))}
+        self._views = [_squeezed(view) for view in views]
+        self._words = {word for view in views for word in set(_WORD.findall(view))}
+
+    def holds(self, code: str) -> bool:
+        # The first test is what keeps a large data file quick.
+        if not self._words.issuperset(_WORD.findall(code)):
+            return False
+        return any(_squeezed(code) in view for view in self._views)
+
+
+def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list[Leak]:
+    """`contents` is what would go to the students of assignment `name`, by path."""
+    secrets = list(_secrets(course.files(name)))
+    for other in sorted({*course.assignment_names()} - {name}):
+        # One that is half written must not hold this one up.
+        with contextlib.suppress(GraderError):
+            secrets += _secrets(course.files(other))
+    seed, leaks = str(course.settings.seed), []
+    for path, data in contents.items():
+        text = _readable(path, data)
+        if len(seed) >= _SHORTEST_SEED and seed in text:
+            leaks.append(Leak(path, "the course's secret seed", _seed_source(course)))
+        searched, told = _Text(text), set()
+        for secret in secrets:
+            if secret.path not in told and searched.holds(secret.code):
+                told.add(secret.path)
+                source = f"{secret.path.relative_to(course.root).as_posix()}, line {secret.line}"
+                leaks.append(Leak(path, secret.what, source))
+    return leaks
+
+
+def _seed_source(course: Course) -> str:
+    return "course.toml" if "seed" in read_toml(course.root / "course.toml") else SEED_FILE
+
+
+def _readable(path: str, data: bytes) -> str:
+    text = data.decode("utf-8-sig", errors="replace")
+    if path.lower().endswith((".ipynb", ".json")):
+        with contextlib.suppress(ValueError):
+            return "\n".join(_strings(json.loads(text)))
+    return text
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, list | tuple | dict):
+        for item in value.items() if isinstance(value, dict) else value:
+            yield from _strings(item)
+    else:
+        yield str(value)
+
+
+def _squeezed(text: str) -> str:
+    return _LAYOUT.sub("", text).replace("'", '"')
+
+
+def _size(code: str) -> int:
+    return len(_TOKEN.findall(code))
+
+
+def _secrets(files: AssignmentFiles) -> Iterator[_Secret]:
+    yield from _solutions(read_reference(files.reference), files.reference)
+    if files.hidden_suite.exists():
+        for path in _hidden_modules(files):
+            yield from _hidden_checks(path, files)
+    for path, what in ((files.mistakes, "a mistake's code"), (files.alternatives, "solution text")):
+        if path.exists():
+            yield from _catalogue_entries(path, what)
+
+
+def _catalogue_entries(path: Path, what: str) -> Iterator[_Secret]:
+    text, tree = read_source_file(path)
+    lines = text.split("\n")
+    for node in tree.body:
+        if isinstance(node, Definition) and node.decorator_list:
+            yield _Secret(what, path, node.lineno, _code(lines, node, node))
+            line, code = _body(lines, node)
+            if _size(code) >= _ANY_CODE:
+                yield _Secret(what, path, line, code)
+
+
+def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
+    lines = reference.text.split("\n")
+    # Code that the stub gives away on purpose is no secret where a solution repeats it.
+    given = {ast.dump(n) for n in ast.walk(ast.parse(reference.stub())) if isinstance(n, ast.stmt)}
+    for region in reference.regions:
+        statements = [s for s in region.statements if not isinstance(s, _NO_ANSWER)]
+        if not all(ast.dump(statement) in given for statement in statements):
+            whole = _code(lines, statements[0], statements[-1])
+            if _size(whole) >= _WHOLE_ANSWER:
+                yield _Secret("solution text", path, statements[0].lineno, whole)
+        for node in (inner for statement in statements for inner in ast.walk(statement)):
+            if isinstance(node, ast.stmt) and not isinstance(node, _NO_ANSWER):
+                shown = node.value or node if isinstance(node, ast.Return) else node
+                code = _COMMENT.sub("", ast.get_source_segment(reference.text, shown) or "")
+                # `start = np.zeros(X.shape[1])` is long, but tells nothing.
+                computes = any(isinstance(inner, _COMPUTING) for inner in ast.walk(node))
+                if (
+                    _size(code) >= (_FORMULA if computes else _ANY_CODE)
+                    and ast.dump(node) not in given
+                ):
+                    yield _Secret("solution text", path, node.lineno, code)
+
+
+def _hidden_modules(files: AssignmentFiles) -> list[Path]:
+    """The hidden suite, and the modules beside it that it imports, directly or not."""
+    found = [files.hidden_suite]
+    for path in found:
+        for node in ast.walk(read_source_file(path)[1]):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+            if isinstance(node, ast.ImportFrom) and node.module:
+                names = [node.module]
+            for module in (files.private / f"{name}.py" for name in names):
+                if module.is_file() and module not in (*found, files.reference):
+                    found.append(module)
+    return found
+
+
+def _hidden_checks(path: Path, files: AssignmentFiles) -> Iterator[_Secret]:
+    """The two suites may share helpers and phrases, but not a whole check."""
+    what = "a hidden check"
+    text, tree = read_source_file(path)
+    lines = text.split("\n")
+    public = _Text(read_text(files.public_suite))
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test"):
+            top = node.decorator_list[0] if node.decorator_list else node
+            yield _Secret(what, path, node.lineno, _code(lines, top, node))
+        if isinstance(node, ast.FunctionDef):
+            line, code = _body(lines, node)
+            if _size(code) >= _ANY_CODE and not public.holds(code):
+                yield _Secret(what, path, line, code)
+
+
+def _body(lines: list[str], node: Definition) -> tuple[int, str]:
+    """The first line and the code of what follows the docstring."""
+    body = node.body[bool(ast.get_docstring(node)) :] or node.body
+    return body[0].lineno, _code(lines, body[0], body[-1])
+
+
+def _code(lines: list[str], first: ast.stmt | ast.expr, last: ast.stmt) -> str:
+    return _COMMENT.sub("", "\n".join(lines[first.lineno - 1 : last.end_lineno]))

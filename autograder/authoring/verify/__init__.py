@@ -1,0 +1,1 @@
+"""Audits an assignment's suites with its own right and wrong answers."""

@@ -1,0 +1,206 @@
+"""Audits an assignment: are its suites fair and strict, and is its public folder fit to release?"""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from threading import Lock
+
+from autograder.authoring.build import outdated
+from autograder.authoring.handout.page import handout_html
+from autograder.authoring.reference import read_reference
+from autograder.authoring.release.bundling import files_under
+from autograder.authoring.release.leaks import find_leaks
+from autograder.authoring.verify.mutants import Change, Mutant, mutants
+from autograder.authoring.verify.trials import Broken, Problem, Trials
+from autograder.authoring.verify.waivers import read_waivers, waiver_text, waivers_path
+from autograder.course.directory import Course
+from autograder.course.environment import missing_requirements
+from autograder.sandbox.confine.support import can_confine
+from autograder.source.catalogue import Entry, read_catalogue
+from autograder.workers.job import Setup
+from autograder.workers.pool import LocalPool, usable_cores
+
+# Right answers are few and wronging one is worst, so they get more seeds than mistakes do.
+RIGHT_SEEDS, MISTAKE_SEEDS = 10, 3
+_CONSTANTS = ["None", "0", "1", "-1", "0.5", "True", "False", "''", "[]", "{}", "(0, 0)"]
+_NON_ANSWERS = ["pass", *(f"return {constant}" for constant in _CONSTANTS)]
+
+Progress = Callable[[int, int], None]
+_Trial = Callable[[], list[Problem]]
+
+
+@dataclass
+class Tally:
+    """One exercise's row of the table. A helper's mutant counts for one exercise that uses it."""
+
+    styles: int = 0
+    mistakes: int = 0
+    caught: int = 0
+    named: int = 0
+    mutants: int = 0
+    killed: int = 0
+    waived: int = 0
+
+
+@dataclass
+class Report:
+    name: str
+    tallies: dict[str, Tally]
+    right_seeds: int
+    mistake_seeds: int
+    problems: list[Problem] = field(default_factory=list)
+    complete: bool = False  # False when a missing library or the reference stopped the audit
+
+
+def verify(course: Course, name: str, seeds: int, progress: Progress) -> Report:
+    """`seeds` raises the number of seeds. Raises GraderError if a file cannot be used at all."""
+    audit = _Audit(course, name, seeds)
+    if missing := missing_requirements(audit.assignment):
+        audit.report.problems.append(Problem(missing))
+        return audit.report
+    audit.report.problems += _check_public_files(course, name)
+    width = usable_cores()
+    with ExitStack() as stack:
+        threads = ThreadPoolExecutor(2 * width)  # so that no worker waits for its next job
+        stack.callback(threads.shutdown, cancel_futures=True)
+        setup = replace(Setup.of(course, name, confined=can_confine()), own_code=True)
+        pool = LocalPool(setup, width)
+        stack.callback(pool.close)
+        audit.run(Trials(audit.assignment, audit.reference.text, pool), threads, progress)
+    return audit.report
+
+
+def _check_public_files(course: Course, name: str) -> list[Problem]:
+    files = course.files(name)
+    problems = [
+        Problem(f"{_short(path, course)} is out of date. Run `grader build {name}`.")
+        for path in outdated(course, name)
+    ]
+    handout_html(files)  # for its errors: a missing picture, a formula that cannot be read
+    public = {_short(path, course): path.read_bytes() for path in files_under(files.public)}
+    return problems + [Problem(str(leak)) for leak in find_leaks(course, name, public)]
+
+
+def _short(path: Path, course: Course) -> str:
+    return path.relative_to(course.root).as_posix()
+
+
+class _Audit:
+    def __init__(self, course: Course, name: str, seeds: int) -> None:
+        files = course.files(name)
+        self.assignment = assignment = course.assignment(name)
+        self.reference = read_reference(files.reference)
+        self._mistakes = read_catalogue(files.mistakes, assignment)
+        self._alternatives = read_catalogue(files.alternatives, assignment)
+        self._waivers = read_waivers(waivers_path(files))
+        self._waivers_file = _short(waivers_path(files), course)
+        self._reference_file = _short(files.reference, course)
+        self._needed_waivers: set[Change] = set()
+        self._counting = Lock()
+        tallies = {exercise: Tally() for exercise in assignment.exercises}
+        self.report = Report(name, tallies, max(seeds, RIGHT_SEEDS), max(seeds, MISTAKE_SEEDS))
+
+    def run(self, trials: Trials, threads: ThreadPoolExecutor, progress: Progress) -> None:
+        def attempt(label: str, trial: _Trial) -> list[Problem]:
+            try:
+                return trial()
+            except Broken as broken:
+                return [Problem(f"{label} cannot be graded. Mend this:", code=str(broken))]
+
+        def reference_alone() -> list[Problem]:
+            problems = trials.right("The reference", self.reference.text, [])
+            trials.hurry_mutants()
+            return problems
+
+        if problems := attempt("The reference", reference_alone):
+            self.report.problems += problems
+            return
+        futures = [threads.submit(attempt, *trial) for trial in self._plan(trials)]
+        for done, _ in enumerate(as_completed(futures), 1):
+            progress(done, len(futures))
+        problems = [problem for future in futures for problem in future.result()]
+        self.report.problems += problems + self._stale_waivers()
+        self.report.complete = True
+
+    def _plan(self, trials: Trials) -> list[tuple[str, _Trial]]:
+        reference = self.reference
+        plan: list[tuple[str, _Trial]] = []
+        for label, source in self._right_answers().items():
+            seeds = _seeds(self.report.right_seeds - 1)
+            plan.append((label, partial(trials.right, label, source, seeds)))
+        worthless = {"The stub": reference.stub()}
+        worthless |= {f"`{answer}`": reference.answering(answer) for answer in _NON_ANSWERS}
+        for label, source in worthless.items():
+            plan.append((label, partial(trials.worthless, label, source)))
+        for entry in self._mistakes.entries:
+            plan.append((f"The mistake `{entry.name}`", partial(self._mistake, trials, entry)))
+        for mutant in mutants(reference):
+            label = f"The mutant `{mutant.change.mutant}`"
+            plan.append((label, partial(self._mutant, trials, mutant)))
+        return plan
+
+    def _right_answers(self) -> dict[str, str]:
+        # Two entries of one style for one exercise make two submissions.
+        styles: dict[str, list[Entry]] = {}
+        for entry in self._alternatives.entries:
+            self.report.tallies[entry.exercise].styles += 1
+            label = f"The style `{entry.style}`"
+            if any(other.exercise == entry.exercise for other in styles.get(label, [])):
+                label = f"The alternative `{entry.name}`"
+            styles.setdefault(label, []).append(entry)
+        text = self.reference.text
+        return {"The reference": text} | {
+            label: self._alternatives.submission(text, entries) for label, entries in styles.items()
+        }
+
+    def _mistake(self, trials: Trials, entry: Entry) -> list[Problem]:
+        source = self._mistakes.submission(self.reference.text, [entry])
+        seeds = _seeds(self.report.mistake_seeds - 1)
+        caught, named, problems = trials.mistake(entry, source, seeds)
+        with self._counting:
+            tally = self.report.tallies[entry.exercise]
+            tally.mistakes += 1
+            tally.caught += caught
+            tally.named += named
+        return problems
+
+    def _mutant(self, trials: Trials, mutant: Mutant) -> list[Problem]:
+        change, catcher = mutant.change, trials.catcher(mutant)
+        exercise = catcher or trials.answerable(mutant)[0]
+        waived = not catcher and change in self._waivers
+        with self._counting:
+            tally = self.report.tallies[exercise]
+            tally.mutants += 1
+            tally.killed += bool(catcher)
+            tally.waived += waived
+            if waived:
+                self._needed_waivers.add(change)
+        if catcher or waived:
+            return []
+        says = (
+            f"A mutant gets full marks. Add a hidden check that it fails. If it is as right as "
+            f"the reference, paste the waiver into {self._waivers_file} and give the reason."
+        )
+        diff = f"@@ {self._reference_file}, line {mutant.line}\n{_diff(change)}"
+        return [Problem(says, exercise, f"{diff}\n\n{waiver_text(change)}")]
+
+    def _stale_waivers(self) -> list[Problem]:
+        return [
+            Problem(
+                f"{self._waivers_file} has a stale waiver for `{change.function}`: the mutant "
+                "no longer exists, or the hidden checks now fail it. Remove the waiver.",
+                code=_diff(change),
+            )
+            for change in sorted(self._waivers - self._needed_waivers, key=repr)
+        ]
+
+
+def _seeds(count: int) -> list[str]:
+    return [f"verify-{number}" for number in range(1, count + 1)]
+
+
+def _diff(change: Change) -> str:
+    return f"- {change.original}\n+ {change.mutant}"

@@ -1,0 +1,1 @@
+"""A course's folder and settings: manifests, policy, environment and privacy."""

@@ -1,0 +1,185 @@
+"""A course directory: its settings, and where each thing in it lives."""
+
+import difflib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from msgspec import Struct, structs
+
+from autograder.base.errors import GraderError
+from autograder.base.files import read_text
+from autograder.base.tomlfile import convert, read_toml
+from autograder.course.manifest import read_manifest
+from autograder.course.policy import Policy, read_policy
+from autograder.model.assignment import Assignment
+
+FORMAT = 2
+SEED_FILE = "records/seed"
+
+
+class Settings(Struct, frozen=True):
+    """`course.toml`."""
+
+    format: int
+    seed: str | int = ""  # without the key, that of SEED_FILE; empty in a copy that has neither
+    title: str = ""
+    timezone: str = "UTC"
+    barred_imports: tuple[str, ...] = ()
+    policy: dict[str, Any] = {}
+    assignments: dict[str, dict[str, Any]] = {}
+
+
+@dataclass(frozen=True)
+class AssignmentFiles:
+    """Where one assignment's sources are."""
+
+    root: Path
+    name: str
+
+    @property
+    def public(self) -> Path:
+        return self.root / "assignments" / self.name
+
+    @property
+    def private(self) -> Path:
+        return self.root / "solutions" / self.name
+
+    @property
+    def manifest(self) -> Path:
+        return self.public / "assignment.toml"
+
+    @property
+    def handout(self) -> Path:
+        return self.public / "README.md"
+
+    @property
+    def stub(self) -> Path:
+        return self.public / f"{self.name}.py"
+
+    @property
+    def public_suite(self) -> Path:
+        return self.public / "test_public.py"
+
+    @property
+    def reference(self) -> Path:
+        return self.private / f"{self.name}.py"
+
+    @property
+    def hidden_suite(self) -> Path:
+        return self.private / "test_hidden.py"
+
+    @property
+    def mistakes(self) -> Path:
+        return self.private / "mistakes.py"
+
+    @property
+    def alternatives(self) -> Path:
+        return self.private / "alternatives.py"
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, root: Path) -> "Course":
+        path = root / "course.toml"
+        if not path.is_file():
+            raise GraderError(f"{root} has no course.toml. Make a course with `grader init DIR`.")
+        table = read_toml(path)
+        if isinstance(table.get("format"), int) and table["format"] > FORMAT:
+            raise GraderError(f"{path} is in format {table['format']}. Upgrade gradekit to use it.")
+        settings = convert(table, Settings, path)
+        if settings.seed == "" and (root / SEED_FILE).exists():
+            settings = structs.replace(settings, seed=read_text(root / SEED_FILE).strip())
+        course = cls(root.resolve(), settings)
+        course._check_policies()
+        return course
+
+    @classmethod
+    def find(cls, start: Path) -> "Course":
+        if root := find_root(start):
+            return cls.open(root)
+        raise GraderError(
+            f"There is no course.toml in {start} or above it. "
+            "Name the course with `grader -C DIR`, or make one with `grader init DIR`."
+        )
+
+    def require_records(self) -> None:
+        """Refuses a copy of the sources alone, such as a git clone: its grades would be wrong."""
+        if self.settings.seed != "":
+            return
+        if (self.root / "records").exists():
+            raise GraderError(
+                f"{self.root / SEED_FILE} is missing or empty, and course.toml has no `seed`. "
+                "Restore it from a backup. To draw a new one, and so grade everyone on new "
+                f"inputs, run `grader init --records {self.root}`."
+            )
+        raise GraderError(
+            f"{self.root} has no records/ folder, which holds the seed, students' work and all "
+            "marks, and is never in git. Copy it from the course that has it. To start a new "
+            f"class here, run `grader init --records {self.root}`."
+        )
+
+    def assignment_names(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("assignments/*/assignment.toml"))
+
+    def files(self, name: str) -> AssignmentFiles:
+        return AssignmentFiles(self.root, name)
+
+    def feedback_page(self, name: str, student: str) -> Path:
+        return self.root / "feedback" / student / name / f"{name}.html"
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in (names := self.assignment_names()):
+            known = ", ".join(names) or "none yet"
+            raise GraderError(f"{self.root} has no assignment `{name}`. It has: {known}.")
+        return read_manifest(self.files(name).manifest)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return read_zone(self.settings.timezone, f"{self.root / 'course.toml'}, key `timezone`")
+
+    def policy(self, name: str) -> Policy:
+        tables = {
+            "policy": self.settings.policy,
+            f"assignments.{name}": self.settings.assignments.get(name, {}),
+        }
+        return read_policy(tables, self.zone, self.root / "course.toml")
+
+    def _check_policies(self) -> None:
+        """A misspelt name would otherwise mean no due date, silently."""
+        path, names = self.root / "course.toml", self.assignment_names()
+        read_policy({"policy": self.settings.policy}, self.zone, path)
+        for name in self.settings.assignments:
+            if name not in names:
+                raise GraderError(
+                    f"{path}, [assignments.{name}]: there is no such assignment. "
+                    f"Remove the table, or name it after one of: {', '.join(names)}."
+                )
+            self.policy(name)
+
+
+def find_root(start: Path) -> Path | None:
+    """Finds the course that `start` is in."""
+    folders = (start, *start.parents)
+    return next((folder for folder in folders if (folder / "course.toml").is_file()), None)
+
+
+def read_zone(name: str, where: str) -> ZoneInfo:
+    """`where` says where the name was given, for the error."""
+    name = name.strip()
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        known = {zone.lower(): zone for zone in available_timezones()}
+    if (plain := name.lower().replace(" ", "_")) in known:
+        return ZoneInfo(known[plain])
+    near = difflib.get_close_matches(plain, known, n=1)
+    raise GraderError(
+        f"{where}: `{name}` is not a time zone. "
+        f"Use a name like {known[near[0]] if near else 'Europe/Berlin'}."
+    )

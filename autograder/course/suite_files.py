@@ -1,0 +1,32 @@
+"""Lists the files of an assignment that judging may read."""
+
+import os
+from pathlib import Path
+
+from autograder.course.directory import Course
+from autograder.model.assignment import Assignment
+
+_HANDOUT_SUFFIXES = {".md", ".html", ".pdf", ".png", ".svg", ".jpg", ".jpeg", ".gif", ".ipynb"}
+
+
+def suite_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """Every file that judging may read, apart from the manifest, by its path in the course."""
+    files = course.files(assignment.name)
+    listed = {files.public / name for name in assignment.files}
+    public = {path for path in _walk(files.public) if path.suffix.lower() not in _HANDOUT_SUFFIXES}
+    unused = {
+        files.manifest,
+        files.alternatives,
+        files.public / "explore.py",
+        files.private / "waivers.toml",
+    }
+    paths = (public | listed | set(_walk(files.private))) - unused
+    return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in sorted(paths)}
+
+
+def _walk(folder: Path) -> list[Path]:
+    found = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        found += [Path(parent, name) for name in names if name[0] != "." and name[-1] != "~"]
+    return [path for path in found if path.is_file()]

@@ -1,1 +1,0 @@
-"""What a student runs: `check.py`, plain `pytest`, and `check()` in a notebook."""

@@ -1,1 +1,0 @@
-"""Judges one submission, or a class."""

@@ -1,1 +1,0 @@
-"""Rosters and grade sheets: CSV, xlsx, and each platform's own."""

@@ -1,0 +1,1 @@
+"""Says why an exercise failed, from the public checks alone. Nothing here changes a score."""

@@ -1,0 +1,141 @@
+"""Starts guests with one student's program in them, working round its top-level scratch code."""
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from autograder.judge.allowances import IMPORT_SECONDS, STATEMENT_SECONDS, Allowances
+from autograder.judge.top_level import Mishaps, TopLevel, are_names
+from autograder.model.assignment import Assignment
+from autograder.sandbox.host.connection import Host, Serving
+from autograder.sandbox.host.oversight import RemoteError
+from autograder.sandbox.host.restraint import restrained
+from autograder.sandbox.launch.link import Budget, Link, Stopped
+from autograder.sandbox.wire.proxies import is_proxy
+from autograder.source.program import Program, Statement
+from autograder.source.statements import MAX_STATEMENTS
+from autograder.suites.baseline import Baseline
+from autograder.suites.run import Fault, Subject
+
+_MAX_STOPPED = 20
+
+
+@dataclass(frozen=True)
+class Facilities:
+    """What every submission to one assignment is given."""
+
+    assignment: Assignment
+    start: Callable[[], Link]
+    reference: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    provided: Mapping[str, bytes] = field(default_factory=dict)  # the manifest's public files
+    barred: tuple[str, ...] = ()
+    originals: tuple[Path, ...] = ()  # where the provided files are in the course
+    baselines: Mapping[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
+
+
+@dataclass
+class Loaded:
+    subject: Subject
+    functions: dict[str, Any] = field(default_factory=dict)  # the exercises that are written
+    parameters: dict[int, list[str]] = field(default_factory=dict)  # by a function's id
+    served: set[str] = field(default_factory=set)  # stand-ins called since this was last cleared
+    served_at_load: frozenset[str] = frozenset()
+    mishaps: Mishaps = field(default_factory=Mishaps)
+
+    @property
+    def failed(self) -> dict[Statement, str]:
+        """Gives each top-level statement that was skipped, and why."""
+        return self.mishaps.failed
+
+    @property
+    def host(self) -> Host:
+        """The connection to this guest."""
+        return self.subject.host
+
+
+class Guests:
+    """One live guest for each set of stand-ins that has been asked for."""
+
+    def __init__(self, facilities: Facilities, program: Program) -> None:
+        self._facilities = facilities
+        self._program = program
+        self._live: dict[frozenset[str], Loaded] = {}
+        self._top_level = TopLevel(program, Allowances(facilities.assignment, program))
+
+    def get(self, stand_ins: frozenset[str] = frozenset()) -> Loaded:
+        if self._program.is_too_long:
+            raise Fault(f"It has over {MAX_STATEMENTS:,} top-level statements.")
+        while stand_ins not in self._live or self._live[stand_ins].host.stopped:
+            if len(self._top_level.stopped) > _MAX_STOPPED:
+                raise Fault(f"Over {_MAX_STOPPED} of its top-level statements hang or crash.")
+            self._live[stand_ins] = loaded = self._start(stand_ins)
+            try:
+                self._begin(loaded, stand_ins)
+                if mishaps := self._top_level.run(loaded.host):
+                    loaded.mishaps = mishaps
+                    if not stand_ins:  # or a class that cannot inherit from one would seem to load
+                        self._top_level.stand_for_failed(loaded.host, mishaps)
+                    self._find_functions(loaded)
+            except (RemoteError, Stopped) as error:
+                raise Fault(f"The submission could not be loaded in the sandbox: {error}") from None
+        return self._live[stand_ins]
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for loaded in self._live.values():
+                stack.callback(loaded.subject.close)
+
+    def repairs(self, loaded: Loaded) -> list[str]:
+        return loaded.mishaps.notes(self._program)
+
+    def _start(self, stand_ins: frozenset[str]) -> Loaded:
+        link, served = self._facilities.start(), set[str]()
+        for name, content in self._facilities.provided.items():
+            file = link.folder / name
+            if file.parent != link.folder:
+                file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+        serving = _serving(self._facilities, stand_ins, link.folder, served) if stand_ins else None
+        return Loaded(Subject(Host(link, serving)), served=served)
+
+    def _begin(self, loaded: Loaded, stand_ins: frozenset[str]) -> None:
+        facilities, program = self._facilities, self._program
+        modules = [(source.name, [source.module]) for source in program.sources]
+        # A helper may import the main file by the name that the student gave it.
+        stem, helpers = PurePosixPath(program.sources[-1].name).stem, program.sources[:-1]
+        if any(stem in helper.text for helper in helpers) and stem.isidentifier():
+            taken = {*sys.stdlib_module_names, *(source.module for source in program.sources)}
+            modules[-1][1].extend({stem} - taken)
+        served = {n: (facilities.reference[n], program.homes(n)) for n in sorted(stand_ins)}
+        exercises = list(facilities.assignment.exercises)
+        loaded.host.meter.budget = Budget(IMPORT_SECONDS)
+        loaded.host.command("begin", modules, exercises, program.called, served, facilities.barred)
+
+    def _find_functions(self, loaded: Loaded) -> None:
+        loaded.host.meter.budget = Budget(STATEMENT_SECONDS)
+        written = loaded.host.command("written")
+        for name in self._facilities.assignment.exercises:
+            match written.get(name) if isinstance(written, dict) else None:
+                case (function, parameters) if are_names(parameters):
+                    loaded.functions[name] = function
+                    if is_proxy(function):
+                        loaded.parameters[id(function)] = parameters
+        loaded.subject.offer(loaded.functions)
+        loaded.served_at_load = frozenset(loaded.served)
+
+
+def _serving(
+    facilities: Facilities, stand_ins: frozenset[str], folder: Path, served: set[str]
+) -> Serving:
+    """Notes each use of a stand-in in `served`, and holds it to the student's own limits."""
+    names = {id(facilities.reference[name]): name for name in stand_ins}
+
+    def serve(target: object) -> AbstractContextManager[None]:
+        if name := names.get(id(target)) or names.get(id(type(target))):
+            served.add(name)
+        return restrained(facilities.assignment.seconds, folder, facilities.originals)
+
+    return serve

@@ -1,0 +1,1 @@
+"""Finds what a work asks of Python and its libraries that an installation lacks."""

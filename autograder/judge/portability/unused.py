@@ -1,0 +1,58 @@
+"""Drops a function's unused imports of missing libraries, which would stop it for no reason."""
+
+import ast
+import re
+import sys
+from dataclasses import dataclass
+
+from autograder.judge.portability.gaps import find_gaps
+from autograder.judge.portability.runtime import Runtime
+from autograder.judge.portability.survey import Import, Survey
+from autograder.model.assignment import Assignment
+from autograder.model.work import Work
+from autograder.source.edits import Edit, edited
+
+_INDENTED_IMPORT = re.compile(r"^[ \t]++(?:import|from) +(\w+)", re.MULTILINE)
+_USUAL = {*sys.stdlib_module_names, "numpy"}
+
+
+@dataclass(frozen=True)
+class Tidied:
+    """A work without its unused imports of missing libraries, and a note on each."""
+
+    work: Work
+    notes: list[str]
+
+
+def without_unused_imports(
+    work: Work, assignment: Assignment, barred: tuple[str, ...], runtime: Runtime | None = None
+) -> Tidied:
+    """Drop the unused imports that would fail in `runtime`, which is this one by default."""
+    sources = (*work.helpers, work.main)
+    if all(_USUAL.issuperset(_INDENTED_IMPORT.findall(source.text)) for source in sources):
+        return Tidied(work, [])
+    survey = Survey(work, assignment)
+    edits, notes = set(), []
+    for gap in find_gaps(survey, runtime or Runtime.here(), barred):
+        nodes, line = gap.piece.inside, gap.line
+        # One in a `try` or an `if` may be there to see whether it fails.
+        bodies = (node.body for node in nodes if isinstance(node, ast.FunctionDef))
+        unguarded = {statement for body in bodies for statement in body}
+        imports = [i for i in survey.imports if i.node in unguarded and i.node.lineno == line]
+        used = {node.id for node in nodes if isinstance(node, ast.Name)}
+        if gap.binds and imports and used.isdisjoint(imported.name for imported in imports):
+            edits |= {edit for i in imports for edit in _removal(i.piece.module, i.node)}
+            notes.append(f"{gap.label}: skipped this unused import, as `{gap.name}` is missing.")
+    return Tidied(edited(work, edits) if edits else work, list(dict.fromkeys(notes)))
+
+
+def _removal(module: int, node: Import) -> list[Edit]:
+    rest_of_line = 1 << 30
+    last, end = node.end_lineno or node.lineno, node.end_col_offset or 0
+    if last == node.lineno:
+        return [Edit(module, last, node.col_offset, "pass", end - node.col_offset)]
+    return [
+        Edit(module, node.lineno, node.col_offset, "(", rest_of_line),
+        *(Edit(module, line, 0, "", rest_of_line) for line in range(node.lineno + 1, last)),
+        Edit(module, last, 0, ")", end),
+    ]

@@ -1,0 +1,204 @@
+"""Decides between rival versions of one student's work, by the public checks alone."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import permutations
+
+from autograder.base.wording import joined, listed
+from autograder.judge.explain.diagnosis import KnownMistake
+from autograder.judge.guests import Facilities
+from autograder.judge.judging import judge
+from autograder.judge.readings import Judge, judge_fairest_reading
+from autograder.model.assignment import Assignment
+from autograder.model.judgement import Doubt, Judgement, Verdict
+from autograder.model.work import Rival, Work
+from autograder.sandbox.describe import printable
+from autograder.source.experiments import readings_of
+from autograder.suites.check import Check
+from autograder.suites.plugin import PUBLIC_SEED
+
+MAX_COMPARED = 12
+
+_Items = set[tuple[str, str | int]]  # each is an exercise, with a part or a check's number
+
+
+@dataclass(frozen=True)
+class _Showing:
+    """How one rival did on the public checks."""
+
+    number: int
+    rival: Rival
+    parts: _Items
+    checks: _Items
+    is_flawless: bool
+    is_known: bool  # False if it could not be judged
+
+    @property
+    def rank(self) -> list[int]:
+        return list(self.rival.merits.values())
+
+    def beats(self, other: "_Showing") -> bool:
+        if self.parts != other.parts:
+            return self.parts > other.parts
+        if self.checks != other.checks:
+            return self.checks > other.checks
+        return self.rank > other.rank
+
+
+def judge_best(
+    work: Work,
+    facilities: Facilities,
+    checks: Sequence[Check],
+    known: Sequence[KnownMistake] = (),
+    *,
+    seed: str = PUBLIC_SEED,
+    seconds: float | None = None,
+    only: Collection[str] = (),
+) -> Judgement:
+    """Judges the version of `work` that plainly does best, and adds a doubt if none does.
+
+    With `only`, just those exercises are judged. All the public checks still pick the version.
+    """
+
+    def judge_as_written(version: Work, some: Sequence[Check]) -> Judgement:
+        return judge(version, facilities, some, known, seed=seed, seconds=seconds)
+
+    assignment = facilities.assignment
+    run = partial(judge_fairest_reading, judge_as_written, assignment.exercises)
+    wanted = [check for check in checks if not only or check.exercise in only]
+    showings = _try_each(work, run, checks, facilities)
+    leaders = _leaders(showings)
+    chosen = leaders[0].number if leaders else 0
+    version = work.versions[chosen]
+    judgement = run(version, wanted)
+    if judgement.fault:
+        return judgement
+    notes, doubts = list(version.notes), list(_unread(work, judgement, assignment))
+    if leaders and _is_settled(leaders, judgement, run, wanted):
+        notes += _say_why(work, leaders[0], showings)
+    elif work.rivals:
+        doubts.append(_unclear(work, leaders, assignment))
+    repairs = [*map(printable, notes), *judgement.repairs]
+    return replace(judgement, chosen=chosen, repairs=repairs, doubts=judgement.doubts + doubts)
+
+
+def best_work(work: Work, facilities: Facilities, checks: Sequence[Check]) -> Work:
+    """Gives the version of `work` that would be graded, less any experiment that spoils it."""
+    version = work.as_graded(judge_best(work, facilities, checks)) if work.rivals else work
+    if not (readings := readings_of(version, facilities.assignment.exercises)):
+        return version
+    return max([version, *readings], key=lambda reading: judge(reading, facilities, checks).score)
+
+
+def _try_each(
+    work: Work, run: Judge, checks: Sequence[Check], facilities: Facilities
+) -> list[_Showing]:
+    """Runs the public checks on each rival that could win, or on none if they are too many."""
+    public = [check for check in checks if check.public]
+    showings: list[_Showing] = []
+    for number, rival in enumerate(work.rivals):
+        rank = list(rival.merits.values())
+        if any(showing.is_flawless and showing.rank > rank for showing in showings):
+            break  # the rest can at best draw level, and would then yield
+        if number == MAX_COMPARED:
+            return []
+        showings.append(_showing(number, rival, run(rival.work, public), facilities))
+    return showings
+
+
+def _leaders(showings: list[_Showing]) -> list[_Showing]:
+    """Those that no other beats, the likeliest first."""
+    unknown = [showing for showing in showings if not showing.is_known]
+    leaders = [showing for showing in showings if showing.is_known]
+    leaders = [one for one in leaders if not any(other.beats(one) for other in leaders)]
+    return leaders if any(leader.is_flawless for leader in leaders) else leaders + unknown
+
+
+def _showing(number: int, rival: Rival, judgement: Judgement, facilities: Facilities) -> _Showing:
+    assignment = facilities.assignment
+    # Of an exercise that has no public check, all that can be seen is whether it is attempted.
+    unchecked = assignment.exercises.keys() - {result.name for result in judgement.exercises}
+    parts: _Items = {(name, "") for name in rival.attempted if name in unchecked}
+    checks: _Items = set()
+    for result in judgement.exercises:
+        passed = [at for at, check in enumerate(result.checks) if check.ok]
+        checks |= {(result.name, at) for at in passed}
+        parts |= {(result.name, part.name) for part in result.parts if part.score and passed}
+        if result.verdict is Verdict.PASSED:
+            parts.add((result.name, ""))
+        elif result.caused_by and not facilities.reference:
+            # The grader has stand-ins, so there it may pass. Better a doubt now than a hold then.
+            parts |= {
+                (result.name, part) for part in ("", *assignment.exercises[result.name].parts)
+            }
+    is_known = not judgement.fault
+    is_flawless = is_known and all((name, "") in parts for name in assignment.exercises)
+    return _Showing(number, rival, parts, checks, is_flawless, is_known)
+
+
+def _is_settled(
+    leaders: list[_Showing], judgement: Judgement, run: Judge, checks: Sequence[Check]
+) -> bool:
+    """Nobody need choose between versions that earn the same for every exercise."""
+    first, *others = leaders
+    if any(other.parts != first.parts or not other.is_known for other in others):
+        return False
+    hidden = [check for check in checks if not check.public]
+    scores = {result.name: result.score for result in judgement.exercises}
+    for other in others if hidden else ():
+        theirs = run(other.rival.work, hidden)
+        if theirs.fault or any(r.score != scores[r.name] for r in theirs.exercises):
+            return False
+    return True
+
+
+def _say_why(work: Work, best: _Showing, showings: list[_Showing]) -> Iterator[str]:
+    beaten = {s.number for s in showings if (s.parts, s.checks) != (best.parts, best.checks)}
+    for number, other in enumerate(work.rivals[:MAX_COMPARED]):
+        if number == best.number:
+            continue
+        merits = [why for why, much in best.rival.merits.items() if much > other.merits[why]]
+        why = " and ".join(["it does as well on the public checks", *merits[:1]])
+        yield (
+            f"Both {best.rival.label} and {other.label} hold work, and they differ. "
+            f"{best.rival.label} was graded, because "
+            f"{'it does better on the public checks' if number in beaten else why}."
+        )
+
+
+def _unclear(work: Work, leaders: list[_Showing], assignment: Assignment) -> Doubt:
+    rivals = [leader.rival for leader in leaders] or work.rivals
+    differences = ""
+    for one, other in permutations(leaders[:2], 2):
+        if names := sorted({name for name, _ in one.parts - other.parts}):
+            differences += f"{one.rival.label} does better on {listed(names)}. "
+    labels = [rival.label for rival in rivals[:MAX_COMPARED]]
+    labels += [f"{len(rivals) - MAX_COMPARED} more"] * (len(rivals) > MAX_COMPARED)
+    return Doubt(
+        printable(
+            f"It is not clear which to grade: {joined(labels)}. They differ, and none is plainly "
+            f"the best on the public checks. {differences}"
+            f"Hand in one version, as {assignment.name}.py."
+        ),
+        f"Put the version that should count {_regrade(assignment)}",
+    )
+
+
+def _unread(work: Work, judgement: Judgement, assignment: Assignment) -> Iterator[Doubt]:
+    unwritten = {r.name for r in judgement.exercises if r.verdict is Verdict.NOT_ATTEMPTED}
+    sightings = (sighting for version in work.versions for sighting in version.sightings)
+    if seen := [sighting for sighting in sightings if sighting.exercise in unwritten]:
+        names = list(dict.fromkeys(sighting.exercise for sighting in seen))
+        yield Doubt(
+            printable(
+                f"There seems to be work on {listed(names)} that could not be graded where it "
+                f"stands: see {seen[0].where}. Define each exercise at the left margin of "
+                f"{assignment.name}.py, or of a code cell."
+            ),
+            f"Move that code to the top level of a copy. Put the copy {_regrade(assignment)}",
+        )
+
+
+def _regrade(assignment: Assignment) -> str:
+    return f"alone in FOLDER/STUDENT/, and run `grader grade {assignment.name} FOLDER`."

@@ -1,0 +1,213 @@
+"""Tries one exercise's checks: on the student's own code, and with stand-ins where that is fair."""
+
+from dataclasses import dataclass, field, replace
+
+from autograder.judge import scoring
+from autograder.judge.guests import Facilities, Guests
+from autograder.model.assignment import Exercise
+from autograder.model.judgement import CheckResult, Doubt, Verdict
+from autograder.sandbox.guest.output import MAX_PRINTED
+from autograder.sandbox.launch.link import Budget, Stopped
+from autograder.source.program import Program
+from autograder.suites.baseline import Baseline
+from autograder.suites.check import Check
+from autograder.suites.disclosure import cannot_cross, disclose
+from autograder.suites.run import Fault, Run, Subject
+
+OWN_CODE: frozenset[str] = frozenset()
+# One call's share of the budget, when it goes through a function already seen to loop for ever.
+_REPEATED_LOOP_SHARE = 1 / 8
+_RUNAWAY = (Verdict.TIMEOUT, Verdict.MEMORY)
+
+
+@dataclass
+class Attempt:
+    stand_ins: frozenset[str]
+    runs: list[Run] = field(default_factory=list)
+    results: list[CheckResult] = field(default_factory=list)
+    relied_on: set[str] = field(default_factory=set)
+    skipped: list[Run] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return all(result.ok for result in self.results)
+
+    @property
+    def ran_away(self) -> bool:
+        return any(result.verdict in _RUNAWAY for result in self.results)
+
+
+class Examiner:
+    """Remembers, across one submission's suites, what has been paid for already."""
+
+    def __init__(
+        self, facilities: Facilities, program: Program, guests: Guests, seed: str, seconds: float
+    ) -> None:
+        self._facilities = facilities
+        self._program = program
+        self._guests = guests
+        self._seed = seed
+        self._seconds = seconds
+        self._budgets: dict[tuple[str, frozenset[str]], Budget] = {}
+        self._stops: dict[tuple[str, frozenset[str]], Stopped] = {}
+        self._runaway: set[str] = set()
+        self._looping: set[str] = set()
+        self._noisy: set[str] = set()
+        self._used: set[Subject] = set()
+        self.doubts: list[Doubt] = []
+
+    def best(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> Attempt:
+        """Give the fairest attempt at an exercise's checks, which are all public or all hidden.
+
+        `failed` holds the exercises so far that did not earn full marks in this suite.
+        """
+        attempt = self._fairest(exercise, checks, failed)
+        if not checks[0].public:
+            self.doubts += self._doubts(exercise, attempt)
+            _keep_one_place(attempt.results)
+        return attempt
+
+    def _doubts(self, exercise: Exercise, attempt: Attempt) -> list[Doubt]:
+        """A verdict that may not be plain pytest's matters only if its part hangs on it."""
+        failures = [run for run in attempt.runs if run.error is not None]
+        lost = {run.check.part for run in failures if not run.doubt}
+        unsure = [(run, cannot_cross(run, run.doubt)) for run in failures if run.doubt]
+        for run in attempt.skipped:
+            is_alone = all(result.part != run.check.part for result in attempt.results)
+            if is_alone or not self._baseline(run.check).is_skipped:
+                why = f"{run.check.label} was skipped for this work ({run.skip_reason[:200]})."
+                if is_alone:
+                    raise Fault(f"{why} No other hidden check decides those points.")
+                unsure.append((run, why))
+        name = self._facilities.assignment.name
+        return [
+            Doubt(
+                f"The grader could not be sure of its verdict on `{exercise.name}`.",
+                f"{why} Change the check and grade again, or mark it by hand: `grader adjust "
+                f"{name} STUDENT --exercise {exercise.name} --score POINTS --reason WHY`.",
+                exercise.name,
+            )
+            for run, why in unsure
+            if run.check.part not in lost
+        ][:1]
+
+    def _baseline(self, check: Check) -> Baseline:
+        return self._facilities.baselines.get(check.item.nodeid, Baseline())
+
+    def _fairest(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> Attempt:
+        needs = self._facilities.assignment.prerequisites(exercise.name)
+        needs &= self._facilities.reference.keys()
+        broken = frozenset(needs & (failed | self._runaway))
+
+        tried: list[Attempt] = []  # on equal scores the first stands, having the fewest slips in it
+        own = None
+        # Own code first, unless one endless loop would then be paid for in every caller.
+        if not broken & self._runaway or not self._loads_with(broken, exercise):
+            own = self._attempt(exercise, checks, OWN_CODE)
+            if own.ok:
+                return own
+        if broken and not self._loads_with(broken, exercise):
+            broken = OWN_CODE
+        called = self._program.reach([exercise.name])
+        if broken and not (own and own.ran_away and not broken & called):
+            tried.append(self._attempt(exercise, checks, broken))
+        latest = tried[0] if tried else own
+        assert latest
+        if not latest.ok and (
+            wider := self._also_suspect(exercise, latest, needs & called, broken)
+        ):
+            tried.append(self._attempt(exercise, checks, broken | wider))
+
+        best = max(
+            [*tried, own] if own else tried,
+            key=lambda attempt: scoring.score(exercise, attempt.results),
+        )
+        if best.ran_away:
+            self._note_runaway(exercise.name, best, failed)
+        return best
+
+    def _loads_with(self, stand_ins: frozenset[str], exercise: Exercise) -> bool:
+        """A class cannot inherit from a stand-in."""
+        return exercise.name in self._guests.get(stand_ins).functions
+
+    def _also_suspect(
+        self, exercise: Exercise, latest: Attempt, called: set[str], broken: frozenset[str]
+    ) -> set[str]:
+        """Prerequisites that earned their marks, and may yet be what fails this exercise."""
+        # One may be right only together with a broken one, or be slow through its callbacks.
+        built_on_broken = {name for name in called - broken if broken & self._program.reach([name])}
+        if not latest.ran_away:
+            return built_on_broken if latest.relied_on else set()
+        busy = self._budgets[exercise.name, latest.stand_ins].callbacks > self._seconds / 5
+        return (called & self._noisy) - broken | (built_on_broken if busy else set())
+
+    def _note_runaway(self, name: str, attempt: Attempt, failed: set[str]) -> None:
+        self._runaway.add(name)
+        self._looping.add(name)
+        where = self._stops[name, attempt.stand_ins].where
+        if not where or name not in self._program.defined_at(where):
+            sound = self._facilities.assignment.prerequisites(name) - failed
+            without = sound | attempt.stand_ins
+            self._looping |= self._program.reach([name], without) & self._program.functions
+
+    def _attempt(
+        self, exercise: Exercise, checks: list[Check], stand_ins: frozenset[str]
+    ) -> Attempt:
+        key, attempt = (exercise.name, stand_ins), Attempt(stand_ins)
+        budget = self._budgets.setdefault(key, Budget(self._seconds))
+        if self._looping and self._looping & self._program.reach([exercise.name], stand_ins):
+            budget.per_call = self._seconds * _REPEATED_LOOP_SHARE
+        crashes: dict[str, Stopped] = {}
+        for check in checks:
+            if stop := self._stops.get(key) or crashes.get(check.part):
+                attempt.results.append(_not_run(check, stop))
+                continue
+            run = self._run(exercise, check, attempt, budget)
+            if isinstance(run.error, Stopped):
+                crashes[check.part] = run.error
+                if run.error.verdict in _RUNAWAY:
+                    self._stops[key] = run.error
+        # What wrong work did to the suite's own data must not cost a retry, or another exercise.
+        for subject in self._used:
+            subject.keep_changes(attempt.ok)
+        self._used.clear()
+        return attempt
+
+    def _run(self, exercise: Exercise, check: Check, attempt: Attempt, budget: Budget) -> Run:
+        loaded = self._guests.get(attempt.stand_ins)
+        loaded.host.meter.budget = budget
+        loaded.served.clear()
+        self._used.add(loaded.subject)
+        run = loaded.subject.run(check, exercise, self._seed, self._baseline(check))
+        attempt.relied_on |= loaded.served
+        if loaded.served_at_load:
+            attempt.relied_on |= loaded.served_at_load & self._program.reach([exercise.name])
+        if len(run.printed) >= MAX_PRINTED:
+            self._noisy.add(exercise.name)
+        if run.skipped:
+            attempt.skipped.append(run)
+        else:
+            attempt.runs.append(run)
+            attempt.results.append(disclose(run, self._program.place, loaded.parameters))
+        return run
+
+
+def _keep_one_place(results: list[CheckResult]) -> None:
+    """The student's code chooses where it raises, so each further place would tell more."""
+    placed = [at for at, result in enumerate(results) if result.place]
+    for at in placed[1:]:
+        results[at] = replace(results[at], place=None)
+
+
+def _not_run(check: Check, stop: Stopped) -> CheckResult:
+    reason = f"Not run, because of an earlier check. {stop.reason}"
+    observed = ["raised", stop.verdict.value] if check.public else None
+    return CheckResult(
+        check.title,
+        check.public,
+        stop.verdict,
+        reason,
+        part=check.part,
+        observed=observed,
+        ran=False,
+    )

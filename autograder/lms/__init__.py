@@ -1,0 +1,1 @@
+"""The files of learning platforms: downloads, rosters, grade sheets and feedback zips."""

@@ -1,0 +1,1 @@
+"""Reads a platform's download as one Submission after another."""

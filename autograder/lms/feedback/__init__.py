@@ -1,0 +1,1 @@
+"""Packs feedback in the form in which each platform takes it back."""

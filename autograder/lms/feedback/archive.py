@@ -1,0 +1,181 @@
+"""The feedback as one zip, named as the platform that the work came from wants it."""
+
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from autograder.base.errors import GraderError
+from autograder.lms.downloads.platforms import is_anonymous
+from autograder.lms.feedback import uploads
+from autograder.model.grade import Person, Standing, Status
+from autograder.model.submission import HandedFile
+from autograder.records.class_records import Register
+from autograder.records.formats import Receipt
+from autograder.records.group_names import GroupNames
+from autograder.records.record import Case
+
+_ADVICE = {
+    "canvas": "In Canvas, open the assignment and choose Re-Upload Submissions.",
+    "moodle": "In Moodle, choose Upload multiple feedback files in a zip.",
+    "brightspace": "In Brightspace, open the submissions and choose Add Feedback Files.",
+    "blackboard": "Blackboard takes no zip of feedback: attach each page to its attempt.",
+    "ilias": "It has a folder for each student, named as in ILIAS's download.",
+}
+_ANONYMOUS = "These names have no user id, so check Canvas's report for files that it ignored."
+_NOT_ALIKE = (
+    "Marks, comments and lateness that are not the same for every member are left off this page, "
+    "so your own grade may differ."
+)
+
+
+@dataclass
+class FeedbackZip:
+    """Says what was packed, and how to hand it back."""
+
+    path: Path
+    packed: int = 0
+    left_out: list[str] = field(default_factory=list)  # sentences
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class _Delivery:
+    """One page, and the submission that it answers."""
+
+    reader: Person
+    page: str
+    receipt: Receipt
+    is_theirs: bool  # or else a partner handed it in
+    graded_file: str
+
+
+class _Undeliverable(Exception):
+    """The message completes a sentence that starts with the student's id."""
+
+
+def write_feedback_zip(register: Register) -> FeedbackZip:
+    """Packs the pages one by one, as a large class's would not fit in memory."""
+    name = register.assignment.name
+    result = FeedbackZip(register.course.root / "feedback" / f"{name}-feedback.zip")
+    result.path.parent.mkdir(exist_ok=True)
+    partial, advice = result.path.with_name(f".{result.path.name}.partial"), {}
+    try:
+        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
+            for delivery in _deliveries(register):
+                origin = delivery.receipt.origin
+                try:
+                    _pack(archive, register, delivery)
+                except _Undeliverable as why:
+                    result.left_out.append(f"{delivery.reader.id} {why}.")
+                    continue
+                result.packed += 1
+                advice[origin.platform] = _ADVICE.get(origin.platform, "")
+                if is_anonymous(origin.student):
+                    advice["anonymous"] = _ANONYMOUS
+        if not result.packed:
+            says = result.left_out or [f"Run `grader grade {name}` first."]
+            raise GraderError("\n".join(["There is no feedback to pack.", *says]))
+        partial.replace(result.path)
+    finally:
+        partial.unlink(missing_ok=True)
+    result.advice = " ".join(filter(None, advice.values())) or "It has a folder for each student."
+    return result
+
+
+def _deliveries(register: Register) -> Iterator[_Delivery]:
+    for group in register.groups:
+        cases = [register.case(person.id) for person in group.members]
+        counted = cases[0].counted
+        if counted and group.name and GroupNames([group.name]).of(counted.origin):
+            # The platform shows one file to the whole group.
+            page = _group_page(register, [case.standing for case in cases])
+            yield _Delivery(Person(group.name), page, counted, True, _graded_file(cases[0]))
+            continue
+        for case in cases:
+            if case.counted:
+                yield _own_delivery(register, case, case.counted)
+
+
+def _own_delivery(register: Register, case: Case, counted: Receipt) -> _Delivery:
+    path = register.course.feedback_page(register.assignment.name, case.person.id)
+    page = path.read_text(encoding="utf-8") if path.is_file() else ""
+    receipts = (counted, *reversed(case.receipts))
+    own = next((r for r in receipts if r.origin.student == case.person.id), None)
+    return _Delivery(case.person, page, own or counted, own is not None, _graded_file(case))
+
+
+def _graded_file(case: Case) -> str:
+    return case.attempt.work.main.name if case.attempt else ""
+
+
+def _group_page(register: Register, members: list[Standing]) -> str:
+    """Shows what all the members have in common, and so nothing that is for one alone."""
+    from autograder.pages.feedback import feedback_page
+
+    first = next((member for member in members if member.status is Status.GRADED), members[0])
+
+    def is_shared(attribute: str) -> bool:
+        return all(getattr(member, attribute) == getattr(first, attribute) for member in members)
+
+    marks = {
+        item: mark
+        for item, mark in first.marks.items()
+        if all(member.marks.get(item) == mark for member in members)
+    }
+    is_alike = all(map(is_shared, ("marks", "total", "lateness", "comment", "status")))
+    comments = [first.comment] * is_shared("comment") + [_NOT_ALIKE] * (not is_alike)
+    shared = replace(
+        first,
+        person=Person(first.group),
+        group="",
+        partners=(),
+        marks=marks,
+        total=first.total if is_shared("total") else None,
+        lateness=first.lateness if is_shared("lateness") else None,
+        comment=" ".join(filter(None, comments)),
+    )
+    has_lost_its_score = shared.total is None and None in map(
+        shared.points, shared.assignment.exercises
+    )
+    if shared.status is Status.GRADED and has_lost_its_score:
+        shared = replace(shared, status=Status.HELD, reason="Each member is marked separately.")
+    return feedback_page(shared, register.course.settings.title)
+
+
+def _pack(archive: zipfile.ZipFile, register: Register, delivery: _Delivery) -> None:
+    origin, name = delivery.receipt.origin, register.assignment.name
+    if not delivery.page:
+        raise _Undeliverable("has no feedback page yet")
+    if origin.platform in ("canvas", "moodle", "brightspace") and not delivery.is_theirs:
+        member = uploads.participant_page_name(delivery.reader)
+        if origin.platform != "moodle" or not member:
+            platform = origin.platform.title()
+            raise _Undeliverable(f"handed in through a partner, so {platform} has no place for it")
+        archive.writestr(member, delivery.page)
+    elif origin.platform == "canvas":
+        _pack_for_canvas(archive, register, delivery)
+    elif origin.platform in _ADVICE and delivery.is_theirs:
+        archive.writestr(uploads.page_name(origin), delivery.page)
+    else:
+        archive.writestr(f"{delivery.reader.id}/{name}.html", delivery.page)
+
+
+def _pack_for_canvas(archive: zipfile.ZipFile, register: Register, delivery: _Delivery) -> None:
+    from autograder.lms.feedback.canvas_files import can_carry_feedback, in_form_of
+
+    names = uploads.canvas_names(delivery.receipt.origin)
+    if not names:
+        raise _Undeliverable("handed in no file, so Canvas cannot take a page for them")
+    usable = sorted(
+        filter(can_carry_feedback, names),
+        key=lambda name: (name != delivery.graded_file, name.lower().endswith(".pdf")),
+    )
+    if not usable:
+        raise _Undeliverable(
+            f"would get the feedback named {next(iter(names))}, which would not open. "
+            "Attach their page to a comment"
+        )
+    files = register.store.hand_in(delivery.receipt).files
+    file = next((file for file in files if file.path == usable[0]), HandedFile(usable[0], None))
+    archive.writestr(names[usable[0]], in_form_of(file, delivery.page))

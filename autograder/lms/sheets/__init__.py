@@ -1,0 +1,1 @@
+"""Reads and fills in spreadsheets of students."""

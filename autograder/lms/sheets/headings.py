@@ -1,0 +1,95 @@
+"""What the headings of a sheet mean."""
+
+import re
+from enum import Enum, auto
+
+from autograder.base.names import words
+from autograder.records.group_names import GROUP_WORDS
+
+TITLE_ROWS = 50  # the most that may stand above the headings
+
+
+class Role(Enum):
+    """The ids come first, in the order in which they are preferred as a person's own."""
+
+    ID = auto()
+    STUDENT_ID = auto()
+    USERNAME = auto()
+    FURTHER_ID = auto()
+    EMAIL = auto()
+    STUDENT = auto()  # a name on Canvas, an id in our own export
+    NAME = auto()
+    FIRST_NAME = auto()
+    LAST_NAME = auto()
+    GROUP = auto()
+
+
+ID_ROLES = (Role.ID, Role.STUDENT_ID, Role.USERNAME, Role.FURTHER_ID, Role.EMAIL)
+
+# Matched against a heading's letters and digits alone.
+_HEADINGS = {
+    Role.ID: "id|identifier",
+    Role.STUDENT_ID: (
+        "(student|id|matric(ulation)?|roll|candidate|registration)(id|no|nr|num|number)|sid|uid"
+        "|(university|campus|orgdefined)id|matrikel(nummer|nr)|idnummer|matricule|matrícula"
+        "|학번|学号|學號|学籍番号"
+    ),
+    Role.USERNAME: "user(name)?|login(id|name)?|netid|benutzername|anmeldename|아이디",
+    Role.FURTHER_ID: (
+        "(sis(user|login)?|integration|user|canvas(user)?|brightspace(user)?)id"
+        "|github(id|login|username)?"
+    ),
+    Role.EMAIL: "(student)?e?mail(address|adresse)?|courriel|correo(electrónico)?|이메일(주소)?",
+    Role.STUDENT: "student",
+    Role.NAME: "(full|student|display)?name|vollständigername|nomcomplet|이름|성명|姓名|氏名",
+    Role.FIRST_NAME: "(first|given|fore)names?|first|vorname|prénom|nombre",
+    Role.LAST_NAME: "(last|family|sur)name|last|nachname|nom|apellidos?|성",
+    Role.GROUP: f"(?!pairs)(project)?({GROUP_WORDS}|조|组)(s|n|name|id|no|number)?",
+}
+_ROLE = re.compile("|".join(f"(?P<{role.name}>{names})" for role, names in _HEADINGS.items()))
+_NUMBERED = re.compile(r"(\D{2,}?) ?([1-9]\d*)")
+_MOODLE_COLUMNS = 7  # the fewest that a worksheet has
+
+
+def role_of(heading: str) -> Role | None:
+    found = _ROLE.fullmatch("".join(words(heading)))
+    return Role[found.lastgroup] if found and found.lastgroup else None
+
+
+def find_headings(rows: list[list[str]]) -> tuple[int, int]:
+    """How strongly the likeliest row looks like headings (0 if none does), and its index."""
+    strength, negated = max(
+        ((_strength(rows, index), -index) for index in range(min(len(rows), TITLE_ROWS + 1))),
+        default=(0, 0),
+    )
+    return strength, -negated
+
+
+def _strength(rows: list[list[str]], index: int) -> int:
+    roles = {role for cell in rows[index] if (role := role_of(cell))}
+    if roles & {*ID_ROLES, Role.STUDENT}:
+        return 1 + len(roles)
+    below = rows[index + 1 : index + 4]
+    is_worksheet = len(rows[index]) >= _MOODLE_COLUMNS and moodle_maximum_column(below) is not None
+    return int(is_worksheet and all(rows[index][:_MOODLE_COLUMNS]))
+
+
+def participant_number(cell: str) -> str | None:
+    found = _NUMBERED.fullmatch(cell)
+    return found[2] if found else None
+
+
+def moodle_maximum_column(body: list[list[str]]) -> int | None:
+    """Finds `Maximum grade` in any language, by the shape of Moodle's worksheet.
+
+    Each row starts with the same word and a number, and repeats one maximum such as 100.00.
+    """
+    rows = [row for row in body if any(row)]
+    labels = {found[1] if (found := _NUMBERED.fullmatch(row[0])) else None for row in rows}
+    if len(labels) != 1 or None in labels or (width := min(map(len, rows))) < _MOODLE_COLUMNS:
+        return None
+    for column in reversed(range(2, width - 2)):
+        values = {row[column] for row in rows}
+        if len(values) == 1 and re.fullmatch(r"\d+[.,]\d{2,5}", values.pop()):
+            return column
+    return None

@@ -1,0 +1,1 @@
+"""The nouns that every layer shares. They use the standard library only."""

@@ -1,0 +1,145 @@
+"""Where one student stands on one assignment: the one value that every page and sheet shows."""
+
+import shlex
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from autograder.model.assignment import Assignment
+from autograder.model.judgement import ExerciseResult, Judgement
+from autograder.model.submission import Origin
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    MISSING = "missing"
+    HELD = "held"
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str = ""
+    email: str = ""
+    other_ids: tuple[str, ...] = ()  # the roster's further ids: login, SIS id, participant
+    group: str = ""  # as a roster or a sheet has it
+
+    @property
+    def name_or_id(self) -> str:
+        return self.name or self.id
+
+
+@dataclass(frozen=True)
+class Mark:
+    """What staff entered for one exercise or question."""
+
+    score: float | None = None  # replaces the automatic score
+    extra_credit: float = 0
+    comment: str = ""
+
+    @property
+    def gives_points(self) -> bool:
+        """Whether it is more than a comment."""
+        return self.score is not None or bool(self.extra_credit)
+
+
+class HoldKind(StrEnum):
+    """The causes of a hold, as `status` heads them."""
+
+    UNGRADED = "Not graded yet"
+    REGRADE = "A regrade is due"
+    FAULT = "Held, as a check or the grader failed"
+    UNREAD = "Held"
+    DOUBT = "Held, as the score is in doubt"
+    STUB = "Held, as only the starter file came after earlier work"
+    DRAFT = "Held, as it is a draft"
+    OUTDATED = "Held, as newer work was handed in after it was collected"
+    NO_MEMBERS = "Held, as the group's members are not known"
+    PARTNERS_DIFFER = "Held, as members of a group handed in different work"
+    WORK_CHANGED = "Held, as the work has changed since it was marked"
+    POINTS_CHANGED = "Held, as the points have changed since it was marked"
+    SCORE_CHANGED = "Held, as the automatic score has changed since it was marked"
+    MARKS_DISAGREE = "Held, as two marks disagree"
+    LATE = "Held, as it is late by an unknown time"
+
+
+@dataclass(frozen=True)
+class Hold:
+    """One reason why a grade has no number, and what settles it."""
+
+    kind: HoldKind
+    reason: str  # fit for the student
+    remedy: str  # for staff, with the command. STUDENT stands for the id
+    detail: str = ""  # for staff, where they need other words than the student
+
+    def remedy_for(self, student: str) -> str:
+        """Give the remedy with this student's id in its commands."""
+        return self.remedy.replace("STUDENT", shlex.quote(student))
+
+
+@dataclass(frozen=True)
+class Lateness:
+    days: int | None  # None where the platform flags the work late and gives no time
+    share: float = 0  # of the score, taken off
+    says: str = ""  # a sentence for the student
+
+
+@dataclass(frozen=True)
+class Standing:
+    assignment: Assignment
+    person: Person
+    status: Status
+    reason: str = ""  # why it is held, in words fit for the student
+    origin: Origin | None = None  # of the hand-in that counts
+    judgement: Judgement | None = None
+    repairs: list[str] = field(default_factory=list)  # what intake renamed, unpacked or chose
+    ignored: list[str] = field(default_factory=list)  # files left out, each with its reason
+    marks: dict[str, Mark] = field(default_factory=dict)
+    lateness: Lateness | None = None
+    comment: str = ""  # from staff, on the work as a whole
+    total: float | None = None  # given by hand, in place of a score for each exercise
+    holds: list[Hold] = field(default_factory=list)
+    group: str = ""
+    partners: tuple[Person, ...] = ()
+
+    def held_by(self, holds: list[Hold]) -> "Standing":
+        """Give this standing, held if there is any hold."""
+        if not holds:
+            return self
+        reason = " ".join(dict.fromkeys(hold.reason for hold in holds))
+        return replace(self, status=Status.HELD, reason=reason, holds=holds)
+
+    @property
+    def results(self) -> dict[str, ExerciseResult]:
+        """By exercise. There are none for work that was never judged."""
+        return {r.name: r for r in self.judgement.exercises} if self.judgement else {}
+
+    def points(self, item: str) -> float | None:
+        """The score that counts for an exercise or question; None until there is one."""
+        if self.total is not None:
+            return None
+        mark, result = self.marks.get(item, Mark()), self.results.get(item)
+        score = result.score if result and mark.score is None else mark.score
+        return None if score is None else score + mark.extra_credit
+
+    @property
+    def pending(self) -> list[str]:
+        """Scored questions that nobody has marked yet."""
+        questions = self.assignment.questions.values() if self.total is None else ()
+        return [q.name for q in questions if q.points and self.points(q.name) is None]
+
+    @property
+    def before_penalty(self) -> float:
+        if self.total is not None:
+            return self.total
+        items = [*self.assignment.exercises, *self.assignment.questions]
+        return sum(self.points(item) or 0.0 for item in items)
+
+    @property
+    def penalty(self) -> float:
+        return round(self.before_penalty * self.lateness.share, 4) if self.lateness else 0.0
+
+    @property
+    def score(self) -> float | None:
+        if self.status is not Status.GRADED:
+            return None
+        return round(self.before_penalty - self.penalty, 4)

@@ -1,0 +1,78 @@
+"""One student's source text, ready to be judged."""
+
+from dataclasses import dataclass, replace
+
+from autograder.model.judgement import Judgement
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A module, or a notebook's code cells joined into one. Lines end in "\\n" alone."""
+
+    name: str  # as the student knows it: "hw1 final (2).py"
+    module: str  # as it is imported: "helpers", "utils.maths"
+    text: str
+    cells: tuple[tuple[int, int], ...] = ()  # (first line in `text`, cell number), ascending
+
+    def label(self, line: int) -> str:
+        """Where the student finds a line of `text`."""
+        for first, cell in reversed(self.cells):
+            if first <= line:
+                return f"{self.name}, cell {cell}, line {line - first + 1}"
+        return f"{self.name}, line {line}"
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """Names a place that seems to hold an exercise, though not as a top-level definition."""
+
+    exercise: str
+    where: str  # "hw1.py, line 12"
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Holds one of several versions of the work, between which the public checks decide."""
+
+    label: str  # for the student: "hw/line_fit (1).py"
+    work: "Work"
+    attempted: tuple[str, ...]
+    merits: dict[str, int]  # what breaks a tie, in order: a reason for the student, and how much
+
+
+@dataclass(frozen=True)
+class Work:
+    """Holds the source that was chosen from a submission, and what the student is told of it."""
+
+    main: SourceFile
+    helpers: tuple[SourceFile, ...] = ()
+    path: str = ""  # of the main file, in the submission
+    notes: tuple[str, ...] = ()  # what was found out of place, and how it was read
+    sightings: tuple[Sighting, ...] = ()
+    rivals: tuple[Rival, ...] = ()  # none, or every version, beginning with this one
+
+    @classmethod
+    def of(cls, module: str, text: str) -> "Work":
+        return cls(SourceFile(f"{module}.py", module, text))
+
+    @classmethod
+    def named(cls, module: str, main: SourceFile, helpers: tuple[SourceFile, ...]) -> "Work":
+        # A notebook may import the module of the assignment's name, and add to it.
+        taken = any(helper.module == module for helper in helpers)
+        return cls(replace(main, module=f"_{module}" if taken else module), helpers)
+
+    @property
+    def versions(self) -> list["Work"]:
+        """Lists each work that may turn out to be the one graded."""
+        return [rival.work for rival in self.rivals] or [self]
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """Gives all that a judgement depends on. The same file in another folder is the same."""
+        unusual = {"notes": self.notes, "sightings": self.sightings, "rivals": self.rivals}
+        present = {name: value for name, value in unusual.items() if value}
+        return {"main": self.main, "helpers": self.helpers, **present}
+
+    def as_graded(self, judgement: Judgement) -> "Work":
+        """Gives the version that `judgement` is about."""
+        return self.versions[judgement.chosen]

@@ -1,0 +1,1 @@
+"""All that knows nbgrader: its exchange, gradebook, formgrader and configuration."""

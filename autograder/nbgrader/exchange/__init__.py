@@ -1,0 +1,1 @@
+"""nbgrader's exchange, through which work is released, submitted and returned."""

@@ -1,0 +1,149 @@
+"""Reads what students have submitted to nbgrader's exchange.
+
+A student's own process names the folder, so its id and its time are only claims.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from autograder.base.dates import read_deadline, spell
+from autograder.base.errors import GraderError
+from autograder.base.names import safe_id, storable
+from autograder.course.directory import Course
+from autograder.lms.downloads.download import read_folder
+from autograder.model.assignment import Assignment
+from autograder.model.submission import HandIn, Origin
+from autograder.nbgrader.exchange.settings import exchange_step
+from autograder.nbgrader.formgrader.folders import TIMESTAMP
+from autograder.nbgrader.opening import open_records
+from autograder.records.store import Store
+
+PLATFORM = "exchange"
+_CLOCK_DRIFT = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    path: Path
+    status: os.stat_result
+    claimed: str
+    owner: str
+    time: datetime
+
+
+@dataclass
+class Inbox:
+    """Iterating reads each hand-in in its turn: a student's together, oldest first."""
+
+    store: Store
+    entries: list[_Entry] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)  # for staff: what was left, or is in doubt
+
+    def __iter__(self) -> Iterator[HandIn]:
+        for entry in sorted(self.entries, key=lambda entry: (entry.claimed, entry.time)):
+            student, name = safe_id(entry.claimed), storable(entry.path.name)
+            # The student can go on changing the folder, so what was first collected stands.
+            if known := [r for r in self.store.receipts(student) if r.origin.entry == name]:
+                yield self.store.hand_in(known[0])
+                continue
+            hand_in = read_folder(entry.path, Origin(student, "", PLATFORM, name, entry.time))
+            yield replace(hand_in, files=tuple(f for f in hand_in.files if f.path != TIMESTAMP))
+
+    def has_collected(self, entry: _Entry) -> bool:
+        receipts = self.store.receipts(safe_id(entry.claimed))
+        return any(receipt.origin.entry == storable(entry.path.name) for receipt in receipts)
+
+
+def read_exchange(course: Course, assignment: Assignment) -> Inbox:
+    from nbgrader.exchange.default import ExchangeCollect
+
+    name = assignment.name
+    return read_inbound(course, name, exchange_step(ExchangeCollect, course, name))
+
+
+def read_inbound(course: Course, name: str, settings: Any) -> Inbox:
+    """`settings` is nbgrader's `ExchangeCollect`."""
+    inbound = Path(settings.root, settings.coursedir.course_id, "inbound")
+    if not inbound.is_dir():
+        raise GraderError(
+            f"There is no exchange at {inbound}. Name a folder or zip to collect, run "
+            f"`grader release {name} --exchange` first, or set c.Exchange.root in "
+            "nbgrader_config.py."
+        )
+    inbox, zones = Inbox(Store(open_records(course), name)), [course.zone]
+    with suppress(KeyError, ValueError):
+        zones.append(ZoneInfo(settings.timezone))
+    pattern = re.compile(rf"(.+?)\+{re.escape(name)}\+(.+?)(?:\+[\w-]{{12}})?")
+    found = []
+    for path in sorted(inbound.iterdir()):
+        if not (named := pattern.fullmatch(path.name)):
+            continue
+        if not (time := _time(named[2], zones)):
+            inbox.notices.append(f"Left {path}: the time in its name cannot be read.")
+        elif not path.is_symlink() and not os.path.lexists(path / TIMESTAMP):
+            inbox.notices.append(f"Left {path}: it is unreadable, or not fully submitted yet.")
+        else:
+            status = path.lstat()
+            found.append(_Entry(path, status, named[1], _account(status.st_uid), time))
+    inbox.entries = _genuine(found, inbox) if settings.check_owner else found
+    for entry in inbox.entries:
+        changed = datetime.fromtimestamp(entry.status.st_ctime, UTC)
+        if changed > entry.time + _CLOCK_DRIFT and not inbox.has_collected(entry):
+            inbox.notices.append(
+                f"{entry.claimed} claims {spell(entry.time, course.zone)}, but the folder changed "
+                f"at {spell(changed, course.zone)}. The claim counts; "
+                f"`grader adjust {name} STUDENT --days-late N` overrules it."
+            )
+    return inbox
+
+
+def _genuine(entries: list[_Entry], inbox: Inbox) -> list[_Entry]:
+    """Those owned by the student they name, or by our own account if that student has none.
+
+    On a hub that runs everyone as one account, the owner says nothing.
+    """
+    proven = {entry.claimed for entry in entries if entry.owner == entry.claimed}
+    kept, on_trust = [], set()
+    for entry in entries:
+        if entry.owner == entry.claimed:
+            kept.append(entry)
+        elif entry.status.st_uid == os.getuid() and entry.claimed not in proven:
+            kept.append(entry)
+            if not inbox.has_collected(entry):
+                on_trust.add(entry.claimed)
+        else:
+            inbox.notices.append(
+                f"Left {entry.path}: it claims to be from {entry.claimed}, but {entry.owner} owns "
+                "it. If accounts here are not named by student id, set "
+                "c.ExchangeCollect.check_owner = False in nbgrader_config.py."
+            )
+    if on_trust:
+        names = ", ".join(sorted(on_trust)[:10]) + (", ..." if len(on_trust) > 10 else "")
+        inbox.notices.append(
+            f"Your own account owns what came from {names}, so who sent it could not be checked."
+        )
+    return kept
+
+
+def _account(uid: int) -> str:
+    import pwd
+
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:
+        return f"user {uid}"
+
+
+def _time(text: str, zones: list[ZoneInfo]) -> datetime | None:
+    """nbgrader writes a zone's abbreviation, which means something only in a zone we know."""
+    for zone in zones:
+        with suppress(GraderError):
+            return read_deadline(text, zone, "").astimezone(UTC)
+    return None

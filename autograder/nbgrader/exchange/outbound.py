@@ -1,0 +1,102 @@
+"""Puts an assignment, or its feedback, where students' nbgrader commands fetch it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from autograder.base.errors import GraderError
+from autograder.base.files import write_atomically
+from autograder.course.directory import Course
+from autograder.nbgrader.exchange.settings import exchange_step
+from autograder.nbgrader.opening import open_class
+from autograder.records.class_records import Register
+from autograder.records.record import Case
+from autograder.records.store import Store
+
+SECRET = "submission_secret.txt"
+
+
+@dataclass
+class Returned:
+    released: int = 0
+    left_out: list[str] = field(default_factory=list)  # sentences
+
+
+def release_assignment(course: Course, name: str) -> str:
+    """Copy `release/NAME` to the exchange, over any earlier copy. Gives the course's id there."""
+    from nbgrader.exchange.default import ExchangeReleaseAssignment
+
+    step = exchange_step(ExchangeReleaseAssignment, course, name)
+    step.force = True
+    _attempt(step.start)
+    return str(step.coursedir.course_id)
+
+
+def release_feedback(course: Course, name: str) -> Returned:
+    """Hand back the pages as they are on disk."""
+    from nbgrader.exchange.default import ExchangeReleaseFeedback
+
+    step = exchange_step(ExchangeReleaseFeedback, course, name)
+    register = open_class(course, name)
+    return hand_back(register, list(register.people), step)
+
+
+def hand_back(register: Register, students: list[str], step: Any) -> Returned:
+    """`step` is nbgrader's `ExchangeReleaseFeedback`."""
+    from nbgrader.utils import notebook_hash
+
+    name, returned = register.assignment.name, Returned()
+    if not (exchange := Path(step.root, step.coursedir.course_id)).is_dir():
+        raise GraderError(
+            f"There is no exchange at {exchange}. Set c.Exchange.root in nbgrader_config.py, "
+            f"or hand back a zip: `grader feedback {name} --zip`."
+        )
+    _attempt(step.init_dest)
+    for case in map(register.case, students):
+        if not case.counted:
+            continue
+        student = case.person.id
+        page = register.course.feedback_page(name, student)
+        if case.awaits_grading(case.counted):
+            returned.left_out.append(f"{student}'s work is not graded yet.")
+        elif address := _address(case, register.store):
+            secret, notebook = address
+            path = Path(
+                step.dest_path, f"{notebook_hash(secret=secret, notebook_id=notebook)}.html"
+            )
+            write_atomically(path, page.read_bytes())
+            path.chmod(0o644)  # whatever the umask. The folder cannot be listed
+            returned.released += 1
+        else:
+            returned.left_out.append(
+                f"{student} submitted no notebook through the exchange, so cannot fetch from it."
+            )
+    return returned
+
+
+def _address(case: Case, store: Store) -> tuple[str, str] | None:
+    """A student asks for feedback by a submission's secret and the name of a notebook in it."""
+    for receipt in filter(None, [case.counted, *reversed(case.receipts)]):
+        if receipt.origin.student != case.person.id:
+            continue  # A partner fetches their own page by that secret.
+        paths = [file.path for file in receipt.files if "/" not in file.path]
+        stems = [path.removesuffix(".ipynb") for path in paths if path.endswith(".ipynb")]
+        if stems and SECRET in paths:
+            secret = next(f.data for f in store.hand_in(receipt).files if f.path == SECRET)
+            with suppress(UnicodeDecodeError):
+                if secret:
+                    name = case.assignment.name
+                    return secret.decode(), name if name in stems else stems[0]
+    return None
+
+
+def _attempt(action: Any) -> None:
+    from nbgrader.exchange import ExchangeError
+
+    try:
+        action()
+    except (ExchangeError, RuntimeError) as error:
+        raise GraderError(
+            f"nbgrader's exchange refused: {error} Its settings are in nbgrader_config.py."
+        ) from None

@@ -1,0 +1,1 @@
+"""The folders and notebooks that nbgrader's formgrader shows."""

@@ -1,0 +1,71 @@
+"""The folders that formgrader reads: `source/`, `submitted/` and `autograded/`."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import msgspec
+
+from autograder import __version__
+from autograder.base.files import ends_with
+from autograder.course.directory import Course
+from autograder.model.assignment import Assignment
+from autograder.records.formats import digest
+from autograder.records.record import Case
+
+TIMESTAMP = "timestamp.txt"
+
+# With no kernel, "Open live notebook" runs nothing until someone picks one.
+_NOTEBOOK_METADATA = {
+    "kernelspec": {"name": "none", "display_name": "None: for reading only", "language": "python"},
+    "language_info": {"name": "python", "pygments_lexer": "python3"},
+}
+
+
+def timestamp_text(moment: datetime | None) -> bytes:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode() if moment else b""
+
+
+class Folders:
+    def __init__(self, course: Course, assignment: Assignment) -> None:
+        self._root, self._name = course.root, assignment.name
+        self._basis = digest([assignment, __version__])
+        (course.root / "source" / assignment.name).mkdir(parents=True, exist_ok=True)
+
+    def write(self, case: Case) -> None:
+        """Write the notebook that staff mark, unless the stamp at its end says it is current.
+
+        A write that is cut short leaves no stamp, so the next run mends it.
+        """
+        path = self._root.joinpath("autograded", case.person.id, self._name, f"{self._name}.ipynb")
+        if not (receipt := case.counted):
+            if path.exists():  # the hand-in has been set aside
+                self._note_arrival(case.person.id, None)
+                with suppress(OSError):
+                    self._root.joinpath("submitted", case.person.id, self._name).rmdir()
+                path.unlink()
+            return
+        attempt = case.attempt
+        shown = [case.version, attempt and attempt.judged_at, case.standing.reason]
+        stamp = digest([self._basis, receipt.origin, receipt.files, shown])
+        if ends_with(path, f'"{stamp}"}}}}'.encode()):
+            return
+        from autograder.nbgrader.formgrader.view import cells_for
+
+        self._note_arrival(case.person.id, receipt.origin.submitted_at)
+        notebook = {
+            "nbformat": 4,
+            "nbformat_minor": 4,
+            "cells": cells_for(case, lambda: case.store.hand_in(receipt)),
+            "metadata": _NOTEBOOK_METADATA | {"gradekit": stamp},
+        }
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(msgspec.json.encode(notebook))
+
+    def _note_arrival(self, student: str, moment: datetime | None) -> None:
+        """formgrader counts these folders. One with files in it is not ours to change."""
+        folder = self._root.joinpath("submitted", student, self._name)
+        folder.mkdir(parents=True, exist_ok=True)
+        if {path.name for path in folder.iterdir()} <= {TIMESTAMP}:
+            (folder / TIMESTAMP).unlink(missing_ok=True)
+            if moment:
+                (folder / TIMESTAMP).write_bytes(timestamp_text(moment))

@@ -1,0 +1,131 @@
+"""The notebook that formgrader shows: a student's code and answers, with a box for each mark.
+
+formgrader renders Markdown and saved outputs as they are, in a page with staff's rights.
+So this is built afresh, and all that a student wrote goes in as plain text.
+"""
+
+import html
+import re
+import textwrap
+from collections.abc import Callable, Container
+from contextlib import suppress
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from autograder.intake.answers import written_answers
+from autograder.intake.entries import Unreadable
+from autograder.intake.gather import Gatherer
+from autograder.intake.kinds import SOURCES, kind_of, plain_name, released_names
+from autograder.intake.text import read_text
+from autograder.model.assignment import Assignment
+from autograder.model.judgement import ExerciseResult
+from autograder.model.submission import HandedFile, HandIn
+from autograder.model.work import SourceFile
+from autograder.nbgrader.gradebook.cells import Cell, code_cell, items_of, markdown_cell
+from autograder.records.record import Case
+from autograder.source.scanning import TEXT_OR_COMMENT
+
+_MAX_SHOWN = 200_000  # characters in one cell
+_TOP_LEVEL = re.compile(
+    r"^(?P<start>(?:@[^\n]*\n){0,9}+(?:def|class)[ \t]+(?P<name>\w+)|[\w@])|"
+    + TEXT_OR_COMMENT.pattern,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+
+
+def cells_for(case: Case, hand_in: Callable[[], HandIn]) -> list[Cell]:
+    assignment, attempt, items = case.assignment, case.attempt, items_of(case.assignment)
+    # Reading what was handed in is the slow part, and most often the attempt has it all.
+    files = Gatherer().unpack(hand_in().files) if assignment.questions or not attempt else []
+    if attempt:
+        sources = [*attempt.work.helpers, attempt.work.main]
+        results = {result.name: result for result in attempt.judgement.exercises}
+        status = f"Graded from {attempt.work.main.name}."
+    else:
+        sources, results, status = _sources(files, assignment), {}, "No automatic score."
+    if case.standing.reason:
+        status += f" Held: {case.standing.reason}"
+    cells = [markdown_cell(_verbatim(f"{status} Do not run this copy: nothing confines it here."))]
+    definitions, rest = _split(sources, assignment.exercises)
+    for name, exercise in assignment.exercises.items():
+        code = definitions.get(name, f"# No definition of {name} was found.")
+        cells += [
+            markdown_cell(f"<h3>{_text(exercise.title)}</h3>"),
+            _code(code, items[name].answer_metadata()),
+            _code(_verdict(results.get(name)), items[name].check_metadata()),
+        ]
+    answers = written_answers(assignment, files, attempt.work.main.name if attempt else "")
+    for name, question in assignment.questions.items():
+        shown = [_verbatim(f"{text}\n\n(from {path})") for path, text in answers[name]]
+        cells += [
+            markdown_cell(f"<h3>Question</h3>\n\n{question.prompt}"),
+            markdown_cell(
+                "".join(shown) or "*No answer was found.*", items[name].answer_metadata()
+            ),
+        ]
+    return [*cells, markdown_cell("<h3>The rest of the code</h3>"), *map(_code, rest)]
+
+
+def _sources(files: list[HandedFile], assignment: Assignment) -> list[SourceFile]:
+    sources, released = [], released_names(assignment)
+    for file in files:
+        if kind_of(file.path) in SOURCES and plain_name(file.path) not in released:
+            with suppress(Unreadable):
+                sources.append(read_text(file, assignment.name))
+    return sources
+
+
+def _split(sources: list[SourceFile], names: Container[str]) -> tuple[dict[str, str], list[str]]:
+    """The last definition of each exercise, and what is left of each file."""
+    pieces: list[tuple[str, str, str]] = []
+    for source in sources:
+        found = [match for match in _TOP_LEVEL.finditer(source.text) if match["start"]]
+        cuts = [0, *(match.start() for match in found), len(source.text)]
+        defined = ["", *(match["name"] for match in found)]
+        for name, (start, end) in zip(defined, pairwise(cuts), strict=True):
+            pieces.append((source.name, name, source.text[start:end]))
+    last = {name: index for index, (_, name, _) in enumerate(pieces) if name in names}
+    rest: dict[str, list[str]] = {}
+    for index, (path, name, text) in enumerate(pieces):
+        if last.get(name) != index:
+            rest.setdefault(path, []).append(text)
+    definitions = {name: pieces[index][2] for name, index in last.items()}
+    return definitions, [f"# {path}\n{''.join(texts)}" for path, texts in rest.items()]
+
+
+def _verdict(result: ExerciseResult | None) -> str:
+    if result is None:
+        return "# Not checked."
+    failure, verdict = result.first_failure, result.verdict.replace("_", " ").capitalize()
+    lines = [
+        f"{verdict}: {result.score:g} of {result.max_score:g}",
+        result.diagnosis.says if result.diagnosis else "",
+        f"{failure.title} {failure.reason}" if failure else "",
+        f"Graded with the reference {', '.join(result.relied_on)}." if result.relied_on else "",
+    ]
+    return "\n".join(map(_as_comment, filter(None, lines)))
+
+
+@lru_cache(maxsize=1024)  # a class has the same few verdicts
+def _as_comment(text: str) -> str:
+    return textwrap.fill(text, 96, initial_indent="# ", subsequent_indent="# ")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _MAX_SHOWN else f"{text[:_MAX_SHOWN]}\n[The rest is not shown.]"
+
+
+def _text(text: str) -> str:
+    """On one line, so that Markdown cannot resume."""
+    return html.escape(text).replace("\r", "").replace("\n", "&#10;")
+
+
+def _verbatim(text: str) -> str:
+    """MathJax, which can make links, leaves a `pre` alone."""
+    style = "white-space: pre-wrap; word-break: normal; font-family: inherit; margin: 0.5em 0"
+    return f'<pre style="{style}">{_text(_shortened(text))}</pre>'
+
+
+def _code(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    return code_cell(_shortened(source.strip()), metadata)

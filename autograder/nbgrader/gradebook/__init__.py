@@ -1,0 +1,1 @@
+"""nbgrader's `gradebook.db`, which mirrors the records and takes formgrader's edits."""

@@ -1,0 +1,73 @@
+"""An assignment as nbgrader sees it: one notebook, with a score and a comment for each item."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from autograder.model.assignment import Assignment
+
+Cell = dict[str, Any]
+
+SETUP = "gradekit-setup"  # the first code cell. In the gradebook, it marks an assignment as ours
+Notebook = dict[str, Any]
+ANSWER = "-answer"  # no item's name has a hyphen
+
+
+@dataclass(frozen=True)
+class Item:
+    """An exercise is an answer cell and a check cell. A question is one Markdown cell."""
+
+    name: str
+    points: float
+    is_code: bool
+
+    @cached_property
+    def score_cell(self) -> str:
+        """nbgrader's ids are ASCII."""
+        return re.sub(r"[^\x00-\x7f]", lambda char: f"-u{ord(char[0]):x}", self.name)
+
+    @cached_property
+    def answer_cell(self) -> str:
+        """The cell that takes the comment."""
+        return self.score_cell + ANSWER * self.is_code
+
+    def answer_metadata(self) -> dict[str, Any]:
+        points = None if self.is_code else self.points
+        return cell_metadata(self.answer_cell, solution=True, points=points)
+
+    def check_metadata(self) -> dict[str, Any]:
+        return cell_metadata(self.score_cell, points=self.points)
+
+
+def items_of(assignment: Assignment) -> dict[str, Item]:
+    exercises = {name: Item(name, e.points, True) for name, e in assignment.exercises.items()}
+    return exercises | {n: Item(n, q.points, False) for n, q in assignment.questions.items()}
+
+
+def shares(total: float, points: dict[str, float]) -> dict[str, float]:
+    """Share a total among the items by their points, since the gradebook can only add up."""
+    found, whole, so_far, given = {}, sum(points.values()), 0.0, 0.0
+    for item, worth in points.items():
+        if worth:
+            so_far += worth
+            found[item] = round(total * so_far / whole - given, 4)
+            given += found[item]
+    return found
+
+
+def cell_metadata(
+    name: str, *, solution: bool = False, points: float | None = None
+) -> dict[str, Any]:
+    fields = {"schema_version": 3, "grade_id": name, "solution": solution, "locked": not solution}
+    scoring = {"grade": False} if points is None else {"grade": True, "points": points}
+    return {"nbgrader": fields | scoring}
+
+
+def markdown_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    return {"cell_type": "markdown", "metadata": metadata or {}, "source": source}
+
+
+def code_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    cell = {"cell_type": "code", "metadata": metadata or {}, "source": source}
+    return cell | {"execution_count": None, "outputs": []}

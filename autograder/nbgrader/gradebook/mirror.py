@@ -1,0 +1,129 @@
+"""nbgrader's gradebook: a copy of the scores and marks in the records, for formgrader."""
+
+import re
+import sqlite3
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from autograder.model.grade import Mark, Person
+from autograder.nbgrader.gradebook.cells import shares
+from autograder.nbgrader.gradebook.database import writing
+from autograder.nbgrader.gradebook.edits import Shown, log_edits, set_shown
+from autograder.nbgrader.gradebook.rows import Rows
+from autograder.records.class_records import Register
+from autograder.records.formats import Marking
+from autograder.records.record import Case
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# nbgrader puts names into its pages and its CSV without escaping them.
+_NOT_PLAIN = re.compile(r'^[\s=+@-]+|[<>&",\x00-\x1f]')
+
+
+class Mirror:
+    """Grades, gathered first so that the gradebook is locked only while they go in."""
+
+    def __init__(self, register: Register) -> None:
+        self._register = register
+        self._entries: dict[str, _Entry] = {}
+
+    def add(self, case: Case) -> None:
+        """Queue a student's scores and marks."""
+        self._entries[case.person.id] = _Entry.of(case)
+
+    def write(self) -> None:
+        """Write the queue, and the whole class if the gradebook had lost or changed its shape."""
+        register, due = self._register, self._register.policy.due
+        with writing(register.course) as database:
+            outdated = set(log_edits(register, database))  # typed while we were at work
+            rows = Rows(database, register.course, register.assignment)
+            if rows.have_changed:
+                outdated |= register.people.keys() - self._entries.keys()
+            for student in outdated:
+                self.add(register.case(student))
+            database.execute(
+                "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1",
+                [_stored_time(due), rows.id],
+            )
+            # Results come in any order, and nbgrader lists students in the order of their rows.
+            for student, entry in sorted(self._entries.items()):
+                found = rows.find(student)
+                if not (found or entry.belongs):
+                    continue
+                copy = found or rows.add(student)
+                if set_shown(database, copy, entry.shown) or rows.have_changed or not found:
+                    for item in entry.shown.points:
+                        rows.set_mark(copy, item, entry.shown.marks.get(item, Mark()))
+                rows.set_scores(copy, entry.scores)
+                entry.write(database, rows.id, copy)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    person: Person
+    belongs: bool  # there is work or a mark to show
+    shown: Shown
+    scores: dict[str, float]
+    penalty: float
+    submitted_at: datetime | None
+    extension: datetime | None  # SQLAlchemy stores a length of time as that long after the epoch
+
+    @classmethod
+    def of(cls, case: Case) -> "_Entry":
+        standing, due = case.standing, case.policy.due
+        extension = None
+        if due and case.due and case.due != due:
+            extension = _EPOCH + (case.due.astimezone(UTC) - due.astimezone(UTC))
+        logged = sum(isinstance(entry, Marking) for entry in case.decisions)
+        scores = {} if standing.score is None else case.automatic
+        if standing.score is not None and standing.total is not None:
+            scores = shares(standing.total, case.points)
+        return cls(
+            case.person,
+            bool(case.counted or case.total or case.markings),
+            Shown(logged, case.version, case.points, case.automatic, standing.marks),
+            scores,
+            0.0 if standing.score is None else standing.penalty,
+            standing.origin.submitted_at if standing.origin else None,
+            extension,
+        )
+
+    def write(self, database: sqlite3.Connection, assignment: str, copy: str) -> None:
+        person = self.person
+        database.execute(
+            """UPDATE submitted_assignment SET timestamp = ?1, extension = ?2
+            WHERE assignment_id = ?3 AND student_id = ?4
+            AND (timestamp IS NOT ?1 OR extension IS NOT ?2)""",
+            [_stored_time(self.submitted_at), _stored_time(self.extension), assignment, person.id],
+        )
+        database.execute(
+            """UPDATE submitted_notebook SET late_submission_penalty = ?1
+            WHERE id = ?2 AND late_submission_penalty IS NOT ?1""",
+            [self.penalty, copy],
+        )
+        # A name or address that the department has entered stays.
+        if person.name:
+            database.execute(
+                """UPDATE student SET first_name = ?, last_name = ?
+                WHERE id = ? AND first_name IS NULL AND last_name IS NULL""",
+                [*map(_plain, _first_and_last(person.name)), person.id],
+            )
+        if person.email:
+            database.execute(
+                "UPDATE student SET email = ? WHERE id = ? AND email IS NULL",
+                [_plain(person.email), person.id],
+            )
+
+
+def _stored_time(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S.%f") if moment else None
+
+
+def _first_and_last(name: str) -> tuple[str, str]:
+    last, comma, first = name.partition(",")
+    if not comma:
+        first, _, last = name.rpartition(" ")
+    return first, last
+
+
+def _plain(text: str) -> str:
+    return _NOT_PLAIN.sub("", _NOT_PLAIN.sub("", text)).strip()

@@ -1,0 +1,1 @@
+"""The HTML that people read: feedback pages, the class report and their templates."""

@@ -1,0 +1,136 @@
+"""One student's feedback page. This module chooses what to show; the template words it."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from markupsafe import Markup
+
+from autograder.model.grade import Mark, Standing, Status
+from autograder.model.judgement import CheckResult, ExerciseResult, Verdict
+from autograder.pages.pictures import draw_curves, draw_tree
+from autograder.pages.templating import macros, render
+
+_MAX_PASSING_EXAMPLES = 4
+
+
+@dataclass(frozen=True)
+class CheckGroup:
+    """The parametrised cases of one check."""
+
+    title: str
+    public: bool
+    cases: list[CheckResult]
+
+    @property
+    def failures(self) -> list[CheckResult]:
+        return [case for case in self.cases if case.ran and not case.ok]
+
+    @property
+    def state(self) -> str:
+        if self.failures:
+            return "bad"
+        return "good" if all(case.ran for case in self.cases) else "idle"
+
+
+@dataclass(frozen=True)
+class Item:
+    """An exercise or a written question, with the points that count."""
+
+    name: str
+    title: str
+    points: float | None
+    max_points: float
+    mark: Mark
+    result: ExerciseResult | None = field(hash=False)
+
+    @property
+    def state(self) -> str:
+        if self.points is None:
+            return "idle"
+        if self.points >= self.max_points:
+            return "good"
+        if self.points > 0:
+            return "part"
+        return "idle" if self.result and self.result.verdict is Verdict.NOT_ATTEMPTED else "bad"
+
+    @property
+    def checks(self) -> list[CheckGroup]:
+        return check_groups(self.result) if self.result else []
+
+    @property
+    def pictured(self) -> CheckResult | None:
+        """The failing example if it has a picture, or else another failing check that has one."""
+        checks = [self.result.first_failure, *self.result.checks] if self.result else []
+        return next((c for c in checks if c and not c.ok and (c.curves or c.tree)), None)
+
+    @property
+    def passing_examples(self) -> list[CheckResult]:
+        """One from each public check that has one."""
+        passing = ([c for c in group.cases if c.ok and c.example] for group in self.checks)
+        return [cases[0] for cases in passing if cases][:_MAX_PASSING_EXAMPLES]
+
+
+def feedback_page(standing: Standing, course_title: str) -> str:
+    judgement = standing.judgement if standing.status is Status.GRADED else None
+    results = standing.results if judgement else {}
+
+    def item(name: str, title: str, most: float) -> Item:
+        mark = standing.marks.get(name, Mark())
+        return Item(name, title, standing.points(name), most, mark, results.get(name))
+
+    assignment = standing.assignment
+    exercises = {e.name: item(e.name, e.title, e.points) for e in assignment.exercises.values()}
+    return render(
+        "feedback.html",
+        standing=standing,
+        course_title=course_title,
+        exercises=list(exercises.values()),
+        questions=[item(q.name, q.prompt, q.points) for q in assignment.questions.values()],
+        first=exercises.get(fix_first(standing) or "") if judgement else None,
+        repairs=standing.repairs + (judgement.repairs if judgement else []),
+        card=_card,
+    )
+
+
+@lru_cache(maxsize=256)
+def _card(item: Item) -> Markup:
+    """Most of a class has the same result in an exercise, so most cards are drawn only once."""
+    return Markup(macros("exercise.html").exercise(item, draw_curves, draw_tree))
+
+
+def check_groups(result: ExerciseResult) -> list[CheckGroup]:
+    cases: dict[tuple[str, bool], list[CheckResult]] = {}
+    for check in result.checks:
+        cases.setdefault((check.title, check.public), []).append(check)
+    return [CheckGroup(title, public, group) for (title, public), group in cases.items()]
+
+
+def fix_first(standing: Standing) -> str | None:
+    """A mistake comes before unwritten work, and a cause before what follows from it."""
+    results = standing.results
+    failing = {
+        name: result
+        for name in (exercise.name for exercise in standing.assignment.in_prerequisite_order())
+        if (result := results.get(name)) and result.verdict is not Verdict.PASSED
+    }
+    costly = [
+        name
+        for name in standing.assignment.exercises
+        if name in failing and (standing.points(name) or 0) < failing[name].max_score
+    ]
+    if not costly:
+        return None
+    written = [name for name in costly if failing[name].verdict is not Verdict.NOT_ATTEMPTED]
+    candidates = written or costly
+    trail = [candidates[0]]
+    while causes := [
+        name
+        for name in failing
+        if name not in trail
+        and (
+            name in failing[trail[-1]].caused_by
+            or (name in candidates and name in standing.assignment.prerequisites(trail[-1]))
+        )
+    ]:
+        trail.append(causes[0])
+    return trail[-1]

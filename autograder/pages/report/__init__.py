@@ -1,0 +1,1 @@
+"""The class report: score counts, common mistakes and similar code."""

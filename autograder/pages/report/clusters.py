@@ -1,0 +1,59 @@
+"""Groups wrong answers that no known mistake names, by how they behave."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.model.judgement import CheckResult, Diagnosis, ExerciseResult
+from autograder.pages.feedback import check_groups
+
+# Checks use round numbers, so results such as 0.1255 fall on the very edge between two roundings,
+# and two spellings would part there. Stretching by an odd amount moves them off the edges.
+_STRETCH = 1.0137035999
+
+
+@dataclass
+class Cluster:
+    group: str
+    exercise: str
+    example: CheckResult | None
+    finding: Diagnosis | None
+    # A mistake is named by what the public checks see. These two say why one cannot be.
+    passes_public: bool
+    always_raises: bool
+    students: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, group: str, result: ExerciseResult) -> "Cluster":
+        seen = _observed(result)
+        raises = any(seen) and all(how and how[0] == "raised" for how in seen)
+        return cls(
+            group, result.name, result.first_failure, result.diagnosis, not any(seen), raises
+        )
+
+
+def inherits_a_slip(result: ExerciseResult) -> bool:
+    """The cause lies in another function, and nothing is known against this one."""
+    return bool(result.shared_cause) and not result.diagnosis
+
+
+def behaviour_key(result: ExerciseResult) -> bytes:
+    """Equal for two spellings of one mistake."""
+    seen = _observed(result)
+    if not any(seen):
+        seen = [[c.title, c.failures[0].reason] for c in check_groups(result) if c.failures]
+    return hashlib.sha256(json.dumps([result.name, _rounded(seen)]).encode()).digest()
+
+
+def _observed(result: ExerciseResult) -> list[Any]:
+    return [check.observed for check in result.checks if check.public]
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    if isinstance(value, float):
+        stretched = value * _STRETCH
+        return round(stretched, 2) + 0.0 if abs(stretched) < 1 else f"{stretched:.3g}"
+    return value

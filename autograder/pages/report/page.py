@@ -1,0 +1,108 @@
+"""The class report: one page for staff, with each student's code in a folder beside it."""
+
+import statistics
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.base.errors import GraderError
+from autograder.base.files import write_atomically
+from autograder.course.directory import Course
+from autograder.model.work import Work
+from autograder.pages.report.clusters import Cluster
+from autograder.pages.report.draft import draft_entry
+from autograder.pages.report.fingerprints import Fingerprinter
+from autograder.pages.report.similarity import Index, Lead, side_by_side
+from autograder.pages.report.tally import STRONG_SHARE, SUSPECT_SHARE, Tally
+from autograder.pages.templating import inline_script, render
+from autograder.records.class_records import Register
+
+_CLUSTERS_SHOWN = 20
+_DRAFTS_TRIED = 5
+_LEADS_PER_PAGE = 20
+
+
+@dataclass(frozen=True)
+class Draft:
+    student: str
+    code: str  # empty if it cannot stand alone
+
+
+def write_report(
+    register: Register, progress: Callable[[int, int], None] = lambda done, total: None
+) -> Path:
+    course, name = register.course, register.assignment.name
+    if not register.handed_in:
+        raise GraderError(f"Nobody has handed in {name}. Run `grader grade {name} SOURCE` first.")
+    assignment, folder = register.assignment, course.root / "reports" / name
+    shared = {"assignment": assignment, "course_title": course.settings.title}
+    stale_pages = set(folder.glob("*/*.html"))
+
+    def write(path: Path, template: str, **values: Any) -> Path:
+        write_atomically(path, render(template, **shared, people=register.people, **values))
+        stale_pages.discard(path)
+        return path
+
+    fingerprinter = Fingerprinter(assignment.exercises, _starter(course, name))
+    tally, index = Tally(assignment), Index()
+    for done, case in enumerate(register.cases(), 1):
+        tally.add(case.standing, has_code=bool(case.attempt))
+        if case.attempt:
+            student, work = case.person.id, case.attempt.work
+            if case.person == case.group.members[0]:  # or partners would be found alike
+                index.add(student, fingerprinter.passages(work))
+            write(folder / "code" / f"{student}.html", "code.html", student=student, work=work)
+        progress(done, len(register.people))
+
+    leads = index.leads()
+    starts = range(0, len(leads), _LEADS_PER_PAGE)
+
+    def compared(start: int) -> Iterator[tuple[Lead, Any]]:
+        for lead in leads[start : start + _LEADS_PER_PAGE]:
+            works = filter(None, map(register.work, lead.students[:2]))
+            yield lead, side_by_side(lead, [list(fingerprinter.passages(work)) for work in works])
+
+    for page, start in enumerate(starts[1:], 2):
+        path = folder / "similar" / f"{page}.html"
+        write(path, "similar.html", leads=compared(start), page=page, pages=len(starts))
+    clusters = tally.clusters
+    script, script_hash = inline_script("report.js")
+    report = write(
+        folder.with_name(f"{name}.html"),
+        "report.html",
+        tally=tally,
+        strong_share=STRONG_SHARE,
+        suspect_share=SUSPECT_SHARE,
+        median=statistics.median(tally.scores or [0]),
+        clusters=[(cluster, _draft(register, cluster)) for cluster in clusters[:_CLUSTERS_SHOWN]],
+        further_clusters=clusters[_CLUSTERS_SHOWN:],
+        leads=compared(0),
+        lead_count=len(leads),
+        in_a_lead={student for lead in leads for student in lead.students},
+        pages=len(starts),
+        has_feedback=lambda who: course.feedback_page(name, who).exists(),
+        script=script,
+        script_hash=script_hash,
+    )
+    for path in stale_pages:
+        path.unlink(missing_ok=True)
+    return report
+
+
+def _starter(course: Course, name: str) -> Work:
+    stub = course.files(name).stub
+    if not stub.is_file():
+        raise GraderError(f"{stub} is missing. Make it with `grader build {name}`.")
+    return Work.of(name, stub.read_text(encoding="utf-8-sig", errors="replace"))
+
+
+def _draft(register: Register, cluster: Cluster) -> Draft:
+    """The shortest among the first few students' code."""
+    assignment, drafts = register.assignment, []
+    for student in cluster.students[:_DRAFTS_TRIED]:
+        work = register.work(student)
+        code = work and draft_entry(work, cluster.exercise, assignment.exercises, assignment.name)
+        if code:
+            drafts.append(Draft(student, code))
+    return min(drafts, key=lambda d: len(d.code), default=Draft(cluster.students[0], ""))

@@ -1,0 +1,152 @@
+"""Counts a class's results, one student at a time, so that memory stays small."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from autograder.model.assignment import Assignment, Exercise
+from autograder.model.grade import Person, Standing, Status
+from autograder.model.judgement import Diagnosis, ExerciseResult, Verdict
+from autograder.pages.feedback import check_groups
+from autograder.pages.report.clusters import Cluster, behaviour_key, inherits_a_slip
+
+STRONG_SHARE = 0.8  # of the points in the other exercises
+SUSPECT_SHARE = 0.25  # of the strong students who tried the exercise
+_SUSPECT_STUDENTS = 3
+_BANDS = 10
+
+
+@dataclass
+class Row:
+    """A student's line in the table. `groups` names the lists that they are in."""
+
+    person: Person
+    status: Status
+    score: float | None
+    notes: list[str]
+    has_code: bool
+    lost: dict[str, str] = field(default_factory=dict)  # exercise -> mistake's id or verdict
+    groups: list[str] = field(default_factory=list)
+
+
+@dataclass
+class ExerciseTally:
+    exercise: Exercise
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    points: float = 0
+    strong: int = 0
+
+
+@dataclass
+class Misconception:
+    group: str
+    exercise: str
+    diagnosis: Diagnosis
+    students: int = 0
+
+
+@dataclass
+class StrongFailures:
+    """The otherwise strong students who fail one check."""
+
+    group: str
+    exercise: str
+    title: str
+    public: bool
+    students: list[str] = field(default_factory=list)
+    named: int = 0  # by a known mistake
+
+
+class Tally:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.rows: list[Row] = []
+        self.exercises = {name: ExerciseTally(e) for name, e in assignment.exercises.items()}
+        self._misconceptions: dict[tuple[str, str], Misconception] = {}
+        self._clusters: dict[bytes, Cluster] = {}
+        self._failures: dict[tuple[str, str, bool], StrongFailures] = {}
+
+    def add(self, standing: Standing, has_code: bool) -> None:
+        row = Row(standing.person, standing.status, standing.score, _notes(standing), has_code)
+        self.rows.append(row)
+        if standing.status is not Status.GRADED:
+            return
+        # Results from before the manifest last changed may name an exercise that has gone.
+        results = [result for name, result in standing.results.items() if name in self.exercises]
+        earned, most = sum(r.score for r in results), sum(r.max_score for r in results)
+        for result in results:
+            tally = self.exercises[result.name]
+            tally.verdicts[result.verdict] += 1
+            tally.points += result.score
+            if result.verdict is not Verdict.PASSED:
+                mistake = result.diagnosis and result.diagnosis.mistake
+                row.lost[result.name] = mistake or result.verdict.replace("_", " ")
+            if result.verdict is Verdict.NOT_ATTEMPTED or inherits_a_slip(result):
+                continue
+            if result.verdict is not Verdict.PASSED:
+                row.groups.append(self._add_wrong_answer(standing.person.id, result))
+            if earned - result.score >= STRONG_SHARE * (most - result.max_score) > 0:
+                tally.strong += 1
+                row.groups += self._add_strong(standing.person.id, result)
+
+    @property
+    def scores(self) -> list[float]:
+        return [row.score for row in self.rows if row.score is not None]
+
+    @property
+    def bands(self) -> list[int]:
+        """Students in each tenth of the maximum score, and lastly those with all of it."""
+        most = self.assignment.max_score or 1
+        found = Counter(min(max(int(s * _BANDS / most + 1e-9), 0), _BANDS) for s in self.scores)
+        return [found[band] for band in range(_BANDS + 1)]
+
+    @property
+    def misconceptions(self) -> list[Misconception]:
+        return sorted(self._misconceptions.values(), key=lambda found: -found.students)
+
+    @property
+    def clusters(self) -> list[Cluster]:
+        return sorted(self._clusters.values(), key=lambda cluster: -len(cluster.students))
+
+    @property
+    def suspect_checks(self) -> list[list[StrongFailures]]:
+        """Checks that the same students fail go together. The least explained come first."""
+        alike: dict[tuple[str, ...], list[StrongFailures]] = {}
+        for check in self._failures.values():
+            strong = self.exercises[check.exercise].strong
+            if len(check.students) >= max(_SUSPECT_STUDENTS, SUSPECT_SHARE * strong):
+                alike.setdefault((check.exercise, *check.students), []).append(check)
+        return sorted(alike.values(), key=lambda checks: checks[0].named - len(checks[0].students))
+
+    def _add_wrong_answer(self, student: str, result: ExerciseResult) -> str:
+        if (diagnosis := result.diagnosis) and diagnosis.mistake:
+            new = Misconception(f"m{len(self._misconceptions)}", result.name, diagnosis)
+            found = self._misconceptions.setdefault((result.name, diagnosis.mistake), new)
+            found.students += 1
+            return found.group
+        if (key := behaviour_key(result)) not in self._clusters:
+            self._clusters[key] = Cluster.of(f"c{len(self._clusters)}", result)
+        self._clusters[key].students.append(student)
+        return self._clusters[key].group
+
+    def _add_strong(self, student: str, result: ExerciseResult) -> list[str]:
+        groups = []
+        for check in (check for check in check_groups(result) if check.failures):
+            key = (result.name, check.title, check.public)
+            found = self._failures.setdefault(key, StrongFailures(f"f{len(self._failures)}", *key))
+            found.students.append(student)
+            found.named += bool(result.diagnosis and result.diagnosis.mistake)
+            groups.append(found.group)
+        return groups
+
+
+def _notes(standing: Standing) -> list[str]:
+    if standing.status is not Status.GRADED:
+        return [standing.reason] if standing.reason else []
+    marks = standing.marks.values()
+    notes = {
+        "late": standing.lateness,
+        "written answers pending": standing.pending,
+        "marked by staff": standing.total is not None or any(mark.gives_points for mark in marks),
+        standing.group: standing.group,
+    }
+    return [note for note, applies in notes.items() if applies]

@@ -1,0 +1,78 @@
+"""The templates, and the rules that make any text safe and short enough for a page."""
+
+import base64
+import hashlib
+import re
+from functools import cache, lru_cache, partial
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from autograder.base.wording import counted, listed, number
+from autograder.model.assignment import ARGUMENTS_PART
+from autograder.model.parts import faulty_parts
+
+_MAX_CHARACTERS = 2000
+# Control codes, halves of surrogate pairs, and marks that would reorder the text around them.
+_UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_CODE = re.compile(r"`([^`\n]+)`")
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def macros(template: str) -> Any:
+    return _environment().get_template(template).module
+
+
+def inline_script(name: str) -> tuple[Markup, str]:
+    """A script of ours, and the hash by which a page's policy allows it and no other."""
+    text = files("autograder.pages").joinpath("templates", name).read_text(encoding="utf-8")
+    return Markup(text), base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def whole(text: str) -> Markup:
+    """Escaped and not cut, for text whose length is limited elsewhere."""
+    return escape(_UNPRINTABLE.sub("\ufffd", text))
+
+
+def cut(text: str, limit: int = _MAX_CHARACTERS) -> str:
+    return text if len(text) <= limit else text[:limit] + " [cut]"
+
+
+@lru_cache(maxsize=1024)
+def prose(text: str, limit: int = _MAX_CHARACTERS) -> Markup:
+    """Backticks become <code>. The text is escaped first, so that is the only markup in it."""
+    return Markup(_CODE.sub(r"<code>\1</code>", str(whole(cut(text, limit)))))
+
+
+def _finalize(value: Any) -> Any:
+    """Every value passes through here, so no template can forget to cut one."""
+    return whole(cut(value)) if type(value) is str else value
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("autograder.pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        whole=whole,
+        cut=cut,
+        prose=prose,
+        number=number,
+        counted=partial(counted, commas=True),
+        listed=listed,
+        faulty_parts=faulty_parts,
+    )
+    environment.globals["ARGUMENTS_PART"] = ARGUMENTS_PART
+    return environment

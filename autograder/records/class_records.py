@@ -1,0 +1,201 @@
+"""Where everyone stands on an assignment. Reading never waits for a command that writes."""
+
+import difflib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Protocol
+
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
+from autograder.model.grade import Person, Standing
+from autograder.model.submission import HandIn, Origin
+from autograder.model.work import Work
+from autograder.records.basis import scoring_digest
+from autograder.records.disk import Busy, Disk
+from autograder.records.formats import AnyDecision, Extension, Marking, Member
+from autograder.records.group_names import group_key
+from autograder.records.groups import Group, Seating
+from autograder.records.record import Case
+from autograder.records.store import Store, stored_roster
+
+
+class Formgrader(Protocol):
+    """The marks that were typed in formgrader, and are not yet in the log."""
+
+    def read_edits(self, register: "Register") -> dict[str, list[Marking]]:
+        """Give the entries that they would add to each student's log."""
+
+    def take_in_edits(self, register: "Register") -> None:
+        """Log them. Call it while holding the assignment's lock."""
+
+
+class Register:
+    """The class, for one assignment. Students are read one at a time, so memory stays small."""
+
+    def __init__(self, course: Course, name: str, disk: Disk, formgrader: Formgrader) -> None:
+        self._formgrader = formgrader
+        self.course = course
+        self.assignment = course.assignment(name)
+        self.policy = course.policy(name)
+        self.store = Store(disk, name)
+        self.roster = stored_roster(self.store.disk)
+
+    @cached_property
+    def origins(self) -> dict[str, Origin]:
+        """Each id that work came under, and where its newest hand-in is from."""
+        receipts = ((student, self.store.receipts(student)) for student in self.store.folders())
+        return {student: found[-1].origin for student, found in receipts if found}
+
+    @cached_property
+    def seating(self) -> Seating:
+        """The people and their groups."""
+        members, uses_groups = self.store.members(), self.policy.rules.groups
+        return Seating(self.roster, self.origins, members, uses_roster_groups=uses_groups)
+
+    @cached_property
+    def handed_in(self) -> dict[str, Person | None]:
+        """Each id that work came under, and who that is on the roster."""
+        return dict.fromkeys(self.origins) | self.seating.listed
+
+    @property
+    def people(self) -> dict[str, Person]:
+        """By id, in order."""
+        return self.seating.people
+
+    @property
+    def groups(self) -> list[Group]:
+        """Everyone once: the groups, and those who work alone."""
+        return [g for id_, g in self.seating.groups.items() if g.members[0].id == id_]
+
+    def find(self, text: str) -> str:
+        """The id of the one student with this id, further id, email or full name."""
+        if text in self.people:
+            return text
+        known = self._ids_by_label
+        found = sorted(set(known.get(text.strip().casefold(), [])))
+        if len(found) > 1:
+            raise GraderError(f"`{text}` could be {' or '.join(found)}. Use one of those ids.")
+        if not found:
+            near = difflib.get_close_matches(text.casefold(), known, n=1)
+            raise UnknownStudent(
+                f"`{text}` is not on the roster and has not handed in {self.assignment.name}. "
+                + (f"Did you mean `{near[0]}`?" if near else "`grader roster FILE` adds people.")
+            )
+        return found[0]
+
+    def find_all(self, text: str) -> list[str]:
+        """Give the id of one student, or those of a group's members."""
+        is_student = text.strip().casefold() in self._ids_by_label
+        members = None if is_student else self._group_members.get(group_key(text))
+        return members or [self.find(text)]
+
+    def case(self, student: str) -> Case:
+        person, store = self.people.get(student) or Person(student), self.store
+        group = self.seating.groups.get(student) or Group("", (person,), ())
+        edits = self._edits_not_in_the_log  # first, as asking may put them there
+        receipts = [receipt for folder in group.folders for receipt in store.receipts(folder)]
+        if len(group.folders) > 1:
+            receipts.sort(key=lambda receipt: receipt.collected_at)
+        gradings = {folder: store.grading(folder) for folder in group.folders}
+        attempts = {
+            outcome.attempt: attempt
+            for folder, grading in gradings.items()
+            for outcome in grading.outcomes.values()
+            if (attempt := store.attempt(folder, outcome.attempt))
+        }
+        return Case(
+            self.assignment,
+            self.policy,
+            self._scoring,
+            store,
+            person,
+            group,
+            receipts,
+            gradings,
+            attempts,
+            {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in group.members},
+        )
+
+    def cases(self) -> Iterator[Case]:
+        return map(self.case, self.people)
+
+    def standings(self) -> Iterator[Standing]:
+        return (case.standing for case in self.cases())
+
+    def work(self, student: str) -> Work | None:
+        """The source that the student's score is for."""
+        attempt = self.case(student).attempt
+        return attempt.work if attempt else None
+
+    def hand_in(self, student: str) -> HandIn | None:
+        """The hand-in that counts, with its files as they arrived."""
+        receipt = self.case(student).counted
+        return self.store.hand_in(receipt) if receipt else None
+
+    def log(self, student: str) -> list[AnyDecision]:
+        """Read the decisions about a student, with those from before they had this id."""
+        own = self.store.decisions(student)
+        aliases = self._aliases(self.people[student]) if student in self.people else []
+        earlier = [entry for other in aliases for entry in self.store.decisions(other)]
+        return sorted([*earlier, *own], key=lambda entry: entry.at) if earlier else own
+
+    def take_in_formgrader(self) -> None:
+        """Log what was typed in formgrader. Call it while holding the assignment's lock."""
+        if self._formgrader.read_edits(self):
+            self._formgrader.take_in_edits(self)
+
+    def keep_groups(self) -> None:
+        """Store the roster's groups with the assignment, so that a later roster moves no grade."""
+        if not any(group.name and group.has_members and group.folders for group in self.groups):
+            return
+        kept = {member.person.id for member in self.store.members() if member.source == "roster"}
+        new = [person for person in self.roster if person.group and person.id not in kept]
+        if self.seating.works_in_groups:
+            self.store.add_members([Member(person, "roster") for person in new])
+
+    def stray_extensions(self) -> list[str]:
+        """Ids that were given an extension and match nobody: a slip, or work yet to come."""
+        claimed = {other for person in self.people.values() for other in self._aliases(person)}
+        logs = {other: self._extensions(other) for other in sorted(self._outsiders - claimed)}
+        return [other for other, log in logs.items() if log and log[-1].granted]
+
+    def _aliases(self, person: Person) -> list[str]:
+        return sorted(self._outsiders.intersection([*person.other_ids, person.email]))
+
+    def _extensions(self, student: str) -> list[Extension]:
+        return [entry for entry in self.store.decisions(student) if isinstance(entry, Extension)]
+
+    @cached_property
+    def _ids_by_label(self) -> dict[str, list[str]]:
+        known: dict[str, list[str]] = {}
+        for person in self.people.values():
+            for label in {person.id, person.name, person.email, *person.other_ids} - {""}:
+                known.setdefault(label.casefold(), []).append(person.id)
+        return known
+
+    @cached_property
+    def _group_members(self) -> dict[str, list[str]]:
+        return {group_key(g.name): [p.id for p in g.members] for g in self.groups if g.name}
+
+    @cached_property
+    def _outsiders(self) -> set[str]:
+        return self.store.folders() - set(self.people)
+
+    @cached_property
+    def _scoring(self) -> str:
+        return scoring_digest(self.course, self.assignment)
+
+    @cached_property
+    def _edits_not_in_the_log(self) -> dict[str, list[Marking]]:
+        """Marks from formgrader are logged as soon as they are seen. Until then they count too."""
+        edits, disk = self._formgrader.read_edits(self), self.store.disk
+        if edits and not disk.is_rehearsal:
+            with suppress(Busy, OSError), disk.writing(self.assignment.name, wait=False):
+                self._formgrader.take_in_edits(self)
+                return {}
+        return edits
+
+
+class UnknownStudent(GraderError):
+    pass

@@ -1,1 +1,0 @@
-"""Pages and sheets made from the records."""

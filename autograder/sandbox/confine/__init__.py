@@ -1,0 +1,1 @@
+"""The walls round a guest: Landlock, seccomp and resource limits."""

@@ -1,0 +1,1 @@
+"""The code that runs inside a guest, beside the student's."""

@@ -1,0 +1,1 @@
+"""Starts guests, times them and ends them."""

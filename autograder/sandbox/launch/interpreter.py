@@ -1,0 +1,49 @@
+"""How a guest's interpreter is started: afresh, with libraries and nothing else of ours."""
+
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+_PACKAGE_PARENT = Path(__file__).resolve().parents[3]
+_LIBRARY_FOLDER_NAMES = {"site-packages", "dist-packages", "lib-dynload", "DLLs"}
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "SYSTEMROOT")
+_BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+def library_folders() -> list[str]:
+    """The entries of `sys.path` that hold the standard library and installed packages."""
+    homes = {Path(os.__file__).parent}
+    for package in ("numpy", "scipy", "matplotlib"):  # some systems keep each in its own place
+        if (spec := importlib.util.find_spec(package)) and spec.origin:
+            homes.add(Path(spec.origin).parents[1])
+    folders = [Path(entry) for entry in dict.fromkeys(sys.path) if Path(entry).is_dir()]
+    return [str(path) for path in folders if path in homes or path.name in _LIBRARY_FOLDER_NAMES]
+
+
+def one_blas_thread() -> dict[str, str]:
+    return dict.fromkeys((*_BLAS_THREADS, "VECLIB_MAXIMUM_THREADS"), "1")
+
+
+def command(module: str, *arguments: str) -> list[str]:
+    """Calls `main(*arguments)` of one of our modules, with only the libraries left to import."""
+    script = (
+        f"import sys; sys.path[:] = [{str(_PACKAGE_PARENT)!r}]; import autograder; "
+        f"sys.path[:] = {library_folders()!r}; from {module} import main; main(*sys.argv[1:])"
+    )
+    return [sys.executable, "-s", "-P", "-X", "utf8", "-c", script, *arguments]
+
+
+def clean_environment() -> dict[str, str]:
+    kept = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
+    if core := os.environ.get("OPENBLAS_CORETYPE"):  # some processors compute wrongly without it
+        kept["OPENBLAS_CORETYPE"] = core
+    return {
+        **kept,
+        **one_blas_thread(),
+        "PYTHONHASHSEED": "0",
+        "PYTHONBREAKPOINT": "0",
+        "MALLOC_ARENA_MAX": "1",  # each arena would take 64 MB of the memory limit
+        "MPLBACKEND": "Agg",
+        "MPLCONFIGDIR": str(Path("~/.cache/gradekit/matplotlib").expanduser()),
+    }

@@ -1,0 +1,160 @@
+"""A guest in a plain process, with a time limit and no confinement. Works on every system."""
+
+import contextlib
+import importlib
+import os
+import queue
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from time import monotonic, sleep  # a check may patch `time`
+
+from autograder.model.judgement import Verdict
+from autograder.sandbox.guest import serving
+from autograder.sandbox.launch import interpreter
+from autograder.sandbox.launch.link import Stopped
+
+_WAIT = 0.02
+# Only wall time can be measured everywhere, so it counts at a discount.
+_WALL_TIME_SHARE = 0.5
+# Its input ends when the host does. It tries again, since Windows keeps a folder that is in use.
+_SWEEP = """\
+import os, shutil, sys, time
+sys.stdin.read()
+for _ in range(10):
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    if not os.path.exists(sys.argv[1]):
+        break
+    time.sleep(0.5)
+"""
+
+
+class _Scratch:
+    """A temporary folder that goes even if we are killed with our group, as a kernel is."""
+
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="gradekit-", ignore_cleanup_errors=True)
+        self.path = self._folder.name
+        self._sweeper = subprocess.Popen(
+            [sys.executable, "-S", "-P", "-c", _SWEEP, self.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=interpreter.clean_environment(),
+            start_new_session=True,
+        )
+
+    def remove(self) -> None:
+        self._folder.cleanup()
+        with self._sweeper:
+            self._sweeper.kill()
+
+
+class SpawnedLink:
+    def __init__(self, preload: tuple[str, ...] = ()) -> None:
+        self._scratch = _Scratch()
+        self.folder = Path(self._scratch.path).resolve()
+        homes = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), self._scratch.path)
+        self._process = subprocess.Popen(
+            interpreter.command(__name__, *preload),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=self._scratch.path,
+            env={**interpreter.clean_environment(), **homes, "PATH": os.environ.get("PATH", "")},
+            bufsize=0,
+        )
+        self._chunks: queue.Queue[bytes] = queue.Queue()
+        self._waited = 0.0
+        # Windows cannot wait on a pipe with a time limit.
+        threading.Thread(target=self._relay, daemon=True).start()
+
+    def _relay(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            while chunk := pipe.read(1 << 16):
+                self._chunks.put(chunk)
+        self._chunks.put(b"")
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def hand_over_files(self) -> None:
+        """The guest runs as our own user, so there is nothing to do."""
+
+    def write(self, data: memoryview) -> int:
+        assert self._process.stdin
+        try:
+            return self._process.stdin.write(data)
+        except OSError:
+            return len(data)  # the next read finds it ended
+
+    def read(self) -> bytes | None:
+        start = monotonic()
+        try:
+            return self._chunks.get(timeout=_WAIT)
+        except queue.Empty:
+            return None
+        finally:
+            self._waited += min(monotonic() - start, 10 * _WAIT)
+
+    def spent(self) -> float:
+        return self._waited * _WALL_TIME_SHARE
+
+    def out_of_time(self) -> Stopped:
+        if sys.platform != "win32":
+            self._process.send_signal(signal.SIGINT)
+        return Stopped(Verdict.TIMEOUT, "It ran out of time: a loop never ends, or it is waiting.")
+
+    def close(self) -> int:
+        assert self._process.stdin
+        self._process.kill()
+        self._process.stdin.close()
+        code = self._process.wait()
+        self._scratch.remove()
+        return code
+
+
+class Spawner:
+    def __init__(self, preload: tuple[str, ...] = ()) -> None:
+        self._preload = preload
+        self._spare: SpawnedLink | None = None
+
+    def warm(self) -> None:
+        """Start the next guest now, so that its imports overlap other work."""
+        self._spare = self.start()
+
+    def start(self) -> SpawnedLink:
+        if self._spare and self._spare.has_ended:  # interrupting a kernel reaches its children
+            self.close()
+        link, self._spare = self._spare or SpawnedLink(self._preload), None
+        return link
+
+    def close(self) -> None:
+        if self._spare:
+            self._spare.close()
+            self._spare = None
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        sleep(1)
+    os._exit(1)
+
+
+def main(*preload: str) -> None:
+    # The protocol moves off descriptors 0 and 1, where compiled libraries print.
+    incoming, outgoing = os.dup(0), os.dup(1)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    for name in preload:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
+    serving.prepare()
+    serving.serve(incoming, outgoing)

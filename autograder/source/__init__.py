@@ -1,0 +1,1 @@
+"""Reads and edits Python text, and never runs it."""

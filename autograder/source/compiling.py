@@ -1,0 +1,77 @@
+"""Compiles one top-level statement, and notes which names it binds, uses and changes."""
+
+import __future__
+
+import ast
+import marshal
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from types import CodeType
+
+from autograder.model.work import SourceFile
+from autograder.source.nodes import (
+    Definition,
+    assigned_by,
+    bound_by,
+    called_on,
+    decorators_of,
+    imported_by,
+    only_binds_a_name,
+)
+from autograder.source.spares import spares_in
+
+
+class Kind(StrEnum):
+    DEFINITION = "definition"
+    IMPORT = "import"
+    FALLBACK = "fallback"  # a definition that gives way to a working one before it
+    SPARE = "spare"  # part of a block, which only binds what the block left unbound
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Statement:
+    module: int
+    lines: range
+    kind: Kind
+    code: bytes
+    defines: tuple[str, ...]
+    uses: frozenset[str]
+    is_plain: bool = False  # a definition that evaluates nothing, and so cannot fail
+    changes: frozenset[str] = frozenset()  # the names whose values it may change in place
+    imports: frozenset[str] = frozenset()  # the names that a block imports, as under `try`
+    spares: tuple["Statement", ...] = ()
+    decorated: Definition | None = field(default=None, compare=False)  # if it has decorators
+
+    @property
+    def line(self) -> int:
+        return self.lines.start
+
+
+def compiled(module: int, source: SourceFile, node: ast.stmt) -> Statement:
+    """Compiles a statement of `source`, which has this place among the program's modules."""
+    flags = __future__.annotations.compiler_flag  # annotations are never evaluated
+    code = compile(ast.Module([node], []), source.name, "exec", flags, dont_inherit=True)
+    lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
+    defines, uses = tuple(sorted(bound_by(node))), frozenset(_names_in(code))
+    statement = Statement(module, lines, Kind.OTHER, marshal.dumps(code), defines, uses)
+    if isinstance(node, Definition):
+        is_plain, decorated = only_binds_a_name(node), node if decorators_of(node) else None
+        return replace(statement, kind=Kind.DEFINITION, is_plain=is_plain, decorated=decorated)
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return replace(statement, kind=Kind.IMPORT)
+    spares = (compiled(module, source, part) for part in spares_in(node, source.text))
+    return replace(
+        statement,
+        changes=frozenset(assigned_by(node) | called_on(node)),
+        imports=frozenset(imported_by(node)),
+        spares=tuple(replace(spare, kind=Kind.SPARE) for spare in spares),
+    )
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)

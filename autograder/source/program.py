@@ -1,0 +1,211 @@
+"""A student's work as compiled top-level statements, and which of its names use which."""
+
+import ast
+import keyword
+import marshal
+import re
+import unicodedata
+import warnings
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from autograder.model.judgement import Place
+from autograder.model.work import SourceFile, Work
+from autograder.source.compiling import Kind, Statement, compiled
+from autograder.source.nodes import (
+    Definition,
+    called_in,
+    decorators_of,
+    is_self_check,
+    is_unwritten,
+    one_import_each,
+    undecorated,
+)
+from autograder.source.places import statement_starts
+from autograder.source.statements import MAX_STATEMENTS, Unparsed, split
+
+__all__ = ["Kind", "Program", "Statement"]
+
+_MAX_QUOTED = 200
+_MAX_PLACES = 4096
+_MAX_HOISTED = 20
+_INNER_IMPORT = re.compile(
+    r"^[ \t]+(?:import|from) +((?:numpy|scipy)[\w.]*)(?: +import +(\w+))?", re.M
+)
+_GLOBAL = re.compile(r"\bglobal +([\w, ]+)")
+
+
+class Program:
+    """The main module comes last in `sources`."""
+
+    def __init__(self, work: Work, exercises: Collection[str]) -> None:
+        self.sources = [*work.helpers, work.main]
+        self.statements: list[Statement] = []
+        self.unparsed: list[tuple[int, Unparsed]] = []
+        self.called: set[str] = set()  # the names that its functions call
+        self._exercises = exercises
+        self._read = 0
+        self._lines = [source.text.split("\n") for source in self.sources]
+        with warnings.catch_warnings(action="ignore"):
+            for module, source in enumerate(self.sources):
+                self._add_module(module, source)
+        definitions = (s for s in self.statements if s.kind in (Kind.DEFINITION, Kind.FALLBACK))
+        self.functions = {name for statement in definitions for name in statement.defines}
+        self._uses: dict[str, set[str]] = {}
+        for statement in self.statements:
+            for name in statement.defines:
+                if statement.kind is not Kind.OTHER or name not in self.functions:
+                    self._uses.setdefault(name, set()).update(statement.uses)
+
+    @property
+    def is_too_long(self) -> bool:
+        """Then the rest has not been read."""
+        return max(self._read, len(self.statements) + len(self.unparsed)) > MAX_STATEMENTS
+
+    @cached_property
+    def needed(self) -> set[str]:
+        """Gives the exercises, and every name that they draw on."""
+        return self.reach(self._exercises)
+
+    @cached_property
+    def made_global(self) -> set[str]:
+        """Gives the names that its functions declare `global`."""
+        lists = (names for source in self.sources for names in _GLOBAL.findall(source.text))
+        return {name.strip() for names in lists for name in names.split(",")}
+
+    def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
+        """These names and all that their definitions mention, however indirectly."""
+        found: set[str] = set()
+        new = set(names)
+        while new := new.difference(found, without):
+            found |= new
+            new = set().union(*(self._uses[name] for name in new & self._uses.keys()))
+        return found
+
+    def users_of(self, name: str) -> set[str]:
+        """Gives the functions that mention a name, however indirectly."""
+        found: set[str] = set()
+        new = {name}
+        while new := new - found:
+            found |= new
+            new = set().union(*(self._mentioned_by.get(each, ()) for each in new))
+        return found & self.functions
+
+    @cached_property
+    def _mentioned_by(self) -> dict[str, set[str]]:
+        users: dict[str, set[str]] = {}
+        for user, names in self._uses.items():
+            for name in names:
+                users.setdefault(name, set()).add(user)
+        return users
+
+    def place(self, where: tuple[int, int] | None) -> Place | None:
+        """Gives the statement on a line, if any. The numbers are the guest's, and may be forged."""
+        if not where or where[0] not in range(len(self._starts)):
+            return None
+        module, line = where[0], self._starts[where[0]].get(where[1], 0)
+        if not 0 < line <= len(self._lines[module]):
+            return None
+        code = self._lines[module][line - 1].strip()[:_MAX_QUOTED]
+        return Place(self.sources[module].label(line), code)
+
+    @cached_property
+    def _starts(self) -> list[dict[int, int]]:
+        starts = [statement_starts(source, self._exercises) for source in self.sources]
+        # Work that is padded with statements could spell out a hidden input by its choice of one.
+        return starts if sum(len(set(s.values())) for s in starts) <= _MAX_PLACES else []
+
+    def defined_at(self, where: tuple[int, int]) -> tuple[str, ...]:
+        """The names that the statement round a line defines."""
+        module, line = where
+        found = (s.defines for s in self.statements if s.module == module and line in s.lines)
+        return next(found, ())
+
+    def homes(self, name: str) -> list[int]:
+        """The modules in which an exercise's name means that exercise."""
+        main = len(self.sources) - 1
+        found = [s for s in self.statements if name in s.defines]
+        if any(s.module == main and s.kind is Kind.DEFINITION for s in found):
+            return [main]
+        return [main, *(s.module for s in found if s.kind in (Kind.DEFINITION, Kind.FALLBACK))]
+
+    def without_decorators(self, statement: Statement, lacking: set[str]) -> Statement | None:
+        """Gives a definition less the decorators that start from these names, if it has any."""
+        definition = statement.decorated
+        if not definition or not lacking & decorators_of(definition):
+            return None
+        source = self.sources[statement.module]
+        return compiled(statement.module, source, undecorated(definition, lacking))
+
+    def failing(self, statement: Statement, says: str) -> Statement:
+        """Gives a function that raises NameError, to stand for a definition that could not run."""
+        (name,) = statement.defines
+        placeholder = self._placeholder(statement.module, name, statement.line, "NameError", says)
+        return replace(placeholder, kind=Kind.FALLBACK)
+
+    def _add_module(self, module: int, source: SourceFile) -> None:
+        # A library imported inside a function is loaded ahead, outside that exercise's time.
+        for library, name in [*dict.fromkeys(_INNER_IMPORT.findall(source.text))][:_MAX_HOISTED]:
+            text = (
+                f"try: __import__({library!r}, fromlist=[{name or '_'!r}])\nexcept Exception: pass"
+            )
+            code = marshal.dumps(compile(text, "<import>", "exec"))
+            self.statements.append(
+                Statement(module, range(1, 1), Kind.IMPORT, code, (), frozenset())
+            )
+        previous: ast.stmt | Unparsed | None = None
+        for piece in split(source, self._exercises):
+            if self.is_too_long:
+                return
+            self._read += 1
+            if isinstance(piece, Unparsed):
+                self._add_unparsed(module, piece)
+            elif isinstance(piece, Definition) and self._is_unwritten(module, piece):
+                stub = self._placeholder(module, piece.name, piece.lineno, "NotImplementedError")
+                self.statements.append(stub)
+            elif not is_self_check(piece):
+                self._add_statement(module, piece, previous)
+            previous = piece
+
+    def _add_statement(self, module: int, node: ast.stmt, previous: object) -> None:
+        source = self.sources[module]
+        try:
+            self.statements += [compiled(module, source, part) for part in one_import_each(node)]
+            self.called |= called_in(node) if isinstance(node, Definition) else set()
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            unparsed = Unparsed.of(error, node.lineno, 0, getattr(node, "name", ""))
+            if isinstance(node, ast.Return) and _lacks_return(previous) and self.statements:
+                # The last line of the function above has lost its indent.
+                unparsed = replace(unparsed, name="".join(self.statements.pop().defines))
+            self._add_unparsed(module, unparsed)
+
+    def _add_unparsed(self, module: int, piece: Unparsed) -> None:
+        self.unparsed.append((module, piece))
+        name = unicodedata.normalize("NFKC", piece.name)  # as Python reads it
+        if name.isidentifier() and name not in (*keyword.kwlist, "__debug__"):
+            self.statements.append(
+                self._placeholder(module, name, piece.line, piece.kind, piece.message)
+            )
+
+    def _placeholder(
+        self, module: int, name: str, line: int, error: str, says: str = ""
+    ) -> Statement:
+        """For a definition that is unwritten or does not parse."""
+        text = (
+            f"def {name}(*args, **kwargs): raise {error}({says or name + ' is not written yet'!r})"
+        )
+        tree = ast.increment_lineno(ast.parse(f"{text}\n{name}._unwritten = {not says}"), line - 1)
+        code = marshal.dumps(compile(tree, self.sources[module].name, "exec"))
+        # Cells run in any order, and a leftover one undoes nothing that was run elsewhere.
+        # Nor does a stub that is left below the work.
+        kind = Kind.DEFINITION if says and not self.sources[module].cells else Kind.FALLBACK
+        lines = range(line, line + 1)
+        return Statement(module, lines, kind, code, (name,), frozenset())
+
+    def _is_unwritten(self, module: int, node: Definition) -> bool:
+        return node.name in self._exercises and is_unwritten(node, self._lines[module])
+
+
+def _lacks_return(node: object) -> bool:
+    return isinstance(node, ast.FunctionDef) and not isinstance(node.body[-1], ast.Return)

@@ -1,0 +1,75 @@
+"""Reads Python source without parsing it, since the file to grade may not parse."""
+
+import re
+from collections.abc import Container, Iterator
+
+from autograder.model.work import SourceFile
+
+# A string that is never closed ends with its line, or with the text, so no search backs up.
+TEXT_OR_COMMENT = re.compile(
+    r"""
+      \#[^\n]*
+    | \"\"\"(?:[^"\\]++|\\.?|"(?!""))*+(?:\"\"\")?
+    | '''(?:[^'\\]++|\\.?|'(?!''))*+(?:''')?
+    | "(?:[^"\\\n]++|\\.?)*+"?
+    | '(?:[^'\\\n]++|\\.?)*+'?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_DEFINITION = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.MULTILINE)
+_NEXT_STATEMENT = re.compile(r"\n[\w@]")
+_NO_WORK = re.compile(
+    r"raise NotImplementedError.*|\bpass\b|\.\.\.|\br(?=\s*$)|[\s,]", re.MULTILINE
+)
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*+(?:from[ \t]++(?P<package>[\w.]++)[ \t]++)?import\b[ \t]*+"
+    r"(?P<names>\([\w\s,]*+|(?:[\w., \t]|\\\n)*+)",
+    re.MULTILINE,
+)
+
+
+def code_only(text: str) -> str:
+    return TEXT_OR_COMMENT.sub("", text)
+
+
+def blanked(text: str) -> str:
+    """Gives `text` with a `#` for each character of a string or comment, line for line."""
+    return TEXT_OR_COMMENT.sub(lambda found: re.sub(".", "#", found[0]), text)
+
+
+def definitions(text: str, names: Container[str]) -> Iterator[tuple[str, str]]:
+    """Each top-level definition of one of `names`, less its comments, strings and layout."""
+    starts = list(_DEFINITION.finditer(text))
+    ends = [*(found.start() for found in starts[1:]), len(text)]
+    for found, end in zip(starts, ends, strict=False):
+        if (name := found[1] or found[2]) in names:
+            code = _NEXT_STATEMENT.split(code_only(text[found.start() : end]), maxsplit=1)[0]
+            if found[1] or not re.search(rf"\b{name}\(", code):  # `cost = cost(...)` is scratch
+                yield name, _NO_WORK.sub("", code)
+
+
+def cells_of(source: SourceFile) -> Iterator[tuple[int, str]]:
+    """The number and text of each of a notebook's cells. A module has none."""
+    lines = source.text.split("\n") if source.cells else []
+    ends = [*(first for first, _ in source.cells[1:]), len(lines)]
+    for (first, number), end in zip(source.cells, ends, strict=False):
+        yield number, "\n".join(lines[first - 1 : end - 1]) + "\n"
+
+
+def imports(source: SourceFile) -> Iterator[str]:
+    """Every dotted name that `source` may import. A relative one keeps its leading dots."""
+    for text in [text for _, text in cells_of(source)] or [source.text]:
+        for found in _IMPORT.finditer(code_only(text)):
+            package = found["package"] or ""
+            if package.strip("."):
+                yield package
+                package += "."
+            for item in found["names"].split(","):
+                if name := re.search(r"[\w.]+", item):
+                    yield package + name[0]
+
+
+def imports_by_name(source: SourceFile) -> set[str]:
+    """Gives each name that `source` takes out of a module, and "*" if it takes them all."""
+    names = {name.rpartition(".")[2] for name in imports(source)}
+    return names | {"*"} if re.search(r"\bimport[ \t]*\*", source.text) else names

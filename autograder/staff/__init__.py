@@ -1,0 +1,1 @@
+"""Every act of course staff: collecting, grading, deciding, publishing and status."""

@@ -1,0 +1,91 @@
+"""Takes hand-ins into the records."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from autograder.base.errors import GraderError
+from autograder.course.directory import Course
+from autograder.lms.downloads.moodle import other_reading
+from autograder.model.submission import HandIn
+from autograder.nbgrader.opening import open_records
+from autograder.records.arrivals import on_record, unproven_repeat
+from autograder.records.disk import Disk
+from autograder.records.store import Store, now
+from autograder.staff.worksheets import take_in_waiting_worksheet
+
+
+@dataclass(frozen=True)
+class Collected:
+    new: int
+    known: int
+
+
+def collect(
+    course: Course, name: str, hand_ins: Iterable[HandIn], disk: Disk | None = None
+) -> Collected:
+    """Store what is new among `hand_ins`, and any worksheet that was waiting for them."""
+    course.assignment(name)  # before the name is used in a path
+    disk = disk or open_records(course)
+    with disk.writing(name):
+        collected = receive(Store(disk, name), hand_ins)
+        take_in_waiting_worksheet(course, name, disk)
+    return collected
+
+
+def receive(store: Store, hand_ins: Iterable[HandIn]) -> Collected:
+    """Store one download as one collection, even if it takes a second run to finish it."""
+    at, unfinished = now(), store.unfinished_collection()
+    new = known = 0
+    filed = (_under_known_id(store, hand_in) for hand_in in hand_ins)
+    for student, theirs in groupby(filed, key=lambda hand_in: hand_in.origin.student):
+        before, fresh, repeat = store.receipts(student), [], None
+        for hand_in in theirs:
+            receipt = store.keep(hand_in, at)
+            twin = on_record(receipt, before)
+            if twin is None:
+                fresh.append(receipt)
+                continue
+            known += 1
+            repeat = unproven_repeat(receipt, twin, before)
+            if twin.collected_at == unfinished and not (new or fresh):
+                at = twin.collected_at
+        if fresh:
+            if not new:
+                store.set_unfinished_collection(at)
+            store.add_receipts(student, fresh)
+            new += len(fresh)
+        store.set_repeat(student, repeat)
+    if new or at == unfinished:
+        store.set_unfinished_collection(None)
+    return Collected(new, known)
+
+
+def _under_known_id(store: Store, hand_in: HandIn) -> HandIn:
+    origin = hand_in.origin
+    if origin.platform == "exchange":  # its ids are accounts, in which case matters
+        return hand_in
+    student = store.folder_for(origin.student)
+    if origin.platform == "moodle" and not store.receipts(student):
+        # The same folder may have come before, when it was or was not known to be a group's.
+        earlier = store.receipts(other_reading(student))
+        if earlier and earlier[-1].origin.name == origin.name:
+            student = earlier[-1].origin.student
+            origin = replace(origin, group=origin.group or earlier[-1].origin.group)
+    return replace(hand_in, origin=replace(origin, student=student))
+
+
+def undo_collection(course: Course, name: str) -> list[str]:
+    """Set aside the last collection that added anything, and say whose work it held."""
+    course.assignment(name)  # before the name is used in a path
+    store = Store(open_records(course), name)
+    with store.disk.writing(name):
+        receipts = ((student, store.receipts(student)) for student in sorted(store.folders()))
+        times = {student: found[-1].collected_at for student, found in receipts if found}
+        if not times:
+            raise GraderError(f"Nothing has been collected for {name}, so nothing can be undone.")
+        last = max(times.values())
+        students = [student for student, time in times.items() if time == last]
+        for student in students:
+            store.withdraw(student, last)
+    return students

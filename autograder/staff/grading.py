@@ -1,0 +1,208 @@
+"""Grades a class: what is new or changed is judged, and each result is kept as it comes."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace as amended
+
+from autograder.base.errors import GraderError
+from autograder.base.files import read_text
+from autograder.course.directory import Course
+from autograder.model.judgement import Judgement
+from autograder.model.submission import HandIn
+from autograder.model.work import Work
+from autograder.nbgrader.opening import open_class, open_records, rehearse
+from autograder.records.basis import current_basis
+from autograder.records.class_records import Register
+from autograder.records.formats import Attempt, Grading, Outcome, Receipt, digest
+from autograder.records.record import Case
+from autograder.records.store import attempt_key, now
+from autograder.staff.collecting import collect
+from autograder.staff.publishing import Output
+from autograder.staff.summary import Summary
+from autograder.workers.job import Job, Setup
+from autograder.workers.pool import LocalPool, Pool, usable_cores
+
+# Told how many students are done, and of how many.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Options:
+    jobs: int | None = None
+    dry_run: bool = False
+    scheduler: str | None = None
+    confined: bool = True
+    unreadable: tuple[Path, ...] = ()  # such as the download, which holds everyone's work
+    force: bool = False  # reuse nothing
+
+
+def grade(
+    course: Course,
+    name: str,
+    hand_ins: Iterable[HandIn] = (),
+    options: Options = Options(),
+    progress: Progress = lambda done, total: None,
+) -> Summary:
+    """Collect `hand_ins`, grade the class, and write its pages and the gradebook."""
+    course.assignment(name)  # before the name is used in a path
+    with ExitStack() as stack:
+        disk = stack.enter_context(rehearse(course)) if options.dry_run else open_records(course)
+        stack.enter_context(disk.writing(name))
+        collected = collect(course, name, hand_ins, disk)
+        register = open_class(course, name, disk)
+        summary = Summary(register.assignment, collected, options.dry_run)
+        if not register.people:
+            raise GraderError(
+                f"Nothing has been collected for {name}. "
+                f"Name a folder or zip, as in `grader grade {name} SOURCE`, "
+                f"or take in the nbgrader exchange with `grader collect {name}`."
+            )
+        _Run(register, options, summary, progress, stack).grade_everyone()
+    summary.students.sort(key=lambda standing: standing.person.id)
+    summary.changes.sort(key=lambda change: change.student)
+    return summary
+
+
+@dataclass
+class _Pending:
+    """The progress through a run of one student, or of one group."""
+
+    case: Case
+    outcomes: dict[Receipt, Outcome] = field(default_factory=dict)
+    attempts: dict[str, Attempt] = field(default_factory=dict)  # by key
+    waiting_for: set[str] = field(default_factory=set)  # attempt keys
+    judged: bool = False
+
+
+class _Run:
+    """Only this thread writes. Few students are in memory at once, however large the class."""
+
+    def __init__(
+        self,
+        register: Register,
+        options: Options,
+        summary: Summary,
+        progress: Progress,
+        cleanup: ExitStack,
+    ) -> None:
+        self.register, self.store, self.course = register, register.store, register.course
+        self.options, self.summary = options, summary
+        self.progress, self.cleanup = progress, cleanup
+        self.basis = current_basis(self.course, register.assignment, confined=options.confined)
+        self.output = None if options.dry_run else Output(register)
+        self.pool: Pool | None = None
+        self.running: dict[Future[Judgement], tuple[_Pending, str, Work]] = {}
+
+    def grade_everyone(self) -> None:
+        self.progress(0, len(self.register.people))
+        self.register.keep_groups()
+        for group in self.register.groups:
+            self._begin(_Pending(self.register.case(group.members[0].id)))
+            # Enough are queued that no worker waits while this thread writes.
+            self._take_results(leave=2 * self.pool.width + 1 if self.pool else 0)
+        self._take_results(leave=0)
+        if self.output:
+            self.output.finish()
+
+    def _begin(self, pending: _Pending) -> None:
+        case = pending.case
+        for receipt in case.candidates:
+            outcome = case.outcome(receipt)
+            current = outcome and outcome.basis == self.basis and not outcome.fault
+            if self.options.force or not current or case.awaits_grading(receipt):
+                self._examine(pending, receipt)
+        if not pending.waiting_for:
+            self._finish(pending)
+
+    def _examine(self, pending: _Pending, receipt: Receipt) -> None:
+        from autograder.intake.choose import find_work
+
+        choice = find_work(self.store.hand_in(receipt), self.register.assignment, self._stub)
+        work = digest(choice.work.identity if choice.work else receipt.files)
+        key = attempt_key(work, self.basis) if choice.work else ""
+        pending.outcomes[receipt] = Outcome(
+            self.basis, work, key, choice.held, "", choice.repairs, choice.ignored, choice.is_stub
+        )
+        if not choice.work or key in pending.waiting_for:
+            return
+        folders = () if self.options.force else pending.case.folders
+        stored = next(filter(None, (self.store.attempt(folder, key) for folder in folders)), None)
+        if stored:
+            pending.attempts[key] = stored
+        else:
+            pending.waiting_for.add(key)
+            self.running[self._started_pool().submit(Job(choice.work))] = pending, key, choice.work
+
+    def _take_results(self, *, leave: int) -> None:
+        """Keep every result that is ready, and wait until at most `leave` are outstanding."""
+        while self.running:
+            timeout = None if len(self.running) > leave else 0
+            done, _ = wait(self.running, timeout, FIRST_COMPLETED)
+            if not done:
+                return
+            for future in done:
+                self._keep(*self.running.pop(future), future.result())
+
+    def _keep(self, pending: _Pending, key: str, work: Work, judgement: Judgement) -> None:
+        if judgement.fault:
+            for receipt, outcome in pending.outcomes.items():
+                if outcome.attempt == key:
+                    pending.outcomes[receipt] = amended(outcome, attempt="", fault=judgement.fault)
+        else:
+            pending.attempts[key] = Attempt(self.basis, work.as_graded(judgement), judgement, now())
+            pending.judged = True
+        pending.waiting_for.remove(key)
+        if not pending.waiting_for:
+            self._finish(pending)
+
+    def _finish(self, pending: _Pending) -> None:
+        old = pending.case
+        new = replace(old, gradings=self._store(pending), attempts=old.attempts | pending.attempts)
+        for person in old.group.members:
+            case = replace(new, person=person)
+            if self.output:
+                self.output.add(case)
+            if pending.outcomes:
+                self.summary.compare(replace(old, person=person).as_last_graded(), case.standing)
+            self.summary.add(case, judged=pending.judged and person == old.person)
+            self.progress(len(self.summary.students), len(self.register.people))
+
+    def _store(self, pending: _Pending) -> dict[str, Grading]:
+        """Write the new results, each in the folder of its hand-in, and give every folder's."""
+        gradings = dict(pending.case.gradings)
+        for receipt, outcome in pending.outcomes.items():
+            folder, key = receipt.origin.student, outcome.attempt
+            if key and self.store.attempt(folder, key) != pending.attempts[key]:
+                self.store.add_attempt(folder, key, pending.attempts[key])
+            gradings[folder] = Grading(gradings[folder].outcomes | {receipt.number: outcome})
+        for folder, grading in gradings.items():
+            if grading != pending.case.gradings[folder]:
+                self.store.set_grading(folder, grading)
+        return gradings
+
+    @cached_property
+    def _stub(self) -> str:
+        files = self.course.files(self.register.assignment.name)
+        if not files.stub.is_file():
+            raise GraderError(f"{files.stub} is missing. Make it with `grader build {files.name}`.")
+        return read_text(files.stub)
+
+    def _started_pool(self) -> Pool:
+        if self.pool is None:
+            options = self.options
+            setup = Setup.of(self.course, self.register.assignment.name, confined=options.confined)
+            unreadable = (self.course.root, *options.unreadable)
+            setup = replace(setup, unreadable=tuple(str(path.resolve()) for path in unreadable))
+            if options.scheduler:
+                from autograder.workers.dask.pool import ClusterPool
+
+                self.pool = ClusterPool(options.scheduler, self.course, setup)
+            else:
+                self.pool = LocalPool(setup, options.jobs or usable_cores())
+            self.cleanup.callback(self.pool.close)
+        return self.pool

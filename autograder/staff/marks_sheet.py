@@ -1,0 +1,156 @@
+"""Takes many marks, times, rulings or groups from one sheet: all of them, or none."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.base.errors import GraderError
+from autograder.base.wording import counted, listed
+from autograder.course.directory import Course
+from autograder.lms.sheets.rows import SheetRow, SheetRows, read_rows
+from autograder.model.grade import Mark
+from autograder.nbgrader.opening import open_class, rehearse
+from autograder.records.class_records import Register
+from autograder.records.disk import Disk
+from autograder.records.formats import AnyDecision, Extension, Member, Reported
+from autograder.records.groups import find_person
+from autograder.records.lateness import ruled_days
+from autograder.records.marking import Signature
+from autograder.records.matching import Directory
+from autograder.records.record import Case
+from autograder.records.store import now
+from autograder.staff.adjustments import Adjustment, entries_for
+from autograder.staff.decisions import require_later
+from autograder.staff.worksheets import enter_worksheet, reported, summary_of, timing_entries
+
+
+def adjust_from(
+    course: Course, name: str, path: Path, *, by: str, reason: str, replaces: bool
+) -> list[str]:
+    """Enter what the sheet says, and give sentences that tell staff what was done."""
+    register = open_class(course, name)
+    sheet, disk = read_rows(path, register.assignment, course.zone), register.store.disk
+    if sheet.is_worksheet:
+        with disk.writing(name):
+            enter_worksheet(register, reported(sheet), by)
+        return [f"Took {summary_of(reported(sheet))} from the worksheet."]
+    unread = [f"Not read: {listed(sheet.unread)}."] if sheet.unread else []
+    if not sheet.has_groups and all(row == SheetRow(row.person, row.where) for row in sheet.rows):
+        raise GraderError(
+            f"{path} has nothing to enter. Fill in a column named after an exercise, or `score`, "
+            f"`comment`, `days_late`, `submitted_at`, `extension` or `group`. {' '.join(unread)}"
+        )
+    signed = Signature(by=by, at=now(), reason=reason or f"from {path.name}")
+    with disk.writing(name):
+        register.take_in_formgrader()
+        with rehearse(course) as rehearsal:
+            _enter(course, name, rehearsal, sheet, signed, replaces)
+        students = _enter(course, name, disk, sheet, signed, replaces)
+    return [f"Entered {path.name} for {counted(len(students), 'student')}.", *unread]
+
+
+def _enter(
+    course: Course, name: str, disk: Disk, sheet: SheetRows, signed: Signature, replaces: bool
+) -> set[str]:
+    register = open_class(course, name, disk)
+    if sheet.has_groups:
+        register.store.add_members(_members(register, sheet))
+        register = open_class(course, name, disk)
+    directory, students = Directory(register.people.values()), set()
+    given: dict[tuple[str, str | None], float] = {}
+    for row in sheet.rows:
+        changes = list(_adjustments(row, replaces))
+        if row == SheetRow(row.person, row.where) and not sheet.has_groups:
+            continue
+        require_later(register, row.extension_until, row.where)
+        try:
+            for student in _students(register, directory, row):
+                for change in changes:
+                    _require_one_score(given, student, change)
+                log = _entries(register.case(student), row, changes, signed)
+                if log:
+                    register.store.decide(student, *log)
+                students.add(student)
+        except GraderError as error:
+            raise GraderError(f"{row.where}: {error} Nothing was entered.") from None
+    return students
+
+
+def _members(register: Register, sheet: SheetRows) -> list[Member]:
+    """With no roster, the sheet is the first that we hear of a member who handed in nothing."""
+    directory = Directory(register.people.values())
+    members: dict[str, Member] = {}
+    for row in sheet.rows:
+        person = row.person
+        if register.roster and not find_person(directory, person):
+            try:
+                person = replace(person, id=register.find(person.id))
+            except GraderError as error:
+                raise GraderError(f"{row.where}: {error} Nothing was entered.") from None
+        first = members.setdefault(person.id, Member(person, "sheet"))
+        if person.group and person.group != first.person.group:
+            raise GraderError(f"{row.where}: {person.id} is in two groups. Nothing was entered.")
+    return list(members.values())
+
+
+def _students(register: Register, directory: Directory, row: SheetRow) -> list[str]:
+    person = register.people.get(row.person.id) or find_person(directory, row.person)
+    return [person.id] if person else register.find_all(row.person.id)
+
+
+def _adjustments(row: SheetRow, replaces: bool) -> Iterator[Adjustment]:
+    comment = row.comment or None
+    if row.attempt is not None:
+        yield Adjustment(attempt=row.attempt)
+    for item, score in row.marks.items():
+        yield Adjustment(item, score, replace=replaces)
+    if row.total is not None and not row.marks:  # Beside marks, it is only their sum.
+        yield Adjustment(score=row.total, replace=replaces)
+    if comment or row.extra_credit is not None:
+        yield Adjustment(row.item or None, None, row.extra_credit, comment, replace=replaces)
+
+
+def _require_one_score(
+    given: dict[tuple[str, str | None], float], student: str, change: Adjustment
+) -> None:
+    score = change.score
+    if score is not None and given.setdefault((student, change.item), score) != score:
+        what = change.item or "the total"
+        raise GraderError(f"an earlier row gives {student} another score for {what}.")
+
+
+def _entries(
+    case: Case, row: SheetRow, changes: list[Adjustment], signed: Signature
+) -> list[AnyDecision]:
+    signed = Signature(by=signed["by"], at=now(), reason=row.reason or signed["reason"])
+    log: list[AnyDecision] = []
+    for change in changes:
+        if change.replace or not _is_on_record(case, change):
+            log += entries_for(case.after(log), change, signed)
+    case = case.after(log)
+    ruled = ruled_days(case.decisions, case.counted) if case.counted else 0
+    if row.days_late not in (None, ruled):
+        log += entries_for(case, Adjustment(days_late=row.days_late), signed)
+    if row.submitted_at or row.draft:
+        log += timing_entries(case, Reported(row.person, row.submitted_at, row.draft), signed)
+    if row.extension_until or row.extension_days is not None:
+        new = Extension(row.extension_days or 0, row.extension_until, **signed)
+        old = case.last(Extension)
+        if not old or (old.days, old.until) != (new.days, new.until):
+            log.append(new)
+    return log
+
+
+def _is_on_record(case: Case, change: Adjustment) -> bool:
+    """A sheet that is read again must not confirm its old marks for work that has changed."""
+    if change.attempt is not None:
+        return bool(case.selected and case.number(case.selected) == change.attempt)
+    if change.item is None:
+        mark = Mark(case.total.score if case.total else None, 0, case.standing.comment)
+    else:
+        mark = case.markings[change.item].mark if change.item in case.markings else Mark()
+    return (
+        change.score in (None, mark.score)
+        and change.extra_credit in (None, mark.extra_credit)
+        and change.comment in (None, mark.comment)
+    )

@@ -1,0 +1,122 @@
+"""What a run of `grade` did, and its JSON form."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from autograder.model.assignment import Assignment
+from autograder.model.grade import Standing
+from autograder.model.judgement import ExerciseResult, Verdict
+from autograder.records.record import Case
+from autograder.staff.collecting import Collected
+from autograder.staff.status import Overview
+
+Pair = tuple[float | None, float | None]
+
+
+@dataclass(frozen=True)
+class Change:
+    """How a student's score moves. Each pair is before and after."""
+
+    student: str
+    score: Pair
+    exercises: dict[str, Pair]
+
+    @property
+    def is_down(self) -> bool:
+        """Whether a score gives way to a lower one."""
+        before, after = self.score
+        return before is not None and after is not None and after < before
+
+
+@dataclass
+class Summary:
+    assignment: Assignment
+    collected: Collected
+    dry_run: bool
+    graded: int = 0
+    reused: int = 0
+    students: list[Standing] = field(default_factory=list)  # without their checks, to stay small
+    overview: Overview = field(default_factory=Overview)
+    changes: list[Change] = field(default_factory=list)
+
+    def add(self, case: Case, *, judged: bool) -> None:
+        standing = case.standing
+        if judgement := standing.judgement:
+            exercises = [replace(result, checks=[], parts=[]) for result in judgement.exercises]
+            standing = replace(standing, judgement=replace(judgement, exercises=exercises))
+        self.students.append(standing)
+        self.overview.add(case)
+        if case.attempt and standing.score is not None:
+            self.graded += judged
+            self.reused += not judged
+
+    def compare(self, before: Standing, after: Standing) -> None:
+        exercises = {}
+        if before.score is not None and after.score is not None:
+            names = [*before.results, *self.assignment.exercises]
+            pairs = {name: (before.points(name), after.points(name)) for name in names}
+            exercises = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
+        if exercises or before.score != after.score:
+            self.changes.append(Change(after.person.id, (before.score, after.score), exercises))
+
+    def as_json(self) -> dict[str, Any]:
+        result = {
+            "assignment": self.assignment.name,
+            "graded": self.graded,
+            "reused": self.reused,
+            "students": [student_json(standing) for standing in self.students],
+            "lowered": [_change_json(change) for change in self.changes if change.is_down],
+        }
+        if self.dry_run:
+            result["changes"] = [_change_json(change) for change in self.changes]
+        return result
+
+
+def _change_json(change: Change) -> dict[str, Any]:
+    exercises = {name: _before_and_after(pair) for name, pair in change.exercises.items()}
+    return {"student": change.student, **_before_and_after(change.score), "exercises": exercises}
+
+
+def student_json(standing: Standing) -> dict[str, Any]:
+    assignment, results = standing.assignment, standing.results
+    graded = standing.score is not None
+    itemised = graded and standing.total is None
+    return {
+        "student": standing.person.id,
+        "name": standing.person.name,
+        "status": standing.status.value,
+        "reason": standing.reason,
+        "remedies": [hold.remedy_for(standing.person.id) for hold in standing.holds],
+        "group": standing.group,
+        "score": standing.score,
+        "max_score": assignment.max_score,
+        "days_late": standing.lateness.days if standing.lateness else 0,
+        "penalty": standing.penalty if graded else 0.0,
+        "exercises": {
+            name: _exercise_json(standing.points(name), float(exercise.points), results.get(name))
+            for name, exercise in assignment.exercises.items()
+            if itemised
+        },
+        "questions": {
+            name: {"score": standing.points(name), "max_score": float(question.points)}
+            for name, question in assignment.questions.items()
+            if itemised and question.points
+        },
+    }
+
+
+def _exercise_json(
+    score: float | None, max_score: float, result: ExerciseResult | None
+) -> dict[str, Any]:
+    by_hand = Verdict.PASSED if (score or 0) >= max_score else Verdict.WRONG
+    return {
+        "score": score,
+        "max_score": max_score,
+        "verdict": (result.verdict if result else by_hand).value,
+        "mistake": result.diagnosis.mistake if result and result.diagnosis else None,
+        "relied_on": result.relied_on if result else [],
+    }
+
+
+def _before_and_after(pair: Pair) -> dict[str, float | None]:
+    return {"before": pair[0], "after": pair[1]}

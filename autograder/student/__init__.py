@@ -1,0 +1,1 @@
+"""What a student runs: `check.py`, `check()` and plain `pytest`. It needs only numpy and pytest."""

@@ -1,0 +1,93 @@
+"""An unzipped release, and the student's work in it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from autograder.base.errors import GraderError
+from autograder.intake import limits
+from autograder.intake.choose import Choice, find_work
+from autograder.intake.entries import DiskEntry, Unreadable
+from autograder.intake.gather import Gatherer
+from autograder.intake.kinds import may_hold_work
+from autograder.judge.explain.diagnosis import KnownMistake
+from autograder.judge.guests import Facilities
+from autograder.judge.portability.runtime import Runtime
+from autograder.model.assignment import Assignment, Exercise, Question
+from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.work import Work
+from autograder.sandbox.launch.link import Link
+
+FACTS = "autograder/assignment.json"
+
+
+def facts_json(
+    assignment: Assignment,
+    stub: str,
+    known: list[KnownMistake],
+    barred: tuple[str, ...],
+    grader: Runtime,
+) -> str:
+    facts = {"assignment": asdict(assignment), "stub": stub, "barred": barred}
+    return json.dumps(
+        {**facts, "grader": asdict(grader), "known": [asdict(mistake) for mistake in known]}
+    )
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: tuple(value) if type(value) is list else value for key, value in fields.items()}
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    assignment: Assignment
+    stub: str
+    known: list[KnownMistake]
+    barred: tuple[str, ...]
+    grader: Runtime
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        facts = json.loads((path / FACTS).read_bytes())
+        fields = _with_tuples(facts["assignment"])
+        for key, kind in (("exercises", Exercise), ("questions", Question)):
+            fields[key] = {name: kind(**_with_tuples(item)) for name, item in fields[key].items()}
+        known = [KnownMistake(**mistake) for mistake in facts["known"]]
+        barred, grader = tuple(facts["barred"]), Runtime(**facts["grader"])
+        return cls(path, Assignment(**fields), facts["stub"], known, barred, grader)
+
+    @property
+    def suite(self) -> Path:
+        return self.path / "test_public.py"
+
+    def exercise(self, name: str) -> Exercise:
+        if name not in self.assignment.exercises:
+            known = ", ".join(self.assignment.exercises)
+            raise GraderError(f"There is no exercise `{name}`. Choose from: {known}.")
+        return self.assignment.exercises[name]
+
+    def facilities(self, start: Callable[[], Link]) -> Facilities:
+        files = {name: self.path / name for name in self.assignment.files}
+        provided = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
+        return Facilities(self.assignment, start, provided=provided, barred=self.barred)
+
+    def sources(self) -> list[HandedFile]:
+        """The files here that may hold work, read as the grader would read them."""
+        try:
+            entries = DiskEntry.at(self.path).children(limits.HAND_IN_ENTRIES)
+        except Unreadable as why:
+            raise GraderError(f"{self.path} cannot be read, because {why}.") from None
+        named = [(entry.name, entry) for entry in entries if entry.name != "autograder"]
+        return [file for file in Gatherer().gather(named) if may_hold_work(file.path)]
+
+    def choose(self, files: list[HandedFile]) -> Choice:
+        return find_work(HandIn(Origin("you"), tuple(files)), self.assignment, self.stub)
+
+    def work(self) -> Work:
+        choice = self.choose(self.sources())
+        if not choice.work:
+            raise GraderError(choice.held)
+        return choice.work

@@ -1,0 +1,76 @@
+"""The cells that a notebook's kernel has run, as work to check."""
+
+from dataclasses import replace
+from typing import Any
+
+from autograder.intake.helpers import Modules
+from autograder.intake.kinds import Kind as FileKind
+from autograder.intake.kinds import is_checkpoint, kind_of
+from autograder.intake.mending import mend
+from autograder.intake.text import read_text
+from autograder.model.submission import HandedFile
+from autograder.model.work import SourceFile, Work
+from autograder.source.magics import plain_python
+from autograder.source.program import Kind, Program
+from autograder.student.folder import Folder
+
+
+def running_shell() -> Any:
+    """Give the IPython shell that this runs in, or None."""
+    try:
+        from IPython.core.getipython import get_ipython
+    except ImportError:
+        return None
+    shell = get_ipython()
+    return shell if shell and shell.history_manager else None
+
+
+def student_modules(folder: Folder) -> list[HandedFile]:
+    """List the modules in the folder that a notebook may import and hand in."""
+    ours = {"check.py", "conftest.py", "test_public.py", *folder.assignment.files}
+    files = (file for file in folder.sources() if file.data is not None and file.path not in ours)
+    return [f for f in files if kind_of(f.path) is FileKind.MODULE and not is_checkpoint(f.path)]
+
+
+def work_so_far(folder: Folder, name: str | None) -> Work:
+    """All that exercise `name` draws on. Outside a notebook, it is the work in the folder."""
+    shell = running_shell()
+    if not shell:
+        return folder.work()
+    cells, offsets, line = [], [], 1
+    for number, cell in enumerate(shell.history_manager.input_hist_raw):
+        cells.append(plain_python(cell) + "\n")
+        offsets.append((line, number))
+        line += cells[-1].count("\n")
+    as_run = SourceFile("the notebook as run", "", "".join(cells), tuple(offsets))
+    mended = mend(as_run, folder.assignment, folder.stub)
+    main = mended.source
+    modules = [read_text(file, "") for file in student_modules(folder)]
+    work = Work.named(folder.assignment.name, main, tuple(Modules(modules).imported_by(main)))
+    work = replace(work, notes=mended.notes)
+    return without_experiments(work, folder, name)
+
+
+def without_experiments(work: Work, folder: Folder, name: str | None) -> Work:
+    """Blank the statements that the exercises do not draw on: plots, training runs, checks."""
+    names = [name] if name else [*folder.assignment.exercises]
+    program = Program(work, folder.assignment.exercises)
+    statements = [s for s in program.statements if s.module == len(work.helpers)]
+    others = [statement for statement in statements if statement.kind is Kind.OTHER]
+    values = {name for statement in others for name in statement.defines} - program.functions
+    needed = program.reach(names)
+    # A loop that fills a table defines nothing, and is known by the table that it uses.
+    fillers = [statement for statement in others if statement.uses & values & needed]
+    needed = program.reach(needed.union(*(statement.uses for statement in fillers)))
+    kept = {
+        line
+        for statement in statements
+        if statement.kind is not Kind.OTHER
+        or statement in fillers
+        or needed.intersection(statement.defines)
+        for line in statement.lines
+    }
+    dropped = {line for statement in others for line in statement.lines} - kept
+    lines = enumerate(work.main.text.split("\n"), 1)
+    trimmed = "\n".join("" if number in dropped else line for number, line in lines)
+    return replace(work, main=replace(work.main, text=trimmed))

@@ -1,0 +1,30 @@
+"""Checks work against a release's public suite, with the engine that gives the final grade."""
+
+from dataclasses import replace
+
+from autograder.base.errors import GraderError
+from autograder.judge.rivals import judge_best
+from autograder.model.judgement import Judgement
+from autograder.model.work import Work
+from autograder.sandbox.launch.spawned import Spawner
+from autograder.student.folder import Folder
+from autograder.student.preview import Preview
+from autograder.suites.check import Check
+
+
+def check_work(
+    folder: Folder, spawner: Spawner, checks: list[Check], work: Work, only: str | None
+) -> Judgement:
+    """With `only`, its prerequisites are checked too, so that it is not blamed for their slips."""
+    wanted = {only, *folder.assignment.prerequisites(only)} if only else set()
+    previews = [Preview(folder, version) for version in work.versions]
+    rivals = (replace(r, work=p.work) for r, p in zip(work.rivals, previews, strict=False))
+    previewed = replace(previews[0].work, rivals=tuple(rivals))
+    facilities = folder.facilities(spawner.start)
+    judgement = judge_best(previewed, facilities, checks, folder.known, only=wanted)
+    if judgement.fault:
+        raise GraderError(f"The checks could not be run. {judgement.fault}")
+    results = [result for result in judgement.exercises if only in (None, result.name)]
+    if not results:
+        raise GraderError(f"`{only}` has no public checks. The handout says what it should do.")
+    return previews[judgement.chosen].restored(replace(judgement, exercises=results))

@@ -1,0 +1,168 @@
+"""`check("cost")` in a notebook.
+
+The cells that have been run are run again in a guest, as they will be for the grade. That stops
+an endless loop, and leaves the notebook's own variables alone.
+"""
+
+import html
+import os
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from autograder.base.errors import GraderError
+from autograder.base.wording import joined, listed
+from autograder.model.judgement import Judgement, Verdict
+from autograder.model.work import Work
+from autograder.sandbox.launch.spawned import Spawner
+from autograder.source.program import Program
+from autograder.student import text
+from autograder.student.folder import Folder
+from autograder.student.hints import next_hint
+from autograder.student.history import without_experiments, work_so_far
+from autograder.student.judging import check_work
+from autograder.student.preview import version_notice
+from autograder.student.saved import OutOfReach, other_definitions, saved_work
+from autograder.suites.collection import with_checks
+
+_COLOURS = {True: "#2e7d32", False: "#c62828", None: "#888888"}
+_SAVE = "Save the notebook, and check again."
+_RUN_ALL = (
+    "The saved notebook could not be read from here. Before you hand it in, restart the session "
+    "and run all its cells."
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Shown:
+    """Renders in a cell. True when the checks passed."""
+
+    headline: str
+    details: str = ""
+    passed: bool | None = None
+
+    def adding(self, *blocks: str) -> Self:
+        """Give a copy with these paragraphs at the end, leaving out empty ones."""
+        return replace(self, details="\n\n".join(filter(None, [self.details, *blocks])))
+
+    def __bool__(self) -> bool:
+        return bool(self.passed)
+
+    def __repr__(self) -> str:
+        return f"{self.headline}\n\n{self.details}".strip()
+
+    def _repr_html_(self) -> str:
+        return (
+            f'<div style="border-left:4px solid {_COLOURS[self.passed]};padding:.3em .8em">'
+            f"<strong>{html.escape(self.headline)}</strong>"
+            f'<pre style="white-space:pre-wrap;margin:.5em 0 0">{html.escape(self.details)}</pre>'
+            "</div>"
+        )
+
+
+def check(path: Path, name: str | None) -> Shown:
+    """Check the cells as they were run, and then the notebook as it is saved."""
+    try:
+        folder = _opened(path)[0]
+        if name:
+            folder.exercise(name)
+        running = work_so_far(folder, name)
+        judgement = _judge(path, running, name)
+        shown = _with_saved(_report(folder, judgement, name), path, running, judgement, name)
+    except GraderError as error:
+        shown = Shown(str(error), passed=False)
+    if not shown and os.environ.get("NBGRADER_VALIDATING"):  # Validate sees only exceptions
+        raise AssertionError(repr(shown))
+    return shown
+
+
+def hint(path: Path, name: str | None) -> Shown:
+    """Give an exercise's next hint."""
+    try:
+        folder = _opened(path)[0]
+        hints = next_hint(folder, name, lambda: _judge(path, work_so_far(folder, None), None))
+        return Shown("Hints", hints)
+    except GraderError as error:
+        return Shown(str(error), passed=False)
+
+
+def _judge(path: Path, work: Work, name: str | None) -> Judgement:
+    folder, spawner = _opened(path)
+    try:
+        return with_checks(
+            folder.assignment,
+            folder.suite,
+            None,
+            lambda checks: check_work(folder, spawner, checks, work, name),
+        )
+    finally:
+        spawner.warm()
+
+
+def _with_saved(
+    shown: Shown, path: Path, running: Work, judgement: Judgement, name: str | None
+) -> Shown:
+    """Add how the saved file differs. What fails there is no pass, since that is handed in."""
+    folder = _opened(path)[0]
+    try:
+        saved = saved_work(folder)
+        if not saved:
+            return shown
+        as_saved = _judge(path, without_experiments(saved, folder, name), name)
+    except OutOfReach:
+        return shown if name else shown.adding(text.noted(_RUN_ALL))
+    except GraderError as error:
+        said = shown.adding(text.noted(f"The saved notebook would not be graded. {error} {_SAVE}"))
+        return said if name else replace(said, passed=False)
+    saved = saved.as_graded(as_saved)
+    file, passing = saved.main.name, _passing(judgement)
+    reached = Program(running, folder.assignment.exercises).reach(
+        r.name for r in judgement.exercises
+    )
+    notes = other_definitions(saved, running, reached, folder)
+    if gained := sorted(_passing(as_saved) - passing):
+        notes.append(f"In the saved {file}, {listed(gained)} would pass. Run its cells again.")
+    lost = [r for r in as_saved.exercises if r.name in passing - _passing(as_saved)]
+    failing = text.to_fix_first(replace(as_saved, exercises=lost))
+    if not failing:
+        return shown.adding(text.noted(*notes, *(doubt.reason for doubt in as_saved.doubts)))
+    if name and failing.verdict is Verdict.NOT_ATTEMPTED:  # just written, as is usual
+        return shown.adding(text.noted(f"`{name}` is not in the saved {file} yet. {_SAVE}"))
+    headline = (
+        f"The saved {file} differs from the running kernel: it fails "
+        f"{joined(result.name for result in lost)}."
+    )
+    advice = f"The saved file is what you hand in. {_SAVE} If this stays, mend what it shows:"
+    blocks = [advice, text.noted(*notes), text.explain(failing)]
+    if shown:
+        return Shown(headline, passed=False).adding(*blocks)
+    return shown.adding(headline, *blocks)
+
+
+def _passing(judgement: Judgement) -> set[str]:
+    return {result.name for result in judgement.exercises if result.verdict is Verdict.PASSED}
+
+
+def _report(folder: Folder, judgement: Judgement, name: str | None) -> Shown:
+    blocks = [] if name else [text.progress(judgement)]
+    failing = text.to_fix_first(judgement)
+    if failing or not name:
+        blocks += [text.notes(judgement), text.noted(version_notice(folder, advise=False))]
+    if not failing:
+        headline = f"{name or 'Every exercise'} passes the public checks."
+        return Shown(headline, passed=not judgement.doubts).adding(*blocks, text.NOT_THE_GRADE)
+    if failing.verdict is Verdict.NOT_ATTEMPTED:
+        headline, passed = f"{failing.name} is not written yet, or its cell has not been run.", None
+    else:
+        headline, passed = f"{failing.name} does not pass yet.", False
+        blocks.append(text.explain(failing))
+    if folder.exercise(failing.name).hints:
+        blocks.append(f'For a hint: check("{failing.name}", hint=True)')
+    return Shown(headline, passed=passed).adding(*blocks)
+
+
+@cache
+def _opened(path: Path) -> tuple[Folder, Spawner]:
+    folder = Folder.open(path)
+    return folder, Spawner(folder.assignment.preload)

@@ -1,0 +1,107 @@
+"""Results in words, for a terminal. Plain ASCII marks, which every console can show."""
+
+import textwrap
+from collections.abc import Iterator
+
+from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, TreeNode, Verdict
+
+NOT_THE_GRADE = "These public checks are not your grade: hidden checks decide that."
+_WIDTH = 88
+_MARKS = {Verdict.PASSED: "[ok]", Verdict.NOT_ATTEMPTED: "[  ]"}
+_STATES = {
+    Verdict.PASSED: "passes",
+    Verdict.NOT_ATTEMPTED: "not written yet",
+    Verdict.WRONG: "wrong",
+    Verdict.ERROR: "stops with an error",
+    Verdict.TIMEOUT: "runs out of time",
+    Verdict.MEMORY: "runs out of memory",
+}
+
+
+def to_fix_first(judgement: Judgement) -> ExerciseResult | None:
+    """The first exercise that fails by its own doing."""
+    failing = [result for result in judgement.exercises if result.verdict is not Verdict.PASSED]
+    return min(failing, key=lambda result: bool(result.caused_by), default=None)
+
+
+def progress(judgement: Judgement) -> str:
+    width = max(len(result.name) for result in judgement.exercises)
+    lines = []
+    for result in judgement.exercises:
+        mark, state = _MARKS.get(result.verdict, "[!!]"), _STATES[result.verdict]
+        if result.caused_by:
+            mark, state = "[..]", f"waits for {result.caused_by[0]}"
+        lines.append(f"{mark} {result.name:{width}}  {state}")
+    if (total := len(judgement.exercises)) > 1:
+        done = sum(result.verdict is Verdict.PASSED for result in judgement.exercises)
+        lines += ["", f"[{'#' * done}{'-' * (total - done)}] {done} of {total} exercises pass"]
+    return "\n".join(lines)
+
+
+def notes(judgement: Judgement) -> str:
+    """Give what was repaired, and what would hold the grade."""
+    held = [f"Your grade would be held for staff. {doubt.reason}" for doubt in judgement.doubts]
+    return noted(*judgement.repairs, *held)
+
+
+def noted(*sentences: str) -> str:
+    """Set out each sentence that is not empty as a note."""
+    return "\n".join(_wrapped("Note: ", sentence) for sentence in sentences if sentence)
+
+
+def explain(result: ExerciseResult) -> str:
+    heading = f"{result.name}: {result.title}" if result.title != result.name else result.name
+    lines = [heading, "-" * len(heading)]
+    if result.verdict is Verdict.NOT_ATTEMPTED:
+        lines.append(f"`{result.name}` is not written yet. The handout says what it should do.")
+    if result.shared_cause:
+        lines += [_wrapped("", result.shared_cause), ""]
+    if diagnosis := result.diagnosis:
+        lines += [_wrapped("", diagnosis.says), _wrapped("", diagnosis.nudge), ""]
+    if check := result.first_failure:
+        lines.append(explain_check(check))
+    return "\n".join(lines)
+
+
+def explain_check(check: CheckResult) -> str:
+    return "\n".join(_check_lines(check))
+
+
+def _check_lines(check: CheckResult) -> Iterator[str]:
+    yield _wrapped("Checked:  ", check.title)
+    yield _wrapped("Problem:  ", check.reason)
+    if check.place:
+        yield _block("At:", f"{check.place.label}\n{check.place.code}")
+    if example := check.example:
+        given = (f"{name} = " + _hanging(v, len(name) + 3) for name, v in example.arguments.items())
+        yield _block("Call:", "\n".join([example.call, *given]))
+        if example.what:
+            yield _block("Compared:", example.what)
+        if example.expected is not None:
+            yield _block("Expected:", example.expected)
+        if example.actual is not None:
+            yield _block("Got:", example.actual)
+    if check.tree:
+        yield _block("Tree:", "\n".join(_tree_lines(check.tree, 0)))
+    if check.printed:
+        # The student's own escape codes must not take over the terminal.
+        yield _block("Printed:", check.printed.rstrip().replace("\x1b", "?"))
+
+
+def _tree_lines(node: TreeNode, depth: int) -> Iterator[str]:
+    edge = f"{node.edge}: " if node.edge else ""
+    yield "    " * depth + edge + node.label + "   <-- first wrong node" * node.marked
+    for child in node.children:
+        yield from _tree_lines(child, depth + 1)
+
+
+def _wrapped(label: str, text: str) -> str:
+    return textwrap.fill(text, _WIDTH, initial_indent=label, subsequent_indent=" " * len(label))
+
+
+def _block(label: str, text: str) -> str:
+    return f"{label:10}{_hanging(text, 10)}"
+
+
+def _hanging(text: str, indent: int) -> str:
+    return text.replace("\n", "\n" + " " * indent)

@@ -1,0 +1,169 @@
+"""Runs one check against a guest, and keeps all that happened. None of it is yet fit to show."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from time import process_time  # a check may patch `time`
+from typing import Any
+
+import pytest
+
+from autograder.checks.expect import Comparison, comparisons
+from autograder.model.assignment import Exercise
+from autograder.sandbox.host import restraint
+from autograder.sandbox.host.changes import Journal
+from autograder.sandbox.host.connection import Host
+from autograder.sandbox.host.oversight import Call, Oversight, Refused, RemoteError
+from autograder.sandbox.launch.link import Budget
+from autograder.suites import plugin
+from autograder.suites.baseline import Baseline
+from autograder.suites.check import Check
+from autograder.suites.fixtures import end_fixtures
+from autograder.suites.plugin import Ending
+from autograder.suites.student import Student
+from autograder.suites.surroundings import Surroundings
+
+_LARGE_MESSAGE_BYTES = 1 << 18
+_TEARDOWN_SECONDS = 5
+_SLOWER_THAN_BASELINE = 4  # how many times longer a check's own work may take for a student
+_SAY_NOTHING = ("__repr__", "__hash__", "__eq__", "__ne__", "__exit__")
+
+
+class Fault(Exception):
+    """A fault of ours or of a test. The grade is held, and the message is for staff."""
+
+
+@dataclass
+class Run:
+    """All that happened in one run of a check."""
+
+    check: Check
+    folder: Path  # which the check and the student's code share
+    calls: list[Call] = field(default_factory=list)
+    comparisons: list[Comparison] = field(default_factory=list)
+    error: BaseException | None = None  # a `RemoteError` if it was the student's code's
+    skip_reason: str = ""
+    reached_student: bool = False
+    # Each ends the sentence "The check ...", and is for staff.
+    refusal: str = ""  # why there is no verdict
+    doubt: str = ""  # why this failure might have been a pass in plain Python
+    compared_with: set[str] = field(default_factory=set)  # plain values, against an object
+    baseline: Baseline = field(default_factory=Baseline)  # if this is the reference's run
+
+    @property
+    def skipped(self) -> bool:
+        """Whether it was skipped, or failed as it was expected to."""
+        return bool(self.skip_reason)
+
+    @property
+    def printed(self) -> str:
+        """What the student's code printed."""
+        return "".join(call.stdout + call.stderr for call in self.calls)
+
+
+class Subject:
+    """The student's code in one guest, as the checks meet it."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self.student = Student(host, {})
+        self._surroundings = Surroundings(host)
+        self._kept = Journal()
+        self._doubts: dict[int, tuple[BaseException | None, str]] = {}  # by the error's id
+        self._session: pytest.Session | None = None  # if any of its fixtures may be set up
+
+    def offer(self, functions: dict[str, Any]) -> None:
+        """Have the checks find these under the exercises' names."""
+        self.student = Student(self.host, functions)
+
+    def run(self, check: Check, exercise: Exercise, seed: str, baseline: Baseline) -> Run:
+        """Run one check. `baseline` is what it did with the reference."""
+        if check.needs_pytest:
+            self._session = check.item.session
+        host, start = self.host, process_time()
+        seconds = host.meter.budget.seconds + _SLOWER_THAN_BASELINE * baseline.seconds
+        with self.recording(check, exercise, baseline) as run:
+            with restraint.stall_limit(seconds, lambda: host.activity):
+                ending = check.run(self.student, seed)
+            self.conclude(run, ending, baseline)
+        run.baseline = replace(run.baseline, seconds=math.floor(process_time() - start + 0.8))
+        return run
+
+    @contextmanager
+    def recording(self, check: Check, exercise: Exercise, baseline: Baseline) -> Iterator[Run]:
+        """Watch the guest while the body runs a check. The body ends with `conclude`."""
+        host, surroundings, item = self.host, self._surroundings, check.item
+        run = Run(check, host.folder)
+        run.reached_student = check.has_lasting_fixtures and check.shares_students_results
+
+        def observe(call: Call) -> None:
+            run.reached_student = True
+            is_aside = call.operation == "special" and call.args[1] in _SAY_NOTHING
+            if call.operation in ("call", "getattr", "special") and not is_aside:
+                run.calls.append(call)
+
+        host.largest_message = 0
+        host.oversight = Oversight(
+            surroundings.mirror,
+            observe,
+            surroundings.hear,
+            protects_arguments=not exercise.changes_arguments,
+            may_show_values=check.public or baseline.shows_values,
+            may_compare_with=baseline.unequal_values,
+            pretends_to_equal=baseline.pretends_to_equal,
+        )
+        if check.may_unpickle:
+            restraint.refuse_pickles_from(host.folder)
+        hears_logs = bool(item.cls) or "caplog" in item.fixturenames
+        token = comparisons.set(run.comparisons)
+        try:
+            with surroundings.of_check(item.config.stash[plugin.PATCHES], hears_logs=hears_logs):
+                yield run
+        finally:
+            comparisons.reset(token)
+            host.oversight = Oversight()
+            host.table.is_ending = not check.has_lasting_fixtures
+
+    def conclude(self, run: Run, ending: Ending, baseline: Baseline) -> None:
+        """Complete a run from how pytest says that the check ended."""
+        host, oversight = self.host, self.host.oversight
+        run.error = host.stopped or host.account_of(ending.error) or ending.error
+        run.skip_reason = ending.skip_reason if ending.skipped and not host.stopped else ""
+        run.refusal = str(ending.error) if isinstance(ending.error, Refused) else oversight.refusal
+        run.doubt = oversight.doubt if run.error is not None and not host.stopped else ""
+        if is_unsendable(run.error) and baseline.has_large_values:
+            run.doubt = f"gets a result that {run.error}, and the check's own data is large too"
+        if run.doubt:
+            self._doubts[id(ending.error)] = ending.error, run.doubt
+        elif run.check.has_lasting_fixtures:  # pytest raises a fixture's error again for each user
+            run.doubt = self._doubts.get(id(ending.error), (None, run.doubt))[1]
+        is_large = host.largest_message > _LARGE_MESSAGE_BYTES
+        run.baseline = Baseline(run.skipped, oversight.showed_values, is_large)
+        run.compared_with = oversight.compared_with
+
+    def keep_changes(self, keep: bool) -> None:
+        """Keep or undo what the student's code has changed in the checks' own data so far."""
+        if keep:
+            for earlier in self.host.changes.earlier.values():
+                self._kept.note(earlier)
+        else:
+            self.host.changes.undo()
+        self.host.changes = Journal()
+
+    def close(self) -> None:
+        """End the fixtures that hold this guest's objects, and then the guest."""
+        session, self._session = self._session, None
+        try:
+            if session and session.config.stash.get(plugin.STUDENT, None) is self.student:
+                self.host.meter.budget = Budget(_TEARDOWN_SECONDS)
+                end_fixtures(session)
+        finally:
+            self.host.close()
+            self._kept.undo()  # another version of the work may be judged next
+
+
+def is_unsendable(error: BaseException | None) -> bool:
+    """Say whether an error is a guest's word that its result cannot cross."""
+    return isinstance(error, RemoteError) and error.name == "CodecError"

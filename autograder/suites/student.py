@@ -1,0 +1,72 @@
+"""The `student` fixture, which stands for the student's module."""
+
+from collections.abc import Iterator, Mapping
+from types import ModuleType
+from typing import Any
+
+from autograder.sandbox.host.connection import Host
+from autograder.sandbox.wire.operations import SPECIAL_ATTRIBUTES, is_dunder
+
+
+class Student(ModuleType):
+    """A module whose attributes are read from, and written to, the student's own."""
+
+    def __init__(self, host: Host, functions: dict[str, Any]) -> None:
+        """`functions` have been looked up already, which saves a request each time."""
+        super().__init__("student")
+        super().__setattr__("_gradekit", (host, dict(functions)))
+
+    def __getattr__(self, name: str) -> Any:
+        host, functions = self._gradekit
+        if name in functions:
+            return functions[name]
+        if is_dunder(name) and name not in SPECIAL_ATTRIBUTES and name != "__file__":
+            raise AttributeError(name)
+        return host.request("get", (name,), {})
+
+    def __setattr__(self, name: str, value: object) -> None:
+        host, functions = self._gradekit
+        functions.pop(name, None)
+        host.request("put", (name, value), {})
+
+    def __delattr__(self, name: str) -> None:
+        host, functions = self._gradekit
+        functions.pop(name, None)
+        host.request("remove", (name,), {})
+
+    def __dir__(self) -> list[str]:
+        return [str(name) for name in self._gradekit[0].request("names", (), {})]
+
+    def __repr__(self) -> str:
+        return "<the student's module>"
+
+    @property
+    def __name__(self) -> Any:  # type: ignore[override]
+        return self.__getattr__("__name__")
+
+    @property
+    def __doc__(self) -> Any:  # type: ignore[override]
+        return self.__getattr__("__doc__")
+
+    @property
+    def __dict__(self) -> Mapping[str, Any]:  # type: ignore[override]
+        return _Globals(self)
+
+
+class _Globals(Mapping[str, Any]):
+    """Fetches one name at a time, since the others may be large."""
+
+    def __init__(self, student: Student) -> None:
+        self._student = student
+
+    def __getitem__(self, name: str) -> Any:
+        try:
+            return self._student.__getattr__(name)
+        except AttributeError:
+            raise KeyError(name) from None
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for name in dir(self._student) if not is_dunder(name))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -1,0 +1,1 @@
+"""The processes that hold an assignment's tests, and the pools that give them work."""

@@ -1,0 +1,166 @@
+"""An assignment set up for judging: its suites, its reference and what its mistakes do."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import replace
+from types import ModuleType
+
+from autograder.base.errors import GraderError
+from autograder.course.directory import AssignmentFiles
+from autograder.judge.explain.diagnosis import KnownMistake, behaviour
+from autograder.judge.guests import Facilities, Guests
+from autograder.judge.rivals import judge_best
+from autograder.model.assignment import ARGUMENTS_PART, Assignment
+from autograder.model.judgement import Judgement
+from autograder.model.work import Work
+from autograder.sandbox.launch.link import Budget, Link
+from autograder.source.catalogue import read_catalogue, read_source_file
+from autograder.source.program import Program
+from autograder.suites.baseline import Baseline
+from autograder.suites.check import Check
+from autograder.suites.disclosure import disclose
+from autograder.suites.fixtures import end_fixtures
+from autograder.suites.run import Fault, Run
+from autograder.workers import soundness
+from autograder.workers.job import Calibration, Job, Setup
+
+_MAX_UNEQUAL_VALUES = 20  # for each check
+
+
+class Bench:
+    def __init__(self, setup: Setup, files: AssignmentFiles, assignment: Assignment) -> None:
+        self._setup = setup
+        self._files = files
+        self._assignment = assignment
+        self._source = read_source_file(files.reference)[0]
+        self._mistakes = read_catalogue(files.mistakes, assignment)
+        self._provided = {name: (files.public / name).read_bytes() for name in assignment.files}
+        self._originals = tuple((files.public / name).resolve() for name in assignment.files)
+        self._reference = self._import_reference()
+        self.checks: list[Check] = []
+        self.calibration = Calibration()
+
+    def accept(self, checks: list[Check]) -> None:
+        hidden = {(check.exercise, check.part) for check in checks if not check.public}
+        for name, exercise in self._assignment.exercises.items():
+            for part in set(exercise.parts or [""]) - {ARGUMENTS_PART}:
+                if (name, part) not in hidden:
+                    mark = f'exercise("{name}"' + (f', part="{part}")' if part else ")")
+                    raise GraderError(
+                        f"{self._files.hidden_suite} has no hidden check for `{name}`, so nothing "
+                        f"decides its points. Add one marked @pytest.mark.{mark}."
+                    )
+        for check in checks:
+            check.prepare(self._setup.seed)
+        self.checks = checks
+
+    def judge(self, job: Job, start: Callable[[], Link]) -> Judgement:
+        if self.calibration.fault:
+            return Judgement(fault=self.calibration.fault)
+        checks = [
+            check
+            for check in self.checks
+            if (not job.only or check.exercise in job.only)
+            and not (job.hidden_only and check.public)
+        ]
+        seed = self._setup.seed if job.seed is None else job.seed
+        known, facilities = self.calibration.known, self._facilities(start)
+        return judge_best(job.work, facilities, checks, known, seed=seed, seconds=job.seconds)
+
+    def calibrate(self, start: Callable[[], Link]) -> Calibration:
+        """A check that the reference fails is at fault itself, and must not cost anyone marks."""
+        try:
+            baselines = self._try_reference(start)
+            return Calibration(self._try_mistakes(start, baselines), baselines=baselines)
+        except Fault as fault:
+            return Calibration(fault=str(fault))
+
+    def _try_reference(self, start: Callable[[], Link]) -> dict[str, Baseline]:
+        runs = []
+        with self._guests(self._source, start) as guests:
+            for check in self.checks:
+                runs.append(self._run(guests, check, {}, Baseline()))
+                if soundness.has_failed(runs[-1]):
+                    raise Fault(self._explain(runs[-1], guests))
+            guests.get().subject.keep_changes(False)
+            soundness.require_evidence(runs, self._reference)
+            return {run.check.item.nodeid: self._baseline(run, guests) for run in runs}
+
+    def _baseline(self, run: Run, guests: Guests) -> Baseline:
+        """A value is no expected answer if the check fails once an object is said to equal it."""
+        unequal = set()
+        for value in sorted(run.compared_with)[:_MAX_UNEQUAL_VALUES]:
+            end_fixtures(run.check.item.session)
+            pretence = replace(run.baseline, pretends_to_equal=value)
+            if self._run(guests, run.check, {}, pretence).error is not None:
+                unequal.add(value)
+            guests.get().subject.keep_changes(False)
+        return replace(run.baseline, unequal_values=frozenset(unequal))
+
+    def _explain(self, run: Run, guests: Guests) -> str:
+        guests.get().subject.keep_changes(False)
+        folder, seconds = guests.get().host.folder, self._assignment.seconds
+        is_right = soundness.passes_in_one_process(
+            run.check, self._reference, self._setup.seed, folder, seconds
+        )
+        return soundness.explain_failure(run, passes_in_one_process=is_right)
+
+    def _try_mistakes(
+        self, start: Callable[[], Link], baselines: dict[str, Baseline]
+    ) -> list[KnownMistake]:
+        known = []
+        with self._guests(self._mistakes.beside(self._source), start) as guests:
+            for entry in self._mistakes.entries:
+                probes = [c for c in self.checks if c.public and c.exercise == entry.exercise]
+                wrong = {entry.exercise: entry.name}
+                runs = [self._run(guests, c, wrong, baselines[c.item.nodeid]) for c in probes]
+                seen = behaviour([disclose(r, lambda _: None, {}) for r in runs if not r.skipped])
+                known.append(KnownMistake(entry.exercise, entry.id, entry.says, entry.nudge, seen))
+                end_fixtures(self.checks[0].item.session)
+                guests.get().subject.keep_changes(False)
+        return known
+
+    def _run(
+        self, guests: Guests, check: Check, replaced: dict[str, str], baseline: Baseline
+    ) -> Run:
+        loaded = guests.get()
+        loaded.host.meter.budget = Budget(self._assignment.seconds)
+        if replaced:
+            swapped = {name: loaded.host.command("get", by) for name, by in replaced.items()}
+            loaded.subject.offer(loaded.functions | swapped)
+        exercise = self._assignment.exercises[check.exercise]
+        return loaded.subject.run(check, exercise, self._setup.seed, baseline)
+
+    def _guests(self, source: str, start: Callable[[], Link]) -> closing[Guests]:
+        program = Program(Work.of(self._assignment.name, source), self._assignment.exercises)
+        return closing(Guests(self._facilities(start), program))
+
+    def _facilities(self, start: Callable[[], Link]) -> Facilities:
+        assignment = self._assignment
+        return Facilities(
+            assignment,
+            start,
+            reference={name: vars(self._reference)[name] for name in assignment.exercises},
+            provided=self._provided,
+            barred=self._setup.barred_imports,
+            originals=self._originals,
+            baselines=self.calibration.baselines,
+        )
+
+    def _import_reference(self) -> ModuleType:
+        path, name = self._files.reference, self._assignment.name
+        sys.path.append(str(self._files.public))
+        # It finds the assignment's files where a student's module would.
+        os.chdir(self._files.public)
+        sys.modules[name] = module = ModuleType(name)
+        module.__file__ = str(self._files.stub)
+        try:
+            exec(compile(self._source, path, "exec"), vars(module))
+        except Exception as error:
+            raise GraderError(f"{path} fails on import with {error!r}. Correct it.") from None
+        for exercise in self._assignment.exercises:
+            if not callable(vars(module).get(exercise)):
+                raise GraderError(f"{path} does not define `{exercise}`. Add it, or unlist it.")
+        return module

@@ -1,0 +1,112 @@
+"""Runs inside a Dask worker: unpacks the assignment and judges with the usual `Worker`."""
+
+import platform
+import socket
+import tempfile
+import threading
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import msgspec
+from distributed import get_worker
+
+from autograder import __version__
+from autograder.base.errors import GraderError
+from autograder.sandbox.confine.support import require_confinement
+from autograder.workers.job import Job, Setup
+from autograder.workers.worker import Worker
+
+# Hidden tests stay on a node no longer than this after their grader has gone.
+IDLE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Parcel:
+    setup: Setup
+    files: dict[str, bytes]  # by path in the course
+
+
+@cache
+def versions() -> dict[str, str]:
+    """What could change a score."""
+    python = ".".join(platform.python_version_tuple()[:2])
+    libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "pytest")}
+    return {"gradekit": __version__, "Python": python, **libraries}
+
+
+class _Bench:
+    """A worker with its own copy of the assignment, used by one task at a time."""
+
+    def __init__(self, run: str, parcel: Parcel) -> None:
+        self.run = run
+        with ExitStack() as stack:
+            # Dask clears its own folder of what a killed worker left behind.
+            folder = tempfile.TemporaryDirectory(
+                prefix="gradekit-", dir=get_worker().local_directory
+            )
+            root = Path(stack.enter_context(folder)).resolve()
+            for name, data in parcel.files.items():
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                (root / name).write_bytes(data)
+            self.worker = stack.enter_context(Worker(replace(parcel.setup, root=str(root))))
+            self.close = stack.pop_all().close
+
+
+_idle: dict[_Bench, threading.Timer] = {}
+_guard = threading.Lock()
+
+
+def judge(run: str, expected: dict[str, str], parcel: bytes | None, job: bytes) -> bytes:
+    """A Judgement as JSON, or nothing if the job must be sent again with the parcel."""
+    bench = _take(run)
+    if bench is None:
+        _require_fitness(expected)
+        if parcel is None:
+            return b""
+        bench = _Bench(run, msgspec.msgpack.decode(parcel, type=Parcel))
+    try:
+        return msgspec.json.encode(bench.worker.judge(msgspec.json.decode(job, type=Job)))
+    finally:
+        with _guard:
+            timer = _idle[bench] = threading.Timer(IDLE_SECONDS, _expire, [bench])
+            timer.daemon = True
+            timer.start()
+
+
+def finish(run: str) -> None:
+    while bench := _take(run):
+        bench.close()
+
+
+def _take(run: str) -> _Bench | None:
+    with _guard:
+        if bench := next((bench for bench in _idle if bench.run == run), None):
+            _idle.pop(bench).cancel()
+        return bench
+
+
+def _expire(bench: _Bench) -> None:
+    with _guard:
+        if _idle.pop(bench, None) is None:
+            return
+    bench.close()
+
+
+def _require_fitness(expected: dict[str, str]) -> None:
+    node = f"The cluster worker on {socket.gethostname()}"
+    for name, version in expected.items():
+        if (found := versions().get(name)) != version:
+            raise GraderError(
+                f"{node} has {name} {found}, and this machine has {version}. "
+                "Scores could differ, so install the same version on both."
+            )
+    try:
+        require_confinement()
+    except GraderError as error:
+        cause = str(error).partition(". ")[0]
+        raise GraderError(
+            f"{node} refuses to work. {cause}. Run `grader doctor` there, or stop that worker."
+        ) from None

@@ -1,0 +1,52 @@
+"""The messages between a grader and its worker."""
+
+from dataclasses import dataclass, field
+
+from autograder.course.directory import Course
+from autograder.judge.explain.diagnosis import KnownMistake
+from autograder.model.work import Work
+from autograder.suites.baseline import Baseline
+
+
+@dataclass(frozen=True)
+class Setup:
+    root: str  # the course directory
+    name: str  # the assignment
+    seed: str
+    barred_imports: tuple[str, ...]
+    confined: bool
+    unreadable: tuple[str, ...] = ()  # further folders to keep from students, such as a download
+    # Without Landlock, root can still run guests as a user who cannot read the course.
+    guest_user: int | None = None
+    own_code: bool = False  # every job is the course's own code, and gives nobody a grade
+
+    @classmethod
+    def of(cls, course: Course, name: str, *, confined: bool) -> "Setup":
+        settings = course.settings
+        return cls(str(course.root), name, str(settings.seed), settings.barred_imports, confined)
+
+
+@dataclass(frozen=True)
+class Job:
+    work: Work
+    # `verify` varies these; grading leaves them alone.
+    seed: str | None = None
+    only: tuple[str, ...] = ()  # judge just these exercises
+    hidden_only: bool = False
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A worker's first answer: what it learnt by running the course's own code."""
+
+    known: list[KnownMistake] = field(default_factory=list)
+    fault: str | None = None
+    baselines: dict[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
+
+
+@dataclass(frozen=True)
+class Crash:
+    """The answer of a worker that cannot go on."""
+
+    says: str

@@ -1,0 +1,124 @@
+"""The worker process: holds one assignment's tests, and judges each job in a fork of itself."""
+
+import contextlib
+import os
+import pickle
+import re
+import sys
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from autograder.base.errors import GraderError
+from autograder.course.directory import AssignmentFiles
+from autograder.course.manifest import read_manifest
+from autograder.model.assignment import Assignment
+from autograder.model.judgement import Judgement
+from autograder.sandbox.launch.forked import ForkServer
+from autograder.workers.fork import CAN_FORK, isolation
+from autograder.workers.job import Calibration, Job, Setup
+
+if TYPE_CHECKING:
+    from autograder.sandbox.launch.spawned import Spawner
+
+# Right answers often use these, and importing one takes as long as several checks do.
+_COMMON = ("heapq", "statistics", "numpy.ma")
+# Scratch code often imports these, at a second each. They get a warm process of their own.
+_HEAVY = ("matplotlib.pyplot", "pandas", "scipy.stats")
+_MENTIONS_HEAVY = re.compile(
+    r"^[ \t]*(import|from) .*\b(matplotlib|pylab|pandas|scipy\b.{0,200}\bstats)\b", re.M
+)
+
+
+class _Sandboxes:
+    """Which warm process a submission gets depends on its text alone, so order changes no grade."""
+
+    def __init__(self, setup: Setup, files: AssignmentFiles, assignment: Assignment) -> None:
+        self._setup, self._assignment = setup, assignment
+        self._readable = tuple(str(files.public / name) for name in assignment.files)
+        self._servers: dict[bool, ForkServer | Spawner] = {}
+
+    def get(self, heavy: bool = False) -> "ForkServer | Spawner":
+        if heavy not in self._servers:
+            self._servers[heavy] = self._start(heavy)
+        return self._servers[heavy]
+
+    def close(self) -> None:
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def _start(self, heavy: bool) -> "ForkServer | Spawner":
+        setup = self._setup
+        barred = {name.partition(".")[0] for name in setup.barred_imports}
+        wanted = _COMMON * CAN_FORK + self._assignment.preload + _HEAVY * heavy
+        preload = tuple(name for name in wanted if name.partition(".")[0] not in barred)
+        if not CAN_FORK:
+            from autograder.sandbox.launch.spawned import Spawner
+
+            return Spawner(preload)
+        return ForkServer(
+            confined=setup.confined,
+            user=setup.guest_user,
+            preload=preload,
+            memory_mb=self._assignment.memory_mb,
+            secrets=(setup.root, *setup.unreadable),
+            barred=setup.barred_imports,
+            readable=self._readable,
+        )
+
+
+def main() -> None:
+    """Reads a Setup, then Jobs; answers with a Calibration, then Judgements."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+
+    def answer(pickled: bytes) -> None:
+        answers.write(pickled)
+        answers.flush()
+
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        try:
+            _serve(pickle.load(requests), requests, answer)
+        except GraderError as error:
+            answer(pickle.dumps(error))
+    os._exit(0)
+
+
+def _serve(setup: Setup, requests: IO[bytes], answer: Callable[[bytes], None]) -> None:
+    files = AssignmentFiles(Path(setup.root), setup.name)
+    assignment = read_manifest(files.manifest)
+    with contextlib.closing(_Sandboxes(setup, files, assignment)) as sandboxes:
+        sandboxes.get()  # it warms up while the imports below run
+        import numpy.ma  # noqa: F401  # or `np.unique` in a check imports it for every student
+
+        from autograder.suites.check import Check
+        from autograder.suites.collection import SuiteSkipped, with_checks
+        from autograder.workers.calibration import Bench
+
+        bench = Bench(setup, files, assignment)
+
+        def loop(checks: list[Check]) -> None:
+            warnings.simplefilter("ignore")
+            bench.accept(checks)
+            isolated = isolation(requests, 60 + 10 * assignment.seconds * len(assignment.exercises))
+            has_tables = "pandas" in sys.modules  # so every guest may be sent one
+            calibration = isolated(partial(bench.calibrate, sandboxes.get(has_tables).start))
+            bench.calibration = pickle.loads(calibration)
+            answer(calibration)
+            while True:
+                job: Job = pickle.load(requests)
+                sources = [s for work in job.work.versions for s in (*work.helpers, work.main)]
+                heavy = has_tables or any(_MENTIONS_HEAVY.search(source.text) for source in sources)
+                answer(isolated(partial(bench.judge, job, sandboxes.get(heavy).start)))
+
+        try:
+            with_checks(assignment, files.public_suite, files.hidden_suite, loop)
+        except SuiteSkipped as skipped:
+            fault = f"{skipped} A skipped check decides no points."
+            answer(pickle.dumps(Calibration(fault=fault)))
+            while pickle.load(requests):
+                answer(pickle.dumps(Judgement(fault=fault)))

@@ -1,0 +1,101 @@
+"""Says why a suite is not fit to grade with, from what its checks did with the reference."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from autograder.sandbox.host.oversight import RemoteError
+from autograder.sandbox.host.restraint import cpu_limit
+from autograder.sandbox.launch.link import Stopped
+from autograder.suites.check import Check
+from autograder.suites.disclosure import cannot_cross
+from autograder.suites.fixtures import end_fixtures
+from autograder.suites.run import Fault, Run, is_unsendable
+from autograder.suites.surroundings import working_in
+
+
+def has_failed(run: Run) -> bool:
+    """Say whether a run of a check would have cost a student marks, or had no verdict."""
+    return bool(run.refusal) or run.error is not None or any(call.changed for call in run.calls)
+
+
+def passes_in_one_process(
+    check: Check, reference: ModuleType, seed: str, folder: Path, seconds: float
+) -> bool:
+    """Run a check as plain pytest would, with the reference itself as the student."""
+    end_fixtures(check.item.session)
+    with suppress(Stopped), working_in(folder), cpu_limit(seconds):
+        return check.run(reference, seed).error is None
+    return False
+
+
+def explain_failure(run: Run, *, passes_in_one_process: bool) -> str:
+    """Tell the instructor why the reference did not pass a check, and what to do."""
+    if run.refusal or (run.doubt and passes_in_one_process):
+        return cannot_cross(run, run.refusal or run.doubt)
+    if is_unsendable(run.error):
+        return cannot_cross(run, f"gets a result from the reference that {run.error}")
+    if run.error is None:
+        why = "it changes an argument (if it is meant to, set `changes_arguments = true`)"
+    elif isinstance(run.error, RemoteError):
+        why = f"{run.error.name}: {run.error}"
+    elif isinstance(run.error, Stopped):
+        why = run.error.reason
+    else:
+        why = traceback.format_exception_only(run.error)[0].strip()
+    why = why.split("\n")[0].replace("autograder.checks.expect.Mismatch: ", "").rstrip(".")
+    if run.error is not None and passes_in_one_process:
+        return cannot_cross(
+            run,
+            f"passes when the reference runs in the same process, but not when it is confined "
+            f'({why}). See "What crosses the sandbox" in the manual',
+        )
+    return f"The reference fails {run.check.label}: {why}. Correct the check or the reference."
+
+
+def require_evidence(runs: list[Run], reference: ModuleType) -> None:
+    """Raise `Fault` unless every exercise and part has a hidden check that tries the student."""
+    parts: dict[tuple[str, str], list[Run]] = {}
+    for run in runs:
+        if not run.check.public:
+            parts.setdefault((run.check.exercise, run.check.part), []).append(run)
+        if not run.skipped and not run.reached_student and _names_reference(run.check, reference):
+            raise Fault(
+                f"{run.check.label} never reaches the student's code: in a suite, "
+                f"`{reference.__name__}` is the reference, so any work would pass. {_fix(run)}"
+            )
+    for (exercise, part), hidden in parts.items():
+        what = f'the part "{part}" of `{exercise}`' if part else f"`{exercise}`"
+        ran = [run for run in hidden if not run.skipped]
+        if not ran:
+            raise Fault(
+                f"Every hidden check of {what} is skipped, so nothing decides its points. "
+                f"{hidden[0].check.label} says: {hidden[0].skip_reason}. Make one of them run."
+            )
+        if not any(run.reached_student for run in ran):
+            raise Fault(
+                f"The hidden checks of {what}, such as {ran[0].check.label}, never reach the "
+                f"student's code, so any work would pass. {_fix(ran[0])}"
+            )
+
+
+def _fix(run: Run) -> str:
+    return f"Give the check the `student` fixture, and call `student.{run.check.exercise}`."
+
+
+def _names_reference(check: Check, reference: ModuleType) -> bool:
+    """Say whether a check uses the reference under a name that reads as the student's."""
+    function, used = check.item.function, set(_names_in(check.item.function.__code__))
+    exercise = vars(reference)[check.exercise]
+    if function.__globals__.get(check.exercise) is exercise and check.exercise in used:
+        return True
+    return reference.__name__ in used and check.exercise in used
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names_in(constant)

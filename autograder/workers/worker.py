@@ -1,0 +1,125 @@
+"""A worker process, seen from outside. It can be used from any one thread."""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any, Self
+
+from autograder.base.errors import GraderError
+from autograder.judge.explain.diagnosis import KnownMistake
+from autograder.model.judgement import Judgement
+from autograder.sandbox.launch.interpreter import one_blas_thread
+from autograder.workers.fork import CAN_FORK
+from autograder.workers.job import Calibration, Crash, Job, Setup
+
+_TRIES = 2
+
+
+class Worker:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._lock = threading.Lock()
+        self._closed = False
+        self._process: subprocess.Popen[bytes] | None = None
+        self._calibration: Calibration | None = None
+        self._start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def judge(self, job: Job) -> Judgement:
+        """Raises GraderError if the assignment's files are broken, or no worker can start."""
+        answer = self._ask(job)
+        if not CAN_FORK and not self._setup.own_code:
+            # Without fork, only a new process forgets the last student.
+            self._stop()
+        return Judgement(fault=answer.says) if isinstance(answer, Crash) else answer
+
+    def known_mistakes(self) -> list[KnownMistake]:
+        """What each entry of `mistakes.py` does on the public checks, in the file's order."""
+        answer = self._ask(None)
+        if fault := answer.says if isinstance(answer, Crash) else answer.fault:
+            raise GraderError(fault)
+        return list(answer.known)
+
+    def close(self) -> None:
+        """Safe from another thread, whose `judge` then ends with a fault."""
+        self._closed = True
+        self._stop()
+
+    def _ask(self, job: Job | None) -> Any:
+        answer: Any
+        for _ in range(_TRIES):
+            was_ready = False
+            try:
+                process = self._start()
+                answer = self._calibration or _receive(process)
+                if isinstance(answer, Calibration):
+                    self._calibration, was_ready = answer, True
+                    if job:
+                        _send(process, job)
+                        answer = _receive(process)
+            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+                answer = Crash("The worker process died.")
+            except GraderError:
+                self._stop()
+                raise
+            if not isinstance(answer, Crash):
+                return answer
+            self._stop()
+        if not was_ready and not self._closed:
+            raise GraderError(
+                f"A worker cannot start. {answer.says.strip().splitlines()[-1]}\n"
+                "Check that the temporary folder has room, and run `grader doctor`."
+            )
+        return answer
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise EOFError
+            if not self._process:
+                home = str(Path(__file__).resolve().parents[2])
+                script = f"import sys; sys.path.append({home!r}); import {__package__}.serving as s"
+                self._calibration = None
+                self._process = subprocess.Popen(
+                    [sys.executable, "-B", "-P", "-c", f"{script}; s.main()"],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    env={**os.environ, **one_blas_thread(), "PYTHONHASHSEED": "0"},
+                    start_new_session=True,  # Ctrl-C is for the grader, which then closes this
+                )
+                _send(self._process, self._setup)
+            return self._process
+
+    def _stop(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.wait()
+            for pipe in (process.stdin, process.stdout):
+                assert pipe
+                with contextlib.suppress(OSError):
+                    pipe.close()
+
+
+def _send(process: subprocess.Popen[bytes], value: object) -> None:
+    assert process.stdin
+    pickle.dump(value, process.stdin)
+    process.stdin.flush()
+
+
+def _receive(process: subprocess.Popen[bytes]) -> Any:
+    assert process.stdout
+    answer = pickle.load(process.stdout)  # the worker is trusted; guests never speak pickle
+    if isinstance(answer, GraderError):
+        raise answer
+    return answer

@@ -1,0 +1,102 @@
+import json
+import zipfile
+
+import pytest
+
+from autograder.intake.answers import question_label, written_answers
+from autograder.model.assignment import Assignment, Question
+from autograder.model.submission import HandedFile
+from tests.nbgrader.nbgrader_site import HALF, MEAN, RIGHT, site_fixture  # noqa: F401
+
+HOSTILE = '</pre><img src=x onerror="alert(1)">\n\n[link](javascript:alert(1))\n```\n<script>'
+
+
+def view(site, student):
+    from nbgrader.nbgraderformat import read
+
+    with (site.root / "autograded" / student / "stats/stats.ipynb").open(encoding="utf-8") as file:
+        return read(file, 4)
+
+
+def by_id(notebook):
+    cells = (cell for cell in notebook.cells if "nbgrader" in cell.metadata)
+    return {cell.metadata.nbgrader.grade_id: cell.source for cell in cells}
+
+
+def test_formgrader_lists_the_class_and_shows_code_beside_each_score(site):
+    from nbgrader.apps import NbGraderAPI
+    from traitlets.config import Config
+
+    helper = "def square(x):\n    return x * x\n"
+    site.grade(ada="def mean(x):\n    return 0\n" + helper + HALF, bo={"essay.pdf": "%PDF"})
+    notebook = view(site, "ada")
+    assert by_id(notebook)["mean-answer"] == MEAN.strip()
+    assert by_id(notebook)["variance"].startswith("# Wrong: 0 of 6")
+    assert helper.strip() in notebook.cells[-1].source
+    assert "essay.pdf" in view(site, "bo").cells[0].source
+    folders = {"CourseDirectory": {"root": str(site.root)}, "Exchange": {"root": str(site.folder)}}
+    api = NbGraderAPI(config=Config(folders))
+    assert [(a["name"], a["num_submissions"]) for a in api.get_assignments()] == [("stats", 2)]
+    listed = [(s["student"], s["score"], s["autograded"]) for s in api.get_submissions("stats")]
+    assert listed == [("ada", 4, True), ("bo", 0, True)]
+
+
+def test_work_that_is_set_aside_leaves_formgrader(site):
+    site.grade(ada=HALF)
+    site.grader("collect", "stats", "--undo")
+    assert not [*site.root.glob("autograded/*/*/*"), *site.root.glob("submitted/*/*")]
+    with site.gradebook() as book:
+        assert book.find_submission("stats", "ada").score == 0
+
+
+def test_a_new_answer_shows_though_the_score_is_the_same(site):
+    site.ask()
+    for answer in ("First thoughts", "Second thoughts"):
+        (site.folder / "download/ada").mkdir(parents=True, exist_ok=True)
+        with zipfile.ZipFile(site.folder / "download/ada/work.zip", "w") as archive:
+            archive.writestr("stats.py", f'{RIGHT}why = "{answer}"\n')
+        site.grade(ada={})
+        assert answer in by_id(view(site, "ada"))["why"]
+
+
+def test_what_a_student_wrote_stays_text(site):
+    from bs4 import BeautifulSoup
+    from nbconvert.filters import markdown2html
+
+    site.ask()
+    site.grade(ada={"<b>[a](b).py": f'{RIGHT}why = r"""{HOSTILE}"""\n'})
+    markdown = [cell.source for cell in view(site, "ada").cells if cell.cell_type == "markdown"]
+    page = BeautifulSoup("".join(map(markdown2html, markdown)), "html.parser")
+    assert {tag.name for tag in page.find_all()} == {"pre", "h3", "p"}
+    assert HOSTILE in page.get_text()
+
+
+def cell(source, grade_id=None):
+    metadata = {"nbgrader": {"grade_id": grade_id}} if grade_id else {}
+    return {"cell_type": "markdown", "source": source, "metadata": metadata}
+
+
+PROMPT = cell(f"{question_label('why')} Why square?")
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        ('why = r"""\nYOUR ANSWER HERE\n"""\n', []),
+        ('def broken(:\nwhy = r"""\nYOUR ANSWER HERE\n$\\nu$, "so"\n"""\n', ['$\\nu$, "so"']),
+        ("why: str = 'Signs cancel.'\nwhy_not = 'no'\n", ["Signs cancel."]),
+        ('why = (\n    "Signs "\n    "cancel."\n)\nother = "no"\n', ["Signs cancel."]),
+        ('why = """Never closed\n', ["Never closed"]),
+        ([PROMPT, cell("YOUR ANSWER HERE", "why"), cell("## Next")], []),
+        ([cell(["Signs\n", "cancel."], "why"), cell("No", "other")], ["Signs\ncancel."]),
+        ([PROMPT, cell("No ids."), cell("Added."), cell("## Next")], ["No ids.", "Added."]),
+        ([PROMPT, cell("# My answer\nNo ids.")], ["# My answer\nNo ids."]),
+        ([7, {"metadata": {"nbgrader": {"grade_id": []}}}, cell("\ud800", "why")], ["\ufffd"]),
+    ],
+)
+def test_written_answers_are_found(work, expected):
+    assignment = Assignment("stats", "", {}, {"why": Question("why", "Why square?")})
+    is_module = isinstance(work, str)
+    text = work if is_module else json.dumps({"cells": work})
+    files = [HandedFile("stats.py" if is_module else "stats.ipynb", text.encode())]
+    assert [answer for _, answer in written_answers(assignment, files, "")["why"]] == expected
