@@ -15,8 +15,8 @@ from pathlib import Path
 
 from autograder.authoring.demo.sample_class import AnswerWriter, with_body
 from autograder.course.directory import Course
-from autograder.model.grade import Standing, Status
-from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.grade import Grade, Status
+from autograder.model.submission import Origin, Submission, SubmittedFile
 from autograder.staff.grading import grade
 
 REPOSITORY = Path(__file__).resolve().parents[1]
@@ -50,7 +50,7 @@ WAYS = {
 }
 
 
-def ordinary_class(course: Course, name: str, size: int) -> Iterator[HandIn]:
+def ordinary_class(course: Course, name: str, size: int) -> Iterator[Submission]:
     """Gives the same hand-ins every time. Half have catalogued mistakes, and some stop early."""
     write, chance = AnswerWriter(course, name), random.Random(name)
     stub = course.files(name).stub.read_text()
@@ -82,8 +82,8 @@ def ordinary_class(course: Course, name: str, size: int) -> Iterator[HandIn]:
             "two unrelated drafts": {"v1.py": text, "v2.py": write(1)},
             "document": {f"{name}.pdf": "%PDF-1.4"},
         }.get(way, {module: text})
-        handed = (HandedFile(path, data.encode()) for path, data in files.items())
-        yield HandIn(Origin(f"s{number:04}", way), tuple(handed))
+        handed = (SubmittedFile(path, data.encode()) for path, data in files.items())
+        yield Submission(Origin(f"s{number:04}", way), tuple(handed))
 
 
 def _notebook(cells: list[str], stale: str = "") -> str:
@@ -92,7 +92,7 @@ def _notebook(cells: list[str], stale: str = "") -> str:
     return json.dumps({"cells": made, "nbformat": 4})
 
 
-def held_in(folder: Path, name: str, size: int) -> list[Standing]:
+def held_in(folder: Path, name: str, size: int) -> list[Grade]:
     """Grades a class in a new course in `folder`, and gives the grades that are held."""
     for part in ("assignments", "solutions"):
         shutil.copytree(REPOSITORY / part / name, folder / part / name)

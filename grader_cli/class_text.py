@@ -4,22 +4,22 @@ import shlex
 from collections.abc import Iterable
 
 from autograder.base.wording import number
-from autograder.model.grade import HoldKind, Standing
+from autograder.model.grade import Grade, HoldKind
 from autograder.staff.status import Concern, hold_concerns
 from grader_cli.terminal import say
 
 _PLACES = {kind.value: place for place, kind in enumerate(HoldKind)}
 
 
-def score_or_status(standing: Standing) -> str:
-    if standing.score is None:
-        return f"{standing.status}. {standing.reason}".strip()
-    return f"{number(standing.score)} / {number(standing.assignment.max_score)}"
+def score_or_status(grade: Grade) -> str:
+    if grade.score is None:
+        return f"{grade.status}. {grade.reason}".strip()
+    return f"{number(grade.score)} / {number(grade.assignment.max_score)}"
 
 
-def say_holds(name: str, standings: Iterable[Standing], *, err: bool = False) -> None:
+def say_holds(name: str, grades: Iterable[Grade], *, err: bool = False) -> None:
     """Print who is held and why, with the command that settles it."""
-    concerns = [concern for standing in standings for concern in hold_concerns(standing)]
+    concerns = [concern for grade in grades for concern in hold_concerns(grade)]
     say_concerns(name, concerns, most=20, err=err)
 
 

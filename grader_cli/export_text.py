@@ -5,7 +5,7 @@ from pathlib import Path
 from autograder.base.wording import counted, joined, listed, number
 from autograder.lms.downloads.platforms import is_anonymous
 from autograder.lms.sheets.fill import Filled
-from autograder.model.grade import Standing
+from autograder.model.grade import Grade
 from grader_cli.terminal import say, say_columns
 
 
@@ -37,9 +37,9 @@ def say_filled(name: str, filled: Filled, output: Path) -> None:
         say("Import a roster that has both of their ids (`grader roster`), or use --match-names.")
 
 
-def say_lone_members(name: str, standings: list[Standing]) -> None:
+def say_lone_members(name: str, grades: list[Grade]) -> None:
     """Names the Canvas groups whose grade reached only the member whose id the work came under."""
-    alone = [s.origin.group for s in standings if s.origin and s.origin.group and not s.group]
+    alone = [s.origin.group for s in grades if s.origin and s.origin.group and not s.group]
     if alone:
         groups = joined(alone) if len(alone) <= 5 else counted(len(alone), "group")
         say(

@@ -3,8 +3,8 @@
 from statistics import fmean
 
 from autograder.base.wording import counted, number
-from autograder.model.grade import Standing
-from autograder.staff.summary import Change, Summary
+from autograder.model.grade import Grade
+from autograder.staff.summary import GradeChange, Summary
 from grader_cli.class_text import say_concerns
 from grader_cli.terminal import say, say_columns
 
@@ -19,7 +19,7 @@ def say_summary(summary: Summary) -> None:
         say(f"{counted(len(changes), 'grade')} would change{':' if changes else '.'}")
         _say_changes(changes)
     elif len(summary.students) <= _MOST_ROWS:
-        named = any(standing.person.name for standing in summary.students)
+        named = any(grade.person.name for grade in summary.students)
         header = "Student", "Name" if named else "", "Score", "Lost marks in"
         say_columns([header, *map(_row, summary.students)])
     line = f"{name}: {summary.graded} graded, {summary.reused} reused."
@@ -37,19 +37,19 @@ def say_summary(summary: Summary) -> None:
         say(f"Feedback is in feedback/<student>/{name}/{name}.html")
 
 
-def _row(standing: Standing) -> tuple[str, str, str, str]:
-    person, exercises = standing.person, standing.assignment.exercises.values()
-    if (score := standing.score) is None:
-        return person.id, person.name, standing.status, ""
-    lost = [e.name for e in exercises if (standing.points(e.name) or 0) < e.points]
+def _row(grade: Grade) -> tuple[str, str, str, str]:
+    person, exercises = grade.person, grade.assignment.exercises.values()
+    if (score := grade.score) is None:
+        return person.id, person.name, grade.status, ""
+    lost = [e.name for e in exercises if (grade.points(e.name) or 0) < e.points]
     notes = ["every exercise"] if len(lost) == len(exercises) > 1 else lost
-    if standing.total is not None:
+    if grade.total is not None:
         notes = ["a total by hand"]
-    notes += ["lateness"] if standing.penalty else []
+    notes += ["lateness"] if grade.penalty else []
     return person.id, person.name, number(score), ", ".join(notes)
 
 
-def _say_changes(changes: list[Change]) -> None:
+def _say_changes(changes: list[GradeChange]) -> None:
     rows = []
     for change in changes:
         old, new = change.score

@@ -6,12 +6,12 @@ from pathlib import Path
 from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.lms.downloads.download import read_source
-from autograder.model.submission import HandIn
+from autograder.model.submission import Submission
 from autograder.staff.roster import current_roster
 from grader_cli.terminal import say
 
 
-def hand_ins(course: Course, name: str, source: Path) -> Iterator[HandIn]:
+def submissions(course: Course, name: str, source: Path) -> Iterator[Submission]:
     """A source that holds nobody is refused here, before anything is written."""
     if course.root.is_relative_to(source.resolve()):
         raise GraderError(f"{source} holds the course itself. Name the folder of students' work.")
@@ -26,7 +26,7 @@ def hand_ins(course: Course, name: str, source: Path) -> Iterator[HandIn]:
     return iter(download)
 
 
-def from_exchange(course: Course, name: str) -> Iterator[HandIn]:
+def from_exchange(course: Course, name: str) -> Iterator[Submission]:
     from autograder.nbgrader.exchange.inbox import read_exchange
 
     inbox = read_exchange(course, course.assignment(name))

@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 import click
 
-from autograder.authoring.verify.audit import Report, Tally
+from autograder.authoring.verify.audit import AuditReport, AuditRow
 from autograder.base.wording import counted
 from grader_cli.terminal import say, say_columns
 
@@ -12,7 +12,7 @@ _HEADINGS = ("Exercise", "Styles", "Mistakes caught", "Named", "Mutants killed",
 _COLOURS = {"- ": "red", "+ ": "green", "@@": "cyan"}
 
 
-def say_report(report: Report) -> None:
+def say_report(report: AuditReport) -> None:
     for problem in report.problems:
         say(f"{problem.exercise or report.name}: {problem.says}")
         for line in problem.code.splitlines():
@@ -20,7 +20,7 @@ def say_report(report: Report) -> None:
         say()
     if report.complete:
         failing = {problem.exercise for problem in report.problems}
-        total = Tally(*map(sum, zip(*map(astuple, report.tallies.values()), strict=True)))
+        total = AuditRow(*map(sum, zip(*map(astuple, report.tallies.values()), strict=True)))
         rows = [
             (name, *_cells(tally), "FAILED" if name in failing else "ok")
             for name, tally in report.tallies.items()
@@ -36,7 +36,7 @@ def say_report(report: Report) -> None:
     say()
 
 
-def _cells(tally: Tally) -> tuple[str, ...]:
+def _cells(tally: AuditRow) -> tuple[str, ...]:
     return (
         str(tally.styles),
         f"{tally.caught}/{tally.mistakes}",

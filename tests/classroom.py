@@ -104,12 +104,12 @@ def counts(result):
 
 
 def standings(course, name):
-    return list(open_class(course, name).standings())
+    return list(open_class(course, name).grades())
 
 
 def standing(course, name, student):
-    register = open_class(course, name)
-    return register.case(register.find(student)).standing
+    class_records = open_class(course, name)
+    return class_records.record(class_records.find(student)).grade
 
 
 def roster(course):

@@ -6,8 +6,9 @@ from hypothesis import HealthCheck, settings
 
 from autograder.course.directory import Course
 from autograder.model.work import Work
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.worker import Worker
+from tests.kit import Kit
 
 REPOSITORY = Path(__file__).parents[1]
 TINY = REPOSITORY / "tests" / "courses" / "tiny"
@@ -35,7 +36,7 @@ def worker_for():
     def get(name):
         if name not in workers:
             course = Course.open(TINY if name == "stats" else REPOSITORY)
-            workers[name] = Worker(Setup.of(course, name, confined=True))
+            workers[name] = Worker(WorkerSetup.of(course, name, confined=True))
         return workers[name]
 
     yield get
@@ -52,3 +53,8 @@ def judge(worker_for):
         return worker_for(name).judge(Job(work, **job))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def kit():
+    return Kit()

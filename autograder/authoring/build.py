@@ -9,7 +9,7 @@ from autograder.base.files import read_text, write_atomically
 from autograder.course.directory import Course
 from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.sandbox.confine.support import can_confine
-from autograder.workers.job import Setup
+from autograder.workers.job import WorkerSetup
 from autograder.workers.worker import Worker
 
 
@@ -39,7 +39,7 @@ def build_and_try(course: Course, name: str) -> list[KnownMistake]:
     Gives what each known mistake does on the public checks.
     """
     build(course, name)
-    with Worker(Setup.of(course, name, confined=can_confine())) as worker:
+    with Worker(WorkerSetup.of(course, name, confined=can_confine())) as worker:
         return worker.known_mistakes()
 
 

@@ -87,16 +87,16 @@ def _autograde(course: Course, name: str, command: Any) -> None:
 
     arrived = read_submitted(course, course.assignment(name))
     chosen = (work for work in arrived if is_chosen(command.coursedir, work.origin.student))
-    for standing in grading.grade(course, name, chosen).students:
-        student, out_of = standing.person.id, standing.assignment.max_score
+    for grade in grading.grade(course, name, chosen).students:
+        student, out_of = grade.person.id, grade.assignment.max_score
         if not is_chosen(command.coursedir, student):
             continue
-        if standing.score is None:
-            command.log.warning("%s: %s. %s", student, standing.status, standing.reason)
+        if grade.score is None:
+            command.log.warning("%s: %s. %s", student, grade.status, grade.reason)
         else:
-            command.log.info("%s: %g / %g", student, standing.score, out_of)
-    register = open_class(course, name)
-    copy_to_submitted(register, chosen_students(command.coursedir, register.people))
+            command.log.info("%s: %g / %g", student, grade.score, out_of)
+    class_records = open_class(course, name)
+    copy_to_submitted(class_records, chosen_students(command.coursedir, class_records.people))
 
 
 def _generate_assignment(course: Course, name: str, command: Any) -> None:

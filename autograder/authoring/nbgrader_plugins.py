@@ -16,7 +16,7 @@ from autograder.base.files import write_atomically
 from autograder.intake.gather import NOT_WORK
 from autograder.lms.downloads.download import read_folder
 from autograder.lms.export import as_text, final_score
-from autograder.model.grade import Standing
+from autograder.model.grade import Grade
 from autograder.model.submission import Origin
 from autograder.nbgrader.exchange.inbox import read_inbound
 from autograder.nbgrader.exchange.outbound import hand_back
@@ -45,8 +45,10 @@ class Collect(ExchangeCollect):
                     self.log.warning("%s", notice)
                 chosen = (w for w in inbox if is_chosen(self.coursedir, w.origin.student))
                 self.log.info("Collected %d new for %s.", collect(course, name, chosen).new, name)
-                register = open_class(course, name)
-                copy_to_submitted(register, chosen_students(self.coursedir, register.people))
+                class_records = open_class(course, name)
+                copy_to_submitted(
+                    class_records, chosen_students(self.coursedir, class_records.people)
+                )
         if not ours:
             super().start()
 
@@ -64,10 +66,10 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
         with _reported(self.fail):
             ours = our_assignments(self.coursedir, self.coursedir.assignment_id)
             for course, name in ours:
-                register = open_class(course, name)
-                students = chosen_students(self.coursedir, register.people)
+                class_records = open_class(course, name)
+                students = chosen_students(self.coursedir, class_records.people)
                 bring_up_to_date(course, name, students)
-                returned = hand_back(register, students, self)
+                returned = hand_back(class_records, students, self)
                 for sentence in returned.left_out:
                     self.log.warning("%s", sentence)
                 self.log.info("Released feedback on %s for %d.", name, returned.released)
@@ -92,8 +94,8 @@ class Export(CsvExportPlugin):
             name = assignment.name
             if self.assignment and name not in map(str, self.assignment):
                 continue
-            register = open_class(ours[name], name) if name in ours else None
-            out_of = register.assignment.max_score if register else assignment.max_score
+            class_records = open_class(ours[name], name) if name in ours else None
+            out_of = class_records.assignment.max_score if class_records else assignment.max_score
             for student in gradebook.students:
                 if self.student and student.id not in map(str, self.student):
                     continue
@@ -101,10 +103,10 @@ class Export(CsvExportPlugin):
                     submission = gradebook.find_submission(name, student.id)
                 except MissingEntry:
                     submission = None
-                if not register:
+                if not class_records:
                     scores = _their_scores(submission)
-                elif student.id in register.people:
-                    scores = _our_scores(register.case(student.id).standing)
+                elif student.id in class_records.people:
+                    scores = _our_scores(class_records.record(student.id).grade)
                 else:
                     scores = [None] * 3
                 when = [assignment.duedate, submission and submission.timestamp]
@@ -112,10 +114,10 @@ class Export(CsvExportPlugin):
                 yield [name, *when, *who, *scores, out_of]
 
 
-def _our_scores(standing: Standing) -> list[float | None]:
-    if (score := final_score(standing)) is None:
+def _our_scores(grade: Grade) -> list[float | None]:
+    if (score := final_score(grade)) is None:
         return [None] * 3
-    return [round(standing.before_penalty, 4), standing.penalty, score]
+    return [round(grade.before_penalty, 4), grade.penalty, score]
 
 
 def _their_scores(submission: Any) -> list[float | None]:

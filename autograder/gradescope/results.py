@@ -4,25 +4,25 @@ from dataclasses import replace
 from typing import Any
 
 from autograder.judge import scoring
-from autograder.model.grade import Standing, Status
+from autograder.model.grade import Grade, Status
 from autograder.model.judgement import ExerciseResult, Verdict
 from autograder.student import text
 
 
-def results(standing: Standing) -> dict[str, Any]:
+def results(grade: Grade) -> dict[str, Any]:
     """Gives the contents of `results.json`. Its format needs a score, so held work has 0."""
-    held = f"HELD: this 0 is not your grade. {standing.reason}"
-    if not standing.judgement:
+    held = f"HELD: this 0 is not your grade. {grade.reason}"
+    if not grade.judgement:
         return _page(held, [_held(held, "visible")]) | {"score": 0}
-    tests = [_public(result) for result in standing.judgement.exercises]
-    if standing.status is Status.GRADED:
-        tests += [_hidden(result) for result in standing.judgement.exercises]
+    tests = [_public(result) for result in grade.judgement.exercises]
+    if grade.status is Status.GRADED:
+        tests += [_hidden(result) for result in grade.judgement.exercises]
     else:
         # A doubt can come from a hidden check, so it must not show before the hidden checks do.
         tests.append(_held(held, "after_published"))
-    notes = [text.NOT_THE_GRADE, *standing.repairs, *standing.judgement.repairs, *standing.ignored]
-    notes += [standing.lateness.says] if standing.lateness else []
-    return _page("\n".join(notes), tests) | {"score": standing.score or 0}
+    notes = [text.NOT_THE_GRADE, *grade.repairs, *grade.judgement.repairs, *grade.ignored]
+    notes += [grade.lateness.says] if grade.lateness else []
+    return _page("\n".join(notes), tests) | {"score": grade.score or 0}
 
 
 def _held(says: str, visibility: str) -> dict[str, Any]:

@@ -13,36 +13,36 @@ from autograder.course.directory import Course
 from autograder.gradescope.results import results
 from autograder.intake.choose import find_work
 from autograder.lms.downloads.download import read_folder
-from autograder.model.grade import Lateness, Person, Standing, Status
+from autograder.model.grade import Grade, Lateness, Person, Status
 from autograder.model.judgement import Judgement
 from autograder.model.submission import Origin
 from autograder.model.work import Work
 from autograder.records.holds import hold_for
 from autograder.sandbox.confine.support import can_confine, require_confinement
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.worker import Worker
 
 _NOBODY = 65534
 _METADATA = "submission_metadata.json"
 
 
-def grade(root: Path) -> Standing:
+def grade(root: Path) -> Grade:
     course = Course.open(root / "source" / "course")
     course.require_records()
     (name,) = (folder.name for folder in (course.root / "solutions").iterdir())
     assignment, stub = course.assignment(name), read_text(course.files(name).stub)
     choice = find_work(read_folder(root / "submission", Origin("student")), assignment, stub)
-    standing = Standing(assignment, Person("student"), Status.HELD, choice.held)
+    grade = Grade(assignment, Person("student"), Status.HELD, choice.held)
     if not choice.work:
-        return standing
+        return grade
     judgement = _judge(root, course, name, choice.work)
     if judgement.fault:
         print(judgement.fault)  # standard output is shown to staff alone
-        return replace(standing, reason="The fault is the grader's. Tell the course staff.")
+        return replace(grade, reason="The fault is the grader's. Tell the course staff.")
     for doubt in judgement.doubts:
         print(doubt.remedy)
     return replace(
-        standing,
+        grade,
         status=Status.GRADED,
         judgement=judgement,
         repairs=choice.repairs,
@@ -54,7 +54,7 @@ def grade(root: Path) -> Standing:
 def _judge(root: Path, course: Course, name: str, work: Work) -> Judgement:
     # The metadata holds the results of earlier submissions, hidden ones too.
     private = [root / "source", root / "results", *root.glob(_METADATA)]
-    setup = Setup.of(course, name, confined=can_confine())
+    setup = WorkerSetup.of(course, name, confined=can_confine())
     setup = replace(setup, unreadable=tuple(map(str, private)))
     try:
         if not setup.confined and os.geteuid() == 0:

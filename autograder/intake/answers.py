@@ -10,7 +10,7 @@ from autograder.intake.entries import Unreadable
 from autograder.intake.kinds import SOURCES, kind_of
 from autograder.intake.text import is_notebook, notebook_cells, read_text
 from autograder.model.assignment import UNANSWERED, Assignment
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 from autograder.source.scanning import TEXT_OR_COMMENT
 
 _BEFORE_STRING = re.compile(r"""\s*+[rRfF]?(?=(?P<quote>"{3}|'{3}|"|'))""")
@@ -23,7 +23,7 @@ def question_label(name: str) -> str:
 
 
 def written_answers(
-    assignment: Assignment, files: list[HandedFile], graded: str
+    assignment: Assignment, files: list[SubmittedFile], graded: str
 ) -> dict[str, list[tuple[str, str]]]:
     """Each question's different answers, with the file that holds each. `graded` comes first."""
     found: dict[str, dict[str, str]] = {name: {} for name in assignment.questions}
@@ -38,7 +38,7 @@ def written_answers(
     return {name: [(path, text) for text, path in found[name].items()] for name in found}
 
 
-def _answers(file: HandedFile, assignment: Assignment) -> Iterator[tuple[str, str]]:
+def _answers(file: SubmittedFile, assignment: Assignment) -> Iterator[tuple[str, str]]:
     if file.data and is_notebook(file):
         cells = [cell for cell in notebook_cells(file.data) if isinstance(cell, dict)]
         yield from _in_cells(cells, list(assignment.questions))

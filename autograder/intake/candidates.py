@@ -12,11 +12,11 @@ from autograder.intake.entries import Unreadable
 from autograder.intake.helpers import Modules
 from autograder.intake.kinds import SOURCES, is_named_after, kind_of, stem_of
 from autograder.intake.mending import Mended, mend, mend_typing
-from autograder.intake.sifting import Role, Sifted, sift
+from autograder.intake.sifting import FileRole, Sifted, sift
 from autograder.intake.stub import read_stub
 from autograder.intake.text import NotebookCell, is_notebook, join_cells, read_cells, read_text
 from autograder.model.assignment import Assignment
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 from autograder.model.work import Sighting, SourceFile
 from autograder.source.magics import written_module
 from autograder.source.nodes import lines_of, only_tries_out
@@ -31,7 +31,7 @@ class Candidate:
     """Holds one file, read as the main file of the work."""
 
     mended: Mended
-    role: Role
+    role: FileRole
     is_notebook: bool
     name_match: int
     helpers: tuple[SourceFile, ...]
@@ -49,7 +49,7 @@ class Candidate:
         """What makes it the likelier work, the weightiest first, in words for the student."""
         return {
             "it attempts more exercises": len(self.attempted),
-            "it is not in a stray file": self.role is Role.SOURCE,
+            "it is not in a stray file": self.role is FileRole.SOURCE,
             "it has the assignment's name": self.name_match,
             "more of the exercises are written in it": len(self.written),
             "a module comes before a notebook": not self.is_notebook,
@@ -96,7 +96,7 @@ def name_match(path: str, assignment: Assignment) -> int:
     return 2 if exact else int(is_named_after(path, assignment))
 
 
-def look_through(files: list[HandedFile], assignment: Assignment, stub_text: str) -> Contents:
+def look_through(files: list[SubmittedFile], assignment: Assignment, stub_text: str) -> Contents:
     """Reads every file of a hand-in that could be its work."""
     sifted = sift(files, assignment)
     try:
@@ -116,7 +116,7 @@ class _TooMuch(Exception):
 @dataclass(frozen=True)
 class _Read:
     source: SourceFile
-    role: Role
+    role: FileRole
     cells: list[NotebookCell] | None  # None for a module
 
 
@@ -128,22 +128,22 @@ class _Search:
         self._modules = Modules(())
 
     def run(self) -> tuple[list[Candidate], list[Sighting]]:
-        sources = list(self._read(Role.SOURCE))
+        sources = list(self._read(FileRole.SOURCE))
         modules = [read.source for read in sources if read.cells is None]
         # Imported, an untouched stub would only undo the work.
         self._modules = Modules(m for m in modules if len(sources) == 1 or not self._is_stub(m))
         found = [candidate for read in sources for candidate in self._candidates(read)]
         known = _attempted_in(found)
-        for read in self._read(Role.STRAY):
+        for read in self._read(FileRole.STRAY):
             # Notes that quote one function are no version of the work.
             found += [c for c in self._candidates(read) if c.written and not c.attempted < known]
         known = _attempted_in(found)
-        for read in self._read(Role.BACKUP) if len(known) < len(self._stub.exercises) else ():
+        for read in self._read(FileRole.BACKUP) if len(known) < len(self._stub.exercises) else ():
             found += [c for c in self._candidates(read) if c.written - known]
-        provided = [] if _attempted_in(found) else [r.source for r in self._read(Role.PROVIDED)]
+        provided = [] if _attempted_in(found) else [r.source for r in self._read(FileRole.PROVIDED)]
         return found, [Sighting(n, s.name) for s in provided for n in self._stub.answers_in(s.text)]
 
-    def _read(self, role: Role) -> Iterator[_Read]:
+    def _read(self, role: FileRole) -> Iterator[_Read]:
         for file in [file for file, its in self._sifted.roles.items() if its is role]:
             try:
                 if file.data is not None and is_notebook(file):
@@ -157,7 +157,7 @@ class _Search:
                 continue
             self._count += 1
             self._size += len(read.source.text)
-            if self._count > limits.HAND_IN_SOURCES or self._size > limits.HAND_IN_CODE_BYTES:
+            if self._count > limits.SUBMISSION_SOURCES or self._size > limits.SUBMISSION_CODE_BYTES:
                 raise _TooMuch
             yield read
 

@@ -13,7 +13,7 @@ from autograder.intake.stub import Import, Stub
 from autograder.intake.text import NotebookCell, join_cells
 from autograder.model.work import Sighting, SourceFile, Work
 from autograder.source.nodes import Definition, bound_by, commented_out, is_unwritten, lines_of
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.source.statements import Unparsed, split
 
 _FENCE = re.compile(r"(?m)^ {0,3}(?:```|~~~).*")
@@ -110,7 +110,7 @@ def as_last_run(mended: Mended, cells: list[NotebookCell], stub: Stub) -> LastRu
     repeated = {
         n: c for n, c in _copies(source, ran, stub).items() if _latest(c).text != c[-1].text
     }
-    needed = Program(Work(source), stub.exercises).reach(stub.exercises) if repeated else set()
+    needed = CompiledWork(Work(source), stub.exercises).reach(stub.exercises) if repeated else set()
     for name in sorted(needed & repeated.keys()):
         latest = _latest(repeated[name])
         stale += [copy for copy in repeated[name] if copy.cell > latest.cell]

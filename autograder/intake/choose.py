@@ -8,10 +8,10 @@ from autograder.base.wording import joined
 from autograder.intake import limits
 from autograder.intake.candidates import Candidate, Contents, look_through, name_match
 from autograder.intake.gather import Gatherer
-from autograder.intake.kinds import Kind, kind_of
-from autograder.intake.sifting import Role
+from autograder.intake.kinds import FileKind, kind_of
+from autograder.intake.sifting import FileRole
 from autograder.model.assignment import Assignment
-from autograder.model.submission import HandedFile, HandIn
+from autograder.model.submission import Submission, SubmittedFile
 from autograder.model.work import Rival, Work
 
 _NAMES_SHOWN = 20
@@ -28,11 +28,11 @@ class Choice:
     is_stub: bool = False  # the work attempts no exercise
 
 
-def find_work(hand_in: HandIn, assignment: Assignment, stub_text: str) -> Choice:
+def find_work(submission: Submission, assignment: Assignment, stub_text: str) -> Choice:
     """Finds the work in a hand-in. Versions that differ become its rivals, and none is run."""
-    if hand_in.held:
-        return Choice(None, hand_in.held)
-    files = Gatherer().unpack(hand_in.files)
+    if submission.held:
+        return Choice(None, submission.held)
+    files = Gatherer().unpack(submission.files)
     contents = look_through(files, assignment, stub_text)
     if held := _reason_to_hold(contents, assignment):
         return Choice(None, held, ignored=_say_left_out(contents.left_out))
@@ -63,7 +63,7 @@ def _versions(candidates: list[Candidate]) -> list[Candidate]:
     return versions
 
 
-def _rival(version: Candidate, files: list[HandedFile], assignment: Assignment) -> Rival:
+def _rival(version: Candidate, files: list[SubmittedFile], assignment: Assignment) -> Rival:
     work = _work(version, assignment)
     work = replace(work, notes=(*_repairs(version, files, assignment), *work.notes))
     label = f"{work.path} {version.manner}".strip()
@@ -73,7 +73,7 @@ def _rival(version: Candidate, files: list[HandedFile], assignment: Assignment) 
 
 def _work(version: Candidate, assignment: Assignment) -> Work:
     path, notes = version.source.name, version.mended.notes
-    if version.role is not Role.SOURCE:
+    if version.role is not FileRole.SOURCE:
         notes = (f"Your work was found in {path}. It belongs in {assignment.name}.py.", *notes)
     main = replace(version.source, name=path.rpartition("/")[2])
     work = Work.named(assignment.name, main, version.helpers)
@@ -83,8 +83,8 @@ def _work(version: Candidate, assignment: Assignment) -> Work:
 def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
     if contents.too_much:
         return (
-            f"There are more than {limits.HAND_IN_SOURCES} Python files and notebooks, "
-            f"or more than {limits.megabytes(limits.HAND_IN_CODE_BYTES)} of code in them."
+            f"There are more than {limits.SUBMISSION_SOURCES} Python files and notebooks, "
+            f"or more than {limits.megabytes(limits.SUBMISSION_CODE_BYTES)} of code in them."
         )
     best = contents.candidates[0] if contents.candidates else None
     for path in sorted(contents.unopened, key=lambda path: -name_match(path, assignment)):
@@ -103,20 +103,20 @@ def _may_be_the_work(path: str, best: Candidate | None, assignment: Assignment) 
     if not best or not best.attempted:
         return True
     match = name_match(path, assignment)
-    if not match or kind_of(path) is Kind.DOCUMENT:
+    if not match or kind_of(path) is FileKind.DOCUMENT:
         return False
     return match > best.name_match or len(best.attempted) < len(assignment.exercises)
 
 
-def _repairs(best: Candidate, files: list[HandedFile], assignment: Assignment) -> list[str]:
+def _repairs(best: Candidate, files: list[SubmittedFile], assignment: Assignment) -> list[str]:
     path, repairs = best.source.name, []
     folder, _, name = path.rpartition("/")
     expected = assignment.name + (".ipynb" if best.is_notebook else ".py")
     used = {path, *(helper.name for helper in best.helpers)}
-    if folder and best.role is Role.SOURCE:
-        zipped = any(kind_of(part) is Kind.ZIP for part in folder.split("/"))
+    if folder and best.role is FileRole.SOURCE:
+        zipped = any(kind_of(part) is FileKind.ZIP for part in folder.split("/"))
         repairs.append(f"{name} was {'unpacked from' if zipped else 'found in'} {folder}.")
-    if name != expected and best.role is Role.SOURCE:
+    if name != expected and best.role is FileRole.SOURCE:
         repairs.append(f"{name} was graded as {expected}.")
     for file in (file for file in files if file.path in used):
         if file.path != path:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from autograder.base.names import folded, storable
 from autograder.intake import limits
 from autograder.intake.entries import ZIP_ERRORS, Entry, Unreadable, ZipEntry
-from autograder.intake.kinds import CHECKPOINTS, SOURCES, Kind, is_checkpoint, kind_of
+from autograder.intake.kinds import CHECKPOINTS, SOURCES, FileKind, is_checkpoint, kind_of
 from autograder.intake.limits import megabytes
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 
 NOT_WORK = "it belongs to an editor, a tool or the operating system"
 RELEASED = "it came with the assignment"
@@ -20,9 +20,9 @@ _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "Thumbs.
 _ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
 _LONGEST_NAME = 255
 _FILE_BYTES = {
-    Kind.MODULE: limits.CODE_BYTES,
-    Kind.NOTEBOOK: limits.NOTEBOOK_BYTES,
-    Kind.ZIP: limits.ZIP_BYTES,
+    FileKind.MODULE: limits.CODE_BYTES,
+    FileKind.NOTEBOOK: limits.NOTEBOOK_BYTES,
+    FileKind.ZIP: limits.ZIP_BYTES,
 }
 
 
@@ -46,13 +46,13 @@ def _is_secondary(path: str) -> bool:
 class Gatherer:
     """Holds what is left of one hand-in's allowance. An unread folder's path ends in "/"."""
 
-    entries_left: int = limits.HAND_IN_ENTRIES
-    bytes_left: int = limits.HAND_IN_BYTES
-    other_bytes_left: int = limits.HAND_IN_OTHER_BYTES
+    entries_left: int = limits.SUBMISSION_ENTRIES
+    bytes_left: int = limits.SUBMISSION_BYTES
+    other_bytes_left: int = limits.SUBMISSION_OTHER_BYTES
     zip_entries_left: int = limits.ZIP_ENTRIES
     taken: set[str] = field(default_factory=set)
 
-    def gather(self, entries: Iterable[tuple[str, Entry]], prefix: str = "") -> list[HandedFile]:
+    def gather(self, entries: Iterable[tuple[str, Entry]], prefix: str = "") -> list[SubmittedFile]:
         """Read the named entries, and all that is in them."""
         files, unread = [], []
         waiting = deque((self._path(prefix, name), entry, 1) for name, entry in entries)
@@ -67,22 +67,22 @@ class Gatherer:
                 for child in self._children(entry, depth):
                     waiting.append((self._path(f"{path}/", child.name), child, depth + 1))
             except Unreadable as why:
-                unread.append(HandedFile(path + "/" * entry.is_folder, None, str(why)))
+                unread.append(SubmittedFile(path + "/" * entry.is_folder, None, str(why)))
         files.sort(key=lambda file: (_is_secondary(file[0]), file[1].size))
         return sorted([*(self._read(*file) for file in files), *unread], key=lambda file: file.path)
 
-    def unpack(self, files: Iterable[HandedFile], depth: int = 1) -> list[HandedFile]:
+    def unpack(self, files: Iterable[SubmittedFile], depth: int = 1) -> list[SubmittedFile]:
         """`files`, with each zip replaced by what it holds, at `name.zip/inner/path`."""
         unpacked = []
         for file in files:
-            if file.data is None or kind_of(file.path) is not Kind.ZIP:
+            if file.data is None or kind_of(file.path) is not FileKind.ZIP:
                 unpacked.append(file)
                 continue
             try:
                 inside = self.gather(self._open_zip(file.data, depth), f"{file.path}/")
                 unpacked += self.unpack(inside, depth + 1)
             except Unreadable as why:
-                unpacked.append(HandedFile(file.path, None, str(why)))
+                unpacked.append(SubmittedFile(file.path, None, str(why)))
         return unpacked
 
     def _open_zip(self, data: bytes, depth: int) -> list[tuple[str, Entry]]:
@@ -109,8 +109,8 @@ class Gatherer:
         if depth > limits.FOLDER_DEPTH:
             raise Unreadable(f"it is more than {limits.FOLDER_DEPTH} folders deep")
         if self.entries_left <= 0:
-            raise Unreadable(f"the hand-in has more than {limits.HAND_IN_ENTRIES:,} files")
-        children = folder.children(limits.FOLDER_ENTRIES if depth else limits.HAND_IN_ENTRIES)
+            raise Unreadable(f"the hand-in has more than {limits.SUBMISSION_ENTRIES:,} files")
+        children = folder.children(limits.FOLDER_ENTRIES if depth else limits.SUBMISSION_ENTRIES)
         names = {child.name for child in children}
         # Some students keep their work in the environment's own folder.
         is_environment = folder.name == "venv" or names & _ENVIRONMENT_MARKS
@@ -121,20 +121,20 @@ class Gatherer:
         self.entries_left -= len(children)
         return children
 
-    def _read(self, path: str, entry: Entry) -> HandedFile:
+    def _read(self, path: str, entry: Entry) -> SubmittedFile:
         kind = kind_of(path)
         limit = _FILE_BYTES.get(kind, limits.OTHER_BYTES)
         is_other = kind not in _FILE_BYTES
         if entry.size > limit:
-            return HandedFile(path, None, f"it is larger than {megabytes(limit)}")
+            return SubmittedFile(path, None, f"it is larger than {megabytes(limit)}")
         if entry.size > self.bytes_left or (is_other and entry.size > self.other_bytes_left):
-            return HandedFile(path, None, "the hand-in is too large to keep all of it")
+            return SubmittedFile(path, None, "the hand-in is too large to keep all of it")
         self.bytes_left -= entry.size
         self.other_bytes_left -= entry.size * is_other
         try:
-            return HandedFile(path, entry.read())
+            return SubmittedFile(path, entry.read())
         except Unreadable as why:
-            return HandedFile(path, None, str(why))
+            return SubmittedFile(path, None, str(why))
 
     def _path(self, prefix: str, name: str) -> str:
         """A path that no other file of the hand-in has, on any disk."""

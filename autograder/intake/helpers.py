@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from autograder.base.names import without_copy_marks
 from autograder.intake.kinds import stem_of
-from autograder.intake.limits import HAND_IN_SOURCES
+from autograder.intake.limits import SUBMISSION_SOURCES
 from autograder.model.work import SourceFile
 from autograder.source.scanning import imports
 
@@ -36,7 +36,7 @@ class Modules:
 
         def visit(importer: SourceFile, package: str) -> None:
             for name in self._names(importer, package):
-                is_new = name not in seen and len(seen) < HAND_IN_SOURCES
+                is_new = name not in seen and len(seen) < SUBMISSION_SOURCES
                 if is_new and (source := self._find(name, folder)) and source.name != main.name:
                     seen.add(name)
                     is_package = stem_of(source.name) == "__init__"

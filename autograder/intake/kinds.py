@@ -9,7 +9,7 @@ from autograder.base.names import folded, without_copy_marks
 from autograder.model.assignment import Assignment
 
 
-class Kind(Enum):
+class FileKind(Enum):
     # Browsers and editors add `.txt` or `.json` to a file that they do not know.
     MODULE = r"\.pyw?(\.txt)?"
     NOTEBOOK = r"\.ipynb(\.txt|\.json)?"
@@ -19,32 +19,34 @@ class Kind(Enum):
     OTHER = r"(\.\w{1,8})?"
 
 
-SOURCES = (Kind.MODULE, Kind.NOTEBOOK)
+SOURCES = (FileKind.MODULE, FileKind.NOTEBOOK)
 CHECKPOINTS = ".ipynb_checkpoints"
 
-_SUFFIX = re.compile("|".join(f"(?P<{kind.name}>{kind.value})$" for kind in Kind), re.IGNORECASE)
+_SUFFIX = re.compile(
+    "|".join(f"(?P<{kind.name}>{kind.value})$" for kind in FileKind), re.IGNORECASE
+)
 _IN_EVERY_RELEASE = ("check.py", "conftest.py", "test_public.py", "explore.py", "autograder")
 _DESCRIBING_A_RELEASE = ("README.md", "README.html", "requirements.txt", "assignment.toml")
 
 
-def _stem_and_kind(path: str) -> tuple[str, Kind]:
+def _stem_and_kind(path: str) -> tuple[str, FileKind]:
     name = path.rpartition("/")[2]
     suffix = _SUFFIX.search(name)
     assert suffix and suffix.lastgroup  # OTHER matches any name
-    return name[: suffix.start()], Kind[suffix.lastgroup]
+    return name[: suffix.start()], FileKind[suffix.lastgroup]
 
 
 def stem_of(path: str) -> str:
     return _stem_and_kind(path)[0]
 
 
-def kind_of(path: str) -> Kind:
+def kind_of(path: str) -> FileKind:
     return _stem_and_kind(path)[1]
 
 
 def may_hold_work(path: str) -> bool:
     """Tells whether a file could be source code, under its proper suffix or another."""
-    return kind_of(path) in (*SOURCES, Kind.OTHER)
+    return kind_of(path) in (*SOURCES, FileKind.OTHER)
 
 
 def is_checkpoint(path: str) -> bool:

@@ -13,7 +13,7 @@ from autograder.base.wording import listed
 from autograder.intake.stub import Stub, parameters_of
 from autograder.model.work import SourceFile, Work
 from autograder.source.nodes import Definition, commented_out, is_unwritten, lines_of
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.source.scanning import blanked, code_only
 from autograder.source.statements import split
 
@@ -98,7 +98,7 @@ def _out_of_class(source: SourceFile, block: range, stub: Stub) -> SourceFile:
     lines = source.text.split("\n")
     methods = [node for node in wrapper.body if isinstance(node, ast.FunctionDef)]
     others = {node.name for node in nodes if not is_unwritten(node, lines)}
-    used = Program(Work(source), stub.exercises).reach(stub.answers_in(source.text))
+    used = CompiledWork(Work(source), stub.exercises).reach(stub.answers_in(source.text))
     if wrapper.name in used or any(method.name in others for method in methods):
         return source
     for method in methods:

@@ -9,7 +9,7 @@ from autograder.intake.gather import NOT_WORK, RELEASED, is_clutter
 from autograder.intake.kinds import (
     CHECKPOINTS,
     SOURCES,
-    Kind,
+    FileKind,
     is_checkpoint,
     is_named_after,
     kind_of,
@@ -18,7 +18,7 @@ from autograder.intake.kinds import (
 )
 from autograder.intake.text import is_notebook
 from autograder.model.assignment import Assignment
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 
 NOT_SOURCE = "it is not a Python file or a notebook"
 
@@ -28,7 +28,7 @@ _WEB_PAGE = re.compile(r"\.html?$", re.IGNORECASE)
 _OPEN_TO_WORK = ("explore.py", "test_public.py", "check.py")
 
 
-class Role(Enum):
+class FileRole(Enum):
     """Says how a file may come to be graded."""
 
     SOURCE = auto()  # a module or a notebook
@@ -41,7 +41,7 @@ class Role(Enum):
 class Sifted:
     """Holds the files that are worth reading, and says why each of the others is not."""
 
-    roles: dict[HandedFile, Role] = field(default_factory=dict)
+    roles: dict[SubmittedFile, FileRole] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)  # unless it turns out to be work
     unopened: list[str] = field(default_factory=list)  # those left out that may hide work
 
@@ -51,7 +51,7 @@ class Sifted:
         self.unopened.append(path)
 
 
-def sift(files: list[HandedFile], assignment: Assignment) -> Sifted:
+def sift(files: list[SubmittedFile], assignment: Assignment) -> Sifted:
     """Gives each file a role, or a reason to leave it out, or both."""
     sifted = Sifted()
     for file in sorted(files, key=lambda file: file.path):
@@ -67,34 +67,34 @@ def sift(files: list[HandedFile], assignment: Assignment) -> Sifted:
     return sifted
 
 
-def _role(file: HandedFile, assignment: Assignment) -> tuple[Role | None, str]:
+def _role(file: SubmittedFile, assignment: Assignment) -> tuple[FileRole | None, str]:
     path, kind = file.path, kind_of(file.path)
     named = is_named_after(path, assignment)
     if file.unread == NOT_WORK or any(is_clutter(p) and p != CHECKPOINTS for p in path.split("/")):
         return None, NOT_WORK
     if is_checkpoint(path):
-        return Role.BACKUP if kind in SOURCES and file.data else None, NOT_WORK
+        return FileRole.BACKUP if kind in SOURCES and file.data else None, NOT_WORK
     if file.unread == RELEASED or (plain_name(path) in released_names(assignment) and not named):
-        if kind is not Kind.MODULE or not _seems_to_define(file, assignment):
+        if kind is not FileKind.MODULE or not _seems_to_define(file, assignment):
             return None, RELEASED
-        return Role.STRAY if plain_name(path) in _OPEN_TO_WORK else Role.PROVIDED, RELEASED
+        return FileRole.STRAY if plain_name(path) in _OPEN_TO_WORK else FileRole.PROVIDED, RELEASED
     if kind in SOURCES or (named and path.lower().endswith(".txt")):
         if named and file.data is not None and not file.data.strip():
             raise Unreadable("it is empty")
-        return Role.SOURCE, ""
-    if kind is Kind.OTHER_ARCHIVE:
+        return FileRole.SOURCE, ""
+    if kind is FileKind.OTHER_ARCHIVE:
         raise Unreadable("only archives in zip format are opened")
     is_page = _WEB_PAGE.search(path) and _seems_to_define(file, assignment, r"(?:<[^<>]*+>|\s)++")
-    if kind is Kind.DOCUMENT or is_page:
+    if kind is FileKind.DOCUMENT or is_page:
         raise Unreadable("it is a document, not a Python file or a notebook")
-    if file.unread and (kind is Kind.ZIP or named or path.endswith("/")):
+    if file.unread and (kind is FileKind.ZIP or named or path.endswith("/")):
         raise Unreadable(file.unread)
     if is_notebook(file) or _seems_to_define(file, assignment):
-        return Role.BACKUP if _BACKUP.search(path) else Role.STRAY, NOT_SOURCE
+        return FileRole.BACKUP if _BACKUP.search(path) else FileRole.STRAY, NOT_SOURCE
     return None, file.unread or NOT_SOURCE
 
 
-def _seems_to_define(file: HandedFile, assignment: Assignment, gap: str = r"\W{1,8}") -> bool:
+def _seems_to_define(file: SubmittedFile, assignment: Assignment, gap: str = r"\W{1,8}") -> bool:
     """A look at the bytes alone, so that data files are not decoded. It sees into UTF-16 too."""
     names = "|".join(map(re.escape, assignment.exercises))
     data = (file.data or b"").replace(b"\0", b"")

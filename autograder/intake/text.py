@@ -10,8 +10,8 @@ from typing import Any
 
 from autograder.intake import limits
 from autograder.intake.entries import Unreadable
-from autograder.intake.kinds import Kind, kind_of
-from autograder.model.submission import HandedFile
+from autograder.intake.kinds import FileKind, kind_of
+from autograder.model.submission import SubmittedFile
 from autograder.model.work import SourceFile
 from autograder.source.magics import plain_python
 
@@ -20,8 +20,8 @@ _NOT_IN_SOURCE = re.compile(r"[\x00\ud800-\udfff]")
 _PLAIN = "# +-\\n\n"
 
 
-def is_notebook(file: HandedFile) -> bool:
-    return kind_of(file.path) is Kind.NOTEBOOK or bool(_NOTEBOOK_START.match(file.data or b""))
+def is_notebook(file: SubmittedFile) -> bool:
+    return kind_of(file.path) is FileKind.NOTEBOOK or bool(_NOTEBOOK_START.match(file.data or b""))
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class NotebookCell:
     ran: int = 0  # its execution count, or 0 if it was not run
 
 
-def read_text(file: HandedFile, module: str) -> SourceFile:
+def read_text(file: SubmittedFile, module: str) -> SourceFile:
     """Reads a module, or a notebook's code cells."""
     if file.data is None:
         raise Unreadable(file.unread)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from functools import cached_property
 
 from autograder.model.assignment import Assignment
-from autograder.source.program import Kind, Program, Statement
+from autograder.source.compiling import Statement, StatementKind
+from autograder.source.program import CompiledWork
 from autograder.suites.run import Fault
 
 STATEMENT_SECONDS = 2.0
@@ -21,7 +22,7 @@ class Allowances:
     Each exercise has an account of `seconds`, which the statements that it needs share.
     """
 
-    def __init__(self, assignment: Assignment, program: Program) -> None:
+    def __init__(self, assignment: Assignment, program: CompiledWork) -> None:
         self._assignment, self._program = assignment, program
         self._accounts: dict[str, dict[Statement, float]] = defaultdict(dict)
         self._uncovered: dict[Statement, float] = {}
@@ -30,7 +31,7 @@ class Allowances:
 
     def seconds_for(self, statement: Statement) -> float:
         """Gives the time that a statement may take now."""
-        if statement.kind is Kind.IMPORT:
+        if statement.kind is StatementKind.IMPORT:
             return IMPORT_SECONDS
         left = {name: self._left(name, statement) for name in self._accounts_for(statement)}
         seconds = max([STATEMENT_SECONDS, *left.values()])
@@ -43,7 +44,7 @@ class Allowances:
         """Records what a statement took. One that runs again in another guest is charged once."""
         if seconds <= _NOTICEABLE_SECONDS:
             return
-        names = [] if statement.kind is Kind.IMPORT else self._accounts_for(statement)
+        names = [] if statement.kind is StatementKind.IMPORT else self._accounts_for(statement)
         covered = max([0, *(self._left(name, statement) for name in names)])
         for name in names:
             self._accounts[name][statement] = seconds
@@ -65,13 +66,15 @@ class Allowances:
 
     def _accounts_for(self, statement: Statement) -> list[str]:
         made = {*statement.defines, *statement.changes}
-        if statement.kind is Kind.OTHER:  # `cost = cost(...)` and `np.seterr(...)` make nothing
+        if (
+            statement.kind is StatementKind.OTHER
+        ):  # `cost = cost(...)` and `np.seterr(...)` make nothing
             made &= self._variables
         if needing := [name for name, needs in self._needs.items() if made & needs]:
             return needing
         # A check may read a variable itself, and `train()` may fill one that an exercise reads.
         reached = self._program.reach(statement.uses.difference(statement.defines))
-        may_matter = statement.kind is Kind.OTHER and (
+        may_matter = statement.kind is StatementKind.OTHER and (
             made or reached & self._variables & self._program.needed
         )
         return [_NO_EXERCISE] if may_matter else []
@@ -83,6 +86,8 @@ class Allowances:
     @cached_property
     def _variables(self) -> set[str]:
         statements = self._program.statements
-        names = {name for s in statements if s.kind is Kind.OTHER for name in s.defines}
-        imported = {name for s in statements if s.kind is Kind.IMPORT for name in s.defines}
+        names = {name for s in statements if s.kind is StatementKind.OTHER for name in s.defines}
+        imported = {
+            name for s in statements if s.kind is StatementKind.IMPORT for name in s.defines
+        }
         return (names | self._program.made_global) - self._program.functions - imported

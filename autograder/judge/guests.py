@@ -15,7 +15,8 @@ from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.host.restraint import restrained
 from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.sandbox.wire.proxies import is_proxy
-from autograder.source.program import Program, Statement
+from autograder.source.compiling import Statement
+from autograder.source.program import CompiledWork
 from autograder.source.statements import MAX_STATEMENTS
 from autograder.suites.baseline import Baseline
 from autograder.suites.run import Fault, Subject
@@ -24,7 +25,7 @@ _MAX_STOPPED = 20
 
 
 @dataclass(frozen=True)
-class Facilities:
+class GuestSetup:
     """What every submission to one assignment is given."""
 
     assignment: Assignment
@@ -37,7 +38,7 @@ class Facilities:
 
 
 @dataclass
-class Loaded:
+class Guest:
     subject: Subject
     functions: dict[str, Any] = field(default_factory=dict)  # the exercises that are written
     parameters: dict[int, list[str]] = field(default_factory=dict)  # by a function's id
@@ -59,83 +60,83 @@ class Loaded:
 class Guests:
     """One live guest for each set of stand-ins that has been asked for."""
 
-    def __init__(self, facilities: Facilities, program: Program) -> None:
-        self._facilities = facilities
+    def __init__(self, setup: GuestSetup, program: CompiledWork) -> None:
+        self._guest_setup = setup
         self._program = program
-        self._live: dict[frozenset[str], Loaded] = {}
-        self._top_level = TopLevel(program, Allowances(facilities.assignment, program))
+        self._live: dict[frozenset[str], Guest] = {}
+        self._top_level = TopLevel(program, Allowances(setup.assignment, program))
 
-    def get(self, stand_ins: frozenset[str] = frozenset()) -> Loaded:
+    def get(self, stand_ins: frozenset[str] = frozenset()) -> Guest:
         if self._program.is_too_long:
             raise Fault(f"It has over {MAX_STATEMENTS:,} top-level statements.")
         while stand_ins not in self._live or self._live[stand_ins].host.stopped:
             if len(self._top_level.stopped) > _MAX_STOPPED:
                 raise Fault(f"Over {_MAX_STOPPED} of its top-level statements hang or crash.")
-            self._live[stand_ins] = loaded = self._start(stand_ins)
+            self._live[stand_ins] = guest = self._start(stand_ins)
             try:
-                self._begin(loaded, stand_ins)
-                if mishaps := self._top_level.run(loaded.host):
-                    loaded.mishaps = mishaps
+                self._begin(guest, stand_ins)
+                if mishaps := self._top_level.run(guest.host):
+                    guest.mishaps = mishaps
                     if not stand_ins:  # or a class that cannot inherit from one would seem to load
-                        self._top_level.stand_for_failed(loaded.host, mishaps)
-                    self._find_functions(loaded)
+                        self._top_level.stand_for_failed(guest.host, mishaps)
+                    self._find_functions(guest)
             except (RemoteError, Stopped) as error:
                 raise Fault(f"The submission could not be loaded in the sandbox: {error}") from None
         return self._live[stand_ins]
 
     def close(self) -> None:
         with ExitStack() as stack:
-            for loaded in self._live.values():
-                stack.callback(loaded.subject.close)
+            for guest in self._live.values():
+                stack.callback(guest.subject.close)
 
-    def repairs(self, loaded: Loaded) -> list[str]:
-        return loaded.mishaps.notes(self._program)
+    def repairs(self, guest: Guest) -> list[str]:
+        return guest.mishaps.notes(self._program)
 
-    def _start(self, stand_ins: frozenset[str]) -> Loaded:
-        link, served = self._facilities.start(), set[str]()
-        for name, content in self._facilities.provided.items():
+    def _start(self, stand_ins: frozenset[str]) -> Guest:
+        link, served = self._guest_setup.start(), set[str]()
+        for name, content in self._guest_setup.provided.items():
             file = link.folder / name
             if file.parent != link.folder:
                 file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
-        serving = _serving(self._facilities, stand_ins, link.folder, served) if stand_ins else None
-        return Loaded(Subject(Host(link, serving)), served=served)
+        serving = _serving(self._guest_setup, stand_ins, link.folder, served) if stand_ins else None
+        return Guest(Subject(Host(link, serving)), served=served)
 
-    def _begin(self, loaded: Loaded, stand_ins: frozenset[str]) -> None:
-        facilities, program = self._facilities, self._program
+    def _begin(self, guest: Guest, stand_ins: frozenset[str]) -> None:
+        setup, program = self._guest_setup, self._program
         modules = [(source.name, [source.module]) for source in program.sources]
         # A helper may import the main file by the name that the student gave it.
         stem, helpers = PurePosixPath(program.sources[-1].name).stem, program.sources[:-1]
         if any(stem in helper.text for helper in helpers) and stem.isidentifier():
             taken = {*sys.stdlib_module_names, *(source.module for source in program.sources)}
             modules[-1][1].extend({stem} - taken)
-        served = {n: (facilities.reference[n], program.homes(n)) for n in sorted(stand_ins)}
-        exercises = list(facilities.assignment.exercises)
-        loaded.host.meter.budget = Budget(IMPORT_SECONDS)
-        loaded.host.command("begin", modules, exercises, program.called, served, facilities.barred)
+        served = {n: (setup.reference[n], program.homes(n)) for n in sorted(stand_ins)}
+        exercises = list(setup.assignment.exercises)
+        guest.host.meter.budget = Budget(IMPORT_SECONDS)
+        guest.host.command("begin", modules, exercises, program.called, served, setup.barred)
 
-    def _find_functions(self, loaded: Loaded) -> None:
-        loaded.host.meter.budget = Budget(STATEMENT_SECONDS)
-        written = loaded.host.command("written")
-        for name in self._facilities.assignment.exercises:
+    def _find_functions(self, guest: Guest) -> None:
+        guest.host.meter.budget = Budget(STATEMENT_SECONDS)
+        written = guest.host.command("written")
+        for name in self._guest_setup.assignment.exercises:
             match written.get(name) if isinstance(written, dict) else None:
                 case (function, parameters) if are_names(parameters):
-                    loaded.functions[name] = function
+                    guest.functions[name] = function
                     if is_proxy(function):
-                        loaded.parameters[id(function)] = parameters
-        loaded.subject.offer(loaded.functions)
-        loaded.served_at_load = frozenset(loaded.served)
+                        guest.parameters[id(function)] = parameters
+        guest.subject.offer(guest.functions)
+        guest.served_at_load = frozenset(guest.served)
 
 
 def _serving(
-    facilities: Facilities, stand_ins: frozenset[str], folder: Path, served: set[str]
+    setup: GuestSetup, stand_ins: frozenset[str], folder: Path, served: set[str]
 ) -> Serving:
     """Notes each use of a stand-in in `served`, and holds it to the student's own limits."""
-    names = {id(facilities.reference[name]): name for name in stand_ins}
+    names = {id(setup.reference[name]): name for name in stand_ins}
 
     def serve(target: object) -> AbstractContextManager[None]:
         if name := names.get(id(target)) or names.get(id(type(target))):
             served.add(name)
-        return restrained(facilities.assignment.seconds, folder, facilities.originals)
+        return restrained(setup.assignment.seconds, folder, setup.originals)
 
     return serve

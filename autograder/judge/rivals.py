@@ -7,7 +7,7 @@ from itertools import permutations
 
 from autograder.base.wording import joined, listed
 from autograder.judge.explain.diagnosis import KnownMistake
-from autograder.judge.guests import Facilities
+from autograder.judge.guests import GuestSetup
 from autograder.judge.judging import judge
 from autograder.judge.readings import Judge, judge_fairest_reading
 from autograder.model.assignment import Assignment
@@ -48,7 +48,7 @@ class _Showing:
 
 def judge_best(
     work: Work,
-    facilities: Facilities,
+    setup: GuestSetup,
     checks: Sequence[Check],
     known: Sequence[KnownMistake] = (),
     *,
@@ -62,12 +62,12 @@ def judge_best(
     """
 
     def judge_as_written(version: Work, some: Sequence[Check]) -> Judgement:
-        return judge(version, facilities, some, known, seed=seed, seconds=seconds)
+        return judge(version, setup, some, known, seed=seed, seconds=seconds)
 
-    assignment = facilities.assignment
+    assignment = setup.assignment
     run = partial(judge_fairest_reading, judge_as_written, assignment.exercises)
     wanted = [check for check in checks if not only or check.exercise in only]
-    showings = _try_each(work, run, checks, facilities)
+    showings = _try_each(work, run, checks, setup)
     leaders = _leaders(showings)
     chosen = leaders[0].number if leaders else 0
     version = work.versions[chosen]
@@ -83,17 +83,15 @@ def judge_best(
     return replace(judgement, chosen=chosen, repairs=repairs, doubts=judgement.doubts + doubts)
 
 
-def best_work(work: Work, facilities: Facilities, checks: Sequence[Check]) -> Work:
+def best_work(work: Work, setup: GuestSetup, checks: Sequence[Check]) -> Work:
     """Gives the version of `work` that would be graded, less any experiment that spoils it."""
-    version = work.as_graded(judge_best(work, facilities, checks)) if work.rivals else work
-    if not (readings := readings_of(version, facilities.assignment.exercises)):
+    version = work.as_graded(judge_best(work, setup, checks)) if work.rivals else work
+    if not (readings := readings_of(version, setup.assignment.exercises)):
         return version
-    return max([version, *readings], key=lambda reading: judge(reading, facilities, checks).score)
+    return max([version, *readings], key=lambda reading: judge(reading, setup, checks).score)
 
 
-def _try_each(
-    work: Work, run: Judge, checks: Sequence[Check], facilities: Facilities
-) -> list[_Showing]:
+def _try_each(work: Work, run: Judge, checks: Sequence[Check], setup: GuestSetup) -> list[_Showing]:
     """Runs the public checks on each rival that could win, or on none if they are too many."""
     public = [check for check in checks if check.public]
     showings: list[_Showing] = []
@@ -103,7 +101,7 @@ def _try_each(
             break  # the rest can at best draw level, and would then yield
         if number == MAX_COMPARED:
             return []
-        showings.append(_showing(number, rival, run(rival.work, public), facilities))
+        showings.append(_showing(number, rival, run(rival.work, public), setup))
     return showings
 
 
@@ -115,8 +113,8 @@ def _leaders(showings: list[_Showing]) -> list[_Showing]:
     return leaders if any(leader.is_flawless for leader in leaders) else leaders + unknown
 
 
-def _showing(number: int, rival: Rival, judgement: Judgement, facilities: Facilities) -> _Showing:
-    assignment = facilities.assignment
+def _showing(number: int, rival: Rival, judgement: Judgement, setup: GuestSetup) -> _Showing:
+    assignment = setup.assignment
     # Of an exercise that has no public check, all that can be seen is whether it is attempted.
     unchecked = assignment.exercises.keys() - {result.name for result in judgement.exercises}
     parts: _Items = {(name, "") for name in rival.attempted if name in unchecked}
@@ -127,7 +125,7 @@ def _showing(number: int, rival: Rival, judgement: Judgement, facilities: Facili
         parts |= {(result.name, part.name) for part in result.parts if part.score and passed}
         if result.verdict is Verdict.PASSED:
             parts.add((result.name, ""))
-        elif result.caused_by and not facilities.reference:
+        elif result.caused_by and not setup.reference:
             # The grader has stand-ins, so there it may pass. Better a doubt now than a hold then.
             parts |= {
                 (result.name, part) for part in ("", *assignment.exercises[result.name].parts)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from autograder.judge import scoring
-from autograder.judge.guests import Facilities, Guests
+from autograder.judge.guests import Guests, GuestSetup
 from autograder.model.assignment import Exercise
 from autograder.model.judgement import CheckResult, Doubt, Verdict
 from autograder.sandbox.guest.output import MAX_PRINTED
 from autograder.sandbox.launch.link import Budget, Stopped
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
 from autograder.suites.disclosure import cannot_cross, disclose
@@ -21,7 +21,7 @@ _RUNAWAY = (Verdict.TIMEOUT, Verdict.MEMORY)
 
 
 @dataclass
-class Attempt:
+class ExerciseRun:
     stand_ins: frozenset[str]
     runs: list[Run] = field(default_factory=list)
     results: list[CheckResult] = field(default_factory=list)
@@ -37,13 +37,13 @@ class Attempt:
         return any(result.verdict in _RUNAWAY for result in self.results)
 
 
-class Examiner:
+class StandInChooser:
     """Remembers, across one submission's suites, what has been paid for already."""
 
     def __init__(
-        self, facilities: Facilities, program: Program, guests: Guests, seed: str, seconds: float
+        self, setup: GuestSetup, program: CompiledWork, guests: Guests, seed: str, seconds: float
     ) -> None:
-        self._facilities = facilities
+        self._guest_setup = setup
         self._program = program
         self._guests = guests
         self._seed = seed
@@ -56,7 +56,7 @@ class Examiner:
         self._used: set[Subject] = set()
         self.doubts: list[Doubt] = []
 
-    def best(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> Attempt:
+    def best(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> ExerciseRun:
         """Give the fairest attempt at an exercise's checks, which are all public or all hidden.
 
         `failed` holds the exercises so far that did not earn full marks in this suite.
@@ -67,7 +67,7 @@ class Examiner:
             _keep_one_place(attempt.results)
         return attempt
 
-    def _doubts(self, exercise: Exercise, attempt: Attempt) -> list[Doubt]:
+    def _doubts(self, exercise: Exercise, attempt: ExerciseRun) -> list[Doubt]:
         """A verdict that may not be plain pytest's matters only if its part hangs on it."""
         failures = [run for run in attempt.runs if run.error is not None]
         lost = {run.check.part for run in failures if not run.doubt}
@@ -79,7 +79,7 @@ class Examiner:
                 if is_alone:
                     raise Fault(f"{why} No other hidden check decides those points.")
                 unsure.append((run, why))
-        name = self._facilities.assignment.name
+        name = self._guest_setup.assignment.name
         return [
             Doubt(
                 f"The grader could not be sure of its verdict on `{exercise.name}`.",
@@ -92,14 +92,16 @@ class Examiner:
         ][:1]
 
     def _baseline(self, check: Check) -> Baseline:
-        return self._facilities.baselines.get(check.item.nodeid, Baseline())
+        return self._guest_setup.baselines.get(check.item.nodeid, Baseline())
 
-    def _fairest(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> Attempt:
-        needs = self._facilities.assignment.prerequisites(exercise.name)
-        needs &= self._facilities.reference.keys()
+    def _fairest(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> ExerciseRun:
+        needs = self._guest_setup.assignment.prerequisites(exercise.name)
+        needs &= self._guest_setup.reference.keys()
         broken = frozenset(needs & (failed | self._runaway))
 
-        tried: list[Attempt] = []  # on equal scores the first stands, having the fewest slips in it
+        tried: list[
+            ExerciseRun
+        ] = []  # on equal scores the first stands, having the fewest slips in it
         own = None
         # Own code first, unless one endless loop would then be paid for in every caller.
         if not broken & self._runaway or not self._loads_with(broken, exercise):
@@ -131,7 +133,7 @@ class Examiner:
         return exercise.name in self._guests.get(stand_ins).functions
 
     def _also_suspect(
-        self, exercise: Exercise, latest: Attempt, called: set[str], broken: frozenset[str]
+        self, exercise: Exercise, latest: ExerciseRun, called: set[str], broken: frozenset[str]
     ) -> set[str]:
         """Prerequisites that earned their marks, and may yet be what fails this exercise."""
         # One may be right only together with a broken one, or be slow through its callbacks.
@@ -141,19 +143,19 @@ class Examiner:
         busy = self._budgets[exercise.name, latest.stand_ins].callbacks > self._seconds / 5
         return (called & self._noisy) - broken | (built_on_broken if busy else set())
 
-    def _note_runaway(self, name: str, attempt: Attempt, failed: set[str]) -> None:
+    def _note_runaway(self, name: str, attempt: ExerciseRun, failed: set[str]) -> None:
         self._runaway.add(name)
         self._looping.add(name)
         where = self._stops[name, attempt.stand_ins].where
         if not where or name not in self._program.defined_at(where):
-            sound = self._facilities.assignment.prerequisites(name) - failed
+            sound = self._guest_setup.assignment.prerequisites(name) - failed
             without = sound | attempt.stand_ins
             self._looping |= self._program.reach([name], without) & self._program.functions
 
     def _attempt(
         self, exercise: Exercise, checks: list[Check], stand_ins: frozenset[str]
-    ) -> Attempt:
-        key, attempt = (exercise.name, stand_ins), Attempt(stand_ins)
+    ) -> ExerciseRun:
+        key, attempt = (exercise.name, stand_ins), ExerciseRun(stand_ins)
         budget = self._budgets.setdefault(key, Budget(self._seconds))
         if self._looping and self._looping & self._program.reach([exercise.name], stand_ins):
             budget.per_call = self._seconds * _REPEATED_LOOP_SHARE
@@ -173,22 +175,22 @@ class Examiner:
         self._used.clear()
         return attempt
 
-    def _run(self, exercise: Exercise, check: Check, attempt: Attempt, budget: Budget) -> Run:
-        loaded = self._guests.get(attempt.stand_ins)
-        loaded.host.meter.budget = budget
-        loaded.served.clear()
-        self._used.add(loaded.subject)
-        run = loaded.subject.run(check, exercise, self._seed, self._baseline(check))
-        attempt.relied_on |= loaded.served
-        if loaded.served_at_load:
-            attempt.relied_on |= loaded.served_at_load & self._program.reach([exercise.name])
+    def _run(self, exercise: Exercise, check: Check, attempt: ExerciseRun, budget: Budget) -> Run:
+        guest = self._guests.get(attempt.stand_ins)
+        guest.host.meter.budget = budget
+        guest.served.clear()
+        self._used.add(guest.subject)
+        run = guest.subject.run(check, exercise, self._seed, self._baseline(check))
+        attempt.relied_on |= guest.served
+        if guest.served_at_load:
+            attempt.relied_on |= guest.served_at_load & self._program.reach([exercise.name])
         if len(run.printed) >= MAX_PRINTED:
             self._noisy.add(exercise.name)
         if run.skipped:
             attempt.skipped.append(run)
         else:
             attempt.runs.append(run)
-            attempt.results.append(disclose(run, self._program.place, loaded.parameters))
+            attempt.results.append(disclose(run, self._program.place, guest.parameters))
         return run
 
 

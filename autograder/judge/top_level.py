@@ -11,7 +11,8 @@ from autograder.sandbox.describe import printable
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Stopped
-from autograder.source.program import Kind, Program, Statement
+from autograder.source.compiling import Statement, StatementKind
+from autograder.source.program import CompiledWork
 
 _RETRY_PASSES = 5
 _MAX_REPAIRS = 20
@@ -27,13 +28,13 @@ class Mishaps:
     undone: dict[Statement, list[str]] = field(default_factory=dict)
     undecorated: list[Statement] = field(default_factory=list)
 
-    def notes(self, program: Program) -> list[str]:
+    def notes(self, program: CompiledWork) -> list[str]:
         """Says what was skipped or undone, in the order of the work."""
         notes = sorted(self._notes(program))
         more = len(notes) - _MAX_REPAIRS
         return [note for _, note in notes[:_MAX_REPAIRS]] + [f"And {more} more."] * (more > 0)
 
-    def _notes(self, program: Program) -> Iterator[tuple[tuple[int, int], str]]:
+    def _notes(self, program: CompiledWork) -> Iterator[tuple[tuple[int, int], str]]:
         def at(module: int, line: int, says: str) -> tuple[tuple[int, int], str]:
             return (module, line), printable(f"{program.sources[module].label(line)}: {says}")
 
@@ -53,7 +54,7 @@ class Mishaps:
 class TopLevel:
     """Runs one program in each new guest, and remembers what took an earlier guest down."""
 
-    def __init__(self, program: Program, allowances: Allowances) -> None:
+    def __init__(self, program: CompiledWork, allowances: Allowances) -> None:
         self._program, self._allowances = program, allowances
         self.stopped: dict[Statement, str] = {}
 
@@ -75,7 +76,7 @@ class TopLevel:
             final = {
                 name: (s.module, s.line)
                 for s in statements
-                if s not in mishaps.failed and s.kind is not Kind.FALLBACK
+                if s not in mishaps.failed and s.kind is not StatementKind.FALLBACK
                 for name in s.defines
             }
             waiting = [s for s in undefined if not _is_superseded(s, final)]
@@ -84,7 +85,10 @@ class TopLevel:
     def stand_for_failed(self, host: Host, mishaps: Mishaps) -> None:
         """Makes a definition that could not run raise its error, so that it is not "unwritten"."""
         for statement, why in mishaps.failed.items():
-            if statement.kind is Kind.DEFINITION and statement.defines[0] in self._program.needed:
+            if (
+                statement.kind is StatementKind.DEFINITION
+                and statement.defines[0] in self._program.needed
+            ):
                 says = f"`{statement.defines[0]}` could not be defined. {why}"
                 self._send(host, self._program.failing(statement, says))
 
@@ -145,7 +149,7 @@ class TopLevel:
 
     def _lacking(self, definition: Statement, mishaps: Mishaps) -> set[str]:
         """The names that a definition may have expected from a library that is not there."""
-        failed = {n for s in mishaps.failed if s.kind is Kind.IMPORT for n in s.defines}
+        failed = {n for s in mishaps.failed if s.kind is StatementKind.IMPORT for n in s.defines}
         others = [s for s in self._program.statements if s not in mishaps.failed]
         defined = {name for s in others for name in s.defines if name not in s.imports}
         tried = {name for statement in self._program.statements for name in statement.imports}

@@ -6,20 +6,20 @@ from collections.abc import Iterable
 
 from autograder.base.wording import number
 from autograder.model.assignment import Assignment
-from autograder.model.grade import Standing, Status
+from autograder.model.grade import Grade, Status
 
 
-def final_score(standing: Standing) -> float | None:
-    return None if standing.pending else standing.score
+def final_score(grade: Grade) -> float | None:
+    return None if grade.pending else grade.score
 
 
-def why_no_score(standing: Standing) -> str:
-    if standing.status is Status.GRADED:
-        return f"waiting for a mark: {', '.join(standing.pending)}" if standing.pending else ""
-    return f"held: {standing.reason}" if standing.status is Status.HELD else "missing"
+def why_no_score(grade: Grade) -> str:
+    if grade.status is Status.GRADED:
+        return f"waiting for a mark: {', '.join(grade.pending)}" if grade.pending else ""
+    return f"held: {grade.reason}" if grade.status is Status.HELD else "missing"
 
 
-def plain_csv(assignment: Assignment, standings: Iterable[Standing]) -> str:
+def plain_csv(assignment: Assignment, grades: Iterable[Grade]) -> str:
     items = [*assignment.exercises, *(q.name for q in assignment.questions.values() if q.points)]
     output = io.StringIO()
     writer = csv.writer(output)
@@ -28,13 +28,13 @@ def plain_csv(assignment: Assignment, standings: Iterable[Standing]) -> str:
         ["late_penalty", "note"],
     )
     writer.writerow([*first, *(f"{i} points" if i in first + last else i for i in items), *last])
-    for standing in standings:
-        person, graded = standing.person, standing.status is Status.GRADED
-        numbers = [final_score(standing), assignment.max_score]
-        numbers += [standing.points(item) if graded else None for item in items]
-        numbers += [standing.penalty if graded else None]
-        note = why_no_score(standing) or (standing.lateness.says if standing.lateness else "")
-        texts = map(as_text, (person.id, person.name, person.email, standing.status))
+    for grade in grades:
+        person, graded = grade.person, grade.status is Status.GRADED
+        numbers = [final_score(grade), assignment.max_score]
+        numbers += [grade.points(item) if graded else None for item in items]
+        numbers += [grade.penalty if graded else None]
+        note = why_no_score(grade) or (grade.lateness.says if grade.lateness else "")
+        texts = map(as_text, (person.id, person.name, person.email, grade.status))
         writer.writerow([*texts, *map(_as_number, numbers), as_text(note)])
     return output.getvalue()
 

@@ -84,7 +84,7 @@ class Lateness:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Grade:
     assignment: Assignment
     person: Person
     status: Status
@@ -101,7 +101,7 @@ class Standing:
     group: str = ""
     partners: tuple[Person, ...] = ()
 
-    def held_by(self, holds: list[Hold]) -> "Standing":
+    def held_by(self, holds: list[Hold]) -> "Grade":
         """Give this standing, held if there is any hold."""
         if not holds:
             return self

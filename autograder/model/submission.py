@@ -5,7 +5,7 @@ from datetime import datetime
 
 
 @dataclass(frozen=True)
-class HandedFile:
+class SubmittedFile:
     """One entry as it arrived. One that was not read (a link, a `.venv`, too large) says why."""
 
     path: str  # relative, with "/"
@@ -29,7 +29,7 @@ class Origin:
 
 
 @dataclass(frozen=True)
-class HandIn:
+class Submission:
     origin: Origin
-    files: tuple[HandedFile, ...]
+    files: tuple[SubmittedFile, ...]
     held: str = ""  # why staff must look, when that was plain on arrival

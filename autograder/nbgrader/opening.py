@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from autograder.course.directory import Course
 from autograder.nbgrader.gradebook import edits
-from autograder.records.class_records import Register
+from autograder.records.class_records import ClassRecords
 from autograder.records.disk import Disk, Rehearsal
 
 
@@ -25,10 +25,10 @@ def rehearse(course: Course) -> Iterator[Disk]:
         yield Rehearsal(course, _migrate, spool)
 
 
-def open_class(course: Course, name: str, disk: Disk | None = None) -> Register:
+def open_class(course: Course, name: str, disk: Disk | None = None) -> ClassRecords:
     """Open the whole class's records for one assignment."""
     course.assignment(name)  # a misspelt name is reported before anything is migrated
-    return Register(course, name, disk or open_records(course), edits)
+    return ClassRecords(course, name, disk or open_records(course), edits)
 
 
 def _migrate(course: Course, disk: Disk) -> None:

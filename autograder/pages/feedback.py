@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from autograder.model.grade import Mark, Standing, Status
+from autograder.model.grade import Grade, Mark, Status
 from autograder.model.judgement import CheckResult, ExerciseResult, Verdict
 from autograder.pages.pictures import draw_curves, draw_tree
 from autograder.pages.templating import macros, render
@@ -33,7 +33,7 @@ class CheckGroup:
 
 
 @dataclass(frozen=True)
-class Item:
+class FeedbackItem:
     """An exercise or a written question, with the points that count."""
 
     name: str
@@ -70,30 +70,30 @@ class Item:
         return [cases[0] for cases in passing if cases][:_MAX_PASSING_EXAMPLES]
 
 
-def feedback_page(standing: Standing, course_title: str) -> str:
-    judgement = standing.judgement if standing.status is Status.GRADED else None
-    results = standing.results if judgement else {}
+def feedback_page(grade: Grade, course_title: str) -> str:
+    judgement = grade.judgement if grade.status is Status.GRADED else None
+    results = grade.results if judgement else {}
 
-    def item(name: str, title: str, most: float) -> Item:
-        mark = standing.marks.get(name, Mark())
-        return Item(name, title, standing.points(name), most, mark, results.get(name))
+    def item(name: str, title: str, most: float) -> FeedbackItem:
+        mark = grade.marks.get(name, Mark())
+        return FeedbackItem(name, title, grade.points(name), most, mark, results.get(name))
 
-    assignment = standing.assignment
+    assignment = grade.assignment
     exercises = {e.name: item(e.name, e.title, e.points) for e in assignment.exercises.values()}
     return render(
         "feedback.html",
-        standing=standing,
+        grade=grade,
         course_title=course_title,
         exercises=list(exercises.values()),
         questions=[item(q.name, q.prompt, q.points) for q in assignment.questions.values()],
-        first=exercises.get(fix_first(standing) or "") if judgement else None,
-        repairs=standing.repairs + (judgement.repairs if judgement else []),
+        first=exercises.get(fix_first(grade) or "") if judgement else None,
+        repairs=grade.repairs + (judgement.repairs if judgement else []),
         card=_card,
     )
 
 
 @lru_cache(maxsize=256)
-def _card(item: Item) -> Markup:
+def _card(item: FeedbackItem) -> Markup:
     """Most of a class has the same result in an exercise, so most cards are drawn only once."""
     return Markup(macros("exercise.html").exercise(item, draw_curves, draw_tree))
 
@@ -105,18 +105,18 @@ def check_groups(result: ExerciseResult) -> list[CheckGroup]:
     return [CheckGroup(title, public, group) for (title, public), group in cases.items()]
 
 
-def fix_first(standing: Standing) -> str | None:
+def fix_first(grade: Grade) -> str | None:
     """A mistake comes before unwritten work, and a cause before what follows from it."""
-    results = standing.results
+    results = grade.results
     failing = {
         name: result
-        for name in (exercise.name for exercise in standing.assignment.in_prerequisite_order())
+        for name in (exercise.name for exercise in grade.assignment.in_prerequisite_order())
         if (result := results.get(name)) and result.verdict is not Verdict.PASSED
     }
     costly = [
         name
-        for name in standing.assignment.exercises
-        if name in failing and (standing.points(name) or 0) < failing[name].max_score
+        for name in grade.assignment.exercises
+        if name in failing and (grade.points(name) or 0) < failing[name].max_score
     ]
     if not costly:
         return None
@@ -129,7 +129,7 @@ def fix_first(standing: Standing) -> str | None:
         if name not in trail
         and (
             name in failing[trail[-1]].caused_by
-            or (name in candidates and name in standing.assignment.prerequisites(trail[-1]))
+            or (name in candidates and name in grade.assignment.prerequisites(trail[-1]))
         )
     ]:
         trail.append(causes[0])

@@ -11,10 +11,12 @@ from autograder import __version__
 from autograder.course.directory import Course
 from autograder.course.suite_files import suite_files
 from autograder.model.assignment import Assignment, Exercise
-from autograder.records.formats import Basis, digest
+from autograder.records.formats import JudgementBasis, digest
 
 
-def current_basis(course: Course, assignment: Assignment, *, confined: bool = True) -> Basis:
+def current_basis(
+    course: Course, assignment: Assignment, *, confined: bool = True
+) -> JudgementBasis:
     """Describe all that must be unchanged for `grade` to reuse a result."""
     from autograder.course.environment import current_environment
 
@@ -22,7 +24,7 @@ def current_basis(course: Course, assignment: Assignment, *, confined: bool = Tr
     exercises = [replace(exercise, hints=()) for exercise in assignment.exercises.values()]
     settings = [*scoring_settings(course, assignment), __version__, current_environment()]
     scoring = scoring_digest(course, assignment)
-    return Basis(digest([files, exercises]), digest(settings), confined, scoring)
+    return JudgementBasis(digest([files, exercises]), digest(settings), confined, scoring)
 
 
 def scoring_digest(course: Course, assignment: Assignment) -> str:

@@ -8,29 +8,29 @@ from typing import Protocol
 
 from autograder.base.errors import GraderError
 from autograder.course.directory import Course
-from autograder.model.grade import Person, Standing
-from autograder.model.submission import HandIn, Origin
+from autograder.model.grade import Grade, Person
+from autograder.model.submission import Origin, Submission
 from autograder.model.work import Work
 from autograder.records.basis import scoring_digest
 from autograder.records.disk import Busy, Disk
-from autograder.records.formats import AnyDecision, Extension, Marking, Member
+from autograder.records.formats import AnyDecision, Extension, MarkDecision, Member
 from autograder.records.group_names import group_key
 from autograder.records.groups import Group, Seating
-from autograder.records.record import Case
+from autograder.records.record import Record
 from autograder.records.store import Store, stored_roster
 
 
 class Formgrader(Protocol):
     """The marks that were typed in formgrader, and are not yet in the log."""
 
-    def read_edits(self, register: "Register") -> dict[str, list[Marking]]:
+    def read_edits(self, class_records: "ClassRecords") -> dict[str, list[MarkDecision]]:
         """Give the entries that they would add to each student's log."""
 
-    def take_in_edits(self, register: "Register") -> None:
+    def take_in_edits(self, class_records: "ClassRecords") -> None:
         """Log them. Call it while holding the assignment's lock."""
 
 
-class Register:
+class ClassRecords:
     """The class, for one assignment. Students are read one at a time, so memory stays small."""
 
     def __init__(self, course: Course, name: str, disk: Disk, formgrader: Formgrader) -> None:
@@ -44,8 +44,10 @@ class Register:
     @cached_property
     def origins(self) -> dict[str, Origin]:
         """Each id that work came under, and where its newest hand-in is from."""
-        receipts = ((student, self.store.receipts(student)) for student in self.store.folders())
-        return {student: found[-1].origin for student, found in receipts if found}
+        submissions = (
+            (student, self.store.submissions(student)) for student in self.store.folders()
+        )
+        return {student: found[-1].origin for student, found in submissions if found}
 
     @cached_property
     def seating(self) -> Seating:
@@ -90,13 +92,15 @@ class Register:
         members = None if is_student else self._group_members.get(group_key(text))
         return members or [self.find(text)]
 
-    def case(self, student: str) -> Case:
+    def record(self, student: str) -> Record:
         person, store = self.people.get(student) or Person(student), self.store
         group = self.seating.groups.get(student) or Group("", (person,), ())
         edits = self._edits_not_in_the_log  # first, as asking may put them there
-        receipts = [receipt for folder in group.folders for receipt in store.receipts(folder)]
+        submissions = [
+            submission for folder in group.folders for submission in store.submissions(folder)
+        ]
         if len(group.folders) > 1:
-            receipts.sort(key=lambda receipt: receipt.collected_at)
+            submissions.sort(key=lambda submission: submission.collected_at)
         gradings = {folder: store.grading(folder) for folder in group.folders}
         attempts = {
             outcome.attempt: attempt
@@ -104,34 +108,34 @@ class Register:
             for outcome in grading.outcomes.values()
             if (attempt := store.attempt(folder, outcome.attempt))
         }
-        return Case(
+        return Record(
             self.assignment,
             self.policy,
             self._scoring,
             store,
             person,
             group,
-            receipts,
+            submissions,
             gradings,
             attempts,
             {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in group.members},
         )
 
-    def cases(self) -> Iterator[Case]:
-        return map(self.case, self.people)
+    def records(self) -> Iterator[Record]:
+        return map(self.record, self.people)
 
-    def standings(self) -> Iterator[Standing]:
-        return (case.standing for case in self.cases())
+    def grades(self) -> Iterator[Grade]:
+        return (record.grade for record in self.records())
 
     def work(self, student: str) -> Work | None:
         """The source that the student's score is for."""
-        attempt = self.case(student).attempt
+        attempt = self.record(student).attempt
         return attempt.work if attempt else None
 
-    def hand_in(self, student: str) -> HandIn | None:
+    def submission(self, student: str) -> Submission | None:
         """The hand-in that counts, with its files as they arrived."""
-        receipt = self.case(student).counted
-        return self.store.hand_in(receipt) if receipt else None
+        submission = self.record(student).counted
+        return self.store.submission(submission) if submission else None
 
     def log(self, student: str) -> list[AnyDecision]:
         """Read the decisions about a student, with those from before they had this id."""
@@ -187,7 +191,7 @@ class Register:
         return scoring_digest(self.course, self.assignment)
 
     @cached_property
-    def _edits_not_in_the_log(self) -> dict[str, list[Marking]]:
+    def _edits_not_in_the_log(self) -> dict[str, list[MarkDecision]]:
         """Marks from formgrader are logged as soon as they are seen. Until then they count too."""
         edits, disk = self._formgrader.read_edits(self), self.store.disk
         if edits and not disk.is_rehearsal:

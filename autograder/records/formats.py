@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 import msgspec
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from autograder.model.grade import Mark, Person
 from autograder.model.judgement import Judgement
@@ -27,7 +27,7 @@ class StoredFile(Struct, frozen=True):
     unread: str = ""
 
 
-class Receipt(Struct, frozen=True):
+class StoredSubmission(Struct, frozen=True):
     """One hand-in. They are numbered from 1 as they arrive, and never change."""
 
     number: int
@@ -40,7 +40,7 @@ class Receipt(Struct, frozen=True):
 class Repeat(Struct, frozen=True):
     """An earlier hand-in's files came again, with nothing to prove that they are the newer."""
 
-    hand_in: int
+    submission: int = field(name="hand_in")
     newest: int  # the number of the newest hand-in at the time
 
 
@@ -63,7 +63,7 @@ class Reported(Struct, frozen=True):
     extended_until: datetime | None = None
 
 
-class Basis(Struct, frozen=True):
+class JudgementBasis(Struct, frozen=True):
     """All that a judgement depends on, apart from the work."""
 
     suite: str
@@ -72,19 +72,19 @@ class Basis(Struct, frozen=True):
     scoring: str = ""  # the part of it that the course sets and that can move a score
 
 
-class Attempt(Struct, frozen=True):
+class StoredJudgement(Struct, frozen=True):
     """One piece of work, judged on one basis. Only `grade --force` writes it again."""
 
-    basis: Basis
+    basis: JudgementBasis
     work: Work
     judgement: Judgement
     judged_at: datetime
 
 
-class Outcome(Struct, frozen=True):
+class SubmissionResult(Struct, frozen=True):
     """What came of a hand-in when it was last graded: an attempt, a hold or a fault."""
 
-    basis: Basis
+    basis: JudgementBasis
     work: str  # the digest of the work, or of the files where no work was found
     attempt: str = ""
     held: str = ""
@@ -97,7 +97,7 @@ class Outcome(Struct, frozen=True):
 class Grading(Struct, frozen=True):
     """One student's outcomes, by hand-in number."""
 
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, SubmissionResult] = {}
 
 
 class Version(Struct, frozen=True):
@@ -116,15 +116,15 @@ class Occasion(Struct, frozen=True):
     automatic: float | None = None
 
 
-class Decision(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
-    """An entry in a student's log."""
+class Decision(Struct, frozen=True, kw_only=True, tag_field="kind"):
+    """An entry in a student's log. Each kind's tag is stored, and so must never change."""
 
     by: str
     at: datetime
     reason: str
 
 
-class Extension(Decision, frozen=True):
+class Extension(Decision, frozen=True, tag="extension"):
     """`days` follow the due date if it moves; `until` does not. With neither, there is none."""
 
     days: int = 0
@@ -135,7 +135,7 @@ class Extension(Decision, frozen=True):
         return bool(self.days or self.until)
 
 
-class Marking(Decision, frozen=True):
+class MarkDecision(Decision, frozen=True, tag="marking"):
     """A mark for an exercise or question. It replaces the one before it."""
 
     item: str
@@ -151,28 +151,28 @@ class Marking(Decision, frozen=True):
         return Mark(self.score, self.extra_credit, self.comment)
 
 
-class Total(Decision, frozen=True):
+class Total(Decision, frozen=True, tag="total"):
     """A score for the work as a whole. None withdraws it."""
 
     score: float | None
     occasion: Occasion = Occasion()
 
 
-class Remark(Decision, frozen=True):
+class CommentDecision(Decision, frozen=True, tag="remark"):
     """A comment on the work as a whole."""
 
     comment: str
 
 
-class DaysLate(Decision, frozen=True):
+class DaysLate(Decision, frozen=True, tag="dayslate"):
     """How many days after the class's due date a hand-in came."""
 
-    hand_in: int
+    submission: int = field(name="hand_in")
     days: int | None  # None goes back to what the platform says
     folder: str = ""
 
 
-class Timing(Decision, frozen=True):
+class Timing(Decision, frozen=True, tag="timing"):
     """When a sheet says that the work was handed in, and whether it is only a draft."""
 
     submitted_at: datetime | None
@@ -185,19 +185,28 @@ class Timing(Decision, frozen=True):
         return self == structs.replace(other, by=self.by, at=self.at, reason=self.reason)
 
 
-class Selection(Decision, frozen=True):
+class Selection(Decision, frozen=True, tag="selection"):
     """Count this hand-in, until another arrives."""
 
-    hand_in: int | None
+    submission: int | None = field(name="hand_in")
     newest: int  # the number of the newest hand-in at the time; in a group, the members' sum
     folder: str = ""
 
 
-class Confirmation(Decision, frozen=True):
+class Confirmation(Decision, frozen=True, tag="confirmation"):
     """Let these files count, though they were held for these reasons."""
 
     files: str
     reasons: list[str]
 
 
-AnyDecision = Extension | Marking | Total | Remark | DaysLate | Timing | Selection | Confirmation
+AnyDecision = (
+    Extension
+    | MarkDecision
+    | Total
+    | CommentDecision
+    | DaysLate
+    | Timing
+    | Selection
+    | Confirmation
+)

@@ -5,39 +5,41 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from autograder.model.grade import Mark
-from autograder.records.formats import Marking
-from autograder.records.marking import Edit, Signature, edited
+from autograder.records.formats import MarkDecision
+from autograder.records.marking import MarkEdit, Signature, edited
 
 if TYPE_CHECKING:
-    from autograder.records.class_records import Register
+    from autograder.records.class_records import ClassRecords
 
 _FIELDS = ("score", "extra_credit", "comment")
 
 
 def with_partners(
-    register: "Register", typed: dict[str, list[Marking]]
-) -> dict[str, list[Marking]]:
+    class_records: "ClassRecords", typed: dict[str, list[MarkDecision]]
+) -> dict[str, list[MarkDecision]]:
     """Add the partners' entries to those that were typed, by student.
 
     Partners come first, so that a command that is killed between two logs still owes the mark.
     """
     logs = {student: list(entries) for student, entries in typed.items()}
     for student, entries in typed.items():
-        group = register.seating.groups.get(student)
+        group = class_records.seating.groups.get(student)
         partners = [m.id for m in group.members if m.id != student] if group else []
         for entry in entries if partners else []:
-            earlier = _about(register, student, entry.item, [])
+            earlier = _about(class_records, student, entry.item, [])
             before = earlier[-1].mark if earlier else Mark()
             for partner in partners:
-                theirs = _about(register, partner, entry.item, logs.get(partner, []))
+                theirs = _about(class_records, partner, entry.item, logs.get(partner, []))
                 for copy in _passed_on(entry, before, f"typed for {student}", theirs):
                     logs.setdefault(partner, []).append(copy)
     return dict(sorted(logs.items(), key=lambda pair: pair[0] in typed))
 
 
-def _about(register: "Register", student: str, item: str, new: list[Marking]) -> list[Marking]:
-    log = [*register.log(student), *new]
-    return [entry for entry in log if isinstance(entry, Marking) and entry.item == item]
+def _about(
+    class_records: "ClassRecords", student: str, item: str, new: list[MarkDecision]
+) -> list[MarkDecision]:
+    log = [*class_records.log(student), *new]
+    return [entry for entry in log if isinstance(entry, MarkDecision) and entry.item == item]
 
 
 def _changes(old: Mark, new: Mark) -> set[str]:
@@ -45,8 +47,8 @@ def _changes(old: Mark, new: Mark) -> set[str]:
 
 
 def _passed_on(
-    entry: Marking, before: Mark, reason: str, theirs: list[Marking]
-) -> Iterator[Marking]:
+    entry: MarkDecision, before: Mark, reason: str, theirs: list[MarkDecision]
+) -> Iterator[MarkDecision]:
     """Give a partner each changed value, unless it would replace one of their own.
 
     A value is theirs if it differs from the one that was replaced, or was typed for someone else.
@@ -59,6 +61,6 @@ def _passed_on(
     fields = _changes(before, entry.mark) - own
     if fields:
         values = {field: getattr(entry, field) for field in fields}
-        edit = Edit(**values, clears_score="score" in fields and entry.score is None)
+        edit = MarkEdit(**values, clears_score="score" in fields and entry.score is None)
         signed = Signature(by=entry.by, at=entry.at, reason=reason)
         yield edited(theirs[-1] if theirs else None, entry.item, edit, entry.occasion, signed)

@@ -8,12 +8,12 @@ from autograder.base.wording import number
 from autograder.model.grade import Hold, HoldKind
 from autograder.model.judgement import Doubt
 from autograder.records.arrivals import contents_digest, oldest_first
-from autograder.records.formats import Confirmation, Marking, Receipt, Total
+from autograder.records.formats import Confirmation, MarkDecision, StoredSubmission, Total
 from autograder.records.lateness import came_after_collection, timing_of
 from autograder.records.sameness import is_unchanged
 
 if TYPE_CHECKING:
-    from autograder.records.record import Case
+    from autograder.records.record import Record
 
 NOT_GRADED = "Your work has arrived and has not been graded yet."
 _REGRADE = "The checks have changed, and your work is waiting to be graded again."
@@ -33,19 +33,19 @@ _MARK_REASONS = {
 ABOUT_THE_WORK = (HoldKind.DOUBT, HoldKind.STUB, HoldKind.DRAFT, HoldKind.OUTDATED)
 
 
-def holds_on(case: "Case") -> list[Hold]:
+def holds_on(record: "Record") -> list[Hold]:
     """List every reason why this student's grade cannot be given out."""
-    name, receipt = case.assignment.name, case.counted
-    if receipt and case.awaits_grading(receipt):
+    name, submission = record.assignment.name, record.counted
+    if submission and record.awaits_grading(submission):
         return [Hold(HoldKind.UNGRADED, NOT_GRADED, f"grader grade {name}")]
-    if not (receipt or case.is_marked_by_hand):
+    if not (submission or record.is_marked_by_hand):
         return []
-    holds = list(_about_the_work(case, receipt)) if receipt else []
-    if case.total and (hold := hold_on_total(case, case.total)):
+    holds = list(_about_the_work(record, submission)) if submission else []
+    if record.total and (hold := hold_on_total(record, record.total)):
         holds.append(hold)
-    holds += filter(None, (hold_on_mark(case, entry) for entry in case.markings.values()))
-    late = case.lateness(receipt) if receipt else None
-    if late and late.days is None and case.policy.charges:
+    holds += filter(None, (hold_on_mark(record, entry) for entry in record.markings.values()))
+    late = record.lateness(submission) if submission else None
+    if late and late.days is None and record.policy.charges:
         remedy = (
             f"{_adjust(name, '--days-late N')}, or for many: grader adjust {name} --from FILE, "
             "with columns `student` and `days_late`"
@@ -60,136 +60,136 @@ def hold_for(doubt: Doubt, name: str) -> Hold:
     return Hold(HoldKind.DOUBT, doubt.reason, remedy)
 
 
-def open_doubts(case: "Case", receipt: Receipt) -> list[Doubt]:
+def open_doubts(record: "Record", submission: StoredSubmission) -> list[Doubt]:
     """List the doubts about a hand-in's score that staff have neither accepted nor overruled."""
-    attempt = case.attempt_at(receipt)
+    attempt = record.attempt_at(submission)
     doubts = attempt.judgement.doubts if attempt else []
-    accepted = confirmed(case, receipt)
-    scored = {item for item, entry in case.markings.items() if entry.score is not None}
+    accepted = confirmed(record, submission)
+    scored = {item for item, entry in record.markings.items() if entry.score is not None}
     return [d for d in doubts if d.reason not in accepted and d.exercise not in scored]
 
 
-def confirmed(case: "Case", receipt: Receipt) -> list[str]:
+def confirmed(record: "Record", submission: StoredSubmission) -> list[str]:
     """List the reasons for a hold that staff have accepted for this hand-in's files."""
-    for entry in reversed(case.shared(Confirmation)):
-        if entry.files == contents_digest(receipt):
+    for entry in reversed(record.shared(Confirmation)):
+        if entry.files == contents_digest(submission):
             return entry.reasons
     return []
 
 
-def hold_on_mark(case: "Case", entry: Marking) -> Hold | None:
+def hold_on_mark(record: "Record", entry: MarkDecision) -> Hold | None:
     """Hold a mark unless the work and the points are those that it was given for."""
     item, score, then = entry.item, entry.score, entry.occasion
     if entry.contested:
-        return _on_mark(case, HoldKind.MARKS_DISAGREE, item, "typed into an outdated gradebook")
+        return _on_mark(record, HoldKind.MARKS_DISAGREE, item, "typed into an outdated gradebook")
     if not entry.mark.gives_points:
         return None
-    points, automatic = case.points[item], case.automatic.get(item)
+    points, automatic = record.points[item], record.automatic.get(item)
     compared = "" if score is None else f"{number(score)} by hand{_and_the_checks(automatic)}"
     fits = 0 <= (score or 0) <= points
-    if not is_unchanged(case, then.version, item):
-        return _on_mark(case, HoldKind.WORK_CHANGED, item, compared, fits=fits)
+    if not is_unchanged(record, then.version, item):
+        return _on_mark(record, HoldKind.WORK_CHANGED, item, compared, fits=fits)
     if score and (then.out_of not in (None, points) or not fits):
         detail = f"{number(score)} of {number(then.out_of)}, and it is worth {number(points)}"
-        return _on_mark(case, HoldKind.POINTS_CHANGED, item, detail, fits=fits)
+        return _on_mark(record, HoldKind.POINTS_CHANGED, item, detail, fits=fits)
     # Only a mark that raised or lowered a score says what to do with a higher one.
     is_silent = then.automatic in (None, score)
     if is_silent and score is not None and automatic is not None and automatic > score:
-        return _on_mark(case, HoldKind.SCORE_CHANGED, item, compared)
+        return _on_mark(record, HoldKind.SCORE_CHANGED, item, compared)
     return None
 
 
-def hold_on_total(case: "Case", total: Total) -> Hold | None:
+def hold_on_total(record: "Record", total: Total) -> Hold | None:
     """Hold a total unless all is as it was when the total was given."""
-    then, now = total.occasion, case.occasion(None)
+    then, now = total.occasion, record.occasion(None)
     given = f"{number(total.score)} of {number(then.out_of)} by hand"
     compared = given + _and_the_checks(now.automatic)
-    fits = (total.score or 0) <= case.assignment.max_score
-    if not is_unchanged(case, then.version, None):
-        return _on_mark(case, HoldKind.WORK_CHANGED, None, compared, fits=fits)
+    fits = (total.score or 0) <= record.assignment.max_score
+    if not is_unchanged(record, then.version, None):
+        return _on_mark(record, HoldKind.WORK_CHANGED, None, compared, fits=fits)
     if total.score and then.out_of != now.out_of:
         detail = f"{given}, and it is worth {number(now.out_of)}"
-        return _on_mark(case, HoldKind.POINTS_CHANGED, None, detail, fits=fits)
+        return _on_mark(record, HoldKind.POINTS_CHANGED, None, detail, fits=fits)
     if now.automatic not in (None, then.automatic, total.score):
-        return _on_mark(case, HoldKind.SCORE_CHANGED, None, compared)
-    if scored := [item for item, entry in case.markings.items() if entry.mark.gives_points]:
+        return _on_mark(record, HoldKind.SCORE_CHANGED, None, compared)
+    if scored := [item for item, entry in record.markings.items() if entry.mark.gives_points]:
         detail = f"{given}, and then points for {', '.join(scored)}"
-        return _on_mark(case, HoldKind.MARKS_DISAGREE, None, detail)
+        return _on_mark(record, HoldKind.MARKS_DISAGREE, None, detail)
     return None
 
 
-def _about_the_work(case: "Case", receipt: Receipt) -> Iterator[Hold]:
-    name = case.assignment.name
-    if not case.total and _is_regrade_due(case):
+def _about_the_work(record: "Record", submission: StoredSubmission) -> Iterator[Hold]:
+    name = record.assignment.name
+    if not record.total and _is_regrade_due(record):
         remedy = f"grader grade {name}, which --dry-run previews"
         yield Hold(HoldKind.REGRADE, _REGRADE, remedy)
-    if case.is_marked_by_hand:
+    if record.is_marked_by_hand:
         return
-    if not case.group.has_members:
+    if not record.group.has_members:
         remedy = (
             f"grader adjust {name} --from FILE, with Moodle's grading worksheet, or a sheet with "
             "columns `student` and `group` in which the group is STUDENT"
         )
-        yield Hold(HoldKind.NO_MEMBERS, _NO_MEMBERS, remedy, case.person.name)
+        yield Hold(HoldKind.NO_MEMBERS, _NO_MEMBERS, remedy, record.person.name)
     choose = f"see grader show {name} STUDENT, then: {_adjust(name, '--attempt N')}"
-    if _partners_differ(case):
-        yield Hold(HoldKind.PARTNERS_DIFFER, _PARTNERS_DIFFER, choose, case.group.name)
-    outcome, by_hand = case.outcome(receipt), _adjust(name, "--score S")
+    if _partners_differ(record):
+        yield Hold(HoldKind.PARTNERS_DIFFER, _PARTNERS_DIFFER, choose, record.group.name)
+    outcome, by_hand = record.outcome(submission), _adjust(name, "--score S")
     if outcome and outcome.fault:
         remedy = f"put it right and run grader grade {name}, or: {by_hand}"
         yield Hold(HoldKind.FAULT, _FAULT, remedy, outcome.fault)
     elif outcome and not outcome.attempt:
         yield Hold(HoldKind.UNREAD, outcome.held, f"collect a corrected file, or: {by_hand}")
-    yield from (hold_for(doubt, name) for doubt in open_doubts(case, receipt))
-    accepted = confirmed(case, receipt)
-    if _STUB not in accepted and _is_stub_after_work(case, receipt):
+    yield from (hold_for(doubt, name) for doubt in open_doubts(record, submission))
+    accepted = confirmed(record, submission)
+    if _STUB not in accepted and _is_stub_after_work(record, submission):
         yield Hold(HoldKind.STUB, _STUB, choose)
-    yield from (hold for hold in _by_its_sheet(case, receipt) if hold.reason not in accepted)
+    yield from (hold for hold in _by_its_sheet(record, submission) if hold.reason not in accepted)
 
 
-def _by_its_sheet(case: "Case", receipt: Receipt) -> Iterator[Hold]:
-    timing, confirm = timing_of(case, receipt), _adjust(case.assignment.name, "--confirm")
+def _by_its_sheet(record: "Record", submission: StoredSubmission) -> Iterator[Hold]:
+    timing, confirm = timing_of(record, submission), _adjust(record.assignment.name, "--confirm")
     if timing is None:
         return
     if timing.draft:
         yield Hold(HoldKind.DRAFT, _DRAFT, f"take in a later worksheet, or count it: {confirm}")
-    if timing.submitted_at and came_after_collection(timing, receipt) and not case.selected:
-        when = spell(timing.submitted_at, case.policy.zone)
+    if timing.submitted_at and came_after_collection(timing, submission) and not record.selected:
+        when = spell(timing.submitted_at, record.policy.zone)
         reason = f"What you handed in on {when} has not been collected yet."
         remedy = f"grade a new download, or if it brings the same files: {confirm}"
         yield Hold(HoldKind.OUTDATED, reason, remedy)
 
 
-def _is_regrade_due(case: "Case") -> bool:
-    outcomes = filter(None, map(case.outcome, case.candidates))
-    return any(outcome.attempt and outcome.basis.scoring != case.scoring for outcome in outcomes)
+def _is_regrade_due(record: "Record") -> bool:
+    outcomes = filter(None, map(record.outcome, record.candidates))
+    return any(outcome.attempt and outcome.basis.scoring != record.scoring for outcome in outcomes)
 
 
-def _partners_differ(case: "Case") -> bool:
+def _partners_differ(record: "Record") -> bool:
     """Whether some member's own best work is not the work that counts."""
-    for folder in case.folders.keys() - {case.version.folder}:
-        theirs = case.best_of([r for r in case.candidates if r.origin.student == folder])
-        if theirs and not is_unchanged(case, case.version_of(theirs), None):
+    for folder in record.folders.keys() - {record.version.folder}:
+        theirs = record.best_of([r for r in record.candidates if r.origin.student == folder])
+        if theirs and not is_unchanged(record, record.version_of(theirs), None):
             return True
     return False
 
 
-def _is_stub_after_work(case: "Case", receipt: Receipt) -> bool:
-    def is_stub(each: Receipt) -> bool:
-        outcome = case.outcome(each)
-        return outcome.is_stub if outcome else contents_digest(each) == contents_digest(receipt)
+def _is_stub_after_work(record: "Record", submission: StoredSubmission) -> bool:
+    def is_stub(each: StoredSubmission) -> bool:
+        outcome = record.outcome(each)
+        return outcome.is_stub if outcome else contents_digest(each) == contents_digest(submission)
 
-    if case.selected or not is_stub(receipt):
+    if record.selected or not is_stub(submission):
         return False
-    ordered = oldest_first(case.folders[receipt.origin.student])
-    return not all(map(is_stub, ordered[: ordered.index(receipt)]))
+    ordered = oldest_first(record.folders[submission.origin.student])
+    return not all(map(is_stub, ordered[: ordered.index(submission)]))
 
 
 def _on_mark(
-    case: "Case", kind: HoldKind, item: str | None, detail: str, *, fits: bool = True
+    record: "Record", kind: HoldKind, item: str | None, detail: str, *, fits: bool = True
 ) -> Hold:
     """Make the hold. A score that does not fit within the points cannot be confirmed."""
-    name, option = case.assignment.name, f"--exercise {item} " if item else ""
+    name, option = record.assignment.name, f"--exercise {item} " if item else ""
     if fits:
         remedy = f"{_adjust(name, f'{option}--confirm')}, or --clear, or a new --score"
     else:

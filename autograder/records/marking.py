@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TypedDict
 
 from autograder.model.grade import Mark
-from autograder.records.formats import Marking, Occasion
+from autograder.records.formats import MarkDecision, Occasion
 
 
 class Signature(TypedDict):
@@ -17,7 +17,7 @@ class Signature(TypedDict):
 
 
 @dataclass(frozen=True)
-class Edit:
+class MarkEdit:
     """A change to one item's mark. What is None stays as it is."""
 
     score: float | None = None
@@ -27,8 +27,8 @@ class Edit:
 
 
 def edited(
-    old: Marking | None, item: str, edit: Edit, occasion: Occasion, signed: Signature
-) -> Marking:
+    old: MarkDecision | None, item: str, edit: MarkEdit, occasion: Occasion, signed: Signature
+) -> MarkDecision:
     """Make the entry that follows `old`. Points that are not entered again keep their occasion."""
     mark = old.mark if old else Mark()
     kept_score = mark.score if edit.score is None and not edit.clears_score else None
@@ -37,5 +37,7 @@ def edited(
     comment = mark.comment if edit.comment is None else edit.comment.strip()
     enters_points = edit.score is not None or edit.extra_credit is not None
     if old and (kept_score is not None or (mark.extra_credit and not enters_points)):
-        return Marking(item, score, extra_credit, comment, old.occasion, old.contested, **signed)
-    return Marking(item, score, extra_credit, comment, occasion, **signed)
+        return MarkDecision(
+            item, score, extra_credit, comment, old.occasion, old.contested, **signed
+        )
+    return MarkDecision(item, score, extra_credit, comment, occasion, **signed)

@@ -7,20 +7,20 @@ from typing import TypeVar
 
 from autograder.course.policy import Policy
 from autograder.model.assignment import Assignment
-from autograder.model.grade import HoldKind, Lateness, Mark, Person, Standing, Status
+from autograder.model.grade import Grade, HoldKind, Lateness, Mark, Person, Status
 from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import (
     AnyDecision,
-    Attempt,
+    CommentDecision,
     Decision,
     Extension,
     Grading,
-    Marking,
+    MarkDecision,
     Occasion,
-    Outcome,
-    Receipt,
-    Remark,
     Selection,
+    StoredJudgement,
+    StoredSubmission,
+    SubmissionResult,
     Total,
     Version,
 )
@@ -34,7 +34,7 @@ D = TypeVar("D", bound=Decision)
 
 
 @dataclass(frozen=True)
-class Case:
+class Record:
     """One student's record. In a group, the hand-ins and their results are the whole group's."""
 
     assignment: Assignment
@@ -43,9 +43,9 @@ class Case:
     store: Store
     person: Person
     group: Group
-    receipts: list[Receipt]  # as they arrived
+    submissions: list[StoredSubmission]  # as they arrived
     gradings: dict[str, Grading]  # by folder
-    attempts: dict[str, Attempt]  # by key
+    attempts: dict[str, StoredJudgement]  # by key
     logs: dict[str, list[AnyDecision]]  # by member, oldest first
 
     @property
@@ -53,7 +53,7 @@ class Case:
         """The student's own log."""
         return self.logs[self.person.id]
 
-    def after(self, entries: list[AnyDecision]) -> "Case":
+    def after(self, entries: list[AnyDecision]) -> "Record":
         """Give the record as it will be once these entries are logged."""
         logs = self.logs | {self.person.id: [*self.decisions, *entries]}
         return replace(self, logs=logs) if entries else self
@@ -75,103 +75,107 @@ class Case:
         return due + timedelta(days=extension.days) if due and extension else due
 
     @cached_property
-    def folders(self) -> dict[str, list[Receipt]]:
+    def folders(self) -> dict[str, list[StoredSubmission]]:
         """The hand-ins by the id that they came under, as they arrived."""
-        found: dict[str, list[Receipt]] = {}
-        for receipt in self.receipts:
-            found.setdefault(receipt.origin.student, []).append(receipt)
+        found: dict[str, list[StoredSubmission]] = {}
+        for submission in self.submissions:
+            found.setdefault(submission.origin.student, []).append(submission)
         return found
 
     @property
     def newest(self) -> int:
         """A number that rises whenever a hand-in arrives."""
-        return sum(receipts[-1].number for receipts in self.folders.values())
+        return sum(submissions[-1].number for submissions in self.folders.values())
 
-    def number(self, receipt: Receipt) -> int:
+    def number(self, submission: StoredSubmission) -> int:
         """Give the number by which `show` and `adjust --attempt` know a hand-in."""
-        return receipt.number if len(self.folders) == 1 else self.receipts.index(receipt) + 1
+        return (
+            submission.number if len(self.folders) == 1 else self.submissions.index(submission) + 1
+        )
 
-    def receipt(self, folder: str, number: int | None) -> Receipt | None:
+    def submission(self, folder: str, number: int | None) -> StoredSubmission | None:
         """Find a hand-in by the number that it is stored under."""
         return next((r for r in self.folders.get(folder, []) if r.number == number), None)
 
     @cached_property
-    def selected(self) -> Receipt | None:
+    def selected(self) -> StoredSubmission | None:
         """The hand-in that staff chose."""
         choices = self.shared(Selection)
         if choices and choices[-1].newest == self.newest:
-            return self.receipt(choices[-1].folder, choices[-1].hand_in)
+            return self.submission(choices[-1].folder, choices[-1].submission)
         return None
 
     @cached_property
-    def candidates(self) -> list[Receipt]:
+    def candidates(self) -> list[StoredSubmission]:
         """The hand-ins that may count, and so need grading, oldest first."""
         if self.selected:
             return [self.selected]
         spans = {"latest": slice(-1, None), "first": slice(1), "best": slice(None)}
         span = spans[self.policy.rules.counts]
-        return [r for receipts in self._by_sender() for r in oldest_first(receipts)[span]]
+        return [r for submissions in self._by_sender() for r in oldest_first(submissions)[span]]
 
-    def _by_sender(self) -> list[list[Receipt]]:
+    def _by_sender(self) -> list[list[StoredSubmission]]:
         """Work in the group's own name is one series, whichever member's id Canvas gave it."""
         names = GroupNames([self.group.name])
-        found: dict[str, list[Receipt]] = {}
-        for receipt in self.receipts:
-            is_the_groups = bool(self.group.name) and names.of(receipt.origin) == self.group.name
-            found.setdefault("" if is_the_groups else receipt.origin.student, []).append(receipt)
+        found: dict[str, list[StoredSubmission]] = {}
+        for submission in self.submissions:
+            is_the_groups = bool(self.group.name) and names.of(submission.origin) == self.group.name
+            found.setdefault("" if is_the_groups else submission.origin.student, []).append(
+                submission
+            )
         return list(found.values())
 
     @cached_property
-    def counted(self) -> Receipt | None:
+    def counted(self) -> StoredSubmission | None:
         """The hand-in that the grade is for."""
         return self.best_of(self.candidates)
 
-    def best_of(self, receipts: list[Receipt]) -> Receipt | None:
+    def best_of(self, submissions: list[StoredSubmission]) -> StoredSubmission | None:
         """Choose by the score after lateness. One whose score is unknown may be best, so wins."""
 
-        def rank(receipt: Receipt) -> tuple[bool, float, bool]:
-            attempt, late = self.attempt_at(receipt), self.lateness(receipt)
+        def rank(submission: StoredSubmission) -> tuple[bool, float, bool]:
+            attempt, late = self.attempt_at(submission), self.lateness(submission)
             if attempt is None:
-                return self.awaits_grading(receipt) or bool(self.fault(receipt)), -1, False
+                return self.awaits_grading(submission) or bool(self.fault(submission)), -1, False
             score = attempt.judgement.score * (1 - (late.share if late else 0))
-            return bool(open_doubts(self, receipt)), score, not late
+            return bool(open_doubts(self, submission)), score, not late
 
-        if len(receipts) == 1:
-            return receipts[0]
-        return max(reversed(receipts), key=rank, default=None)
+        if len(submissions) == 1:
+            return submissions[0]
+        return max(reversed(submissions), key=rank, default=None)
 
-    def outcome(self, receipt: Receipt | None) -> Outcome | None:
-        if receipt is None:
+    def outcome(self, submission: StoredSubmission | None) -> SubmissionResult | None:
+        if submission is None:
             return None
-        return self.gradings[receipt.origin.student].outcomes.get(receipt.number)
+        return self.gradings[submission.origin.student].outcomes.get(submission.number)
 
-    def fault(self, receipt: Receipt | None) -> str:
-        outcome = self.outcome(receipt)
+    def fault(self, submission: StoredSubmission | None) -> str:
+        outcome = self.outcome(submission)
         return outcome.fault if outcome else ""
 
-    def awaits_grading(self, receipt: Receipt) -> bool:
-        outcome = self.outcome(receipt)
+    def awaits_grading(self, submission: StoredSubmission) -> bool:
+        outcome = self.outcome(submission)
         return outcome is None or (bool(outcome.attempt) and outcome.attempt not in self.attempts)
 
-    def attempt_at(self, receipt: Receipt | None) -> Attempt | None:
+    def attempt_at(self, submission: StoredSubmission | None) -> StoredJudgement | None:
         """Give the source and the results of a hand-in, if it has been judged."""
-        outcome = self.outcome(receipt)
+        outcome = self.outcome(submission)
         return self.attempts.get(outcome.attempt) if outcome else None
 
     @property
-    def attempt(self) -> Attempt | None:
+    def attempt(self) -> StoredJudgement | None:
         return self.attempt_at(self.counted)
 
-    def lateness(self, receipt: Receipt) -> Lateness | None:
-        return lateness_of(self, receipt)
+    def lateness(self, submission: StoredSubmission) -> Lateness | None:
+        return lateness_of(self, submission)
 
-    def version_of(self, receipt: Receipt | None) -> Version:
+    def version_of(self, submission: StoredSubmission | None) -> Version:
         """Name the work in a hand-in, so that it can be compared with other work later."""
-        if receipt is None:
+        if submission is None:
             return Version()
-        outcome = self.outcome(receipt)
+        outcome = self.outcome(submission)
         key = outcome.attempt if outcome else ""
-        return Version(contents_digest(receipt), receipt.origin.student, key)
+        return Version(contents_digest(submission), submission.origin.student, key)
 
     @cached_property
     def version(self) -> Version:
@@ -199,9 +203,9 @@ class Case:
         return Occasion(self.version, self.assignment.max_score, trusted)
 
     @cached_property
-    def markings(self) -> dict[str, Marking]:
+    def markings(self) -> dict[str, MarkDecision]:
         """The entry that stands for each item that has a mark."""
-        last = {d.item: d for d in self.decisions if isinstance(d, Marking)}
+        last = {d.item: d for d in self.decisions if isinstance(d, MarkDecision)}
         return {i: last[i] for i in self.points if i in last and last[i].mark != Mark()}
 
     @property
@@ -217,20 +221,22 @@ class Case:
         return bool(self.total) or scored >= self.assignment.exercises.keys()
 
     @cached_property
-    def standing(self) -> Standing:
+    def grade(self) -> Grade:
         return self._without_doubt().held_by(holds_on(self))
 
-    def as_last_graded(self) -> Standing:
+    def as_last_graded(self) -> Grade:
         """Give the standing from before new work arrived or a regrade fell due."""
-        graded = [receipt for receipt in self.receipts if not self.awaits_grading(receipt)]
-        case = replace(self, receipts=graded)
-        holds = [hold for hold in holds_on(case) if hold.kind is not HoldKind.REGRADE]
-        return case._without_doubt().held_by(holds)
+        graded = [
+            submission for submission in self.submissions if not self.awaits_grading(submission)
+        ]
+        record = replace(self, submissions=graded)
+        holds = [hold for hold in holds_on(record) if hold.kind is not HoldKind.REGRADE]
+        return record._without_doubt().held_by(holds)
 
-    def _without_doubt(self) -> Standing:
-        counted, remark, total = self.counted, self.last(Remark), self.total
+    def _without_doubt(self) -> Grade:
+        counted, remark, total = self.counted, self.last(CommentDecision), self.total
         outcome = self.outcome(counted)
-        return Standing(
+        return Grade(
             self.assignment,
             self.person,
             Status.GRADED if counted or self.is_marked_by_hand else Status.MISSING,
@@ -246,7 +252,7 @@ class Case:
             partners=tuple(other for other in self.group.members if other.id != self.person.id),
         )
 
-    def _in_effect(self, entry: Marking) -> Mark:
+    def _in_effect(self, entry: MarkDecision) -> Mark:
         """A mark that raised a score gives way to a higher automatic score."""
         then, now = entry.occasion.automatic, self.automatic.get(entry.item)
         if entry.score is None or then is None or now is None:

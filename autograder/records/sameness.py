@@ -11,39 +11,39 @@ from autograder.records.arrivals import contents_digest
 from autograder.records.formats import Version
 
 if TYPE_CHECKING:
-    from autograder.records.record import Case
+    from autograder.records.record import Record
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def is_unchanged(case: "Case", version: Version, item: str | None) -> bool:
+def is_unchanged(record: "Record", version: Version, item: str | None) -> bool:
     """Compare `version` with the work that counts: in one item, or with None in all of them."""
-    if version.files == case.version.files:
+    if version.files == record.version.files:
         return True
-    other = case.store.attempt(version.folder, version.attempt)
-    if not (other and case.attempt):
+    other = record.store.attempt(version.folder, version.attempt)
+    if not (other and record.attempt):
         return False
-    exercises, questions = case.assignment.exercises, case.assignment.questions
+    exercises, questions = record.assignment.exercises, record.assignment.questions
     for name in exercises.keys() if item is None else exercises.keys() & {item}:
-        if code_of(other.work, name, exercises) != code_of(case.attempt.work, name, exercises):
+        if code_of(other.work, name, exercises) != code_of(record.attempt.work, name, exercises):
             return False
     asked = questions.keys() if item is None else questions.keys() & {item}
     if not asked:
         return True
-    before, now = _answers(case, version), _answers(case, case.version)
+    before, now = _answers(record, version), _answers(record, record.version)
     if item is not None and not now.get(item):
         return False  # what was marked may be in a file that we cannot read
     return all(before.get(name) == now.get(name) for name in asked)
 
 
-def _answers(case: "Case", version: Version) -> dict[str, set[str]]:
+def _answers(record: "Record", version: Version) -> dict[str, set[str]]:
     from autograder.intake.answers import written_answers
     from autograder.intake.gather import Gatherer
 
-    for receipt in case.store.receipts(version.folder):
-        if contents_digest(receipt) == version.files:
-            files = Gatherer().unpack(case.store.hand_in(receipt).files)
-            found = written_answers(case.assignment, files, "")
+    for submission in record.store.submissions(version.folder):
+        if contents_digest(submission) == version.files:
+            files = Gatherer().unpack(record.store.submission(submission).files)
+            found = written_answers(record.assignment, files, "")
             return {name: {text for _, text in answers} for name, answers in found.items()}
     return {}
 

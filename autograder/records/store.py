@@ -7,17 +7,17 @@ from msgspec.structs import replace
 
 from autograder.base.names import distinct_ids, folded
 from autograder.model.grade import Person
-from autograder.model.submission import HandedFile, HandIn
+from autograder.model.submission import Submission, SubmittedFile
 from autograder.records.disk import Disk
 from autograder.records.formats import (
     AnyDecision,
-    Attempt,
-    Basis,
     Grading,
+    JudgementBasis,
     Member,
-    Receipt,
     Repeat,
     StoredFile,
+    StoredJudgement,
+    StoredSubmission,
     digest,
 )
 
@@ -26,7 +26,7 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
-def attempt_key(work: str, basis: Basis) -> str:
+def attempt_key(work: str, basis: JudgementBasis) -> str:
     return digest([work, basis])[:32]
 
 
@@ -38,8 +38,8 @@ class Store:
     def folders(self) -> set[str]:
         return self.disk.names(self._folder)
 
-    def receipts(self, student: str) -> list[Receipt]:
-        return self.disk.load(self.path(student, "hand-ins"), list[Receipt], [])
+    def submissions(self, student: str) -> list[StoredSubmission]:
+        return self.disk.load(self.path(student, "hand-ins"), list[StoredSubmission], [])
 
     def folder_for(self, student: str) -> str:
         """Find the id that this student is stored under: `ada`'s, for a later `Ada`."""
@@ -50,16 +50,16 @@ class Store:
         known = self._spellings.setdefault(folded(student), [student])
         return student if student in known else known[0]
 
-    def keep(self, hand_in: HandIn, at: datetime) -> Receipt:
+    def keep(self, submission: Submission, at: datetime) -> StoredSubmission:
         """Store the hand-in's files, and give a receipt that has no number yet."""
-        files = tuple(map(self._keep, sorted(hand_in.files, key=lambda file: file.path)))
-        return Receipt(0, hand_in.origin, files, hand_in.held, at)
+        files = tuple(map(self._keep, sorted(submission.files, key=lambda file: file.path)))
+        return StoredSubmission(0, submission.origin, files, submission.held, at)
 
-    def add_receipts(self, student: str, receipts: list[Receipt]) -> None:
+    def add_submissions(self, student: str, submissions: list[StoredSubmission]) -> None:
         """Number these receipts and put them on record."""
-        before = self.receipts(student)
+        before = self.submissions(student)
         last = max((old.number for old in before + self.withdrawn(student)), default=0)
-        numbered = [replace(new, number=n) for n, new in enumerate(receipts, last + 1)]
+        numbered = [replace(new, number=n) for n, new in enumerate(submissions, last + 1)]
         self.disk.save(self.path(student, "hand-ins"), before + numbered, durable=True)
 
     def repeat(self, student: str) -> Repeat | None:
@@ -97,22 +97,28 @@ class Store:
     def withdraw(self, student: str, collected_at: datetime) -> None:
         """Set aside what one collection brought. The files stay."""
         kept, withdrawn = [], self.withdrawn(student)
-        for receipt in self.receipts(student):
-            if receipt.collected_at == collected_at:
-                withdrawn.append(receipt)
+        for submission in self.submissions(student):
+            if submission.collected_at == collected_at:
+                withdrawn.append(submission)
             else:
-                kept.append(receipt)
+                kept.append(submission)
         self.disk.save(self.path(student, "withdrawn"), withdrawn, durable=True)
         self.disk.save(self.path(student, "hand-ins"), kept, durable=True)
 
-    def hand_in(self, receipt: Receipt) -> HandIn:
+    def submission(self, submission: StoredSubmission) -> Submission:
         """The hand-in as it arrived, bytes and all."""
-        return HandIn(receipt.origin, tuple(map(self._fetch, receipt.files)), receipt.held)
+        return Submission(
+            submission.origin, tuple(map(self._fetch, submission.files)), submission.held
+        )
 
-    def attempt(self, student: str, key: str) -> Attempt | None:
-        return self.disk.recall(self.path(student, f"attempts/{key}"), Attempt) if key else None
+    def attempt(self, student: str, key: str) -> StoredJudgement | None:
+        return (
+            self.disk.recall(self.path(student, f"attempts/{key}"), StoredJudgement)
+            if key
+            else None
+        )
 
-    def add_attempt(self, student: str, key: str, attempt: Attempt) -> None:
+    def add_attempt(self, student: str, key: str, attempt: StoredJudgement) -> None:
         self.disk.save(self.path(student, f"attempts/{key}"), attempt, durable=False)
 
     def grading(self, student: str) -> Grading:
@@ -128,9 +134,9 @@ class Store:
         log = [*self.decisions(student), *decisions]
         self.disk.save(self.path(student, "decisions"), log, durable=True)
 
-    def withdrawn(self, student: str) -> list[Receipt]:
+    def withdrawn(self, student: str) -> list[StoredSubmission]:
         """List the hand-ins that `collect --undo` set aside."""
-        return self.disk.load(self.path(student, "withdrawn"), list[Receipt], [])
+        return self.disk.load(self.path(student, "withdrawn"), list[StoredSubmission], [])
 
     def path(self, student: str, name: str) -> str:
         """Give the path of one of a student's files, from `records/`."""
@@ -143,7 +149,7 @@ class Store:
             found.setdefault(folded(student), []).append(student)
         return found
 
-    def _keep(self, file: HandedFile) -> StoredFile:
+    def _keep(self, file: SubmittedFile) -> StoredFile:
         if file.data is None:
             return StoredFile(file.path, None, file.unread)
         sha256 = digest(file.data)
@@ -151,13 +157,13 @@ class Store:
             self.disk.write(file_path(sha256), file.data, durable=True)
         return StoredFile(file.path, sha256, file.unread)
 
-    def _fetch(self, file: StoredFile) -> HandedFile:
+    def _fetch(self, file: StoredFile) -> SubmittedFile:
         if file.sha256 is None:
-            return HandedFile(file.path, None, file.unread)
+            return SubmittedFile(file.path, None, file.unread)
         data = self.disk.read(file_path(file.sha256))
         if data is None or digest(data) != file.sha256:
             raise self.disk.damaged(file_path(file.sha256), f"it should hold {file.path}")
-        return HandedFile(file.path, data, file.unread)
+        return SubmittedFile(file.path, data, file.unread)
 
 
 def file_path(sha256: str) -> str:

@@ -15,7 +15,7 @@ _KEYWORDS = {"mistake": ("nudge", "same_as"), "alternative": ("style",)}
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     """An entry is one mistake or alternative, with what its decorator and docstring say."""
 
     exercise: str
@@ -37,10 +37,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Catalogue:
-    entries: list[Entry]
+    entries: list[CatalogueEntry]
     support: list[ast.stmt]  # the file's imports, constants and helpers
 
-    def submission(self, reference: str, entries: Iterable[Entry]) -> str:
+    def submission(self, reference: str, entries: Iterable[CatalogueEntry]) -> str:
         """The reference, with these entries in place of their exercises."""
         replacements = {entry.exercise: entry for entry in entries}
         renaming = {entry.name: entry.exercise for entry in replacements.values()}
@@ -93,7 +93,7 @@ def read_catalogue(path: Path, assignment: Assignment) -> Catalogue:
     return catalogue
 
 
-def _entry(node: _Definition, where: str, assignment: Assignment) -> Entry | None:
+def _entry(node: _Definition, where: str, assignment: Assignment) -> CatalogueEntry | None:
     for decorator in node.decorator_list:
         match decorator:
             case ast.Call(ast.Name(kind), args, keywords) if kind in _KEYWORDS:
@@ -112,7 +112,7 @@ def _entry(node: _Definition, where: str, assignment: Assignment) -> Entry | Non
                 if given.get("nudge") and not given.get("same_as") and not says:
                     raise GraderError(f"{where}: add a docstring that says what the mistake is.")
                 node.decorator_list.remove(decorator)
-                return Entry(exercise, node, says, parts=parts, **given)
+                return CatalogueEntry(exercise, node, says, parts=parts, **given)
     return None
 
 
@@ -132,7 +132,7 @@ def _parts(value: ast.expr, exercise: Exercise, where: str) -> tuple[str, ...]:
     return tuple(map(_text, items))
 
 
-def _another_form(entry: Entry, first: Entry) -> Entry:
+def _another_form(entry: CatalogueEntry, first: CatalogueEntry) -> CatalogueEntry:
     return replace(
         entry,
         says=entry.says or first.says,

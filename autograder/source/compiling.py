@@ -22,7 +22,7 @@ from autograder.source.nodes import (
 from autograder.source.spares import spares_in
 
 
-class Kind(StrEnum):
+class StatementKind(StrEnum):
     DEFINITION = "definition"
     IMPORT = "import"
     FALLBACK = "fallback"  # a definition that gives way to a working one before it
@@ -34,7 +34,7 @@ class Kind(StrEnum):
 class Statement:
     module: int
     lines: range
-    kind: Kind
+    kind: StatementKind
     code: bytes
     defines: tuple[str, ...]
     uses: frozenset[str]
@@ -55,18 +55,20 @@ def compiled(module: int, source: SourceFile, node: ast.stmt) -> Statement:
     code = compile(ast.Module([node], []), source.name, "exec", flags, dont_inherit=True)
     lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
     defines, uses = tuple(sorted(bound_by(node))), frozenset(_names_in(code))
-    statement = Statement(module, lines, Kind.OTHER, marshal.dumps(code), defines, uses)
+    statement = Statement(module, lines, StatementKind.OTHER, marshal.dumps(code), defines, uses)
     if isinstance(node, Definition):
         is_plain, decorated = only_binds_a_name(node), node if decorators_of(node) else None
-        return replace(statement, kind=Kind.DEFINITION, is_plain=is_plain, decorated=decorated)
+        return replace(
+            statement, kind=StatementKind.DEFINITION, is_plain=is_plain, decorated=decorated
+        )
     if isinstance(node, ast.Import | ast.ImportFrom):
-        return replace(statement, kind=Kind.IMPORT)
+        return replace(statement, kind=StatementKind.IMPORT)
     spares = (compiled(module, source, part) for part in spares_in(node, source.text))
     return replace(
         statement,
         changes=frozenset(assigned_by(node) | called_on(node)),
         imports=frozenset(imported_by(node)),
-        spares=tuple(replace(spare, kind=Kind.SPARE) for spare in spares),
+        spares=tuple(replace(spare, kind=StatementKind.SPARE) for spare in spares),
     )
 
 

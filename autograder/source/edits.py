@@ -9,7 +9,7 @@ from autograder.model.work import Work
 
 
 @dataclass(frozen=True, order=True)
-class Edit:
+class TextEdit:
     """Text to put at one place in a work."""
 
     module: int
@@ -19,15 +19,15 @@ class Edit:
     replaces: int = 0  # how many bytes go
 
 
-def wrapped(module: int, node: ast.expr, function: str) -> list[Edit]:
+def wrapped(module: int, node: ast.expr, function: str) -> list[TextEdit]:
     """Give the edits that pass an expression through a function."""
     return [
-        Edit(module, node.lineno, node.col_offset, f"{function}("),
-        Edit(module, node.end_lineno or 0, node.end_col_offset or 0, ")"),
+        TextEdit(module, node.lineno, node.col_offset, f"{function}("),
+        TextEdit(module, node.end_lineno or 0, node.end_col_offset or 0, ")"),
     ]
 
 
-def edited(work: Work, edits: Iterable[Edit]) -> Work:
+def edited(work: Work, edits: Iterable[TextEdit]) -> Work:
     """Give a copy of the work with the edits made."""
     sources = [*work.helpers, work.main]
     by_module = defaultdict(list)

@@ -18,7 +18,7 @@ from autograder.source.nodes import (
     one_import_each,
     top_level_nodes,
 )
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.source.scanning import code_only
 from autograder.source.statements import split
 
@@ -49,7 +49,7 @@ def readings_of(work: Work, exercises: Collection[str]) -> list[Work]:
     changes = [change for at, body in enumerate(bodies) for change in _changes(at, body)]
     if not changes:
         return []
-    program = Program(work, exercises)
+    program = CompiledWork(work, exercises)
     needed = {*program.needed, _EVERY_NAME}
     changes = [change for change in changes if change.name in needed]
     plain = [change for change in changes if change.is_in_passing]
@@ -108,7 +108,7 @@ def _bound_in_passing(statement: ast.stmt) -> set[str]:
     return names
 
 
-def _trial_lines(program: Program, name: str) -> dict[int, range]:
+def _trial_lines(program: CompiledWork, name: str) -> dict[int, range]:
     """In each module, from the first function that uses `name` to the last call that tries one.
 
     A new value outside these lines is how the student chose to leave it.

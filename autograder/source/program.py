@@ -12,7 +12,7 @@ from functools import cached_property
 
 from autograder.model.judgement import Place
 from autograder.model.work import SourceFile, Work
-from autograder.source.compiling import Kind, Statement, compiled
+from autograder.source.compiling import Statement, StatementKind, compiled
 from autograder.source.nodes import (
     Definition,
     called_in,
@@ -25,8 +25,6 @@ from autograder.source.nodes import (
 from autograder.source.places import statement_starts
 from autograder.source.statements import MAX_STATEMENTS, Unparsed, split
 
-__all__ = ["Kind", "Program", "Statement"]
-
 _MAX_QUOTED = 200
 _MAX_PLACES = 4096
 _MAX_HOISTED = 20
@@ -36,7 +34,7 @@ _INNER_IMPORT = re.compile(
 _GLOBAL = re.compile(r"\bglobal +([\w, ]+)")
 
 
-class Program:
+class CompiledWork:
     """The main module comes last in `sources`."""
 
     def __init__(self, work: Work, exercises: Collection[str]) -> None:
@@ -50,12 +48,16 @@ class Program:
         with warnings.catch_warnings(action="ignore"):
             for module, source in enumerate(self.sources):
                 self._add_module(module, source)
-        definitions = (s for s in self.statements if s.kind in (Kind.DEFINITION, Kind.FALLBACK))
+        definitions = (
+            s
+            for s in self.statements
+            if s.kind in (StatementKind.DEFINITION, StatementKind.FALLBACK)
+        )
         self.functions = {name for statement in definitions for name in statement.defines}
         self._uses: dict[str, set[str]] = {}
         for statement in self.statements:
             for name in statement.defines:
-                if statement.kind is not Kind.OTHER or name not in self.functions:
+                if statement.kind is not StatementKind.OTHER or name not in self.functions:
                     self._uses.setdefault(name, set()).update(statement.uses)
 
     @property
@@ -126,9 +128,16 @@ class Program:
         """The modules in which an exercise's name means that exercise."""
         main = len(self.sources) - 1
         found = [s for s in self.statements if name in s.defines]
-        if any(s.module == main and s.kind is Kind.DEFINITION for s in found):
+        if any(s.module == main and s.kind is StatementKind.DEFINITION for s in found):
             return [main]
-        return [main, *(s.module for s in found if s.kind in (Kind.DEFINITION, Kind.FALLBACK))]
+        return [
+            main,
+            *(
+                s.module
+                for s in found
+                if s.kind in (StatementKind.DEFINITION, StatementKind.FALLBACK)
+            ),
+        ]
 
     def without_decorators(self, statement: Statement, lacking: set[str]) -> Statement | None:
         """Gives a definition less the decorators that start from these names, if it has any."""
@@ -142,7 +151,7 @@ class Program:
         """Gives a function that raises NameError, to stand for a definition that could not run."""
         (name,) = statement.defines
         placeholder = self._placeholder(statement.module, name, statement.line, "NameError", says)
-        return replace(placeholder, kind=Kind.FALLBACK)
+        return replace(placeholder, kind=StatementKind.FALLBACK)
 
     def _add_module(self, module: int, source: SourceFile) -> None:
         # A library imported inside a function is loaded ahead, outside that exercise's time.
@@ -152,7 +161,7 @@ class Program:
             )
             code = marshal.dumps(compile(text, "<import>", "exec"))
             self.statements.append(
-                Statement(module, range(1, 1), Kind.IMPORT, code, (), frozenset())
+                Statement(module, range(1, 1), StatementKind.IMPORT, code, (), frozenset())
             )
         previous: ast.stmt | Unparsed | None = None
         for piece in split(source, self._exercises):
@@ -199,7 +208,11 @@ class Program:
         code = marshal.dumps(compile(tree, self.sources[module].name, "exec"))
         # Cells run in any order, and a leftover one undoes nothing that was run elsewhere.
         # Nor does a stub that is left below the work.
-        kind = Kind.DEFINITION if says and not self.sources[module].cells else Kind.FALLBACK
+        kind = (
+            StatementKind.DEFINITION
+            if says and not self.sources[module].cells
+            else StatementKind.FALLBACK
+        )
         lines = range(line, line + 1)
         return Statement(module, lines, kind, code, (name,), frozenset())
 

@@ -10,18 +10,18 @@ from autograder.base.errors import GraderError
 from autograder.base.wording import number
 from autograder.records.formats import (
     AnyDecision,
+    CommentDecision,
     Confirmation,
     DaysLate,
     Decision,
-    Marking,
-    Remark,
+    MarkDecision,
     Selection,
     Total,
 )
 from autograder.records.holds import ABOUT_THE_WORK, confirmed, hold_on_mark, hold_on_total
 from autograder.records.lateness import ruled_days
-from autograder.records.marking import Edit, Signature, edited
-from autograder.records.record import Case
+from autograder.records.marking import MarkEdit, Signature, edited
+from autograder.records.record import Record
 
 
 @dataclass(frozen=True)
@@ -39,144 +39,152 @@ class Adjustment:
     replace: bool = False  # even what someone else entered
 
 
-def entries_for(case: Case, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+def entries_for(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     """Work out the entries. Each step sees the record as the steps before it have left it."""
-    if change.item is not None and change.item not in case.points:
-        name, names = case.assignment.name, ", ".join(case.points)
+    if change.item is not None and change.item not in record.points:
+        name, names = record.assignment.name, ", ".join(record.points)
         raise GraderError(f"{name} has no exercise `{change.item}`. It has: {names}.")
     log: list[AnyDecision] = []
     mark = _item_mark if change.item else _whole_mark
     for step in (_clear, _choose, _rule_on_lateness, mark, _confirm):
-        entries = step(case, change, signed)
-        case = case.after(entries)
+        entries = step(record, change, signed)
+        record = record.after(entries)
         log += entries
     return log
 
 
-def _clear(case: Case, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+def _clear(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     if not change.clear:
         return []
     log: list[AnyDecision] = [
-        Marking(item, **signed) for item in case.markings if change.item in (None, item)
+        MarkDecision(item, **signed) for item in record.markings if change.item in (None, item)
     ]
     if change.item:
         return log
-    if case.total:
+    if record.total:
         log.append(Total(None, **signed))
-    if case.standing.comment:
-        log.append(Remark("", **signed))
-    if case.selected:
-        log.append(Selection(None, case.newest, **signed))
-    if case.counted and confirmed(case, case.counted):
-        log.append(Confirmation(case.version.files, [], **signed))
-    for receipt in case.receipts:
-        if ruled_days(case.decisions, receipt) is not None:
-            log.append(DaysLate(receipt.number, None, receipt.origin.student, **signed))
+    if record.grade.comment:
+        log.append(CommentDecision("", **signed))
+    if record.selected:
+        log.append(Selection(None, record.newest, **signed))
+    if record.counted and confirmed(record, record.counted):
+        log.append(Confirmation(record.version.files, [], **signed))
+    for submission in record.submissions:
+        if ruled_days(record.decisions, submission) is not None:
+            log.append(DaysLate(submission.number, None, submission.origin.student, **signed))
     return log
 
 
-def _choose(case: Case, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+def _choose(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     if change.attempt is None:
         return []
-    for receipt in case.receipts:
-        if case.number(receipt) == change.attempt:
-            return [Selection(receipt.number, case.newest, receipt.origin.student, **signed)]
+    for submission in record.submissions:
+        if record.number(submission) == change.attempt:
+            return [
+                Selection(submission.number, record.newest, submission.origin.student, **signed)
+            ]
     raise GraderError(
-        f"--attempt: {case.person.id} has no attempt {change.attempt}. "
-        f"`grader show {case.assignment.name} {case.person.id}` lists the attempts."
+        f"--attempt: {record.person.id} has no attempt {change.attempt}. "
+        f"`grader show {record.assignment.name} {record.person.id}` lists the attempts."
     )
 
 
-def _rule_on_lateness(case: Case, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+def _rule_on_lateness(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     if change.days_late is None:
         return []
-    if case.counted is None:
-        raise GraderError(f"--days-late: {case.person.id} has handed in nothing.")
-    folder = case.counted.origin.student
-    return [DaysLate(case.counted.number, change.days_late, folder, **signed)]
+    if record.counted is None:
+        raise GraderError(f"--days-late: {record.person.id} has handed in nothing.")
+    folder = record.counted.origin.student
+    return [DaysLate(record.counted.number, change.days_late, folder, **signed)]
 
 
-def _item_mark(case: Case, change: Adjustment, signed: Signature) -> list[AnyDecision]:
-    item, edit = change.item, Edit(change.score, change.extra_credit, change.comment)
-    if item is None or edit == Edit():
+def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+    item, edit = change.item, MarkEdit(change.score, change.extra_credit, change.comment)
+    if item is None or edit == MarkEdit():
         return []
-    _require_graded(case)
-    if case.total and (edit.score is not None or edit.extra_credit):
+    _require_graded(record)
+    if record.total and (edit.score is not None or edit.extra_credit):
         raise GraderError(
-            f"{case.person.id} has a total of {number(case.total.score)} by hand. Give a new total "
-            "with --score alone, or --clear it before you mark an exercise."
+            f"{record.person.id} has a total of {number(record.total.score)} by hand. "
+            "Give a new total with --score alone, or --clear it before you mark an exercise."
         )
     if edit.score is not None:
-        _require_in_range(edit.score, case.points[item], item)
+        _require_in_range(edit.score, record.points[item], item)
     if edit.extra_credit is not None and not 0 <= edit.extra_credit <= 1e6:
         raise GraderError("--extra-credit: give a number of points, 0 or more.")
-    entry = edited(case.markings.get(item), item, edit, case.occasion(item), signed)
-    _require_leave_to_change(case, entry, change)
+    entry = edited(record.markings.get(item), item, edit, record.occasion(item), signed)
+    _require_leave_to_change(record, entry, change)
     return [entry]
 
 
-def _whole_mark(case: Case, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     log: list[AnyDecision] = []
     if change.comment is not None:
-        remark = Remark(change.comment.strip(), **signed)
-        _require_leave(case, change, "comment", "the work", _log_of(case, Remark), remark)
+        remark = CommentDecision(change.comment.strip(), **signed)
+        _require_leave(
+            record, change, "comment", "the work", _log_of(record, CommentDecision), remark
+        )
         log.append(remark)
     if change.score is None and change.extra_credit is None:
         return log
-    _require_graded(case)
-    is_graded = case.attempt and not case.total and not case.standing.holds
+    _require_graded(record)
+    is_graded = record.attempt and not record.total and not record.grade.holds
     if change.score is None or change.extra_credit is not None or is_graded:
-        names = ", ".join(case.points)
+        names = ", ".join(record.points)
         raise GraderError(f"Say what the points are for, with --exercise: {names}.")
-    _require_in_range(change.score, case.assignment.max_score, case.assignment.name)
-    total = Total(change.score, case.occasion(None), **signed)
-    _require_leave(case, change, "score", "the total", _log_of(case, Total), total)
-    cleared = _without_points(case, signed)
+    _require_in_range(change.score, record.assignment.max_score, record.assignment.name)
+    total = Total(change.score, record.occasion(None), **signed)
+    _require_leave(record, change, "score", "the total", _log_of(record, Total), total)
+    cleared = _without_points(record, signed)
     for entry in cleared:
-        _require_leave_to_change(case, entry, change)
+        _require_leave_to_change(record, entry, change)
     return [*log, *cleared, total]
 
 
-def _confirm(case: Case, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+def _confirm(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     if not change.confirm:
         return []
-    _require_graded(case)
+    _require_graded(record)
     log: list[AnyDecision] = []
-    if case.total and change.item is None and hold_on_total(case, case.total):
-        _require_in_range(case.total.score or 0, case.assignment.max_score, case.assignment.name)
-        log += _without_points(case, signed)
-        return [*log, Total(case.total.score, case.occasion(None), **signed)]
-    for item, entry in case.markings.items():
-        if change.item in (None, item) and hold_on_mark(case, entry):
-            _require_in_range(entry.score or 0, case.points[item], item)
-            log.append(replace(entry, occasion=case.occasion(item), contested=False, **signed))
-    reasons = [hold.reason for hold in case.standing.holds if hold.kind in ABOUT_THE_WORK]
-    if case.counted and reasons and change.item is None:
-        reasons += confirmed(case, case.counted)
-        log.append(Confirmation(case.version.files, reasons, **signed))
+    if record.total and change.item is None and hold_on_total(record, record.total):
+        _require_in_range(
+            record.total.score or 0, record.assignment.max_score, record.assignment.name
+        )
+        log += _without_points(record, signed)
+        return [*log, Total(record.total.score, record.occasion(None), **signed)]
+    for item, entry in record.markings.items():
+        if change.item in (None, item) and hold_on_mark(record, entry):
+            _require_in_range(entry.score or 0, record.points[item], item)
+            log.append(replace(entry, occasion=record.occasion(item), contested=False, **signed))
+    reasons = [hold.reason for hold in record.grade.holds if hold.kind in ABOUT_THE_WORK]
+    if record.counted and reasons and change.item is None:
+        reasons += confirmed(record, record.counted)
+        log.append(Confirmation(record.version.files, reasons, **signed))
     return log
 
 
-def _without_points(case: Case, signed: Signature) -> list[Marking]:
+def _without_points(record: Record, signed: Signature) -> list[MarkDecision]:
     """A total takes the place of the points for each item. Their comments stay."""
-    scored = [entry for entry in case.markings.values() if entry.mark.gives_points]
-    return [Marking(entry.item, comment=entry.comment, **signed) for entry in scored]
+    scored = [entry for entry in record.markings.values() if entry.mark.gives_points]
+    return [MarkDecision(entry.item, comment=entry.comment, **signed) for entry in scored]
 
 
-def _log_of(case: Case, kind: type[Decision]) -> list[Decision]:
-    return [entry for entry in case.decisions if isinstance(entry, kind)]
+def _log_of(record: Record, kind: type[Decision]) -> list[Decision]:
+    return [entry for entry in record.decisions if isinstance(entry, kind)]
 
 
-def _require_leave_to_change(case: Case, new: Marking, change: Adjustment) -> None:
+def _require_leave_to_change(record: Record, new: MarkDecision, change: Adjustment) -> None:
     log: list[Decision] = [
-        entry for entry in case.decisions if isinstance(entry, Marking) and entry.item == new.item
+        entry
+        for entry in record.decisions
+        if isinstance(entry, MarkDecision) and entry.item == new.item
     ]
     for field in ("score", "extra_credit", "comment"):
-        _require_leave(case, change, field, new.item, log, new)
+        _require_leave(record, change, field, new.item, log, new)
 
 
 def _require_leave(
-    case: Case, change: Adjustment, field: str, what: str, log: list[Decision], new: Decision
+    record: Record, change: Adjustment, field: str, what: str, log: list[Decision], new: Decision
 ) -> None:
     """Show what someone else entered in this field, rather than overwrite it unasked."""
     value = getattr(log[-1], field) if log else None
@@ -192,14 +200,14 @@ def _require_leave(
         shown = f'"{value}"' if isinstance(value, str) else number(value)
         why = f" ({first.reason})" if first.reason else ""
         raise GraderError(
-            f"{case.person.id}, {what}: {first.by} entered the {field.replace('_', ' ')} {shown} "
-            f"on {spell(first.at, case.policy.zone)}{why}. To replace it, add --replace."
+            f"{record.person.id}, {what}: {first.by} entered the {field.replace('_', ' ')} {shown} "
+            f"on {spell(first.at, record.policy.zone)}{why}. To replace it, add --replace."
         )
 
 
-def _require_graded(case: Case) -> None:
-    if case.counted and case.awaits_grading(case.counted):
-        student, name = case.person.id, case.assignment.name
+def _require_graded(record: Record) -> None:
+    if record.counted and record.awaits_grading(record.counted):
+        student, name = record.person.id, record.assignment.name
         raise GraderError(f"{student}'s work is not graded yet. Run `grader grade {name}`.")
 
 

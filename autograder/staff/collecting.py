@@ -7,7 +7,7 @@ from itertools import groupby
 from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.lms.downloads.moodle import other_reading
-from autograder.model.submission import HandIn
+from autograder.model.submission import Submission
 from autograder.nbgrader.opening import open_records
 from autograder.records.arrivals import on_record, unproven_repeat
 from autograder.records.disk import Disk
@@ -22,38 +22,38 @@ class Collected:
 
 
 def collect(
-    course: Course, name: str, hand_ins: Iterable[HandIn], disk: Disk | None = None
+    course: Course, name: str, submissions: Iterable[Submission], disk: Disk | None = None
 ) -> Collected:
     """Store what is new among `hand_ins`, and any worksheet that was waiting for them."""
     course.assignment(name)  # before the name is used in a path
     disk = disk or open_records(course)
     with disk.writing(name):
-        collected = receive(Store(disk, name), hand_ins)
+        collected = receive(Store(disk, name), submissions)
         take_in_waiting_worksheet(course, name, disk)
     return collected
 
 
-def receive(store: Store, hand_ins: Iterable[HandIn]) -> Collected:
+def receive(store: Store, submissions: Iterable[Submission]) -> Collected:
     """Store one download as one collection, even if it takes a second run to finish it."""
     at, unfinished = now(), store.unfinished_collection()
     new = known = 0
-    filed = (_under_known_id(store, hand_in) for hand_in in hand_ins)
-    for student, theirs in groupby(filed, key=lambda hand_in: hand_in.origin.student):
-        before, fresh, repeat = store.receipts(student), [], None
-        for hand_in in theirs:
-            receipt = store.keep(hand_in, at)
-            twin = on_record(receipt, before)
+    filed = (_under_known_id(store, incoming) for incoming in submissions)
+    for student, theirs in groupby(filed, key=lambda incoming: incoming.origin.student):
+        before, fresh, repeat = store.submissions(student), [], None
+        for incoming in theirs:
+            submission = store.keep(incoming, at)
+            twin = on_record(submission, before)
             if twin is None:
-                fresh.append(receipt)
+                fresh.append(submission)
                 continue
             known += 1
-            repeat = unproven_repeat(receipt, twin, before)
+            repeat = unproven_repeat(submission, twin, before)
             if twin.collected_at == unfinished and not (new or fresh):
                 at = twin.collected_at
         if fresh:
             if not new:
                 store.set_unfinished_collection(at)
-            store.add_receipts(student, fresh)
+            store.add_submissions(student, fresh)
             new += len(fresh)
         store.set_repeat(student, repeat)
     if new or at == unfinished:
@@ -61,18 +61,18 @@ def receive(store: Store, hand_ins: Iterable[HandIn]) -> Collected:
     return Collected(new, known)
 
 
-def _under_known_id(store: Store, hand_in: HandIn) -> HandIn:
-    origin = hand_in.origin
+def _under_known_id(store: Store, incoming: Submission) -> Submission:
+    origin = incoming.origin
     if origin.platform == "exchange":  # its ids are accounts, in which case matters
-        return hand_in
+        return incoming
     student = store.folder_for(origin.student)
-    if origin.platform == "moodle" and not store.receipts(student):
+    if origin.platform == "moodle" and not store.submissions(student):
         # The same folder may have come before, when it was or was not known to be a group's.
-        earlier = store.receipts(other_reading(student))
+        earlier = store.submissions(other_reading(student))
         if earlier and earlier[-1].origin.name == origin.name:
             student = earlier[-1].origin.student
             origin = replace(origin, group=origin.group or earlier[-1].origin.group)
-    return replace(hand_in, origin=replace(origin, student=student))
+    return replace(incoming, origin=replace(origin, student=student))
 
 
 def undo_collection(course: Course, name: str) -> list[str]:
@@ -80,8 +80,8 @@ def undo_collection(course: Course, name: str) -> list[str]:
     course.assignment(name)  # before the name is used in a path
     store = Store(open_records(course), name)
     with store.disk.writing(name):
-        receipts = ((student, store.receipts(student)) for student in sorted(store.folders()))
-        times = {student: found[-1].collected_at for student, found in receipts if found}
+        submissions = ((student, store.submissions(student)) for student in sorted(store.folders()))
+        times = {student: found[-1].collected_at for student, found in submissions if found}
         if not times:
             raise GraderError(f"Nothing has been collected for {name}, so nothing can be undone.")
         last = max(times.values())

@@ -13,18 +13,24 @@ from autograder.base.errors import GraderError
 from autograder.base.files import read_text
 from autograder.course.directory import Course
 from autograder.model.judgement import Judgement
-from autograder.model.submission import HandIn
+from autograder.model.submission import Submission
 from autograder.model.work import Work
 from autograder.nbgrader.opening import open_class, open_records, rehearse
 from autograder.records.basis import current_basis
-from autograder.records.class_records import Register
-from autograder.records.formats import Attempt, Grading, Outcome, Receipt, digest
-from autograder.records.record import Case
+from autograder.records.class_records import ClassRecords
+from autograder.records.formats import (
+    Grading,
+    StoredJudgement,
+    StoredSubmission,
+    SubmissionResult,
+    digest,
+)
+from autograder.records.record import Record
 from autograder.records.store import attempt_key, now
 from autograder.staff.collecting import collect
-from autograder.staff.publishing import Output
+from autograder.staff.publishing import Publisher
 from autograder.staff.summary import Summary
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.pool import LocalPool, Pool, usable_cores
 
 # Told how many students are done, and of how many.
@@ -44,7 +50,7 @@ class Options:
 def grade(
     course: Course,
     name: str,
-    hand_ins: Iterable[HandIn] = (),
+    submissions: Iterable[Submission] = (),
     options: Options = Options(),
     progress: Progress = lambda done, total: None,
 ) -> Summary:
@@ -53,17 +59,17 @@ def grade(
     with ExitStack() as stack:
         disk = stack.enter_context(rehearse(course)) if options.dry_run else open_records(course)
         stack.enter_context(disk.writing(name))
-        collected = collect(course, name, hand_ins, disk)
-        register = open_class(course, name, disk)
-        summary = Summary(register.assignment, collected, options.dry_run)
-        if not register.people:
+        collected = collect(course, name, submissions, disk)
+        class_records = open_class(course, name, disk)
+        summary = Summary(class_records.assignment, collected, options.dry_run)
+        if not class_records.people:
             raise GraderError(
                 f"Nothing has been collected for {name}. "
                 f"Name a folder or zip, as in `grader grade {name} SOURCE`, "
                 f"or take in the nbgrader exchange with `grader collect {name}`."
             )
-        _Run(register, options, summary, progress, stack).grade_everyone()
-    summary.students.sort(key=lambda standing: standing.person.id)
+        _Run(class_records, options, summary, progress, stack).grade_everyone()
+    summary.students.sort(key=lambda grade: grade.person.id)
     summary.changes.sort(key=lambda change: change.student)
     return summary
 
@@ -72,9 +78,9 @@ def grade(
 class _Pending:
     """The progress through a run of one student, or of one group."""
 
-    case: Case
-    outcomes: dict[Receipt, Outcome] = field(default_factory=dict)
-    attempts: dict[str, Attempt] = field(default_factory=dict)  # by key
+    record: Record
+    outcomes: dict[StoredSubmission, SubmissionResult] = field(default_factory=dict)
+    attempts: dict[str, StoredJudgement] = field(default_factory=dict)  # by key
     waiting_for: set[str] = field(default_factory=set)  # attempt keys
     judged: bool = False
 
@@ -84,25 +90,29 @@ class _Run:
 
     def __init__(
         self,
-        register: Register,
+        class_records: ClassRecords,
         options: Options,
         summary: Summary,
         progress: Progress,
         cleanup: ExitStack,
     ) -> None:
-        self.register, self.store, self.course = register, register.store, register.course
+        self.class_records, self.store, self.course = (
+            class_records,
+            class_records.store,
+            class_records.course,
+        )
         self.options, self.summary = options, summary
         self.progress, self.cleanup = progress, cleanup
-        self.basis = current_basis(self.course, register.assignment, confined=options.confined)
-        self.output = None if options.dry_run else Output(register)
+        self.basis = current_basis(self.course, class_records.assignment, confined=options.confined)
+        self.output = None if options.dry_run else Publisher(class_records)
         self.pool: Pool | None = None
         self.running: dict[Future[Judgement], tuple[_Pending, str, Work]] = {}
 
     def grade_everyone(self) -> None:
-        self.progress(0, len(self.register.people))
-        self.register.keep_groups()
-        for group in self.register.groups:
-            self._begin(_Pending(self.register.case(group.members[0].id)))
+        self.progress(0, len(self.class_records.people))
+        self.class_records.keep_groups()
+        for group in self.class_records.groups:
+            self._begin(_Pending(self.class_records.record(group.members[0].id)))
             # Enough are queued that no worker waits while this thread writes.
             self._take_results(leave=2 * self.pool.width + 1 if self.pool else 0)
         self._take_results(leave=0)
@@ -110,27 +120,29 @@ class _Run:
             self.output.finish()
 
     def _begin(self, pending: _Pending) -> None:
-        case = pending.case
-        for receipt in case.candidates:
-            outcome = case.outcome(receipt)
+        record = pending.record
+        for submission in record.candidates:
+            outcome = record.outcome(submission)
             current = outcome and outcome.basis == self.basis and not outcome.fault
-            if self.options.force or not current or case.awaits_grading(receipt):
-                self._examine(pending, receipt)
+            if self.options.force or not current or record.awaits_grading(submission):
+                self._examine(pending, submission)
         if not pending.waiting_for:
             self._finish(pending)
 
-    def _examine(self, pending: _Pending, receipt: Receipt) -> None:
+    def _examine(self, pending: _Pending, submission: StoredSubmission) -> None:
         from autograder.intake.choose import find_work
 
-        choice = find_work(self.store.hand_in(receipt), self.register.assignment, self._stub)
-        work = digest(choice.work.identity if choice.work else receipt.files)
+        choice = find_work(
+            self.store.submission(submission), self.class_records.assignment, self._stub
+        )
+        work = digest(choice.work.identity if choice.work else submission.files)
         key = attempt_key(work, self.basis) if choice.work else ""
-        pending.outcomes[receipt] = Outcome(
+        pending.outcomes[submission] = SubmissionResult(
             self.basis, work, key, choice.held, "", choice.repairs, choice.ignored, choice.is_stub
         )
         if not choice.work or key in pending.waiting_for:
             return
-        folders = () if self.options.force else pending.case.folders
+        folders = () if self.options.force else pending.record.folders
         stored = next(filter(None, (self.store.attempt(folder, key) for folder in folders)), None)
         if stored:
             pending.attempts[key] = stored
@@ -150,44 +162,48 @@ class _Run:
 
     def _keep(self, pending: _Pending, key: str, work: Work, judgement: Judgement) -> None:
         if judgement.fault:
-            for receipt, outcome in pending.outcomes.items():
+            for submission, outcome in pending.outcomes.items():
                 if outcome.attempt == key:
-                    pending.outcomes[receipt] = amended(outcome, attempt="", fault=judgement.fault)
+                    pending.outcomes[submission] = amended(
+                        outcome, attempt="", fault=judgement.fault
+                    )
         else:
-            pending.attempts[key] = Attempt(self.basis, work.as_graded(judgement), judgement, now())
+            pending.attempts[key] = StoredJudgement(
+                self.basis, work.as_graded(judgement), judgement, now()
+            )
             pending.judged = True
         pending.waiting_for.remove(key)
         if not pending.waiting_for:
             self._finish(pending)
 
     def _finish(self, pending: _Pending) -> None:
-        old = pending.case
+        old = pending.record
         new = replace(old, gradings=self._store(pending), attempts=old.attempts | pending.attempts)
         for person in old.group.members:
-            case = replace(new, person=person)
+            record = replace(new, person=person)
             if self.output:
-                self.output.add(case)
+                self.output.add(record)
             if pending.outcomes:
-                self.summary.compare(replace(old, person=person).as_last_graded(), case.standing)
-            self.summary.add(case, judged=pending.judged and person == old.person)
-            self.progress(len(self.summary.students), len(self.register.people))
+                self.summary.compare(replace(old, person=person).as_last_graded(), record.grade)
+            self.summary.add(record, judged=pending.judged and person == old.person)
+            self.progress(len(self.summary.students), len(self.class_records.people))
 
     def _store(self, pending: _Pending) -> dict[str, Grading]:
         """Write the new results, each in the folder of its hand-in, and give every folder's."""
-        gradings = dict(pending.case.gradings)
-        for receipt, outcome in pending.outcomes.items():
-            folder, key = receipt.origin.student, outcome.attempt
+        gradings = dict(pending.record.gradings)
+        for submission, outcome in pending.outcomes.items():
+            folder, key = submission.origin.student, outcome.attempt
             if key and self.store.attempt(folder, key) != pending.attempts[key]:
                 self.store.add_attempt(folder, key, pending.attempts[key])
-            gradings[folder] = Grading(gradings[folder].outcomes | {receipt.number: outcome})
+            gradings[folder] = Grading(gradings[folder].outcomes | {submission.number: outcome})
         for folder, grading in gradings.items():
-            if grading != pending.case.gradings[folder]:
+            if grading != pending.record.gradings[folder]:
                 self.store.set_grading(folder, grading)
         return gradings
 
     @cached_property
     def _stub(self) -> str:
-        files = self.course.files(self.register.assignment.name)
+        files = self.course.files(self.class_records.assignment.name)
         if not files.stub.is_file():
             raise GraderError(f"{files.stub} is missing. Make it with `grader build {files.name}`.")
         return read_text(files.stub)
@@ -195,7 +211,9 @@ class _Run:
     def _started_pool(self) -> Pool:
         if self.pool is None:
             options = self.options
-            setup = Setup.of(self.course, self.register.assignment.name, confined=options.confined)
+            setup = WorkerSetup.of(
+                self.course, self.class_records.assignment.name, confined=options.confined
+            )
             unreadable = (self.course.root, *options.unreadable)
             setup = replace(setup, unreadable=tuple(str(path.resolve()) for path in unreadable))
             if options.scheduler:

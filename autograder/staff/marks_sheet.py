@@ -10,14 +10,14 @@ from autograder.course.directory import Course
 from autograder.lms.sheets.rows import SheetRow, SheetRows, read_rows
 from autograder.model.grade import Mark
 from autograder.nbgrader.opening import open_class, rehearse
-from autograder.records.class_records import Register
+from autograder.records.class_records import ClassRecords
 from autograder.records.disk import Disk
 from autograder.records.formats import AnyDecision, Extension, Member, Reported
 from autograder.records.groups import find_person
 from autograder.records.lateness import ruled_days
 from autograder.records.marking import Signature
 from autograder.records.matching import Directory
-from autograder.records.record import Case
+from autograder.records.record import Record
 from autograder.records.store import now
 from autograder.staff.adjustments import Adjustment, entries_for
 from autograder.staff.decisions import require_later
@@ -28,11 +28,11 @@ def adjust_from(
     course: Course, name: str, path: Path, *, by: str, reason: str, replaces: bool
 ) -> list[str]:
     """Enter what the sheet says, and give sentences that tell staff what was done."""
-    register = open_class(course, name)
-    sheet, disk = read_rows(path, register.assignment, course.zone), register.store.disk
+    class_records = open_class(course, name)
+    sheet, disk = read_rows(path, class_records.assignment, course.zone), class_records.store.disk
     if sheet.is_worksheet:
         with disk.writing(name):
-            enter_worksheet(register, reported(sheet), by)
+            enter_worksheet(class_records, reported(sheet), by)
         return [f"Took {summary_of(reported(sheet))} from the worksheet."]
     unread = [f"Not read: {listed(sheet.unread)}."] if sheet.unread else []
     if not sheet.has_groups and all(row == SheetRow(row.person, row.where) for row in sheet.rows):
@@ -42,7 +42,7 @@ def adjust_from(
         )
     signed = Signature(by=by, at=now(), reason=reason or f"from {path.name}")
     with disk.writing(name):
-        register.take_in_formgrader()
+        class_records.take_in_formgrader()
         with rehearse(course) as rehearsal:
             _enter(course, name, rehearsal, sheet, signed, replaces)
         students = _enter(course, name, disk, sheet, signed, replaces)
@@ -52,39 +52,39 @@ def adjust_from(
 def _enter(
     course: Course, name: str, disk: Disk, sheet: SheetRows, signed: Signature, replaces: bool
 ) -> set[str]:
-    register = open_class(course, name, disk)
+    class_records = open_class(course, name, disk)
     if sheet.has_groups:
-        register.store.add_members(_members(register, sheet))
-        register = open_class(course, name, disk)
-    directory, students = Directory(register.people.values()), set()
+        class_records.store.add_members(_members(class_records, sheet))
+        class_records = open_class(course, name, disk)
+    directory, students = Directory(class_records.people.values()), set()
     given: dict[tuple[str, str | None], float] = {}
     for row in sheet.rows:
         changes = list(_adjustments(row, replaces))
         if row == SheetRow(row.person, row.where) and not sheet.has_groups:
             continue
-        require_later(register, row.extension_until, row.where)
+        require_later(class_records, row.extension_until, row.where)
         try:
-            for student in _students(register, directory, row):
+            for student in _students(class_records, directory, row):
                 for change in changes:
                     _require_one_score(given, student, change)
-                log = _entries(register.case(student), row, changes, signed)
+                log = _entries(class_records.record(student), row, changes, signed)
                 if log:
-                    register.store.decide(student, *log)
+                    class_records.store.decide(student, *log)
                 students.add(student)
         except GraderError as error:
             raise GraderError(f"{row.where}: {error} Nothing was entered.") from None
     return students
 
 
-def _members(register: Register, sheet: SheetRows) -> list[Member]:
+def _members(class_records: ClassRecords, sheet: SheetRows) -> list[Member]:
     """With no roster, the sheet is the first that we hear of a member who handed in nothing."""
-    directory = Directory(register.people.values())
+    directory = Directory(class_records.people.values())
     members: dict[str, Member] = {}
     for row in sheet.rows:
         person = row.person
-        if register.roster and not find_person(directory, person):
+        if class_records.roster and not find_person(directory, person):
             try:
-                person = replace(person, id=register.find(person.id))
+                person = replace(person, id=class_records.find(person.id))
             except GraderError as error:
                 raise GraderError(f"{row.where}: {error} Nothing was entered.") from None
         first = members.setdefault(person.id, Member(person, "sheet"))
@@ -93,9 +93,9 @@ def _members(register: Register, sheet: SheetRows) -> list[Member]:
     return list(members.values())
 
 
-def _students(register: Register, directory: Directory, row: SheetRow) -> list[str]:
-    person = register.people.get(row.person.id) or find_person(directory, row.person)
-    return [person.id] if person else register.find_all(row.person.id)
+def _students(class_records: ClassRecords, directory: Directory, row: SheetRow) -> list[str]:
+    person = class_records.people.get(row.person.id) or find_person(directory, row.person)
+    return [person.id] if person else class_records.find_all(row.person.id)
 
 
 def _adjustments(row: SheetRow, replaces: bool) -> Iterator[Adjustment]:
@@ -120,35 +120,35 @@ def _require_one_score(
 
 
 def _entries(
-    case: Case, row: SheetRow, changes: list[Adjustment], signed: Signature
+    record: Record, row: SheetRow, changes: list[Adjustment], signed: Signature
 ) -> list[AnyDecision]:
     signed = Signature(by=signed["by"], at=now(), reason=row.reason or signed["reason"])
     log: list[AnyDecision] = []
     for change in changes:
-        if change.replace or not _is_on_record(case, change):
-            log += entries_for(case.after(log), change, signed)
-    case = case.after(log)
-    ruled = ruled_days(case.decisions, case.counted) if case.counted else 0
+        if change.replace or not _is_on_record(record, change):
+            log += entries_for(record.after(log), change, signed)
+    record = record.after(log)
+    ruled = ruled_days(record.decisions, record.counted) if record.counted else 0
     if row.days_late not in (None, ruled):
-        log += entries_for(case, Adjustment(days_late=row.days_late), signed)
+        log += entries_for(record, Adjustment(days_late=row.days_late), signed)
     if row.submitted_at or row.draft:
-        log += timing_entries(case, Reported(row.person, row.submitted_at, row.draft), signed)
+        log += timing_entries(record, Reported(row.person, row.submitted_at, row.draft), signed)
     if row.extension_until or row.extension_days is not None:
         new = Extension(row.extension_days or 0, row.extension_until, **signed)
-        old = case.last(Extension)
+        old = record.last(Extension)
         if not old or (old.days, old.until) != (new.days, new.until):
             log.append(new)
     return log
 
 
-def _is_on_record(case: Case, change: Adjustment) -> bool:
+def _is_on_record(record: Record, change: Adjustment) -> bool:
     """A sheet that is read again must not confirm its old marks for work that has changed."""
     if change.attempt is not None:
-        return bool(case.selected and case.number(case.selected) == change.attempt)
+        return bool(record.selected and record.number(record.selected) == change.attempt)
     if change.item is None:
-        mark = Mark(case.total.score if case.total else None, 0, case.standing.comment)
+        mark = Mark(record.total.score if record.total else None, 0, record.grade.comment)
     else:
-        mark = case.markings[change.item].mark if change.item in case.markings else Mark()
+        mark = record.markings[change.item].mark if change.item in record.markings else Mark()
     return (
         change.score in (None, mark.score)
         and change.extra_credit in (None, mark.extra_credit)

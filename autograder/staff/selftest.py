@@ -6,13 +6,13 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from autograder.judge.guests import Facilities, Guests
+from autograder.judge.guests import Guests, GuestSetup
 from autograder.model.assignment import Assignment, Exercise
 from autograder.model.work import Work
 from autograder.sandbox.confine.support import Finding
 from autograder.sandbox.launch.forked import ForkServer
 from autograder.sandbox.launch.link import Stopped
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.suites.run import Fault
 
 _PROBE = """
@@ -37,12 +37,12 @@ _MUST_BE_REFUSED = {
 
 def try_sandbox() -> list[Finding]:
     assignment = Assignment("probe", "", {"refused": Exercise("refused", "", 1)})
-    program = Program(Work.of("probe", _PROBE), assignment.exercises)
+    program = CompiledWork(Work.of("probe", _PROBE), assignment.exercises)
     with (
         tempfile.TemporaryDirectory() as folder,
         socket.create_server(("127.0.0.1", 0)) as listener,
         closing(ForkServer(confined=True)) as server,
-        closing(Guests(Facilities(assignment, server.start), program)) as guests,
+        closing(Guests(GuestSetup(assignment, server.start), program)) as guests,
     ):
         (file := Path(folder, "canary")).touch()
         values = {"file": str(file), "port": listener.getsockname()[1], "pid": os.getpid()}

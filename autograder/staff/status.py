@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from autograder.base.names import folded
 from autograder.base.wording import counted
-from autograder.model.grade import HoldKind, Standing, Status
-from autograder.records.class_records import Register
+from autograder.model.grade import Grade, HoldKind, Status
+from autograder.records.class_records import ClassRecords
 from autograder.records.formats import Timing
 from autograder.records.lateness import escapes_the_due_date
-from autograder.records.record import Case
+from autograder.records.record import Record
 
 PENDING = "Written answers to mark"
 
@@ -38,15 +38,15 @@ class Overview:
     concerns: list[Concern] = field(default_factory=list)
     untimed: Counter[str] = field(default_factory=Counter)  # hand-ins with no time, by platform
 
-    def add(self, case: Case) -> None:
+    def add(self, record: Record) -> None:
         """Count one student."""
-        self.statuses[case.standing.status] += 1
-        if case.standing.score is not None:
-            self.scores.append(case.standing.score)
-        self.concerns += concerns(case)
-        receipt = case.counted
-        if receipt and escapes_the_due_date(case, receipt):
-            self.untimed[receipt.origin.platform] += 1
+        self.statuses[record.grade.status] += 1
+        if record.grade.score is not None:
+            self.scores.append(record.grade.score)
+        self.concerns += concerns(record)
+        submission = record.counted
+        if submission and escapes_the_due_date(record, submission):
+            self.untimed[submission.origin.platform] += 1
 
     def time_notice(self, name: str) -> str:
         """Say that the due date has no effect on some work, if that is so."""
@@ -62,54 +62,54 @@ class Overview:
         )
 
 
-def overview(register: Register) -> Overview:
+def overview(class_records: ClassRecords) -> Overview:
     result = Overview()
-    for case in register.cases():
-        result.add(case)
-    result.concerns += identity_concerns(register)
+    for record in class_records.records():
+        result.add(record)
+    result.concerns += identity_concerns(class_records)
     return result
 
 
-def hold_concerns(standing: Standing) -> list[Concern]:
+def hold_concerns(grade: Grade) -> list[Concern]:
     """List a student's holds as `status` shows them."""
     plain = (HoldKind.UNREAD, HoldKind.DOUBT)
     return [
-        Concern(h.kind, h.remedy, standing.person.id, h.reason if h.kind in plain else h.detail)
-        for h in standing.holds
+        Concern(h.kind, h.remedy, grade.person.id, h.reason if h.kind in plain else h.detail)
+        for h in grade.holds
     ]
 
 
-def concerns(case: Case) -> list[Concern]:
-    standing, student = case.standing, case.person.id
-    if standing.status is Status.MISSING:
-        detail = "a sheet says that there is work to collect" if case.last(Timing) else ""
+def concerns(record: Record) -> list[Concern]:
+    grade, student = record.grade, record.person.id
+    if grade.status is Status.MISSING:
+        detail = "a sheet says that there is work to collect" if record.last(Timing) else ""
         return [Concern("Missing", "nothing handed in", student, detail)]
-    found, adjust = hold_concerns(standing), f"grader adjust {case.assignment.name}"
-    if standing.pending and not found:
+    found, adjust = hold_concerns(grade), f"grader adjust {record.assignment.name}"
+    if grade.pending and not found:
         remedy = f"in formgrader, or: {adjust} STUDENT --exercise Q --score S --reason WHY"
-        found.append(Concern(PENDING, remedy, student, ", ".join(standing.pending)))
-    for folder, receipts in case.folders.items():
-        repeat = case.store.repeat(folder)
-        again = case.receipt(folder, repeat.hand_in) if repeat else None
-        is_open = repeat and repeat.newest == receipts[-1].number and not case.selected
-        if again and is_open and case.policy.rules.counts == "latest":
+        found.append(Concern(PENDING, remedy, student, ", ".join(grade.pending)))
+    for folder, submissions in record.folders.items():
+        repeat = record.store.repeat(folder)
+        again = record.submission(folder, repeat.submission) if repeat else None
+        is_open = repeat and repeat.newest == submissions[-1].number and not record.selected
+        if again and is_open and record.policy.rules.counts == "latest":
             kind = "Earlier work came again, with nothing to show that it is newer"
             remedy = f"say which counts: {adjust} STUDENT --attempt N --reason WHY"
-            found.append(Concern(kind, remedy, student, f"attempt {case.number(again)}"))
-    if standing.origin and standing.origin.group and not standing.group:
+            found.append(Concern(kind, remedy, student, f"attempt {record.number(again)}"))
+    if grade.origin and grade.origin.group and not grade.group:
         kind = "A group's work counts for one member alone"
         remedy = f"{adjust} --from FILE, with columns `student` and `group`"
-        found.append(Concern(kind, remedy, student, standing.origin.group))
+        found.append(Concern(kind, remedy, student, grade.origin.group))
     return found
 
 
-def identity_concerns(register: Register) -> list[Concern]:
-    found, name = [], register.assignment.name
+def identity_concerns(class_records: ClassRecords) -> list[Concern]:
+    found, name = [], class_records.assignment.name
     by_listed_id: dict[str, list[str]] = {}
-    for student, listed in register.seating.listed.items():
+    for student, listed in class_records.seating.listed.items():
         by_listed_id.setdefault(listed.id if listed else folded(student), []).append(student)
-        if register.roster and not listed:
-            detail = register.people[student].name
+        if class_records.roster and not listed:
+            detail = class_records.people[student].name
             found.append(Concern("Not on the roster", "grader roster FILE", student, detail))
     for listed_id, students in by_listed_id.items():
         if len(students) > 1:
@@ -117,4 +117,4 @@ def identity_concerns(register: Register) -> list[Concern]:
             found.append(Concern(kind, remedy, listed_id, ", ".join(sorted(students))))
     kind = "An extension for an id that is not in the class"
     remedy = f"if mistyped: grader extend {name} STUDENT --days 0"
-    return found + [Concern(kind, remedy, student) for student in register.stray_extensions()]
+    return found + [Concern(kind, remedy, student) for student in class_records.stray_extensions()]

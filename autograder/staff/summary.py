@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.model.assignment import Assignment
-from autograder.model.grade import Standing
+from autograder.model.grade import Grade
 from autograder.model.judgement import ExerciseResult, Verdict
-from autograder.records.record import Case
+from autograder.records.record import Record
 from autograder.staff.collecting import Collected
 from autograder.staff.status import Overview
 
@@ -14,7 +14,7 @@ Pair = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
-class Change:
+class GradeChange:
     """How a student's score moves. Each pair is before and after."""
 
     student: str
@@ -35,36 +35,38 @@ class Summary:
     dry_run: bool
     graded: int = 0
     reused: int = 0
-    students: list[Standing] = field(default_factory=list)  # without their checks, to stay small
+    students: list[Grade] = field(default_factory=list)  # without their checks, to stay small
     overview: Overview = field(default_factory=Overview)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[GradeChange] = field(default_factory=list)
 
-    def add(self, case: Case, *, judged: bool) -> None:
-        standing = case.standing
-        if judgement := standing.judgement:
+    def add(self, record: Record, *, judged: bool) -> None:
+        grade = record.grade
+        if judgement := grade.judgement:
             exercises = [replace(result, checks=[], parts=[]) for result in judgement.exercises]
-            standing = replace(standing, judgement=replace(judgement, exercises=exercises))
-        self.students.append(standing)
-        self.overview.add(case)
-        if case.attempt and standing.score is not None:
+            grade = replace(grade, judgement=replace(judgement, exercises=exercises))
+        self.students.append(grade)
+        self.overview.add(record)
+        if record.attempt and grade.score is not None:
             self.graded += judged
             self.reused += not judged
 
-    def compare(self, before: Standing, after: Standing) -> None:
+    def compare(self, before: Grade, after: Grade) -> None:
         exercises = {}
         if before.score is not None and after.score is not None:
             names = [*before.results, *self.assignment.exercises]
             pairs = {name: (before.points(name), after.points(name)) for name in names}
             exercises = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
         if exercises or before.score != after.score:
-            self.changes.append(Change(after.person.id, (before.score, after.score), exercises))
+            self.changes.append(
+                GradeChange(after.person.id, (before.score, after.score), exercises)
+            )
 
     def as_json(self) -> dict[str, Any]:
         result = {
             "assignment": self.assignment.name,
             "graded": self.graded,
             "reused": self.reused,
-            "students": [student_json(standing) for standing in self.students],
+            "students": [student_json(grade) for grade in self.students],
             "lowered": [_change_json(change) for change in self.changes if change.is_down],
         }
         if self.dry_run:
@@ -72,33 +74,33 @@ class Summary:
         return result
 
 
-def _change_json(change: Change) -> dict[str, Any]:
+def _change_json(change: GradeChange) -> dict[str, Any]:
     exercises = {name: _before_and_after(pair) for name, pair in change.exercises.items()}
     return {"student": change.student, **_before_and_after(change.score), "exercises": exercises}
 
 
-def student_json(standing: Standing) -> dict[str, Any]:
-    assignment, results = standing.assignment, standing.results
-    graded = standing.score is not None
-    itemised = graded and standing.total is None
+def student_json(grade: Grade) -> dict[str, Any]:
+    assignment, results = grade.assignment, grade.results
+    graded = grade.score is not None
+    itemised = graded and grade.total is None
     return {
-        "student": standing.person.id,
-        "name": standing.person.name,
-        "status": standing.status.value,
-        "reason": standing.reason,
-        "remedies": [hold.remedy_for(standing.person.id) for hold in standing.holds],
-        "group": standing.group,
-        "score": standing.score,
+        "student": grade.person.id,
+        "name": grade.person.name,
+        "status": grade.status.value,
+        "reason": grade.reason,
+        "remedies": [hold.remedy_for(grade.person.id) for hold in grade.holds],
+        "group": grade.group,
+        "score": grade.score,
         "max_score": assignment.max_score,
-        "days_late": standing.lateness.days if standing.lateness else 0,
-        "penalty": standing.penalty if graded else 0.0,
+        "days_late": grade.lateness.days if grade.lateness else 0,
+        "penalty": grade.penalty if graded else 0.0,
         "exercises": {
-            name: _exercise_json(standing.points(name), float(exercise.points), results.get(name))
+            name: _exercise_json(grade.points(name), float(exercise.points), results.get(name))
             for name, exercise in assignment.exercises.items()
             if itemised
         },
         "questions": {
-            name: {"score": standing.points(name), "max_score": float(question.points)}
+            name: {"score": grade.points(name), "max_score": float(question.points)}
             for name, question in assignment.questions.items()
             if itemised and question.points
         },

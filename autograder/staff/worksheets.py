@@ -9,13 +9,13 @@ from autograder.base.wording import counted
 from autograder.course.directory import Course
 from autograder.model.grade import Person
 from autograder.nbgrader.opening import open_class, open_records
-from autograder.records.class_records import Register
+from autograder.records.class_records import ClassRecords
 from autograder.records.disk import Disk
 from autograder.records.formats import AnyDecision, Extension, Member, Reported, Timing
 from autograder.records.group_names import GroupNames
 from autograder.records.marking import Signature
 from autograder.records.matching import Directory
-from autograder.records.record import Case
+from autograder.records.record import Record
 from autograder.records.store import now
 
 if TYPE_CHECKING:
@@ -34,18 +34,18 @@ class _Waiting(Struct, frozen=True):
 def take_in_worksheet(course: Course, sheet: "SheetRows", *, by: str) -> str:
     """Give a worksheet to the assignment that it is for, and say in a sentence what was done."""
     rows, disk = reported(sheet), open_records(course)
-    registers = [open_class(course, name, disk) for name in course.assignment_names()]
-    fitting = [register for register in registers if _fit(register, rows)]
+    all_records = [open_class(course, name, disk) for name in course.assignment_names()]
+    fitting = [class_records for class_records in all_records if _fit(class_records, rows)]
     if not fitting:
         with disk.writing("the roster"):
             ids = {row.person.id for row in rows}
             others = [w for w in _waiting(disk) if ids.isdisjoint(r.person.id for r in w.rows)]
             disk.save(_WAITING, [*others, _Waiting(rows, by)], durable=True)
         return "The worksheet's times, drafts and groups will count once its download is collected."
-    register = max(fitting, key=lambda each: (_fit(each, rows), _last_collected(each)))
-    name = register.assignment.name
+    class_records = max(fitting, key=lambda each: (_fit(each, rows), _last_collected(each)))
+    name = class_records.assignment.name
     with disk.writing(name):
-        enter_worksheet(register, rows, by)
+        enter_worksheet(class_records, rows, by)
     sentence = f"Took {summary_of(rows)} for {name}."
     if len(fitting) > 1:
         sentence += " For another assignment, use: grader adjust NAME --from FILE"
@@ -54,21 +54,21 @@ def take_in_worksheet(course: Course, sheet: "SheetRows", *, by: str) -> str:
 
 def take_in_if_it_fits(course: Course, name: str, sheet: "SheetRows", *, by: str) -> str:
     """Take in a worksheet if it is plainly this assignment's. Give its summary, or else ""."""
-    register, rows = open_class(course, name), reported(sheet)
-    if not _fit(register, rows):
+    class_records, rows = open_class(course, name), reported(sheet)
+    if not _fit(class_records, rows):
         return ""
-    with register.store.disk.writing(name):
-        enter_worksheet(register, rows, by)
+    with class_records.store.disk.writing(name):
+        enter_worksheet(class_records, rows, by)
     return summary_of(rows)
 
 
 def take_in_waiting_worksheet(course: Course, name: str, disk: Disk) -> None:
     """Take in the worksheet that came before this assignment's download, if one did."""
     for waiting in reversed(_waiting(disk)):
-        register = open_class(course, name, disk)
-        if _fit(register, waiting.rows):
+        class_records = open_class(course, name, disk)
+        if _fit(class_records, waiting.rows):
             with disk.writing("the roster"):
-                enter_worksheet(register, waiting.rows, waiting.by)
+                enter_worksheet(class_records, waiting.rows, waiting.by)
                 disk.save(_WAITING, [w for w in _waiting(disk) if w != waiting], durable=True)
             return
 
@@ -85,46 +85,48 @@ def summary_of(rows: list[Reported]) -> str:
     return f"{counted(times, 'time')}, {counted(drafts, 'draft')} and {counted(groups, 'group')}"
 
 
-def enter_worksheet(register: Register, rows: list[Reported], by: str) -> None:
+def enter_worksheet(class_records: ClassRecords, rows: list[Reported], by: str) -> None:
     """Store the groups, and log what is news. Call it while holding the assignment's lock."""
-    store = register.store
+    store = class_records.store
     members = [Member(row.person, "participants") for row in rows]
     if any(row.person.group for row in rows):
         members += [Member(row.person, "worksheet") for row in rows]
     store.add_members(members)
-    register = open_class(register.course, register.assignment.name, store.disk)
+    class_records = open_class(class_records.course, class_records.assignment.name, store.disk)
     signed = Signature(by=by, at=now(), reason="from Moodle's worksheet")
-    directory = Directory(register.people.values())
+    directory = Directory(class_records.people.values())
     for row in rows:
         participant = _participant(row.person)
-        person = register.people.get(participant) or directory.find_id(participant)
-        case = register.case(person.id if person else participant)
+        person = class_records.people.get(participant) or directory.find_id(participant)
+        record = class_records.record(person.id if person else participant)
         log: list[AnyDecision] = []
-        times = [t.submitted_at for t in case.decisions if isinstance(t, Timing) and t.submitted_at]
+        times = [
+            t.submitted_at for t in record.decisions if isinstance(t, Timing) and t.submitted_at
+        ]
         is_outdated = row.submitted_at and times and row.submitted_at < times[-1]
         if not is_outdated:
-            log += timing_entries(case, row, signed)
-        log += _extension_entries(case, row, signed)
+            log += timing_entries(record, row, signed)
+        log += _extension_entries(record, row, signed)
         if log:
-            store.decide(case.person.id, *log)
+            store.decide(record.person.id, *log)
 
 
-def timing_entries(case: Case, row: Reported, signed: Signature) -> list[AnyDecision]:
+def timing_entries(record: Record, row: Reported, signed: Signature) -> list[AnyDecision]:
     """Give the entry for a row's time and draft, unless the log has it already."""
-    own = case.folders.get(case.person.id) or case.receipts
+    own = record.folders.get(record.person.id) or record.submissions
     folder, newest = (own[-1].origin.student, own[-1].number) if own else ("", 0)
-    last = case.last(Timing)
+    last = record.last(Timing)
     if not (row.submitted_at or row.draft or (last and last.draft)):
         return []
     new = Timing(row.submitted_at, row.draft, folder, newest, **signed)
     return [] if last and last.says_the_same_as(new) else [new]
 
 
-def _extension_entries(case: Case, row: Reported, signed: Signature) -> list[AnyDecision]:
+def _extension_entries(record: Record, row: Reported, signed: Signature) -> list[AnyDecision]:
     """Moodle's extension counts once, and never shortens one that staff granted here."""
     until = row.extended_until
-    seen = [entry.until for entry in case.decisions if isinstance(entry, Extension)]
-    if not until or until in seen or (case.due and until <= case.due):
+    seen = [entry.until for entry in record.decisions if isinstance(entry, Extension)]
+    if not until or until in seen or (record.due and until <= record.due):
         return []
     return [Extension(0, until, **signed)]
 
@@ -134,14 +136,14 @@ def _participant(person: Person) -> str:
     return next((known for known in ids if known.startswith("participant-")), safe_id(ids[0]))
 
 
-def _fit(register: Register, rows: list[Reported]) -> int:
+def _fit(class_records: ClassRecords, rows: list[Reported]) -> int:
     """2 where participants' numbers show whose worksheet it is, and 1 where groups' names hint."""
-    origins = [origin for origin in register.origins.values() if origin.platform == "moodle"]
+    origins = [origin for origin in class_records.origins.values() if origin.platform == "moodle"]
     participants = Directory(row.person for row in rows) if origins else None
     if not participants:
         return 0
     earlier = [
-        _participant(m.person) for m in register.store.members() if m.source == "participants"
+        _participant(m.person) for m in class_records.store.members() if m.source == "participants"
     ]
     if any(map(participants.find, origins)) or any(map(participants.find_id, earlier)):
         return 2
@@ -149,9 +151,9 @@ def _fit(register: Register, rows: list[Reported]) -> int:
     return int(not earlier and any(origin.name in names for origin in origins))
 
 
-def _last_collected(register: Register) -> float:
-    receipts = (register.store.receipts(folder)[-1] for folder in register.origins)
-    return max(receipt.collected_at for receipt in receipts).timestamp()
+def _last_collected(class_records: ClassRecords) -> float:
+    submissions = (class_records.store.submissions(folder)[-1] for folder in class_records.origins)
+    return max(submission.collected_at for submission in submissions).timestamp()
 
 
 def _waiting(disk: Disk) -> list[_Waiting]:

@@ -13,10 +13,10 @@ from autograder.intake.entries import DiskEntry, Unreadable
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import may_hold_work
 from autograder.judge.explain.diagnosis import KnownMistake
-from autograder.judge.guests import Facilities
+from autograder.judge.guests import GuestSetup
 from autograder.judge.portability.runtime import Runtime
 from autograder.model.assignment import Assignment, Exercise, Question
-from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.submission import Origin, Submission, SubmittedFile
 from autograder.model.work import Work
 from autograder.sandbox.launch.link import Link
 
@@ -69,22 +69,22 @@ class Folder:
             raise GraderError(f"There is no exercise `{name}`. Choose from: {known}.")
         return self.assignment.exercises[name]
 
-    def facilities(self, start: Callable[[], Link]) -> Facilities:
+    def setup(self, start: Callable[[], Link]) -> GuestSetup:
         files = {name: self.path / name for name in self.assignment.files}
         provided = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
-        return Facilities(self.assignment, start, provided=provided, barred=self.barred)
+        return GuestSetup(self.assignment, start, provided=provided, barred=self.barred)
 
-    def sources(self) -> list[HandedFile]:
+    def sources(self) -> list[SubmittedFile]:
         """The files here that may hold work, read as the grader would read them."""
         try:
-            entries = DiskEntry.at(self.path).children(limits.HAND_IN_ENTRIES)
+            entries = DiskEntry.at(self.path).children(limits.SUBMISSION_ENTRIES)
         except Unreadable as why:
             raise GraderError(f"{self.path} cannot be read, because {why}.") from None
         named = [(entry.name, entry) for entry in entries if entry.name != "autograder"]
         return [file for file in Gatherer().gather(named) if may_hold_work(file.path)]
 
-    def choose(self, files: list[HandedFile]) -> Choice:
-        return find_work(HandIn(Origin("you"), tuple(files)), self.assignment, self.stub)
+    def choose(self, files: list[SubmittedFile]) -> Choice:
+        return find_work(Submission(Origin("you"), tuple(files)), self.assignment, self.stub)
 
     def work(self) -> Work:
         choice = self.choose(self.sources())

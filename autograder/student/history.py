@@ -4,14 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from autograder.intake.helpers import Modules
-from autograder.intake.kinds import Kind as FileKind
-from autograder.intake.kinds import is_checkpoint, kind_of
+from autograder.intake.kinds import FileKind, is_checkpoint, kind_of
 from autograder.intake.mending import mend
 from autograder.intake.text import read_text
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 from autograder.model.work import SourceFile, Work
+from autograder.source.compiling import StatementKind
 from autograder.source.magics import plain_python
-from autograder.source.program import Kind, Program
+from autograder.source.program import CompiledWork
 from autograder.student.folder import Folder
 
 
@@ -25,7 +25,7 @@ def running_shell() -> Any:
     return shell if shell and shell.history_manager else None
 
 
-def student_modules(folder: Folder) -> list[HandedFile]:
+def student_modules(folder: Folder) -> list[SubmittedFile]:
     """List the modules in the folder that a notebook may import and hand in."""
     ours = {"check.py", "conftest.py", "test_public.py", *folder.assignment.files}
     files = (file for file in folder.sources() if file.data is not None and file.path not in ours)
@@ -54,9 +54,9 @@ def work_so_far(folder: Folder, name: str | None) -> Work:
 def without_experiments(work: Work, folder: Folder, name: str | None) -> Work:
     """Blank the statements that the exercises do not draw on: plots, training runs, checks."""
     names = [name] if name else [*folder.assignment.exercises]
-    program = Program(work, folder.assignment.exercises)
+    program = CompiledWork(work, folder.assignment.exercises)
     statements = [s for s in program.statements if s.module == len(work.helpers)]
-    others = [statement for statement in statements if statement.kind is Kind.OTHER]
+    others = [statement for statement in statements if statement.kind is StatementKind.OTHER]
     values = {name for statement in others for name in statement.defines} - program.functions
     needed = program.reach(names)
     # A loop that fills a table defines nothing, and is known by the table that it uses.
@@ -65,7 +65,7 @@ def without_experiments(work: Work, folder: Folder, name: str | None) -> Work:
     kept = {
         line
         for statement in statements
-        if statement.kind is not Kind.OTHER
+        if statement.kind is not StatementKind.OTHER
         or statement in fillers
         or needed.intersection(statement.defines)
         for line in statement.lines

@@ -20,8 +20,8 @@ def check_work(
     previews = [Preview(folder, version) for version in work.versions]
     rivals = (replace(r, work=p.work) for r, p in zip(work.rivals, previews, strict=False))
     previewed = replace(previews[0].work, rivals=tuple(rivals))
-    facilities = folder.facilities(spawner.start)
-    judgement = judge_best(previewed, facilities, checks, folder.known, only=wanted)
+    setup = folder.setup(spawner.start)
+    judgement = judge_best(previewed, setup, checks, folder.known, only=wanted)
     if judgement.fault:
         raise GraderError(f"The checks could not be run. {judgement.fault}")
     results = [result for result in judgement.exercises if only in (None, result.name)]

@@ -16,7 +16,7 @@ from autograder.base.wording import joined, listed
 from autograder.model.judgement import Judgement, Verdict
 from autograder.model.work import Work
 from autograder.sandbox.launch.spawned import Spawner
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.student import text
 from autograder.student.folder import Folder
 from autograder.student.hints import next_hint
@@ -35,7 +35,7 @@ _RUN_ALL = (
 
 
 @dataclass(frozen=True, repr=False)
-class Shown:
+class CellReport:
     """Renders in a cell. True when the checks passed."""
 
     headline: str
@@ -61,7 +61,7 @@ class Shown:
         )
 
 
-def check(path: Path, name: str | None) -> Shown:
+def check(path: Path, name: str | None) -> CellReport:
     """Check the cells as they were run, and then the notebook as it is saved."""
     try:
         folder = _opened(path)[0]
@@ -71,20 +71,20 @@ def check(path: Path, name: str | None) -> Shown:
         judgement = _judge(path, running, name)
         shown = _with_saved(_report(folder, judgement, name), path, running, judgement, name)
     except GraderError as error:
-        shown = Shown(str(error), passed=False)
+        shown = CellReport(str(error), passed=False)
     if not shown and os.environ.get("NBGRADER_VALIDATING"):  # Validate sees only exceptions
         raise AssertionError(repr(shown))
     return shown
 
 
-def hint(path: Path, name: str | None) -> Shown:
+def hint(path: Path, name: str | None) -> CellReport:
     """Give an exercise's next hint."""
     try:
         folder = _opened(path)[0]
         hints = next_hint(folder, name, lambda: _judge(path, work_so_far(folder, None), None))
-        return Shown("Hints", hints)
+        return CellReport("Hints", hints)
     except GraderError as error:
-        return Shown(str(error), passed=False)
+        return CellReport(str(error), passed=False)
 
 
 def _judge(path: Path, work: Work, name: str | None) -> Judgement:
@@ -101,8 +101,8 @@ def _judge(path: Path, work: Work, name: str | None) -> Judgement:
 
 
 def _with_saved(
-    shown: Shown, path: Path, running: Work, judgement: Judgement, name: str | None
-) -> Shown:
+    shown: CellReport, path: Path, running: Work, judgement: Judgement, name: str | None
+) -> CellReport:
     """Add how the saved file differs. What fails there is no pass, since that is handed in."""
     folder = _opened(path)[0]
     try:
@@ -117,7 +117,7 @@ def _with_saved(
         return said if name else replace(said, passed=False)
     saved = saved.as_graded(as_saved)
     file, passing = saved.main.name, _passing(judgement)
-    reached = Program(running, folder.assignment.exercises).reach(
+    reached = CompiledWork(running, folder.assignment.exercises).reach(
         r.name for r in judgement.exercises
     )
     notes = other_definitions(saved, running, reached, folder)
@@ -136,7 +136,7 @@ def _with_saved(
     advice = f"The saved file is what you hand in. {_SAVE} If this stays, mend what it shows:"
     blocks = [advice, text.noted(*notes), text.explain(failing)]
     if shown:
-        return Shown(headline, passed=False).adding(*blocks)
+        return CellReport(headline, passed=False).adding(*blocks)
     return shown.adding(headline, *blocks)
 
 
@@ -144,14 +144,14 @@ def _passing(judgement: Judgement) -> set[str]:
     return {result.name for result in judgement.exercises if result.verdict is Verdict.PASSED}
 
 
-def _report(folder: Folder, judgement: Judgement, name: str | None) -> Shown:
+def _report(folder: Folder, judgement: Judgement, name: str | None) -> CellReport:
     blocks = [] if name else [text.progress(judgement)]
     failing = text.to_fix_first(judgement)
     if failing or not name:
         blocks += [text.notes(judgement), text.noted(version_notice(folder, advise=False))]
     if not failing:
         headline = f"{name or 'Every exercise'} passes the public checks."
-        return Shown(headline, passed=not judgement.doubts).adding(*blocks, text.NOT_THE_GRADE)
+        return CellReport(headline, passed=not judgement.doubts).adding(*blocks, text.NOT_THE_GRADE)
     if failing.verdict is Verdict.NOT_ATTEMPTED:
         headline, passed = f"{failing.name} is not written yet, or its cell has not been run.", None
     else:
@@ -159,7 +159,7 @@ def _report(folder: Folder, judgement: Judgement, name: str | None) -> Shown:
         blocks.append(text.explain(failing))
     if folder.exercise(failing.name).hints:
         blocks.append(f'For a hint: check("{failing.name}", hint=True)')
-    return Shown(headline, passed=passed).adding(*blocks)
+    return CellReport(headline, passed=passed).adding(*blocks)
 
 
 @cache

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from autograder.base.errors import GraderError
-from autograder.judge.guests import Facilities, Guests, Loaded
+from autograder.judge.guests import Guest, Guests, GuestSetup
 from autograder.judge.rivals import best_work
 from autograder.model.judgement import Verdict
 from autograder.model.work import Work
 from autograder.sandbox.launch.link import Budget
 from autograder.sandbox.launch.spawned import Spawner
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.student import text
 from autograder.student.folder import Folder
 from autograder.student.preview import Preview, version_notice
@@ -29,7 +29,7 @@ from autograder.suites.run import Fault, Run
 
 @dataclass(frozen=True)
 class _Running:
-    loaded: Loaded
+    guest: Guest
     run: Run
     ending: Ending
 
@@ -49,26 +49,26 @@ class _PublicChecks:
         self._endless: set[str] = set()
 
     @cached_property
-    def _facilities(self) -> Facilities:
-        return self._folder.facilities(Spawner(self._folder.assignment.preload).start)
+    def _guest_setup(self) -> GuestSetup:
+        return self._folder.setup(Spawner(self._folder.assignment.preload).start)
 
     @cached_property
     def _preview(self) -> Preview:
         return Preview(self._folder, self._best_work())
 
     @cached_property
-    def _program(self) -> Program:
-        return Program(self._preview.work, self._folder.assignment.exercises)
+    def _program(self) -> CompiledWork:
+        return CompiledWork(self._preview.work, self._folder.assignment.exercises)
 
     @cached_property
     def _guests(self) -> Guests:
-        return Guests(self._facilities, self._program)
+        return Guests(self._guest_setup, self._program)
 
     def _best_work(self) -> Work:
         # pytest would report each run of a check that needs it, so only the others choose.
         checks = [self._check(item) for item in self._items if item.get_closest_marker("exercise")]
         quiet = [check for check in checks if not check.needs_pytest]
-        return best_work(self._folder.work(), self._facilities, quiet)
+        return best_work(self._folder.work(), self._guest_setup, quiet)
 
     def _check(self, item: pytest.Item) -> Check:
         return as_check(item, self._folder.assignment, self._folder.suite)
@@ -82,17 +82,17 @@ class _PublicChecks:
         if not item.get_closest_marker("exercise"):
             return (yield)  # a test of the student's own
         try:
-            check, loaded = self._check(item), self._guests.get()
+            check, guest = self._check(item), self._guests.get()
         except (Fault, GraderError) as error:
             pytest.exit(str(error), returncode=1)
-        assignment, subject = self._folder.assignment, loaded.subject
+        assignment, subject = self._folder.assignment, guest.subject
         if item.config.stash.get(plugin.STUDENT, None) is not subject.student:
             end_fixtures(item.session)  # they hold the objects of a guest that has crashed
         item.config.stash[plugin.STUDENT] = subject.student
         item.stash[plugin.ENDING] = ending = Ending()
-        loaded.host.meter.budget = Budget(assignment.seconds)
+        guest.host.meter.budget = Budget(assignment.seconds)
         with subject.recording(check, assignment.exercises[check.exercise], Baseline()) as run:
-            item.stash[_RUNNING] = _Running(loaded, run, ending)
+            item.stash[_RUNNING] = _Running(guest, run, ending)
             return (yield)
 
     @pytest.hookimpl(tryfirst=True)
@@ -101,7 +101,7 @@ class _PublicChecks:
             return
         running = item.stash[_RUNNING]
         exercise = running.run.check.exercise
-        if exercise not in running.loaded.functions:
+        if exercise not in running.guest.functions:
             pytest.fail(f"`{exercise}` is not written yet.", pytrace=False)
         if endless := self._endless & self._program.reach([exercise]):
             pytest.fail(f"Not run, because `{min(endless)}` never finishes.", pytrace=False)
@@ -121,9 +121,9 @@ class _PublicChecks:
         return report
 
     def _problem(self, running: _Running) -> str:
-        loaded, run = running.loaded, running.run
-        loaded.subject.conclude(run, running.ending, Baseline())
-        result = self._preview.restored_check(disclose(run, self._program.place, loaded.parameters))
+        guest, run = running.guest, running.run
+        guest.subject.conclude(run, running.ending, Baseline())
+        result = self._preview.restored_check(disclose(run, self._program.place, guest.parameters))
         if result.verdict in (Verdict.TIMEOUT, Verdict.MEMORY):
             self._endless.add(run.check.exercise)
         if result.ok:

@@ -10,7 +10,7 @@ from autograder.judge.portability.survey import Survey
 from autograder.judge.portability.unused import without_unused_imports
 from autograder.model.judgement import CheckResult, Judgement, Place
 from autograder.model.work import Work
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.student.folder import Folder
 
 _MOST_NOTES = 10
@@ -56,7 +56,7 @@ class Preview:
         return replace(check, reason=reason, place=self._as_written(check.place))
 
     def _as_written(self, place: Place) -> Place:
-        program = Program(self._written, self._exercises)
+        program = CompiledWork(self._written, self._exercises)
         for module, source in enumerate(program.sources):
             for line in range(1, source.text.count("\n") + 2):
                 if source.label(line) == place.label:

@@ -9,9 +9,9 @@ from pathlib import Path
 from autograder.base.errors import GraderError
 from autograder.intake.entries import Unreadable
 from autograder.intake.helpers import Modules
-from autograder.intake.kinds import Kind, is_checkpoint, kind_of
+from autograder.intake.kinds import FileKind, is_checkpoint, kind_of
 from autograder.intake.text import read_text
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 from autograder.model.work import Work
 from autograder.source.nodes import Definition, is_unwritten
 from autograder.source.statements import split
@@ -63,16 +63,16 @@ def _last_definitions(work: Work, folder: Folder) -> dict[str, ast.stmt]:
     }
 
 
-def _notebooks(folder: Folder) -> list[HandedFile]:
+def _notebooks(folder: Folder) -> list[SubmittedFile]:
     """The running notebook, or if its editor does not say which that is, those in the folder."""
     if "google.colab" in sys.modules:  # whose disk has only the release's empty notebook
-        return [HandedFile(f"{folder.assignment.name}.ipynb", _from_colab())]
+        return [SubmittedFile(f"{folder.assignment.name}.ipynb", _from_colab())]
     from_vs_code = running_shell().user_ns.get("__vsc_ipynb_file__")
     path = Path(from_vs_code or os.environ.get("JPY_SESSION_NAME", ""))
-    if kind_of(path.name) is Kind.NOTEBOOK and path.is_file():
-        return [HandedFile(path.name, path.read_bytes())]
+    if kind_of(path.name) is FileKind.NOTEBOOK and path.is_file():
+        return [SubmittedFile(path.name, path.read_bytes())]
     files = (file for file in folder.sources() if not is_checkpoint(file.path))
-    return [file for file in files if kind_of(file.path) is Kind.NOTEBOOK and file.data]
+    return [file for file in files if kind_of(file.path) is FileKind.NOTEBOOK and file.data]
 
 
 def _from_colab() -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.intake.kinds import SOURCES, is_named_after, kind_of
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 from autograder.model.work import Work
 from autograder.student.folder import Folder
 
@@ -28,7 +28,7 @@ def write_zip(folder: Folder, work: Work) -> tuple[Path, list[str]]:
             archive.writestr(name, data)
     path = folder.path / f"{folder.assignment.name}-submission.zip"
     write_atomically(path, buffer.getvalue())
-    read_back = folder.choose([HandedFile(path.name, path.read_bytes())])
+    read_back = folder.choose([SubmittedFile(path.name, path.read_bytes())])
     if not read_back.work or work.main not in [each.main for each in read_back.work.versions]:
         path.unlink()
         why = read_back.held or f"Keep your work in {folder.assignment.name}.py, and try again."

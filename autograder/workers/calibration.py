@@ -10,27 +10,27 @@ from types import ModuleType
 from autograder.base.errors import GraderError
 from autograder.course.directory import AssignmentFiles
 from autograder.judge.explain.diagnosis import KnownMistake, behaviour
-from autograder.judge.guests import Facilities, Guests
+from autograder.judge.guests import Guests, GuestSetup
 from autograder.judge.rivals import judge_best
 from autograder.model.assignment import ARGUMENTS_PART, Assignment
 from autograder.model.judgement import Judgement
 from autograder.model.work import Work
 from autograder.sandbox.launch.link import Budget, Link
 from autograder.source.catalogue import read_catalogue, read_source_file
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
 from autograder.suites.disclosure import disclose
 from autograder.suites.fixtures import end_fixtures
 from autograder.suites.run import Fault, Run
 from autograder.workers import soundness
-from autograder.workers.job import Calibration, Job, Setup
+from autograder.workers.job import Calibration, Job, WorkerSetup
 
 _MAX_UNEQUAL_VALUES = 20  # for each check
 
 
-class Bench:
-    def __init__(self, setup: Setup, files: AssignmentFiles, assignment: Assignment) -> None:
+class WorkerSuites:
+    def __init__(self, setup: WorkerSetup, files: AssignmentFiles, assignment: Assignment) -> None:
         self._setup = setup
         self._files = files
         self._assignment = assignment
@@ -66,8 +66,8 @@ class Bench:
             and not (job.hidden_only and check.public)
         ]
         seed = self._setup.seed if job.seed is None else job.seed
-        known, facilities = self.calibration.known, self._facilities(start)
-        return judge_best(job.work, facilities, checks, known, seed=seed, seconds=job.seconds)
+        known, setup = self.calibration.known, self._guest_setup(start)
+        return judge_best(job.work, setup, checks, known, seed=seed, seconds=job.seconds)
 
     def calibrate(self, start: Callable[[], Link]) -> Calibration:
         """A check that the reference fails is at fault itself, and must not cost anyone marks."""
@@ -125,21 +125,21 @@ class Bench:
     def _run(
         self, guests: Guests, check: Check, replaced: dict[str, str], baseline: Baseline
     ) -> Run:
-        loaded = guests.get()
-        loaded.host.meter.budget = Budget(self._assignment.seconds)
+        guest = guests.get()
+        guest.host.meter.budget = Budget(self._assignment.seconds)
         if replaced:
-            swapped = {name: loaded.host.command("get", by) for name, by in replaced.items()}
-            loaded.subject.offer(loaded.functions | swapped)
+            swapped = {name: guest.host.command("get", by) for name, by in replaced.items()}
+            guest.subject.offer(guest.functions | swapped)
         exercise = self._assignment.exercises[check.exercise]
-        return loaded.subject.run(check, exercise, self._setup.seed, baseline)
+        return guest.subject.run(check, exercise, self._setup.seed, baseline)
 
     def _guests(self, source: str, start: Callable[[], Link]) -> closing[Guests]:
-        program = Program(Work.of(self._assignment.name, source), self._assignment.exercises)
-        return closing(Guests(self._facilities(start), program))
+        program = CompiledWork(Work.of(self._assignment.name, source), self._assignment.exercises)
+        return closing(Guests(self._guest_setup(start), program))
 
-    def _facilities(self, start: Callable[[], Link]) -> Facilities:
+    def _guest_setup(self, start: Callable[[], Link]) -> GuestSetup:
         assignment = self._assignment
-        return Facilities(
+        return GuestSetup(
             assignment,
             start,
             reference={name: vars(self._reference)[name] for name in assignment.exercises},

@@ -9,7 +9,7 @@ from autograder.suites.baseline import Baseline
 
 
 @dataclass(frozen=True)
-class Setup:
+class WorkerSetup:
     root: str  # the course directory
     name: str  # the assignment
     seed: str
@@ -21,7 +21,7 @@ class Setup:
     own_code: bool = False  # every job is the course's own code, and gives nobody a grade
 
     @classmethod
-    def of(cls, course: Course, name: str, *, confined: bool) -> "Setup":
+    def of(cls, course: Course, name: str, *, confined: bool) -> "WorkerSetup":
         settings = course.settings
         return cls(str(course.root), name, str(settings.seed), settings.barred_imports, confined)
 

@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from autograder.model.judgement import Judgement
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 
 
 class Pool(Protocol):
@@ -26,7 +26,7 @@ def usable_cores() -> int:
 class LocalPool:
     """A thread, and with it a worker, starts only when there is a job and no idle one."""
 
-    def __init__(self, setup: Setup, width: int) -> None:
+    def __init__(self, setup: WorkerSetup, width: int) -> None:
         from autograder.sandbox.confine.support import require_confinement
         from autograder.workers.worker import Worker
 

@@ -18,7 +18,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.judgement import Judgement
 from autograder.sandbox.launch.forked import ForkServer
 from autograder.workers.fork import CAN_FORK, isolation
-from autograder.workers.job import Calibration, Job, Setup
+from autograder.workers.job import Calibration, Job, WorkerSetup
 
 if TYPE_CHECKING:
     from autograder.sandbox.launch.spawned import Spawner
@@ -35,7 +35,7 @@ _MENTIONS_HEAVY = re.compile(
 class _Sandboxes:
     """Which warm process a submission gets depends on its text alone, so order changes no grade."""
 
-    def __init__(self, setup: Setup, files: AssignmentFiles, assignment: Assignment) -> None:
+    def __init__(self, setup: WorkerSetup, files: AssignmentFiles, assignment: Assignment) -> None:
         self._setup, self._assignment = setup, assignment
         self._readable = tuple(str(files.public / name) for name in assignment.files)
         self._servers: dict[bool, ForkServer | Spawner] = {}
@@ -88,7 +88,7 @@ def main() -> None:
     os._exit(0)
 
 
-def _serve(setup: Setup, requests: IO[bytes], answer: Callable[[bytes], None]) -> None:
+def _serve(setup: WorkerSetup, requests: IO[bytes], answer: Callable[[bytes], None]) -> None:
     files = AssignmentFiles(Path(setup.root), setup.name)
     assignment = read_manifest(files.manifest)
     with contextlib.closing(_Sandboxes(setup, files, assignment)) as sandboxes:
@@ -97,23 +97,23 @@ def _serve(setup: Setup, requests: IO[bytes], answer: Callable[[bytes], None]) -
 
         from autograder.suites.check import Check
         from autograder.suites.collection import SuiteSkipped, with_checks
-        from autograder.workers.calibration import Bench
+        from autograder.workers.calibration import WorkerSuites
 
-        bench = Bench(setup, files, assignment)
+        suites = WorkerSuites(setup, files, assignment)
 
         def loop(checks: list[Check]) -> None:
             warnings.simplefilter("ignore")
-            bench.accept(checks)
+            suites.accept(checks)
             isolated = isolation(requests, 60 + 10 * assignment.seconds * len(assignment.exercises))
             has_tables = "pandas" in sys.modules  # so every guest may be sent one
-            calibration = isolated(partial(bench.calibrate, sandboxes.get(has_tables).start))
-            bench.calibration = pickle.loads(calibration)
+            calibration = isolated(partial(suites.calibrate, sandboxes.get(has_tables).start))
+            suites.calibration = pickle.loads(calibration)
             answer(calibration)
             while True:
                 job: Job = pickle.load(requests)
                 sources = [s for work in job.work.versions for s in (*work.helpers, work.main)]
                 heavy = has_tables or any(_MENTIONS_HEAVY.search(source.text) for source in sources)
-                answer(isolated(partial(bench.judge, job, sandboxes.get(heavy).start)))
+                answer(isolated(partial(suites.judge, job, sandboxes.get(heavy).start)))
 
         try:
             with_checks(assignment, files.public_suite, files.hidden_suite, loop)

@@ -14,13 +14,13 @@ from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.model.judgement import Judgement
 from autograder.sandbox.launch.interpreter import one_blas_thread
 from autograder.workers.fork import CAN_FORK
-from autograder.workers.job import Calibration, Crash, Job, Setup
+from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
 
 _TRIES = 2
 
 
 class Worker:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: WorkerSetup) -> None:
         self._setup = setup
         self._lock = threading.Lock()
         self._closed = False

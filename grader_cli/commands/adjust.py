@@ -65,14 +65,14 @@ def adjust(
     course = current_course()
     adjusted = decisions.adjust(course, name, student, adjustment, by=by, reason=reason)
     bring_up_to_date(course, name, adjusted.with_partners)
-    cases = list(map(open_class(course, name).case, adjusted.with_partners))
-    for case in cases:
-        say(f"{case.person.id}: {score_or_status(case.standing)}")
-    asked = [case for case in cases if case.person.id in adjusted.students]
+    records = list(map(open_class(course, name).record, adjusted.with_partners))
+    for record in records:
+        say(f"{record.person.id}: {score_or_status(record.grade)}")
+    asked = [record for record in records if record.person.id in adjusted.students]
     if adjustment.score is not None and not (asked[0].attempt or asked[0].is_marked_by_hand):
         say("It counts once every exercise has a score. Leave out --exercise to give a total.")
     else:
-        say_concerns(name, [concern for case in asked for concern in concerns(case)])
+        say_concerns(name, [concern for record in asked for concern in concerns(record)])
 
 
 def _from_sheet(name: str, sheet: Path, by: str, reason: str, *, replaces: bool) -> None:

@@ -21,7 +21,7 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
     from autograder.nbgrader.opening import open_class
     from autograder.staff import collecting
     from autograder.staff.publishing import bring_up_to_date
-    from grader_cli.sources import from_exchange, hand_ins
+    from grader_cli.sources import from_exchange, submissions
 
     course = current_course()
     if undo:
@@ -31,7 +31,7 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
         bring_up_to_date(course, name, {*students, *open_class(course, name).people})
         say(f"Set aside the last collection: the work of {counted(len(students), 'student')}.")
         return
-    arriving = hand_ins(course, name, source) if source else from_exchange(course, name)
+    arriving = submissions(course, name, source) if source else from_exchange(course, name)
     collected = collecting.collect(course, name, arriving)
     say(f"Collected {counted(collected.new, 'new hand-in')}; {collected.known} already on record.")
     if collected.new:

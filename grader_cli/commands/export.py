@@ -8,7 +8,7 @@ import click
 
 from autograder.base.errors import GraderError
 from autograder.course.directory import Course
-from autograder.model.grade import Standing
+from autograder.model.grade import Grade
 from grader_cli.context import current_course
 from grader_cli.terminal import say
 
@@ -66,13 +66,13 @@ def export(
     copy = FilledCopy(course, sheet, output) if sheet else None
     if sheet:
         _take_in_worksheet(course, name, sheet)
-    exported: list[Standing] = []
-    standings = _noting(open_class(course, name).standings(), exported)
+    exported: list[Grade] = []
+    grades = _noting(open_class(course, name).grades(), exported)
     if sheet and copy:
         filled = fill_sheet(
             sheet,
             assignment,
-            standings,
+            grades,
             heading=column,
             out_of=out_of,
             match_names=match_names,
@@ -81,10 +81,10 @@ def export(
         kept = copy.save(filled)
         say_filled(name, filled, copy.path)
     elif output:
-        kept = save_plain_csv(course, output, plain_csv(assignment, standings))
+        kept = save_plain_csv(course, output, plain_csv(assignment, grades))
         say(f"Wrote {output}")
     else:
-        click.echo(plain_csv(assignment, standings).encode(), nl=False)
+        click.echo(plain_csv(assignment, grades).encode(), nl=False)
     if kept:
         say(f"The file that was there may have been edited, so it is kept as {kept}.")
     say_holds(name, exported, err=True)
@@ -112,8 +112,8 @@ def _take_in_worksheet(course: Course, name: str, path: Path) -> None:
         say(f"Took {taken} from the worksheet.")
 
 
-def _noting(standings: Iterable[Standing], noted: list[Standing]) -> Iterator[Standing]:
+def _noting(grades: Iterable[Grade], noted: list[Grade]) -> Iterator[Grade]:
     """Keeps each without its checks, which a large class could not keep in memory."""
-    for standing in standings:
-        noted.append(replace(standing, judgement=None))
-        yield standing
+    for grade in grades:
+        noted.append(replace(grade, judgement=None))
+        yield grade

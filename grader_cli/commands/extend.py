@@ -34,17 +34,17 @@ def extend(
     students = decisions.extend(
         course, name, student, days=days or 0, until=until, by=by, reason=reason
     )
-    register = open_class(course, name)
+    class_records = open_class(course, name)
     for who in students:
-        if who not in register.people:
+        if who not in class_records.people:
             say(f"Noted. No work has come under the id {who} yet, so check its spelling.")
             continue
-        case = register.case(who)
-        if case.due:
-            say(f"{name} is due {spell(case.due, course.zone)} for {who}.")
+        record = class_records.record(who)
+        if record.due:
+            say(f"{name} is due {spell(record.due, course.zone)} for {who}.")
         else:
             say(f"Noted for {who}. course.toml gives {name} no due date yet.")
-        if case.counted:
+        if record.counted:
             bring_up_to_date(course, name, [who])
-            say(f"{who}: {score_or_status(case.standing)}")
-            say_holds(name, [case.standing])
+            say(f"{who}: {score_or_status(record.grade)}")
+            say_holds(name, [record.grade])

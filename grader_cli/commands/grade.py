@@ -40,7 +40,7 @@ def grade(
     from autograder.course.environment import missing_requirements
     from autograder.staff import grading
     from grader_cli.grade_text import say_summary
-    from grader_cli.sources import hand_ins
+    from grader_cli.sources import submissions
 
     if scheduler and no_sandbox:
         raise click.UsageError("A cluster's workers always confine. Leave out --no-sandbox.")
@@ -51,7 +51,7 @@ def grade(
     course = current_course()
     if missing := missing_requirements(course.assignment(name)):
         say(f"Warning: {missing}", err=True)
-    arriving = hand_ins(course, name, source) if source else ()
+    arriving = submissions(course, name, source) if source else ()
     unreadable = (source,) if source else ()
     options = grading.Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)
     with progress_bar(f"Grading {name}") as progress:

@@ -12,7 +12,7 @@ def show(name: str, student: str) -> None:
     STUDENT is an id, an email address or a full name.
     """
     from autograder.nbgrader.opening import open_class
-    from grader_cli.student_text import say_case
+    from grader_cli.student_text import say_record
 
-    register = open_class(current_course(), name)
-    say_case(register.case(register.find(student)))
+    class_records = open_class(current_course(), name)
+    say_record(class_records.record(class_records.find(student)))

@@ -20,20 +20,22 @@ def status(name: str | None) -> None:
     if not names:
         say("The course has no assignments. Make one with `grader new NAME`.")
     for each in names:
-        register = open_class(course, each)
-        due = register.policy.due
+        class_records = open_class(course, each)
+        due = class_records.policy.due
         title = f"{each} (due {spell(due, course.zone)})" if due else each
-        if not name and not register.handed_in:
+        if not name and not class_records.handed_in:
             say(f"{title}: nothing collected.")
             continue
-        found = overview(register)
+        found = overview(class_records)
         line = f"{title}: " + ", ".join(f"{found.statuses[kind]} {kind}" for kind in Status) + "."
         if found.scores:
             mean = sum(found.scores) / len(found.scores)
-            line += f" Mean {number(mean)} of {number(register.assignment.max_score)}."
+            line += f" Mean {number(mean)} of {number(class_records.assignment.max_score)}."
         say(line)
         say_concerns(each, found.concerns, most=None if name else 20)
         if notice := found.time_notice(each):
             say(notice)
         elif not found.concerns:
-            say("Nothing needs a person." if register.people else "Nothing has been collected.")
+            say(
+                "Nothing needs a person." if class_records.people else "Nothing has been collected."
+            )

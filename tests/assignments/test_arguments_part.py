@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from autograder.course.directory import Course
-from autograder.model.grade import Person, Standing, Status
+from autograder.model.grade import Grade, Person, Status
 from autograder.pages.feedback import feedback_page
 
 COURSE = Course.open(Path(__file__).parents[2])
@@ -83,7 +83,7 @@ def test_a_right_result_from_a_changed_argument_loses_two_points(judge, name, de
 def test_the_page_says_why_the_part_was_lost(judge, step, says):
     judgement = graded(judge, LOGISTIC, DESCENT.format(step))
     assignment = COURSE.assignment(LOGISTIC)
-    standing = Standing(assignment, Person("ada"), Status.GRADED, judgement=judgement)
+    standing = Grade(assignment, Person("ada"), Status.GRADED, judgement=judgement)
     text = " ".join(html.unescape(re.sub("<[^>]*>", "", feedback_page(standing, ""))).split())
     assert says in text
     assert (NOT_TO_BLAME in text) != ("✗leaves its arguments alone" in text)

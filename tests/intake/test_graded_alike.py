@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.intake.choose import find_work
-from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.submission import Origin, Submission, SubmittedFile
 from tests.classroom import MEAN, RIGHT, VARIANCE
 
 USES_TOTAL = RIGHT.replace("sum(x)", "total(x)")
@@ -55,9 +55,9 @@ HAND_INS = {
 @pytest.mark.parametrize("case", HAND_INS)
 def test_full_marks(kit, course, judge, case):
     files = tuple(
-        HandedFile(path, (kit.notebook(*text) if isinstance(text, list) else text).encode())
+        SubmittedFile(path, (kit.notebook(*text) if isinstance(text, list) else text).encode())
         for path, text in HAND_INS[case].items()
     )
     stub = course.files("stats").stub.read_text()
-    choice = find_work(HandIn(Origin("ada"), files), course.assignment("stats"), stub)
+    choice = find_work(Submission(Origin("ada"), files), course.assignment("stats"), stub)
     assert judge("stats", choice.work).score == 10

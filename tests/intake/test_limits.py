@@ -106,9 +106,9 @@ def test_a_data_set_of_many_files_is_listed_unread(kit, folders, each, stated):
 
 
 def test_too_many_programs_or_too_much_code(kit):
-    many = {f"m{n}.py": f"import m{n + 1}" for n in range(limits.HAND_IN_SOURCES - 1)}
+    many = {f"m{n}.py": f"import m{n + 1}" for n in range(limits.SUBMISSION_SOURCES - 1)}
     many["line_fit.py"] = "import m0\n" + kit.done
-    assert len(kit.choose(many).work.helpers) == limits.HAND_IN_SOURCES - 1
+    assert len(kit.choose(many).work.helpers) == limits.SUBMISSION_SOURCES - 1
     assert "200 Python files" in kit.choose(many | {"more.py": ""}).held
     assert "8 MB" in kit.choose({f"{n}.py": "#" * limits.CODE_BYTES for n in range(5)}).held
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from autograder.intake.mending import mend
 from autograder.model.work import SourceFile
 from autograder.source.experiments import readings_of
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 
 LINES = [
     *(
@@ -49,7 +49,7 @@ def test_any_notebook_gives_programs_whose_lines_are_in_its_cells(kit, cells):
     work = kit.choose({"line_fit.ipynb": json.dumps({"cells": cells})}).work
     exercises = kit.assignment.exercises
     for version in (*work.versions, *readings_of(work, exercises)):
-        statements = Program(version, exercises).statements
+        statements = CompiledWork(version, exercises).statements
         assert all(", cell " in version.main.label(statement.line) for statement in statements)
 
 

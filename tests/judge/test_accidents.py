@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 
 from autograder.judge import allowances
-from autograder.judge.guests import Facilities, Guests
+from autograder.judge.guests import Guests, GuestSetup
 from autograder.model.work import SourceFile, Work
 from autograder.sandbox.launch.forked import ForkServer
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.suites.run import Fault
 
 MEAN = "def mean(x):\n    return sum(x) / len(x)\n"
@@ -263,8 +263,8 @@ def test_top_level_code_that_is_slow_in_all_is_held(course, monkeypatch):
 
     def load(statements):
         work = Work.of("stats", f"import time\n{RIGHT}{busy * statements}")
-        facilities = Facilities(assignment, server.start)
-        with closing(Guests(facilities, Program(work, assignment.exercises))) as guests:
+        setup = GuestSetup(assignment, server.start)
+        with closing(Guests(setup, CompiledWork(work, assignment.exercises))) as guests:
             return guests.get().functions
 
     with closing(ForkServer(confined=True)) as server:

@@ -6,11 +6,11 @@ import pytest
 
 from autograder.judge import allowances
 from autograder.judge.allowances import Allowances
-from autograder.judge.guests import Facilities, Guests
+from autograder.judge.guests import Guests, GuestSetup
 from autograder.model.assignment import Assignment, Exercise
 from autograder.model.work import Work
 from autograder.sandbox.launch.forked import ForkServer
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 from autograder.suites.run import Fault
 
 ASSIGNMENT = Assignment("net", "", {n: Exercise(n, n, 1) for n in ("fit", "guess")}, seconds=60)
@@ -27,7 +27,7 @@ model = object()
 
 class Script:
     def __init__(self, *lines):
-        program = Program(Work.of("net", DEFINITIONS + "\n".join(lines)), ASSIGNMENT.exercises)
+        program = CompiledWork(Work.of("net", DEFINITIONS + "\n".join(lines)), ASSIGNMENT.exercises)
         self.statements = program.statements[-len(lines) :]
         self.allowances = Allowances(ASSIGNMENT, program)
 
@@ -89,11 +89,11 @@ print(train())
 W = train()
 def fit(): return W
 """
-    facilities = Facilities(ASSIGNMENT, lambda: server.start())
-    program = Program(Work.of("net", source), ASSIGNMENT.exercises)
+    setup = GuestSetup(ASSIGNMENT, lambda: server.start())
+    program = CompiledWork(Work.of("net", source), ASSIGNMENT.exercises)
     with (
         closing(ForkServer(confined=True)) as server,
-        closing(Guests(facilities, program)) as guests,
+        closing(Guests(setup, program)) as guests,
     ):
         loaded = guests.get()
         assert (loaded.functions["fit"](), [s.line for s in loaded.failed]) == (7, [7])

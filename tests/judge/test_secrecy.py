@@ -62,7 +62,7 @@ def sends(data):
     return f"""{VARIANCE}
 def mean(x):
     import gc, os
-    guest = next(o for o in gc.get_objects() if type(o).__name__ == "_Guest")
+    guest = next(o for o in gc.get_objects() if type(o).__name__ == "_GuestPeer")
     os.write(guest._outgoing, {data!r})
 """
 

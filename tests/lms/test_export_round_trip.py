@@ -110,7 +110,7 @@ def test_canvas(room, course):
     assert "6 / 10" in returned.cells[0].source and returned.cells[1:] == notebook.cells
     inner = zipfile.ZipFile(io.BytesIO(sent["lisam_14_504_work.zip"]))
     assert inner.read("feedback.html") == room.page("14").read_bytes()
-    standings = open_class(course, "stats").standings()
+    standings = open_class(course, "stats").grades()
     assert [s.person.id for s in standings if s.origin and s.origin.flagged_late] == ["12"]
 
 

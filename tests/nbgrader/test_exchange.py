@@ -63,7 +63,7 @@ def test_the_whole_loop_with_nbgraders_commands_alone(site):
     for command in ("collect", "autograde", "generate_feedback", "release_feedback"):
         site.nbgrader(command, "stats")
     assert (site.root / "submitted/bo/stats/stats.py").read_text() == HALF
-    assert len(open_class(site.course, "stats").case("bo").receipts) == 1
+    assert len(open_class(site.course, "stats").record("bo").submissions) == 1
     assert [row["score"] for row in site.exported().values()] == ["10.0", "4.0"]
     site.nbgrader("fetch_feedback", "stats", student="bo")
     [page] = site.home("bo").glob("stats/feedback/*/bo.html")

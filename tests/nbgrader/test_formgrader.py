@@ -5,7 +5,7 @@ import pytest
 
 from autograder.intake.answers import question_label, written_answers
 from autograder.model.assignment import Assignment, Question
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 from tests.nbgrader.nbgrader_site import HALF, MEAN, RIGHT, site_fixture  # noqa: F401
 
 HOSTILE = '</pre><img src=x onerror="alert(1)">\n\n[link](javascript:alert(1))\n```\n<script>'
@@ -98,5 +98,5 @@ def test_written_answers_are_found(work, expected):
     assignment = Assignment("stats", "", {}, {"why": Question("why", "Why square?")})
     is_module = isinstance(work, str)
     text = work if is_module else json.dumps({"cells": work})
-    files = [HandedFile("stats.py" if is_module else "stats.ipynb", text.encode())]
+    files = [SubmittedFile("stats.py" if is_module else "stats.ipynb", text.encode())]
     assert [answer for _, answer in written_answers(assignment, files, "")["why"]] == expected

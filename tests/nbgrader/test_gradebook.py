@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.base.errors import GraderError
-from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.submission import Origin, Submission, SubmittedFile
 from autograder.nbgrader.gradebook import database as gradebook_database
 from autograder.nbgrader.opening import open_class
 from autograder.staff import grading
@@ -57,7 +57,9 @@ def test_export_shows_the_same_scores_with_late_penalty(site, configured):
     site.append("course.toml", '[policy]\ndue = "2027-03-01 12:00"\nlate_percent_per_day = 10\n')
     late = datetime(2027, 3, 3, 9, tzinfo=UTC)
     work = [
-        HandIn(Origin(who, name, submitted_at=late), (HandedFile("stats.py", text.encode()),))
+        Submission(
+            Origin(who, name, submitted_at=late), (SubmittedFile("stats.py", text.encode()),)
+        )
         for who, name, text in [("007", "Bond, James", RIGHT), ("bo", '=B "<i>', HALF)]
     ]
     grading.grade(site.course, "stats", work)
@@ -177,7 +179,7 @@ def test_what_a_killed_run_leaves_is_mended(site):
 
 
 def test_reading_makes_no_gradebook(course):
-    assert open_class(course, "stats").case("ada").standing.marks == {}
+    assert open_class(course, "stats").record("ada").grade.marks == {}
     assert not (course.root / "gradebook.db").exists()
 
 
@@ -195,7 +197,7 @@ def test_a_gradebook_that_cannot_be_used_says_why(course, monkeypatch, harm, say
     with closing(sqlite3.connect(course.root / "gradebook.db", isolation_level=None)) as other:
         other.executescript(harm)
         with pytest.raises(GraderError, match=says):
-            open_class(course, "stats").case("ada")
+            open_class(course, "stats").record("ada")
         with pytest.raises(GraderError, match=says):
             bring_up_to_date(course, "stats")
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.model.assignment import Assignment, Exercise, Question
-from autograder.model.grade import Lateness, Mark, Person, Standing, Status
+from autograder.model.grade import Grade, Lateness, Mark, Person, Status
 from autograder.model.judgement import (
     CheckResult,
     Curves,
@@ -36,7 +36,7 @@ def standing(course, judge):
     def make(source, **more):
         judgement = judge("stats", source)
         ada = Person("ada", "Ada")
-        return Standing(course.assignment("stats"), ada, Status.GRADED, judgement=judgement, **more)
+        return Grade(course.assignment("stats"), ada, Status.GRADED, judgement=judgement, **more)
 
     return make
 
@@ -103,9 +103,7 @@ def test_what_to_fix_first(standing, source, first):
 def built(*results, needs=None):
     exercises = {r.name: Exercise(r.name, "T", 1, (needs or {}).get(r.name, ())) for r in results}
     judgement = Judgement(list(results))
-    return Standing(
-        Assignment("a", "A", exercises), Person("p"), Status.GRADED, "", None, judgement
-    )
+    return Grade(Assignment("a", "A", exercises), Person("p"), Status.GRADED, "", None, judgement)
 
 
 def wrong(name, **more):
@@ -147,16 +145,14 @@ def test_staff_marks_lateness_and_pending_questions(standing):
 
 def test_held_work_has_its_reason_and_no_number(course):
     fault = Judgement(fault="test_hidden.py broke")
-    held = Standing(
-        course.assignment("stats"), Person("p"), Status.HELD, "Only a PDF.", None, fault
-    )
+    held = Grade(course.assignment("stats"), Person("p"), Status.HELD, "Only a PDF.", None, fault)
     assert "Only a PDF." in words(held)
     assert not re.search(r"\d|broke", words(held))
 
 
 def test_work_marked_by_hand_needs_no_judgement(course):
     marks = {"mean": Mark(4), "variance": Mark(1.5)}
-    text = words(Standing(course.assignment("stats"), Person("p"), Status.GRADED, marks=marks))
+    text = words(Grade(course.assignment("stats"), Person("p"), Status.GRADED, marks=marks))
     assert "5.5 / 10" in text
     assert "Marked by the course staff" in text
 

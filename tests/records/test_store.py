@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from autograder.base.errors import GraderError
 from autograder.base.names import distinct_ids
 from autograder.course.directory import Course, Settings
-from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.submission import Origin, Submission, SubmittedFile
 from autograder.nbgrader.opening import open_records, rehearse
 from autograder.records.store import Store
 from autograder.staff.collecting import Collected, receive
@@ -23,18 +23,18 @@ def store(tmp_path):
 
 
 def hand_in(data, student="ada", **origin):
-    files = HandedFile(".venv/", None, "not read"), HandedFile("hw.py", data)
-    return HandIn(Origin(student, **origin), files)
+    files = SubmittedFile(".venv/", None, "not read"), SubmittedFile("hw.py", data)
+    return Submission(Origin(student, **origin), files)
 
 
 def kept(store):
-    return [store.hand_in(receipt).files[1].data for receipt in store.receipts("ada")]
+    return [store.submission(receipt).files[1].data for receipt in store.submissions("ada")]
 
 
 def test_a_hand_in_comes_back_as_it_arrived_and_shared_bytes_are_kept_once(store):
     original = hand_in(b"\xff\x00", name="김민준", submitted_at=datetime(2027, 1, 1, tzinfo=UTC))
     receive(store, [original, hand_in(b"\xff\x00", "bo")])
-    assert store.hand_in(store.receipts("ada")[0]) == original
+    assert store.submission(store.submissions("ada")[0]) == original
     assert len(list(store.disk.root.glob("files/*/*"))) == 1
 
 
@@ -98,4 +98,4 @@ def test_two_people_whose_ids_differ_only_in_case_stay_apart(store):
     ids = distinct_ids(["ada", "Ada"])
     receive(store, [hand_in(b"A", student) for student in sorted(ids.values())])
     receive(store, [hand_in(b"B", "Ada")])
-    assert (kept(store), len(store.receipts(ids["Ada"]))) == ([b"A"], 2)
+    assert (kept(store), len(store.submissions(ids["Ada"]))) == ([b"A"], 2)

@@ -28,8 +28,8 @@ def grader(course, *arguments):
 
 
 def test_every_grade_mark_and_hand_in_is_there_without_grading(stored):
-    register = open_class(stored, "stats")
-    standings = {standing.person.id: standing for standing in register.standings()}
+    class_records = open_class(stored, "stats")
+    standings = {standing.person.id: standing for standing in class_records.grades()}
     assert {student: standing.score for student, standing in standings.items()} == SCORES
     assert [standings[student].status for student in ("004", "005")] == ["held", "missing"]
     assert standings["003"].person.name == "견본 셋"
@@ -39,9 +39,9 @@ def test_every_grade_mark_and_hand_in_is_there_without_grading(stored):
     mean, variance = standings["002"].judgement.exercises
     assert (mean.diagnosis.mistake, variance.relied_on) == ("sum-instead-of-mean", ["mean"])
     assert (mean.first_failure.printed, mean.first_failure.example.actual) == ("adding\n", "4.0")
-    assert register.work("003").main.cells == ((1, 1),)
-    assert len(register.case("001").receipts) == 2
-    assert register.hand_in("004").files[0].data == b"%PDF-1.4"
+    assert class_records.work("003").main.cells == ((1, 1),)
+    assert len(class_records.record("001").submissions) == 2
+    assert class_records.submission("004").files[0].data == b"%PDF-1.4"
     assert "regrade request" in grader(stored, "show", "stats", "003")
 
 

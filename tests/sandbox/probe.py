@@ -5,12 +5,12 @@ import os
 import sys
 from contextlib import closing
 
-from autograder.judge.guests import Facilities, Guests
+from autograder.judge.guests import Guests, GuestSetup
 from autograder.model.assignment import Assignment, Exercise
 from autograder.model.work import Work
 from autograder.sandbox.launch.forked import ForkServer
 from autograder.sandbox.launch.link import Budget
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 
 SOURCE = """
 def attempt(statement):
@@ -25,11 +25,11 @@ def attempt(statement):
 
 request = json.load(sys.stdin)
 assignment = Assignment("probe", "", {"attempt": Exercise("attempt", "", 1)})
-program = Program(Work.of("probe", SOURCE), assignment.exercises)
+program = CompiledWork(Work.of("probe", SOURCE), assignment.exercises)
 with closing(ForkServer(confined=request["confined"], secrets=request["secrets"])) as server:
-    classmate = Guests(Facilities(assignment, server.start), program).get()
+    classmate = Guests(GuestSetup(assignment, server.start), program).get()
     classmate.functions["attempt"]("open('notes.txt', 'w').write('mine')")
-    guest = Guests(Facilities(assignment, server.start), program).get()
+    guest = Guests(GuestSetup(assignment, server.start), program).get()
     guest.host.meter.budget = Budget(60)
     attempt = guest.functions["attempt"]
     outcomes = {name: attempt(code) for name, code in request["statements"].items()}

@@ -5,7 +5,7 @@ import marshal
 import pytest
 
 from autograder.model.work import Work
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 
 SOURCE = '''\
 def mean(x):
@@ -29,7 +29,7 @@ def mean(x):
 
 
 def test_a_line_maps_to_the_start_of_its_statement_or_to_nothing():
-    program = Program(Work.of("stats", SOURCE), ["mean"])
+    program = CompiledWork(Work.of("stats", SOURCE), ["mean"])
     places = {line: program.place((0, line)) for line in range(-2, 40)}
     shown = {line: int(place.label.split()[-1]) for line, place in places.items() if place}
     assert shown == {1: 1, 7: 7, 8: 7, 10: 10, 11: 10, 12: 10, 14: 14, 15: 15, 16: 16, 17: 17}
@@ -38,7 +38,10 @@ def test_a_line_maps_to_the_start_of_its_statement_or_to_nothing():
 
 
 def test_work_padded_with_statements_has_no_places():
-    assert Program(Work.of("stats", "def mean(x):\n" + "    x\n" * 5000), []).place((0, 9)) is None
+    assert (
+        CompiledWork(Work.of("stats", "def mean(x):\n" + "    x\n" * 5000), []).place((0, 9))
+        is None
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,6 +57,6 @@ def test_work_padded_with_statements_has_no_places():
 )
 def test_an_exception_class_needs_no_body_but_its_stub_is_unwritten(definition, is_written):
     scope = {}
-    for statement in Program(Work.of("stats", definition), ["Empty"]).statements:
+    for statement in CompiledWork(Work.of("stats", definition), ["Empty"]).statements:
         exec(marshal.loads(statement.code), scope)
     assert isinstance(scope["Empty"], type) is is_written

@@ -7,7 +7,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from autograder.model.work import Work
-from autograder.source.program import Kind, Program
+from autograder.source.compiling import StatementKind
+from autograder.source.program import CompiledWork
 
 seeded = settings(max_examples=400)
 
@@ -42,13 +43,13 @@ junk = st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join)
 
 
 def program(text):
-    return Program(Work.of("work", text), FUNCTIONS)
+    return CompiledWork(Work.of("work", text), FUNCTIONS)
 
 
 def defined(text):
     scope = {}
     for statement in program(text).statements:
-        if statement.kind is Kind.DEFINITION and statement.defines[0] in FUNCTIONS:
+        if statement.kind is StatementKind.DEFINITION and statement.defines[0] in FUNCTIONS:
             exec(marshal.loads(statement.code), scope)
     return scope
 

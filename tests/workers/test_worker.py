@@ -5,14 +5,14 @@ import pytest
 
 from autograder.base.errors import GraderError
 from autograder.model.work import Work
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.worker import Worker
 
 
 def worker_with(course, more_checks=""):
     suite = course.files("stats").hidden_suite
     suite.write_text(suite.read_text() + more_checks)
-    return Worker(Setup.of(course, "stats", confined=True))
+    return Worker(WorkerSetup.of(course, "stats", confined=True))
 
 
 def job(course, change=""):

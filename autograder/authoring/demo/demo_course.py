@@ -74,9 +74,9 @@ def _grade_sample_class(course: Course, name: str, progress: grading.Progress) -
     for path, data in work.items():
         if not (source / path).exists():
             write_atomically(source / path, data)
-    hand_ins = read_source(source, assignment, course.zone)
+    submissions = read_source(source, assignment, course.zone)
     options = grading.Options(confined=can_confine())
-    summary = grading.grade(course, name, hand_ins, options, progress)
+    summary = grading.grade(course, name, submissions, options, progress)
     sheet = course.root / "reports" / f"{name}.csv"
     write_atomically(sheet, plain_csv(assignment, summary.students))
     page = course.feedback_page(name, STUDENTS[1])

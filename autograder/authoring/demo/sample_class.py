@@ -10,7 +10,7 @@ from autograder.authoring.release.bundling import zipped
 from autograder.authoring.release.notebook import notebook_of
 from autograder.course.directory import Course
 from autograder.nbgrader.gradebook.cells import code_cell, markdown_cell
-from autograder.source.catalogue import Entry, read_catalogue
+from autograder.source.catalogue import CatalogueEntry, read_catalogue
 
 STUDENTS = [f"sample-{number:02}" for number in range(1, 21)]
 
@@ -31,7 +31,7 @@ def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, 
     middle = exercises[len(exercises) // 2]
     looping = with_body(write(), exercises[:1], "step = 0\nwhile step < 10:\n    total = step")
     unclosed = with_body(write(), [middle], "return (UNCLOSED,)").replace("UNCLOSED,)", "1 + 2")
-    hand_ins: list[tuple[str, str | bytes]] = [
+    submissions: list[tuple[str, str | bytes]] = [
         (module, write()),
         *((module, write(slips)) for slips in (1, 2, 1, 4)),
         *[(module, write(3))] * 2,  # one is a copy of the other
@@ -48,7 +48,7 @@ def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, 
     ]
     return {
         f"{student}/{file}": data if isinstance(data, bytes) else _labelled(data)
-        for student, (file, data) in zip(STUDENTS[:-1], hand_ins, strict=True)
+        for student, (file, data) in zip(STUDENTS[:-1], submissions, strict=True)
     }
 
 
@@ -76,7 +76,7 @@ class AnswerWriter:
             self._right.submission(self._reference, self._mix()), mistakes
         )
 
-    def _mix(self) -> list[Entry]:
+    def _mix(self) -> list[CatalogueEntry]:
         """Each whole style once. After that only what nothing builds on varies, since one
         style's function may not suit another's caller."""
         entries = self._right.entries

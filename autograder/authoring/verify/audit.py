@@ -13,14 +13,14 @@ from autograder.authoring.handout.page import handout_html
 from autograder.authoring.reference import read_reference
 from autograder.authoring.release.bundling import files_under
 from autograder.authoring.release.leaks import find_leaks
-from autograder.authoring.verify.mutants import Change, Mutant, mutants
+from autograder.authoring.verify.mutants import Mutant, Mutation, mutants
 from autograder.authoring.verify.trials import Broken, Problem, Trials
 from autograder.authoring.verify.waivers import read_waivers, waiver_text, waivers_path
 from autograder.course.directory import Course
 from autograder.course.environment import missing_requirements
 from autograder.sandbox.confine.support import can_confine
-from autograder.source.catalogue import Entry, read_catalogue
-from autograder.workers.job import Setup
+from autograder.source.catalogue import CatalogueEntry, read_catalogue
+from autograder.workers.job import WorkerSetup
 from autograder.workers.pool import LocalPool, usable_cores
 
 # Right answers are few and wronging one is worst, so they get more seeds than mistakes do.
@@ -33,7 +33,7 @@ _Trial = Callable[[], list[Problem]]
 
 
 @dataclass
-class Tally:
+class AuditRow:
     """One exercise's row of the table. A helper's mutant counts for one exercise that uses it."""
 
     styles: int = 0
@@ -46,16 +46,16 @@ class Tally:
 
 
 @dataclass
-class Report:
+class AuditReport:
     name: str
-    tallies: dict[str, Tally]
+    tallies: dict[str, AuditRow]
     right_seeds: int
     mistake_seeds: int
     problems: list[Problem] = field(default_factory=list)
     complete: bool = False  # False when a missing library or the reference stopped the audit
 
 
-def verify(course: Course, name: str, seeds: int, progress: Progress) -> Report:
+def verify(course: Course, name: str, seeds: int, progress: Progress) -> AuditReport:
     """`seeds` raises the number of seeds. Raises GraderError if a file cannot be used at all."""
     audit = _Audit(course, name, seeds)
     if missing := missing_requirements(audit.assignment):
@@ -66,7 +66,7 @@ def verify(course: Course, name: str, seeds: int, progress: Progress) -> Report:
     with ExitStack() as stack:
         threads = ThreadPoolExecutor(2 * width)  # so that no worker waits for its next job
         stack.callback(threads.shutdown, cancel_futures=True)
-        setup = replace(Setup.of(course, name, confined=can_confine()), own_code=True)
+        setup = replace(WorkerSetup.of(course, name, confined=can_confine()), own_code=True)
         pool = LocalPool(setup, width)
         stack.callback(pool.close)
         audit.run(Trials(audit.assignment, audit.reference.text, pool), threads, progress)
@@ -98,10 +98,10 @@ class _Audit:
         self._waivers = read_waivers(waivers_path(files))
         self._waivers_file = _short(waivers_path(files), course)
         self._reference_file = _short(files.reference, course)
-        self._needed_waivers: set[Change] = set()
+        self._needed_waivers: set[Mutation] = set()
         self._counting = Lock()
-        tallies = {exercise: Tally() for exercise in assignment.exercises}
-        self.report = Report(name, tallies, max(seeds, RIGHT_SEEDS), max(seeds, MISTAKE_SEEDS))
+        tallies = {exercise: AuditRow() for exercise in assignment.exercises}
+        self.report = AuditReport(name, tallies, max(seeds, RIGHT_SEEDS), max(seeds, MISTAKE_SEEDS))
 
     def run(self, trials: Trials, threads: ThreadPoolExecutor, progress: Progress) -> None:
         def attempt(label: str, trial: _Trial) -> list[Problem]:
@@ -144,7 +144,7 @@ class _Audit:
 
     def _right_answers(self) -> dict[str, str]:
         # Two entries of one style for one exercise make two submissions.
-        styles: dict[str, list[Entry]] = {}
+        styles: dict[str, list[CatalogueEntry]] = {}
         for entry in self._alternatives.entries:
             self.report.tallies[entry.exercise].styles += 1
             label = f"The style `{entry.style}`"
@@ -156,7 +156,7 @@ class _Audit:
             label: self._alternatives.submission(text, entries) for label, entries in styles.items()
         }
 
-    def _mistake(self, trials: Trials, entry: Entry) -> list[Problem]:
+    def _mistake(self, trials: Trials, entry: CatalogueEntry) -> list[Problem]:
         source = self._mistakes.submission(self.reference.text, [entry])
         seeds = _seeds(self.report.mistake_seeds - 1)
         caught, named, problems = trials.mistake(entry, source, seeds)
@@ -202,5 +202,5 @@ def _seeds(count: int) -> list[str]:
     return [f"verify-{number}" for number in range(1, count + 1)]
 
 
-def _diff(change: Change) -> str:
+def _diff(change: Mutation) -> str:
     return f"- {change.original}\n+ {change.mutant}"

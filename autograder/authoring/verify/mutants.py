@@ -51,7 +51,7 @@ _ANNOTATIONS = ("annotation", "returns")
 
 
 @dataclass(frozen=True)
-class Change:
+class Mutation:
     """Names a mutant by its code, which outlasts edits to the rest of the file."""
 
     function: str
@@ -61,7 +61,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Mutant:
-    change: Change
+    change: Mutation
     line: int
     source: str
 
@@ -75,7 +75,7 @@ def mutants(reference: Reference) -> list[Mutant]:
                 for variant in _variants_of_site(site):
                     # Given as the copy's memo, the variant takes the place of the site.
                     source = ast.unparse(copy.deepcopy(reference.tree, {id(site): variant}))
-                    change = Change(function, ast.unparse(site), ast.unparse(variant))
+                    change = Mutation(function, ast.unparse(site), ast.unparse(variant))
                     if change.original != change.mutant:
                         found.setdefault(source, Mutant(change, site.lineno, source))
     return list(found.values())

@@ -10,8 +10,8 @@ from autograder.model.assignment import ARGUMENTS_PART, Assignment
 from autograder.model.judgement import ExerciseResult, Verdict
 from autograder.model.parts import faulty_parts, lost_parts
 from autograder.model.work import Work
-from autograder.source.catalogue import Entry
-from autograder.source.program import Program
+from autograder.source.catalogue import CatalogueEntry
+from autograder.source.program import CompiledWork
 from autograder.workers.job import Job
 from autograder.workers.pool import Pool
 
@@ -62,7 +62,7 @@ class Trials:
         ]
 
     def mistake(
-        self, entry: Entry, source: str, seeds: list[str]
+        self, entry: CatalogueEntry, source: str, seeds: list[str]
     ) -> tuple[bool, bool, list[Problem]]:
         """Whether it is caught, whether it is named, and what is wrong."""
         own, label = entry.exercise, f"The mistake `{entry.name}`"
@@ -122,12 +122,12 @@ class Trials:
                     return name
         return None
 
-    def _users(self, name: str, program: Program) -> list[str]:
+    def _users(self, name: str, program: CompiledWork) -> list[str]:
         exercises = self._assignment.in_prerequisite_order()
         return [e.name for e in exercises if e.name != name and name in program.reach([e.name])]
 
-    def _program_of(self, source: str) -> Program:
-        return Program(Work.of(self._assignment.name, source), self._assignment.exercises)
+    def _program_of(self, source: str) -> CompiledWork:
+        return CompiledWork(Work.of(self._assignment.name, source), self._assignment.exercises)
 
     def _judge(
         self,
@@ -160,7 +160,7 @@ def _wronged(results: list[ExerciseResult], seeds: int) -> str:
     )
 
 
-def _mischarged(entry: Entry, results: list[ExerciseResult]) -> list[str]:
+def _mischarged(entry: CatalogueEntry, results: list[ExerciseResult]) -> list[str]:
     """How the parts that a mistake lost, with one result for each seed, differ from its own."""
     if not entry.parts:
         return []
@@ -196,7 +196,7 @@ def _why_lost(part: str, result: ExerciseResult) -> str:
     return f'It fails "{check.title}" {check.reason} Keep that check to its own part'
 
 
-def _misnamed(entry: Entry, result: ExerciseResult) -> str:
+def _misnamed(entry: CatalogueEntry, result: ExerciseResult) -> str:
     named = result.diagnosis and result.diagnosis.mistake
     if named == entry.id:
         return ""

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from autograder.authoring.verify.mutants import Change
+from autograder.authoring.verify.mutants import Mutation
 from autograder.base.errors import GraderError
 from autograder.base.tomlfile import convert, read_toml
 from autograder.course.directory import AssignmentFiles
@@ -28,7 +28,7 @@ def waivers_path(files: AssignmentFiles) -> Path:
     return files.private / "waivers.toml"
 
 
-def read_waivers(path: Path) -> set[Change]:
+def read_waivers(path: Path) -> set[Mutation]:
     waived = set()
     for table in convert(read_toml(path), _File, path).waiver if path.exists() else ():
         waiver = convert(table, _Waiver, path, "[waiver]")
@@ -37,11 +37,13 @@ def read_waivers(path: Path) -> set[Change]:
                 f"{path}: the waiver of `{waiver.mutant}` has an empty `reason`. "
                 "Say why that code is as right as the original."
             )
-        waived.add(Change(waiver.function, _canonical(waiver.original), _canonical(waiver.mutant)))
+        waived.add(
+            Mutation(waiver.function, _canonical(waiver.original), _canonical(waiver.mutant))
+        )
     return waived
 
 
-def waiver_text(change: Change) -> str:
+def waiver_text(change: Mutation) -> str:
     keys = (f"{key} = {json.dumps(text, ensure_ascii=False)}" for key, text in vars(change).items())
     return "\n".join(["[[waiver]]", *keys, 'reason = ""'])
 

@@ -6,7 +6,8 @@ from autograder.base.wording import listed
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import ExerciseResult, Verdict
 from autograder.sandbox.describe import printable
-from autograder.source.program import Program, Statement
+from autograder.source.compiling import Statement
+from autograder.source.program import CompiledWork
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ def shared_cause(
     stand_ins: frozenset[str],
     failed: set[str],
     assignment: Assignment,
-    program: Program,
+    program: CompiledWork,
     skipped: dict[Statement, str],
 ) -> Cause:
     called = program.reach([result.name], without=stand_ins) - {result.name}
@@ -50,7 +51,7 @@ def shared_cause(
     return Cause()
 
 
-def _undefined(called: set[str], program: Program, skipped: dict[Statement, str]) -> str:
+def _undefined(called: set[str], program: CompiledWork, skipped: dict[Statement, str]) -> str:
     defined = {name for s in program.statements if s not in skipped for name in s.defines}
     for statement, why in skipped.items():
         if names := sorted(called.intersection(statement.defines) - defined):

@@ -1,6 +1,6 @@
 """Names that some versions of Python, numpy and scipy have, and others lack."""
 
-from autograder.judge.portability.runtime import PYTHON, Change
+from autograder.judge.portability.runtime import PYTHON, VersionChange
 
 # `numpy.ndarray.NAME` is a method. `NAME(keyword=)` and `NAME(generator)` are ways to call NAME.
 _REMOVED = {
@@ -55,15 +55,15 @@ _ADDED = {
 }
 
 # Until this, numpy took an array of one element wherever a number was wanted.
-ONE_ELEMENT_ARRAYS = Change("numpy", "2.4", added=False)
+ONE_ELEMENT_ARRAYS = VersionChange("numpy", "2.4", added=False)
 
 
-def _by_name(table: dict[str, str], *, added: bool) -> dict[str, Change]:
-    changes: dict[str, Change] = {}
+def _by_name(table: dict[str, str], *, added: bool) -> dict[str, VersionChange]:
+    changes: dict[str, VersionChange] = {}
     for release, names in table.items():
         library, version = release.split()
         prefix = "" if library == PYTHON else f"{library}."
-        changes |= {prefix + name: Change(library, version, added) for name in names.split()}
+        changes |= {prefix + name: VersionChange(library, version, added) for name in names.split()}
     return changes
 
 

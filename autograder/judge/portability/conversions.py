@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from autograder.judge.portability.guest_side import HOOKS
 from autograder.judge.portability.survey import Piece, Survey
-from autograder.source.edits import Edit, wrapped
+from autograder.source.edits import TextEdit, wrapped
 
 _NUMBER_TYPES = {"builtins.float", "builtins.int", "builtins.complex"}
 _TAKE_SEQUENCES = {"math.dist", "math.fsum", "math.prod", "math.sumprod"}
@@ -22,7 +22,7 @@ class Conversion:
     hook: str  # the method of `guest_side.Hooks` that takes the operand
 
     @property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[TextEdit]:
         """Give the edits that put the hook in."""
         return wrapped(self.piece.module, self.operand, f"{HOOKS}.{self.hook}")
 

@@ -10,19 +10,20 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from autograder.base.wording import listed
-from autograder.judge.guests import Facilities
+from autograder.judge.guests import GuestSetup
 from autograder.judge.portability.changes import ONE_ELEMENT_ARRAYS
 from autograder.judge.portability.conversions import find_conversions
 from autograder.judge.portability.gaps import Gap, find_gaps
 from autograder.judge.portability.imitation import as_on_older_numpy
 from autograder.judge.portability.libraries import is_well_known, package_of
-from autograder.judge.portability.runtime import PYTHON, Change, Runtime, minor_version
+from autograder.judge.portability.runtime import PYTHON, Runtime, VersionChange, minor_version
 from autograder.judge.portability.survey import Piece, Survey, assigned_in
 from autograder.model.judgement import Doubt, ExerciseResult, Judgement, Verdict
 from autograder.model.work import Work
 from autograder.sandbox.describe import printable
+from autograder.source.compiling import Statement
 from autograder.source.nodes import Definition, is_unwritten, lines_of
-from autograder.source.program import Program, Statement
+from autograder.source.program import CompiledWork
 
 _MOST_DOUBTS = 5
 _OLDEST_NUMPY = [2, 0]  # that gradekit itself runs on
@@ -41,8 +42,8 @@ class _Fallout:
 
 def environment_doubts(
     work: Work,
-    facilities: Facilities,
-    program: Program,
+    setup: GuestSetup,
+    program: CompiledWork,
     skipped: Collection[Statement],
     results: list[ExerciseResult],
     rejudge: Rejudge,
@@ -54,7 +55,7 @@ def environment_doubts(
     short = [result for result in results if result.score < result.max_score]
     if not short or not (skipped or program.unparsed or any(map(_error_labels, short))):
         return []
-    inquiry = _Inquiry(Survey(work, facilities.assignment), facilities, program, skipped)
+    inquiry = _Inquiry(Survey(work, setup.assignment), setup, program, skipped)
     return (inquiry.from_gaps(short) + inquiry.from_conversions(short, rejudge))[:_MOST_DOUBTS]
 
 
@@ -71,14 +72,14 @@ class _Inquiry:
     def __init__(
         self,
         survey: Survey,
-        facilities: Facilities,
-        program: Program,
+        setup: GuestSetup,
+        program: CompiledWork,
         skipped: Collection[Statement],
     ) -> None:
         self._survey, self._program = survey, program
-        self._name = facilities.assignment.name
+        self._name = setup.assignment.name
         self._runtime = Runtime.here()
-        self._gaps = find_gaps(survey, self._runtime, facilities.barred)
+        self._gaps = find_gaps(survey, self._runtime, setup.barred)
         self._skipped = {program.sources[s.module].label(s.line) for s in skipped}
 
     def from_gaps(self, short: list[ExerciseResult]) -> list[Doubt]:
@@ -204,7 +205,7 @@ class _Inquiry:
             return None
         return f"{install} Or {bar}." if name else install
 
-    def _other_version(self, change: Change) -> str:
+    def _other_version(self, change: VersionChange) -> str:
         if change.library != PYTHON:
             return self._pip_install(
                 change.library + (">=" if change.added else "<") + change.version

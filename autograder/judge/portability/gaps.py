@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.judge.portability.changes import CHANGES
-from autograder.judge.portability.runtime import Change, Runtime
+from autograder.judge.portability.runtime import Runtime, VersionChange
 from autograder.judge.portability.survey import Piece, Survey
 
 
@@ -16,7 +16,7 @@ class Gap:
     piece: Piece
     line: int
     name: str  # "seaborn" or "numpy.trapz"; "" for syntax
-    change: Change | None  # None for a library that is not installed
+    change: VersionChange | None  # None for a library that is not installed
     binds: str = ""  # the name that an import would have bound
 
     @property

@@ -10,7 +10,7 @@ from autograder.judge.portability.gaps import Gap
 from autograder.judge.portability.runtime import Runtime
 from autograder.judge.portability.survey import Survey
 from autograder.model.work import SourceFile, Work
-from autograder.source.edits import Edit, edited
+from autograder.source.edits import TextEdit, edited
 
 
 def as_on_older_numpy(work: Work, conversions: list[Conversion]) -> Work:
@@ -41,10 +41,10 @@ def _why_lacking(gap: Gap) -> str:
     )
 
 
-def _syntax_error(gap: Gap) -> Edit:
+def _syntax_error(gap: Gap) -> TextEdit:
     text, start = gap.piece.source.text, gap.piece.later[gap.line].start
     column = len(text[text.rfind("\n", 0, start) + 1 : start].encode())
-    return Edit(gap.piece.module, gap.line, column, "$")
+    return TextEdit(gap.piece.module, gap.line, column, "$")
 
 
 def _with_hooks(work: Work, lacking: dict[str, str], refusal: str) -> Work:

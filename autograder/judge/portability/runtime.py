@@ -15,7 +15,7 @@ PYTHON = "Python"
 
 
 @dataclass(frozen=True)
-class Change:
+class VersionChange:
     """The release of Python or of a library that brought a feature, or took one away."""
 
     library: str
@@ -42,7 +42,7 @@ class Runtime:
         versions = {name: version for name, version in found.items() if version}
         return cls({PYTHON: platform.python_version(), **versions}, _importable_modules())
 
-    def lacks(self, change: Change) -> bool:
+    def lacks(self, change: VersionChange) -> bool:
         """Tell whether this installation is on the wrong side of a change."""
         if change.library not in self.versions:
             return False

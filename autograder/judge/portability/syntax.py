@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from autograder.judge.portability.runtime import PYTHON, Change
+from autograder.judge.portability.runtime import PYTHON, VersionChange
 
 _LONGEST_FIELD = 1000  # keeps the scan linear when braces are never closed
 _MOST_MALFORMED = 50
@@ -35,9 +35,9 @@ class LaterSyntax:
     filler: str  # stands in its place, so that any Python can parse the code around it
 
     @property
-    def change(self) -> Change:
+    def change(self) -> VersionChange:
         """Give the release of Python that brought this syntax."""
-        return Change(PYTHON, self.version, added=True)
+        return VersionChange(PYTHON, self.version, added=True)
 
 
 def later_syntax(text: str) -> list[LaterSyntax]:

@@ -10,7 +10,7 @@ from autograder.judge.portability.runtime import Runtime
 from autograder.judge.portability.survey import Import, Survey
 from autograder.model.assignment import Assignment
 from autograder.model.work import Work
-from autograder.source.edits import Edit, edited
+from autograder.source.edits import TextEdit, edited
 
 _INDENTED_IMPORT = re.compile(r"^[ \t]++(?:import|from) +(\w+)", re.MULTILINE)
 _USUAL = {*sys.stdlib_module_names, "numpy"}
@@ -46,13 +46,13 @@ def without_unused_imports(
     return Tidied(edited(work, edits) if edits else work, list(dict.fromkeys(notes)))
 
 
-def _removal(module: int, node: Import) -> list[Edit]:
+def _removal(module: int, node: Import) -> list[TextEdit]:
     rest_of_line = 1 << 30
     last, end = node.end_lineno or node.lineno, node.end_col_offset or 0
     if last == node.lineno:
-        return [Edit(module, last, node.col_offset, "pass", end - node.col_offset)]
+        return [TextEdit(module, last, node.col_offset, "pass", end - node.col_offset)]
     return [
-        Edit(module, node.lineno, node.col_offset, "(", rest_of_line),
-        *(Edit(module, line, 0, "", rest_of_line) for line in range(node.lineno + 1, last)),
-        Edit(module, last, 0, ")", end),
+        TextEdit(module, node.lineno, node.col_offset, "(", rest_of_line),
+        *(TextEdit(module, line, 0, "", rest_of_line) for line in range(node.lineno + 1, last)),
+        TextEdit(module, last, 0, ")", end),
     ]

@@ -16,7 +16,7 @@ from autograder.lms.downloads.layout import Stray, sort_out
 from autograder.lms.downloads.platforms import Labelled
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Person
-from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.submission import Origin, Submission, SubmittedFile
 from autograder.records.matching import Directory
 
 
@@ -34,7 +34,7 @@ class Download:
     strays: list[Stray]
     _attempts: list[_Attempt]
 
-    def __iter__(self) -> Iterator[HandIn]:
+    def __iter__(self) -> Iterator[Submission]:
         return map(_read, self._attempts)
 
 
@@ -69,7 +69,7 @@ def read_source(
     return Download(strays, attempts)
 
 
-def read_folder(folder: Path, origin: Origin) -> HandIn:
+def read_folder(folder: Path, origin: Origin) -> Submission:
     """One student's folder. If `folder` is itself a link, the hand-in is held."""
     return _read(_Attempt(origin, [("", DiskEntry.at(folder))]))
 
@@ -109,19 +109,21 @@ def _attempts(student: str, groups: list[Labelled], timezone: tzinfo) -> Iterato
         yield _Attempt(origin, [(label.file, entry) for label, entry in group], held)
 
 
-def _read(attempt: _Attempt) -> HandIn:
+def _read(attempt: _Attempt) -> Submission:
     named: list[tuple[str, Entry]] = []
     unread = []
     for name, entry in attempt.entries:
         if isinstance(entry, ZipEntry) and entry.escapes:
             held = f"{storable(entry.name)} has a path that leads outside the zip."
-            return HandIn(attempt.origin, (), held)
+            return Submission(attempt.origin, (), held)
         try:
             if entry.is_folder and not name:
-                named += [(child.name, child) for child in entry.children(limits.HAND_IN_ENTRIES)]
+                named += [
+                    (child.name, child) for child in entry.children(limits.SUBMISSION_ENTRIES)
+                ]
             else:
                 named.append((name or entry.name, entry))
         except Unreadable as why:
-            unread.append(HandedFile(f"{storable(entry.name)}/", None, str(why)))
-    gatherer = Gatherer(entries_left=limits.HAND_IN_ENTRIES - len(named))
-    return HandIn(attempt.origin, (*gatherer.gather(named), *unread), attempt.held)
+            unread.append(SubmittedFile(f"{storable(entry.name)}/", None, str(why)))
+    gatherer = Gatherer(entries_left=limits.SUBMISSION_ENTRIES - len(named))
+    return Submission(attempt.origin, (*gatherer.gather(named), *unread), attempt.held)

@@ -10,7 +10,7 @@ from autograder.intake.entries import Entry, Unreadable
 from autograder.intake.gather import NOT_WORK, RELEASED, Gatherer, is_clutter
 from autograder.intake.kinds import (
     SOURCES,
-    Kind,
+    FileKind,
     is_named_after,
     kind_of,
     plain_name,
@@ -80,7 +80,7 @@ def _label(
 def _platform(entries: list[Entry], readings: list[dict[str, Label]]) -> str:
     """The platform that named most of the entries, if one did."""
     unlabelled = sum(
-        not labels and (entry.is_folder or kind_of(entry.name) is not Kind.OTHER)
+        not labels and (entry.is_folder or kind_of(entry.name) is not FileKind.OTHER)
         for entry, labels in zip(entries, readings, strict=True)
     )
     counts = Counter(platform for labels in readings for platform in labels)
@@ -90,7 +90,7 @@ def _platform(entries: list[Entry], readings: list[dict[str, Label]]) -> str:
 def _plain_label(entry: Entry, assignment: Assignment) -> Label | None:
     if entry.is_folder or (entry.is_link and "." not in entry.name):
         return Label("folder", entry.name)
-    if kind_of(entry.name) is Kind.OTHER or is_named_after(entry.name, assignment):
+    if kind_of(entry.name) is FileKind.OTHER or is_named_after(entry.name, assignment):
         return None
     stem, title = stem_of(entry.name), spellings(assignment.name)
     return Label("folder", re.sub(f"(?i)^{title}[-_ ]+|[-_ ]+{title}$", "", stem), entry.name)

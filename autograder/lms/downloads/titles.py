@@ -19,10 +19,10 @@ def name_blackboard_users(labelled: Labelled, assignment: Assignment) -> Labelle
     ours = [(label, entry) for label, entry in labelled if label.platform == "blackboard"]
     full_names, title = {}, ""
     for label, entry in ours:
-        receipt = None if label.file else _RECEIPT.match(_start_of(entry))
-        if receipt and label.student.endswith(f"_{receipt['username']}"):
-            full_names[label.student] = receipt["name"]
-            title = label.student.removesuffix(receipt["username"])
+        submission = None if label.file else _RECEIPT.match(_start_of(entry))
+        if submission and label.student.endswith(f"_{submission['username']}"):
+            full_names[label.student] = submission["name"]
+            title = label.student.removesuffix(submission["username"])
     stems = [label.student for label, _ in ours]
     title = title or _known_title(stems, "_", assignment) or _shared_start(stems, "_")
     named = []
@@ -64,10 +64,10 @@ def _shared_start(names: list[str], separator: str) -> str:
     return shared[: shared.rfind(separator) + 1]
 
 
-def _start_of(receipt: Entry) -> str:
+def _start_of(submission: Entry) -> str:
     with suppress(Unreadable):
-        if not receipt.is_folder and receipt.size <= limits.MB:
-            return receipt.read()[:500].decode(errors="replace")
+        if not submission.is_folder and submission.size <= limits.MB:
+            return submission.read()[:500].decode(errors="replace")
     return ""
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from autograder.base.errors import GraderError
 from autograder.lms.downloads.platforms import is_anonymous
 from autograder.lms.feedback import uploads
-from autograder.model.grade import Person, Standing, Status
-from autograder.model.submission import HandedFile
-from autograder.records.class_records import Register
-from autograder.records.formats import Receipt
+from autograder.model.grade import Grade, Person, Status
+from autograder.model.submission import SubmittedFile
+from autograder.records.class_records import ClassRecords
+from autograder.records.formats import StoredSubmission
 from autograder.records.group_names import GroupNames
-from autograder.records.record import Case
+from autograder.records.record import Record
 
 _ADVICE = {
     "canvas": "In Canvas, open the assignment and choose Re-Upload Submissions.",
@@ -45,7 +45,7 @@ class _Delivery:
 
     reader: Person
     page: str
-    receipt: Receipt
+    submission: StoredSubmission
     is_theirs: bool  # or else a partner handed it in
     graded_file: str
 
@@ -54,18 +54,18 @@ class _Undeliverable(Exception):
     """The message completes a sentence that starts with the student's id."""
 
 
-def write_feedback_zip(register: Register) -> FeedbackZip:
+def write_feedback_zip(class_records: ClassRecords) -> FeedbackZip:
     """Packs the pages one by one, as a large class's would not fit in memory."""
-    name = register.assignment.name
-    result = FeedbackZip(register.course.root / "feedback" / f"{name}-feedback.zip")
+    name = class_records.assignment.name
+    result = FeedbackZip(class_records.course.root / "feedback" / f"{name}-feedback.zip")
     result.path.parent.mkdir(exist_ok=True)
     partial, advice = result.path.with_name(f".{result.path.name}.partial"), {}
     try:
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as archive:
-            for delivery in _deliveries(register):
-                origin = delivery.receipt.origin
+            for delivery in _deliveries(class_records):
+                origin = delivery.submission.origin
                 try:
-                    _pack(archive, register, delivery)
+                    _pack(archive, class_records, delivery)
                 except _Undeliverable as why:
                     result.left_out.append(f"{delivery.reader.id} {why}.")
                     continue
@@ -83,33 +83,35 @@ def write_feedback_zip(register: Register) -> FeedbackZip:
     return result
 
 
-def _deliveries(register: Register) -> Iterator[_Delivery]:
-    for group in register.groups:
-        cases = [register.case(person.id) for person in group.members]
-        counted = cases[0].counted
+def _deliveries(class_records: ClassRecords) -> Iterator[_Delivery]:
+    for group in class_records.groups:
+        records = [class_records.record(person.id) for person in group.members]
+        counted = records[0].counted
         if counted and group.name and GroupNames([group.name]).of(counted.origin):
             # The platform shows one file to the whole group.
-            page = _group_page(register, [case.standing for case in cases])
-            yield _Delivery(Person(group.name), page, counted, True, _graded_file(cases[0]))
+            page = _group_page(class_records, [record.grade for record in records])
+            yield _Delivery(Person(group.name), page, counted, True, _graded_file(records[0]))
             continue
-        for case in cases:
-            if case.counted:
-                yield _own_delivery(register, case, case.counted)
+        for record in records:
+            if record.counted:
+                yield _own_delivery(class_records, record, record.counted)
 
 
-def _own_delivery(register: Register, case: Case, counted: Receipt) -> _Delivery:
-    path = register.course.feedback_page(register.assignment.name, case.person.id)
+def _own_delivery(
+    class_records: ClassRecords, record: Record, counted: StoredSubmission
+) -> _Delivery:
+    path = class_records.course.feedback_page(class_records.assignment.name, record.person.id)
     page = path.read_text(encoding="utf-8") if path.is_file() else ""
-    receipts = (counted, *reversed(case.receipts))
-    own = next((r for r in receipts if r.origin.student == case.person.id), None)
-    return _Delivery(case.person, page, own or counted, own is not None, _graded_file(case))
+    submissions = (counted, *reversed(record.submissions))
+    own = next((r for r in submissions if r.origin.student == record.person.id), None)
+    return _Delivery(record.person, page, own or counted, own is not None, _graded_file(record))
 
 
-def _graded_file(case: Case) -> str:
-    return case.attempt.work.main.name if case.attempt else ""
+def _graded_file(record: Record) -> str:
+    return record.attempt.work.main.name if record.attempt else ""
 
 
-def _group_page(register: Register, members: list[Standing]) -> str:
+def _group_page(class_records: ClassRecords, members: list[Grade]) -> str:
     """Shows what all the members have in common, and so nothing that is for one alone."""
     from autograder.pages.feedback import feedback_page
 
@@ -140,11 +142,11 @@ def _group_page(register: Register, members: list[Standing]) -> str:
     )
     if shared.status is Status.GRADED and has_lost_its_score:
         shared = replace(shared, status=Status.HELD, reason="Each member is marked separately.")
-    return feedback_page(shared, register.course.settings.title)
+    return feedback_page(shared, class_records.course.settings.title)
 
 
-def _pack(archive: zipfile.ZipFile, register: Register, delivery: _Delivery) -> None:
-    origin, name = delivery.receipt.origin, register.assignment.name
+def _pack(archive: zipfile.ZipFile, class_records: ClassRecords, delivery: _Delivery) -> None:
+    origin, name = delivery.submission.origin, class_records.assignment.name
     if not delivery.page:
         raise _Undeliverable("has no feedback page yet")
     if origin.platform in ("canvas", "moodle", "brightspace") and not delivery.is_theirs:
@@ -154,17 +156,19 @@ def _pack(archive: zipfile.ZipFile, register: Register, delivery: _Delivery) -> 
             raise _Undeliverable(f"handed in through a partner, so {platform} has no place for it")
         archive.writestr(member, delivery.page)
     elif origin.platform == "canvas":
-        _pack_for_canvas(archive, register, delivery)
+        _pack_for_canvas(archive, class_records, delivery)
     elif origin.platform in _ADVICE and delivery.is_theirs:
         archive.writestr(uploads.page_name(origin), delivery.page)
     else:
         archive.writestr(f"{delivery.reader.id}/{name}.html", delivery.page)
 
 
-def _pack_for_canvas(archive: zipfile.ZipFile, register: Register, delivery: _Delivery) -> None:
+def _pack_for_canvas(
+    archive: zipfile.ZipFile, class_records: ClassRecords, delivery: _Delivery
+) -> None:
     from autograder.lms.feedback.canvas_files import can_carry_feedback, in_form_of
 
-    names = uploads.canvas_names(delivery.receipt.origin)
+    names = uploads.canvas_names(delivery.submission.origin)
     if not names:
         raise _Undeliverable("handed in no file, so Canvas cannot take a page for them")
     usable = sorted(
@@ -176,6 +180,6 @@ def _pack_for_canvas(archive: zipfile.ZipFile, register: Register, delivery: _De
             f"would get the feedback named {next(iter(names))}, which would not open. "
             "Attach their page to a comment"
         )
-    files = register.store.hand_in(delivery.receipt).files
-    file = next((file for file in files if file.path == usable[0]), HandedFile(usable[0], None))
+    files = class_records.store.submission(delivery.submission).files
+    file = next((file for file in files if file.path == usable[0]), SubmittedFile(usable[0], None))
     archive.writestr(names[usable[0]], in_form_of(file, delivery.page))

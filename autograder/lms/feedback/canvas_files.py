@@ -17,9 +17,9 @@ from inscriptis.model.config import ParserConfig
 from inscriptis.model.html_element import HtmlElement
 
 from autograder.intake.entries import Unreadable
-from autograder.intake.kinds import Kind, kind_of
+from autograder.intake.kinds import FileKind, kind_of
 from autograder.intake.text import notebook_cells, read_text
-from autograder.model.submission import HandedFile
+from autograder.model.submission import SubmittedFile
 
 _WIDTH = 96
 _A4_INCHES = (8.27, 11.69)
@@ -30,17 +30,17 @@ _NOT_IN_A_COMMENT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 def can_carry_feedback(name: str) -> bool:
     """Tells whether feedback can be written as the kind of file that this name promises."""
     is_document = name.lower().endswith((".html", ".htm", ".txt", ".md", ".pdf"))
-    return is_document or kind_of(name) in (Kind.MODULE, Kind.NOTEBOOK, Kind.ZIP)
+    return is_document or kind_of(name) in (FileKind.MODULE, FileKind.NOTEBOOK, FileKind.ZIP)
 
 
-def in_form_of(file: HandedFile, page: str) -> bytes:
+def in_form_of(file: SubmittedFile, page: str) -> bytes:
     """Gives a feedback page as the kind of file that the student handed in."""
     kind = kind_of(file.path)
-    if kind is Kind.MODULE:
+    if kind is FileKind.MODULE:
         return _module(file, page_text(page)).encode()
-    if kind is Kind.NOTEBOOK:
+    if kind is FileKind.NOTEBOOK:
         return json.dumps(_notebook(file, page_text(page)), indent=1).encode()
-    if kind is Kind.ZIP:
+    if kind is FileKind.ZIP:
         data = io.BytesIO()
         with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("feedback.html", page)
@@ -88,7 +88,7 @@ def _pdf(feedback: str) -> bytes:
     return data.getvalue()
 
 
-def _module(file: HandedFile, feedback: str) -> str:
+def _module(file: SubmittedFile, feedback: str) -> str:
     # Python reads an encoding from the first two lines, so those hold only our own words.
     lines = ["Feedback on your work", "", *feedback.splitlines(), ""]
     code = ""
@@ -98,7 +98,7 @@ def _module(file: HandedFile, feedback: str) -> str:
     return "".join(f"# {line}".rstrip() + "\n" for line in lines) + code
 
 
-def _notebook(file: HandedFile, feedback: str) -> dict[str, Any]:
+def _notebook(file: SubmittedFile, feedback: str) -> dict[str, Any]:
     notebook: dict[str, Any] = {"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
     with suppress(Unreadable, ValueError):
         notebook_cells(file.data or b"")  # refuses what is not a notebook

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from autograder.base.errors import GraderError
 from autograder.base.names import folded, storable, words
 from autograder.lms.sheets.delimited import Delimited
-from autograder.lms.sheets.headings import Role, role_of
+from autograder.lms.sheets.headings import ColumnRole, role_of
 from autograder.lms.sheets.numbers import NUMBER, read_number
 from autograder.lms.sheets.sheet import Sheet
 from autograder.model.assignment import Assignment
@@ -114,7 +114,7 @@ def find_column(sheets: list[Sheet], assignment: Assignment, wanted: str | None)
         Column(sheet, index)
         for sheet in sheets
         for index, heading in enumerate(sheet.headings)
-        if heading and role_of(heading) in (None, Role.GROUP)  # an assignment may be `Groups`
+        if heading and role_of(heading) in (None, ColumnRole.GROUP)  # an assignment may be `Groups`
     ]
     found = _named(columns, wanted) if wanted else _titled(columns, assignment)
     if len(found) == 1:

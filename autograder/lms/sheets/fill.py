@@ -14,7 +14,7 @@ from autograder.lms.sheets.numbers import is_number, read_number
 from autograder.lms.sheets.owners import StudentScore, find_owners
 from autograder.lms.sheets.sheet import Sheet, read_sheets
 from autograder.model.assignment import Assignment
-from autograder.model.grade import Person, Standing
+from autograder.model.grade import Grade, Person
 
 # Other text is the teacher's word on the student, such as EX for excused, and stays.
 _NO_SCORE_YET = re.compile(r"(?i)|-|nan|needs (grading|marking).*|in progress")
@@ -65,7 +65,7 @@ class Filled:
 def fill_sheet(
     path: Path,
     assignment: Assignment,
-    standings: Iterable[Standing],
+    grades: Iterable[Grade],
     *,
     heading: str | None = None,
     out_of: float | None = None,
@@ -79,7 +79,7 @@ def fill_sheet(
     if not sheet.people:
         raise GraderError(f"{path} lists no students. Download the sheet again, with the class.")
     filled = Filled(column.heading, out_of or column.maximum() or assignment.max_score)
-    results = [StudentScore.of(standing) for standing in standings]
+    results = [StudentScore.of(grade) for grade in grades]
     owners = find_owners(sheet, results, match_names)
     ours = [earlier for earlier in start.earlier if _is_record_of(earlier, column)]
     written = ours[0].cells if ours and start.edited_copy else {}
@@ -89,15 +89,15 @@ def fill_sheet(
         _carry_over(path, filled)
     filled.columns.append(FilledColumn(sheet.table.title, column.heading, cells))
     filled.by_name = [
-        (result.standing.person, f"is {row.id}")
+        (result.grade.person, f"is {row.id}")
         for row, result in owners.by_row.items()
         if row in owners.by_name
     ]
-    placed = {result.standing.person for result in owners.by_row.values()}
+    placed = {result.grade.person for result in owners.by_row.values()}
     filled.unmatched = [
-        (result.standing.person, result.why_no_score or f"scored {number(result.score, 4)}")
+        (result.grade.person, result.why_no_score or f"scored {number(result.score, 4)}")
         for result in results
-        if result.has_work and result.standing.person not in placed
+        if result.has_work and result.grade.person not in placed
     ]
     return filled
 

@@ -9,7 +9,7 @@ from autograder.records.group_names import GROUP_WORDS
 TITLE_ROWS = 50  # the most that may stand above the headings
 
 
-class Role(Enum):
+class ColumnRole(Enum):
     """The ids come first, in the order in which they are preferred as a person's own."""
 
     ID = auto()
@@ -24,36 +24,43 @@ class Role(Enum):
     GROUP = auto()
 
 
-ID_ROLES = (Role.ID, Role.STUDENT_ID, Role.USERNAME, Role.FURTHER_ID, Role.EMAIL)
+ID_ROLES = (
+    ColumnRole.ID,
+    ColumnRole.STUDENT_ID,
+    ColumnRole.USERNAME,
+    ColumnRole.FURTHER_ID,
+    ColumnRole.EMAIL,
+)
 
 # Matched against a heading's letters and digits alone.
 _HEADINGS = {
-    Role.ID: "id|identifier",
-    Role.STUDENT_ID: (
+    ColumnRole.ID: "id|identifier",
+    ColumnRole.STUDENT_ID: (
         "(student|id|matric(ulation)?|roll|candidate|registration)(id|no|nr|num|number)|sid|uid"
         "|(university|campus|orgdefined)id|matrikel(nummer|nr)|idnummer|matricule|matrícula"
         "|학번|学号|學號|学籍番号"
     ),
-    Role.USERNAME: "user(name)?|login(id|name)?|netid|benutzername|anmeldename|아이디",
-    Role.FURTHER_ID: (
+    ColumnRole.USERNAME: "user(name)?|login(id|name)?|netid|benutzername|anmeldename|아이디",
+    ColumnRole.FURTHER_ID: (
         "(sis(user|login)?|integration|user|canvas(user)?|brightspace(user)?)id"
         "|github(id|login|username)?"
     ),
-    Role.EMAIL: "(student)?e?mail(address|adresse)?|courriel|correo(electrónico)?|이메일(주소)?",
-    Role.STUDENT: "student",
-    Role.NAME: "(full|student|display)?name|vollständigername|nomcomplet|이름|성명|姓名|氏名",
-    Role.FIRST_NAME: "(first|given|fore)names?|first|vorname|prénom|nombre",
-    Role.LAST_NAME: "(last|family|sur)name|last|nachname|nom|apellidos?|성",
-    Role.GROUP: f"(?!pairs)(project)?({GROUP_WORDS}|조|组)(s|n|name|id|no|number)?",
+    ColumnRole.EMAIL: "(student)?e?mail(address|adresse)?|courriel|correo(electrónico)?"
+    "|이메일(주소)?",
+    ColumnRole.STUDENT: "student",
+    ColumnRole.NAME: "(full|student|display)?name|vollständigername|nomcomplet|이름|성명|姓名|氏名",
+    ColumnRole.FIRST_NAME: "(first|given|fore)names?|first|vorname|prénom|nombre",
+    ColumnRole.LAST_NAME: "(last|family|sur)name|last|nachname|nom|apellidos?|성",
+    ColumnRole.GROUP: f"(?!pairs)(project)?({GROUP_WORDS}|조|组)(s|n|name|id|no|number)?",
 }
 _ROLE = re.compile("|".join(f"(?P<{role.name}>{names})" for role, names in _HEADINGS.items()))
 _NUMBERED = re.compile(r"(\D{2,}?) ?([1-9]\d*)")
 _MOODLE_COLUMNS = 7  # the fewest that a worksheet has
 
 
-def role_of(heading: str) -> Role | None:
+def role_of(heading: str) -> ColumnRole | None:
     found = _ROLE.fullmatch("".join(words(heading)))
-    return Role[found.lastgroup] if found and found.lastgroup else None
+    return ColumnRole[found.lastgroup] if found and found.lastgroup else None
 
 
 def find_headings(rows: list[list[str]]) -> tuple[int, int]:
@@ -67,7 +74,7 @@ def find_headings(rows: list[list[str]]) -> tuple[int, int]:
 
 def _strength(rows: list[list[str]], index: int) -> int:
     roles = {role for cell in rows[index] if (role := role_of(cell))}
-    if roles & {*ID_ROLES, Role.STUDENT}:
+    if roles & {*ID_ROLES, ColumnRole.STUDENT}:
         return 1 + len(roles)
     below = rows[index + 1 : index + 4]
     is_worksheet = len(rows[index]) >= _MOODLE_COLUMNS and moodle_maximum_column(below) is not None

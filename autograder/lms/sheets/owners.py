@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from autograder.base.names import words
 from autograder.lms.export import final_score, why_no_score
 from autograder.lms.sheets.sheet import Sheet
-from autograder.model.grade import Person, Standing
+from autograder.model.grade import Grade, Person
 from autograder.records.matching import Directory
 
 
@@ -14,17 +14,17 @@ from autograder.records.matching import Directory
 class StudentScore:
     """Holds what a sheet needs of one student's standing."""
 
-    standing: Standing  # without its checks, which a large class could not keep in memory
+    grade: Grade  # without its checks, which a large class could not keep in memory
     score: float | None
     why_no_score: str
 
     @classmethod
-    def of(cls, standing: Standing) -> "StudentScore":
-        return cls(replace(standing, judgement=None), final_score(standing), why_no_score(standing))
+    def of(cls, grade: Grade) -> "StudentScore":
+        return cls(replace(grade, judgement=None), final_score(grade), why_no_score(grade))
 
     @property
     def has_work(self) -> bool:
-        return self.standing.origin is not None or self.score is not None
+        return self.grade.origin is not None or self.score is not None
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,14 @@ def find_owners(sheet: Sheet, results: list[StudentScore], match_names: bool) ->
     namesakes = _namesakes(sheet, results)
     claims, named = defaultdict(list), set()
     for result in results:
-        person, origin = result.standing.person, result.standing.origin
-        is_a_partners = origin and result.standing.group and origin.student != person.id
-        if is_a_partners or (origin and origin.platform == "moodle" and result.standing.group):
+        person, origin = result.grade.person, result.grade.origin
+        is_a_partners = origin and result.grade.group and origin.student != person.id
+        if is_a_partners or (origin and origin.platform == "moodle" and result.grade.group):
             row = _row_by_own_ids(person, directory)
         elif canvas_ids and origin and origin.platform == "canvas":
             row = canvas_ids.get(origin.student)
         else:
-            row = _row_of(result.standing, directory, sheet)
+            row = _row_of(result.grade, directory, sheet)
         # The name is all that Brightspace's download and a grade sheet have in common.
         only_names = origin and origin.platform == "brightspace"
         if not row and (match_names or only_names) and (row := namesakes.get(person)):
@@ -66,8 +66,8 @@ def find_owners(sheet: Sheet, results: list[StudentScore], match_names: bool) ->
     return RowOwners(owners, named)
 
 
-def _row_of(standing: Standing, directory: Directory, sheet: Sheet) -> Person | None:
-    person, origin = standing.person, standing.origin
+def _row_of(grade: Grade, directory: Directory, sheet: Sheet) -> Person | None:
+    person, origin = grade.person, grade.origin
     direct = directory.find(origin) if origin else directory.find_id(person.id)
     # Another assignment's Moodle worksheet has the same people under other numbers.
     if direct or (origin and origin.platform == sheet.platform == "moodle"):
@@ -86,7 +86,7 @@ def _row_by_own_ids(person: Person, directory: Directory) -> Person | None:
 def _namesakes(sheet: Sheet, results: list[StudentScore]) -> dict[Person, Person]:
     """Student and row, for each full name that one student and one row have."""
     students, rows = defaultdict(list), defaultdict(set)
-    for person in (result.standing.person for result in results if result.has_work):
+    for person in (result.grade.person for result in results if result.has_work):
         students[tuple(sorted(words(person.name)))].append(person)
     for person in sheet.people.values():
         rows[tuple(sorted(words(person.name)))].add(person)

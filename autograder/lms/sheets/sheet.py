@@ -14,7 +14,7 @@ from autograder.lms.downloads.platforms import participant_id
 from autograder.lms.sheets.delimited import Delimited, read_delimited
 from autograder.lms.sheets.headings import (
     ID_ROLES,
-    Role,
+    ColumnRole,
     find_headings,
     moodle_maximum_column,
     participant_number,
@@ -100,7 +100,7 @@ class Sheet:
                 continue
             # On Canvas it is known in any language: it is above the students, and has no id.
             on_top = self.platform == "canvas" and row - self.heading_row in (1, 2)
-            unnamed = row < self.heading_row or len(self._values(row, *Role)) < 2
+            unnamed = row < self.heading_row or len(self._values(row, *ColumnRole)) < 2
             if (on_top and not self._values(row, *ID_ROLES)) or (
                 unnamed and _MAXIMUM_ROW.fullmatch(self._label(row))
             ):
@@ -109,49 +109,49 @@ class Sheet:
 
     @property
     def has_groups(self) -> bool:
-        return bool(self._columns[Role.GROUP])
+        return bool(self._columns[ColumnRole.GROUP])
 
     def where(self, row: int) -> str:
         return f"{self.path}, row {row + 1}"
 
     @cached_property
-    def _columns(self) -> dict[Role, list[int]]:
-        columns: dict[Role, list[int]] = {role: [] for role in Role}
+    def _columns(self) -> dict[ColumnRole, list[int]]:
+        columns: dict[ColumnRole, list[int]] = {role: [] for role in ColumnRole}
         for index, heading in enumerate(self.headings):
             if role := role_of(heading):
                 columns[role].append(index)
-        named = columns[Role.NAME] or columns[Role.LAST_NAME]
+        named = columns[ColumnRole.NAME] or columns[ColumnRole.LAST_NAME]
         if named or not any(columns[role] for role in ID_ROLES[:-1]):
-            columns[Role.STUDENT_ID] += columns[Role.STUDENT]
+            columns[ColumnRole.STUDENT_ID] += columns[ColumnRole.STUDENT]
         else:
-            columns[Role.NAME] += columns[Role.STUDENT]
+            columns[ColumnRole.NAME] += columns[ColumnRole.STUDENT]
         if self.platform == "moodle":
-            columns[Role.ID] = [self.column("identifier") or 0]
-            columns[Role.EMAIL] = columns[Role.EMAIL] or self._columns_of_addresses()
+            columns[ColumnRole.ID] = [self.column("identifier") or 0]
+            columns[ColumnRole.EMAIL] = columns[ColumnRole.EMAIL] or self._columns_of_addresses()
         return columns
 
     def _columns_of_addresses(self) -> list[int]:
         first = next(filter(any, self.table.rows[self.body.start :]), [])
         return [i for i, cell in enumerate(first) if re.fullmatch(r"[^@\s]+@[^@\s]+", cell)][:1]
 
-    def _values(self, row: int, *roles: Role) -> list[str]:
+    def _values(self, row: int, *roles: ColumnRole) -> list[str]:
         cells = (self.cell(row, column) for role in roles for column in self._columns[role])
         return [storable(" ".join(c.split())) for c in cells if words(c) not in _NO_VALUE]
 
     def _person(self, row: int) -> Person:
-        roles = (Role.USERNAME, *ID_ROLES) if self.platform == "blackboard" else ID_ROLES
+        roles = (ColumnRole.USERNAME, *ID_ROLES) if self.platform == "blackboard" else ID_ROLES
         ids = [known for known in map(_bare_id, self._values(row, *roles)) if known]
         if self.platform == "moodle" and ids and (number := participant_number(ids[0])):
             ids = [*ids[1:], participant_id(number)]  # last, as it lasts for one assignment
-        email = next(iter(self._values(row, Role.EMAIL)), "")
-        parts = self._values(row, Role.FIRST_NAME, Role.LAST_NAME)
-        whole = self._values(row, Role.NAME)[:1]
+        email = next(iter(self._values(row, ColumnRole.EMAIL)), "")
+        parts = self._values(row, ColumnRole.FIRST_NAME, ColumnRole.LAST_NAME)
+        whole = self._values(row, ColumnRole.NAME)[:1]
         # Beside `Vorname` or `Surname`, `Name` is the other half.
         if len(parts) == 1 and whole and parts[0] not in whole[0]:
-            whole = parts + whole if self._columns[Role.FIRST_NAME] else whole + parts
+            whole = parts + whole if self._columns[ColumnRole.FIRST_NAME] else whole + parts
         name = " ".join(whole or parts)
         own, *others = dict.fromkeys(ids or [""])
-        group = next(iter(self._values(row, Role.GROUP)), "")
+        group = next(iter(self._values(row, ColumnRole.GROUP)), "")
         is_default = self.platform == "moodle" and _DEFAULT_GROUP.fullmatch(group)
         group = "" if is_default or _NO_GROUP.fullmatch(group) else group
         return Person(own, name, email, tuple(other for other in others if other != email), group)
@@ -166,7 +166,7 @@ class Sheet:
         is_test_student = self.platform == "canvas" and cells[:2] == ["Student", "Test"]
         if cells == self.headings or is_test_student or _NOBODY.fullmatch(label):
             return True
-        if label in _MAYBE_A_NAME and len(self._values(row, *Role)) < 2:
+        if label in _MAYBE_A_NAME and len(self._values(row, *ColumnRole)) < 2:
             return True
         alone = len(filled) == 1 and cells[0] == filled[0] and len(self.headings) > 1
         return alone and bool(re.search(r"[:#*]|\d.* | .*\d|( .*){4}", filled[0].lstrip("#")))

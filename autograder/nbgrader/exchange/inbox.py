@@ -19,7 +19,7 @@ from autograder.base.names import safe_id, storable
 from autograder.course.directory import Course
 from autograder.lms.downloads.download import read_folder
 from autograder.model.assignment import Assignment
-from autograder.model.submission import HandIn, Origin
+from autograder.model.submission import Origin, Submission
 from autograder.nbgrader.exchange.settings import exchange_step
 from autograder.nbgrader.formgrader.folders import TIMESTAMP
 from autograder.nbgrader.opening import open_records
@@ -46,19 +46,23 @@ class Inbox:
     entries: list[_Entry] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)  # for staff: what was left, or is in doubt
 
-    def __iter__(self) -> Iterator[HandIn]:
+    def __iter__(self) -> Iterator[Submission]:
         for entry in sorted(self.entries, key=lambda entry: (entry.claimed, entry.time)):
             student, name = safe_id(entry.claimed), storable(entry.path.name)
             # The student can go on changing the folder, so what was first collected stands.
-            if known := [r for r in self.store.receipts(student) if r.origin.entry == name]:
-                yield self.store.hand_in(known[0])
+            if known := [r for r in self.store.submissions(student) if r.origin.entry == name]:
+                yield self.store.submission(known[0])
                 continue
-            hand_in = read_folder(entry.path, Origin(student, "", PLATFORM, name, entry.time))
-            yield replace(hand_in, files=tuple(f for f in hand_in.files if f.path != TIMESTAMP))
+            submission = read_folder(entry.path, Origin(student, "", PLATFORM, name, entry.time))
+            yield replace(
+                submission, files=tuple(f for f in submission.files if f.path != TIMESTAMP)
+            )
 
     def has_collected(self, entry: _Entry) -> bool:
-        receipts = self.store.receipts(safe_id(entry.claimed))
-        return any(receipt.origin.entry == storable(entry.path.name) for receipt in receipts)
+        submissions = self.store.submissions(safe_id(entry.claimed))
+        return any(
+            submission.origin.entry == storable(entry.path.name) for submission in submissions
+        )
 
 
 def read_exchange(course: Course, assignment: Assignment) -> Inbox:

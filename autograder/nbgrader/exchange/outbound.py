@@ -10,8 +10,8 @@ from autograder.base.files import write_atomically
 from autograder.course.directory import Course
 from autograder.nbgrader.exchange.settings import exchange_step
 from autograder.nbgrader.opening import open_class
-from autograder.records.class_records import Register
-from autograder.records.record import Case
+from autograder.records.class_records import ClassRecords
+from autograder.records.record import Record
 from autograder.records.store import Store
 
 SECRET = "submission_secret.txt"
@@ -38,29 +38,29 @@ def release_feedback(course: Course, name: str) -> Returned:
     from nbgrader.exchange.default import ExchangeReleaseFeedback
 
     step = exchange_step(ExchangeReleaseFeedback, course, name)
-    register = open_class(course, name)
-    return hand_back(register, list(register.people), step)
+    class_records = open_class(course, name)
+    return hand_back(class_records, list(class_records.people), step)
 
 
-def hand_back(register: Register, students: list[str], step: Any) -> Returned:
+def hand_back(class_records: ClassRecords, students: list[str], step: Any) -> Returned:
     """`step` is nbgrader's `ExchangeReleaseFeedback`."""
     from nbgrader.utils import notebook_hash
 
-    name, returned = register.assignment.name, Returned()
+    name, returned = class_records.assignment.name, Returned()
     if not (exchange := Path(step.root, step.coursedir.course_id)).is_dir():
         raise GraderError(
             f"There is no exchange at {exchange}. Set c.Exchange.root in nbgrader_config.py, "
             f"or hand back a zip: `grader feedback {name} --zip`."
         )
     _attempt(step.init_dest)
-    for case in map(register.case, students):
-        if not case.counted:
+    for record in map(class_records.record, students):
+        if not record.counted:
             continue
-        student = case.person.id
-        page = register.course.feedback_page(name, student)
-        if case.awaits_grading(case.counted):
+        student = record.person.id
+        page = class_records.course.feedback_page(name, student)
+        if record.awaits_grading(record.counted):
             returned.left_out.append(f"{student}'s work is not graded yet.")
-        elif address := _address(case, register.store):
+        elif address := _address(record, class_records.store):
             secret, notebook = address
             path = Path(
                 step.dest_path, f"{notebook_hash(secret=secret, notebook_id=notebook)}.html"
@@ -75,18 +75,18 @@ def hand_back(register: Register, students: list[str], step: Any) -> Returned:
     return returned
 
 
-def _address(case: Case, store: Store) -> tuple[str, str] | None:
+def _address(record: Record, store: Store) -> tuple[str, str] | None:
     """A student asks for feedback by a submission's secret and the name of a notebook in it."""
-    for receipt in filter(None, [case.counted, *reversed(case.receipts)]):
-        if receipt.origin.student != case.person.id:
+    for submission in filter(None, [record.counted, *reversed(record.submissions)]):
+        if submission.origin.student != record.person.id:
             continue  # A partner fetches their own page by that secret.
-        paths = [file.path for file in receipt.files if "/" not in file.path]
+        paths = [file.path for file in submission.files if "/" not in file.path]
         stems = [path.removesuffix(".ipynb") for path in paths if path.endswith(".ipynb")]
         if stems and SECRET in paths:
-            secret = next(f.data for f in store.hand_in(receipt).files if f.path == SECRET)
+            secret = next(f.data for f in store.submission(submission).files if f.path == SECRET)
             with suppress(UnicodeDecodeError):
                 if secret:
-                    name = case.assignment.name
+                    name = record.assignment.name
                     return secret.decode(), name if name in stems else stems[0]
     return None
 

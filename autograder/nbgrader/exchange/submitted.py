@@ -14,76 +14,78 @@ from autograder.intake.gather import NOT_WORK, RELEASED
 from autograder.intake.kinds import is_checkpoint
 from autograder.lms.downloads.download import read_folder
 from autograder.model.assignment import Assignment
-from autograder.model.submission import HandIn, Origin
+from autograder.model.submission import Origin, Submission
 from autograder.nbgrader.formgrader.folders import TIMESTAMP, timestamp_text
 from autograder.nbgrader.opening import open_records
-from autograder.records.class_records import Register
-from autograder.records.formats import Receipt, digest
+from autograder.records.class_records import ClassRecords
+from autograder.records.formats import StoredSubmission, digest
 from autograder.records.store import Store
 
 
-def read_submitted(course: Course, assignment: Assignment) -> Iterator[HandIn]:
+def read_submitted(course: Course, assignment: Assignment) -> Iterator[Submission]:
     """The work that nbgrader or staff have put there, unless it is on record already."""
     store = Store(open_records(course), assignment.name)
     for folder in sorted(course.root.glob(f"submitted/*/{assignment.name}")):
-        hand_in = _read(folder)
-        receipts = store.receipts(store.folder_for(hand_in.origin.student))
-        if hand_in.files and not any(_is_copy(hand_in, receipt) for receipt in receipts):
-            yield hand_in
+        incoming = _read(folder)
+        submissions = store.submissions(store.folder_for(incoming.origin.student))
+        if incoming.files and not any(_is_copy(incoming, submission) for submission in submissions):
+            yield incoming
 
 
-def copy_to_submitted(register: Register, students: Iterable[str]) -> None:
+def copy_to_submitted(class_records: ClassRecords, students: Iterable[str]) -> None:
     """Put there the hand-in that counts, but never in place of work that is kept nowhere else."""
-    name = register.assignment.name
-    for case in map(register.case, students):
+    name = class_records.assignment.name
+    for record in map(class_records.record, students):
         # A copy under a partner's id would come back as a hand-in of their own.
-        if not case.counted or case.counted.origin.student != case.person.id:
+        if not record.counted or record.counted.origin.student != record.person.id:
             continue
-        folder = register.course.root / "submitted" / case.person.id / name
+        folder = class_records.course.root / "submitted" / record.person.id / name
         if folder.exists():
             there = _read(folder)
             lost = any(file.unread not in ("", NOT_WORK, RELEASED) for file in there.files)
-            kept = not there.files or any(_is_copy(there, receipt) for receipt in case.receipts)
-            if lost or not kept or _is_copy(there, case.counted):
+            kept = not there.files or any(
+                _is_copy(there, submission) for submission in record.submissions
+            )
+            if lost or not kept or _is_copy(there, record.counted):
                 continue
-        _replace(folder, register.store.hand_in(case.counted))
+        _replace(folder, class_records.store.submission(record.counted))
 
 
-def _read(folder: Path) -> HandIn:
-    hand_in = read_folder(folder, Origin(safe_id(folder.parent.name)))
-    stamp = next((file.data for file in hand_in.files if file.path == TIMESTAMP), None)
-    hand_in = replace(hand_in, files=tuple(f for f in hand_in.files if f.path != TIMESTAMP))
+def _read(folder: Path) -> Submission:
+    incoming = read_folder(folder, Origin(safe_id(folder.parent.name)))
+    stamp = next((file.data for file in incoming.files if file.path == TIMESTAMP), None)
+    incoming = replace(incoming, files=tuple(f for f in incoming.files if f.path != TIMESTAMP))
     if not stamp or not stamp.strip():
-        return hand_in
+        return incoming
     try:
         time = read_deadline(stamp[:100].decode("utf-8-sig", "replace"), ZoneInfo("UTC"), "")
     except GraderError:
-        return replace(hand_in, held=f"The time in its {TIMESTAMP} cannot be read.")
-    return replace(hand_in, origin=replace(hand_in.origin, submitted_at=time))
+        return replace(incoming, held=f"The time in its {TIMESTAMP} cannot be read.")
+    return replace(incoming, origin=replace(incoming.origin, submitted_at=time))
 
 
-def _is_copy(hand_in: HandIn, receipt: Receipt) -> bool:
-    theirs = {(file.path, digest(file.data)) for file in hand_in.files if file.data is not None}
-    ours = {(f.path, f.sha256) for f in receipt.files if f.sha256 and f.path != TIMESTAMP}
+def _is_copy(incoming: Submission, submission: StoredSubmission) -> bool:
+    theirs = {(file.path, digest(file.data)) for file in incoming.files if file.data is not None}
+    ours = {(f.path, f.sha256) for f in submission.files if f.sha256 and f.path != TIMESTAMP}
     theirs, ours = ({f for f in files if not is_checkpoint(f[0])} for files in (theirs, ours))
-    same_time = timestamp_text(hand_in.origin.submitted_at) == timestamp_text(
-        receipt.origin.submitted_at
+    same_time = timestamp_text(incoming.origin.submitted_at) == timestamp_text(
+        submission.origin.submitted_at
     )
     return theirs == ours and same_time
 
 
-def _replace(folder: Path, hand_in: HandIn) -> None:
+def _replace(folder: Path, incoming: Submission) -> None:
     """By renaming, since half a copy would pass for a new hand-in."""
     new, old = (folder.with_name(f".{folder.name}.{state}") for state in ("partial", "old"))
     for leftover in (new, old):
         shutil.rmtree(leftover, ignore_errors=True)
     new.mkdir(parents=True)
-    for file in hand_in.files:
+    for file in incoming.files:
         if file.data is not None and file.path != TIMESTAMP:
             (new / file.path).parent.mkdir(parents=True, exist_ok=True)
             (new / file.path).write_bytes(file.data)
-    if hand_in.origin.submitted_at:
-        (new / TIMESTAMP).write_bytes(timestamp_text(hand_in.origin.submitted_at))
+    if incoming.origin.submitted_at:
+        (new / TIMESTAMP).write_bytes(timestamp_text(incoming.origin.submitted_at))
     if folder.exists():
         folder.rename(old)
     new.rename(folder)

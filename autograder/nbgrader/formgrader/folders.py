@@ -10,7 +10,7 @@ from autograder.base.files import ends_with
 from autograder.course.directory import Course
 from autograder.model.assignment import Assignment
 from autograder.records.formats import digest
-from autograder.records.record import Case
+from autograder.records.record import Record
 
 TIMESTAMP = "timestamp.txt"
 
@@ -31,31 +31,33 @@ class Folders:
         self._basis = digest([assignment, __version__])
         (course.root / "source" / assignment.name).mkdir(parents=True, exist_ok=True)
 
-    def write(self, case: Case) -> None:
+    def write(self, record: Record) -> None:
         """Write the notebook that staff mark, unless the stamp at its end says it is current.
 
         A write that is cut short leaves no stamp, so the next run mends it.
         """
-        path = self._root.joinpath("autograded", case.person.id, self._name, f"{self._name}.ipynb")
-        if not (receipt := case.counted):
+        path = self._root.joinpath(
+            "autograded", record.person.id, self._name, f"{self._name}.ipynb"
+        )
+        if not (submission := record.counted):
             if path.exists():  # the hand-in has been set aside
-                self._note_arrival(case.person.id, None)
+                self._note_arrival(record.person.id, None)
                 with suppress(OSError):
-                    self._root.joinpath("submitted", case.person.id, self._name).rmdir()
+                    self._root.joinpath("submitted", record.person.id, self._name).rmdir()
                 path.unlink()
             return
-        attempt = case.attempt
-        shown = [case.version, attempt and attempt.judged_at, case.standing.reason]
-        stamp = digest([self._basis, receipt.origin, receipt.files, shown])
+        attempt = record.attempt
+        shown = [record.version, attempt and attempt.judged_at, record.grade.reason]
+        stamp = digest([self._basis, submission.origin, submission.files, shown])
         if ends_with(path, f'"{stamp}"}}}}'.encode()):
             return
         from autograder.nbgrader.formgrader.view import cells_for
 
-        self._note_arrival(case.person.id, receipt.origin.submitted_at)
+        self._note_arrival(record.person.id, submission.origin.submitted_at)
         notebook = {
             "nbformat": 4,
             "nbformat_minor": 4,
-            "cells": cells_for(case, lambda: case.store.hand_in(receipt)),
+            "cells": cells_for(record, lambda: record.store.submission(submission)),
             "metadata": _NOTEBOOK_METADATA | {"gradekit": stamp},
         }
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -20,10 +20,10 @@ from autograder.intake.kinds import SOURCES, kind_of, plain_name, released_names
 from autograder.intake.text import read_text
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import ExerciseResult
-from autograder.model.submission import HandedFile, HandIn
+from autograder.model.submission import Submission, SubmittedFile
 from autograder.model.work import SourceFile
 from autograder.nbgrader.gradebook.cells import Cell, code_cell, items_of, markdown_cell
-from autograder.records.record import Case
+from autograder.records.record import Record
 from autograder.source.scanning import TEXT_OR_COMMENT
 
 _MAX_SHOWN = 200_000  # characters in one cell
@@ -34,18 +34,18 @@ _TOP_LEVEL = re.compile(
 )
 
 
-def cells_for(case: Case, hand_in: Callable[[], HandIn]) -> list[Cell]:
-    assignment, attempt, items = case.assignment, case.attempt, items_of(case.assignment)
+def cells_for(record: Record, submission: Callable[[], Submission]) -> list[Cell]:
+    assignment, attempt, items = record.assignment, record.attempt, items_of(record.assignment)
     # Reading what was handed in is the slow part, and most often the attempt has it all.
-    files = Gatherer().unpack(hand_in().files) if assignment.questions or not attempt else []
+    files = Gatherer().unpack(submission().files) if assignment.questions or not attempt else []
     if attempt:
         sources = [*attempt.work.helpers, attempt.work.main]
         results = {result.name: result for result in attempt.judgement.exercises}
         status = f"Graded from {attempt.work.main.name}."
     else:
         sources, results, status = _sources(files, assignment), {}, "No automatic score."
-    if case.standing.reason:
-        status += f" Held: {case.standing.reason}"
+    if record.grade.reason:
+        status += f" Held: {record.grade.reason}"
     cells = [markdown_cell(_verbatim(f"{status} Do not run this copy: nothing confines it here."))]
     definitions, rest = _split(sources, assignment.exercises)
     for name, exercise in assignment.exercises.items():
@@ -67,7 +67,7 @@ def cells_for(case: Case, hand_in: Callable[[], HandIn]) -> list[Cell]:
     return [*cells, markdown_cell("<h3>The rest of the code</h3>"), *map(_code, rest)]
 
 
-def _sources(files: list[HandedFile], assignment: Assignment) -> list[SourceFile]:
+def _sources(files: list[SubmittedFile], assignment: Assignment) -> list[SourceFile]:
     sources, released = [], released_names(assignment)
     for file in files:
         if kind_of(file.path) in SOURCES and plain_name(file.path) not in released:

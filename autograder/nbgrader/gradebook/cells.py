@@ -15,7 +15,7 @@ ANSWER = "-answer"  # no item's name has a hyphen
 
 
 @dataclass(frozen=True)
-class Item:
+class GradebookItem:
     """An exercise is an answer cell and a check cell. A question is one Markdown cell."""
 
     name: str
@@ -40,9 +40,13 @@ class Item:
         return cell_metadata(self.score_cell, points=self.points)
 
 
-def items_of(assignment: Assignment) -> dict[str, Item]:
-    exercises = {name: Item(name, e.points, True) for name, e in assignment.exercises.items()}
-    return exercises | {n: Item(n, q.points, False) for n, q in assignment.questions.items()}
+def items_of(assignment: Assignment) -> dict[str, GradebookItem]:
+    exercises = {
+        name: GradebookItem(name, e.points, True) for name, e in assignment.exercises.items()
+    }
+    return exercises | {
+        n: GradebookItem(n, q.points, False) for n, q in assignment.questions.items()
+    }
 
 
 def shares(total: float, points: dict[str, float]) -> dict[str, float]:

@@ -19,20 +19,20 @@ from autograder.course.suite_files import suite_files
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Mark
 from autograder.model.judgement import Judgement
-from autograder.nbgrader.gradebook.cells import Item, items_of, shares
+from autograder.nbgrader.gradebook.cells import GradebookItem, items_of, shares
 from autograder.nbgrader.gradebook.database import has_table
-from autograder.nbgrader.gradebook.edits import FORMGRADER, Shown
+from autograder.nbgrader.gradebook.edits import FORMGRADER, ShownMarks
 from autograder.nbgrader.gradebook.rows import copies, find_notebook, stored_marks
 from autograder.records.arrivals import contents_digest
 from autograder.records.basis import scoring_digest, scoring_settings
 from autograder.records.disk import Disk
 from autograder.records.formats import (
     AnyDecision,
-    Basis,
     DaysLate,
     Extension,
     Grading,
-    Marking,
+    JudgementBasis,
+    MarkDecision,
     Occasion,
     Selection,
     Total,
@@ -66,7 +66,7 @@ class Converted:
 
     log: list[AnyDecision]
     grading: Grading | None
-    shown: Shown
+    shown: ShownMarks
 
 
 class FormatOne:
@@ -77,7 +77,7 @@ class FormatOne:
     ) -> None:
         self.store = Store(disk, name)
         self._points: dict[str, float] = {}
-        self._basis: Basis | None = None
+        self._basis: JudgementBasis | None = None
         self._policy = course.policy(name)
         if name in course.assignment_names():
             assignment = course.assignment(name)
@@ -94,15 +94,17 @@ class FormatOne:
         disk, log = self.store.disk, self.store.decisions(student)
         works = disk.load(self.store.path(student, "decisions"), list[_Entry], [])
         for index, entry in enumerate(log):
-            if isinstance(entry, Marking):
+            if isinstance(entry, MarkDecision):
                 occasion = self._occasion(student, works[index].work, entry.item, entry.at)
                 log[index] = replace(entry, occasion=occasion)
             elif isinstance(entry, DaysLate | Selection):
                 log[index] = replace(entry, folder=student)
         counted = (disk.recall(self.store.path(student, "grading"), _Grading) or _Grading()).counted
         signed = Signature(by="gradekit", at=now(), reason="as it stood in format 1")
-        logged = {entry.item: entry.mark for entry in log if isinstance(entry, Marking)}
-        names = {Item(item, 0, False).score_cell: item for item in (*self._points, *logged)}
+        logged = {entry.item: entry.mark for entry in log if isinstance(entry, MarkDecision)}
+        names = {
+            GradebookItem(item, 0, False).score_cell: item for item in (*self._points, *logged)
+        }
         typed = {names.get(c, c): mark for c, mark in self._marks.get(student, {}).items()}
         if student in self.copies:
             for item in sorted(typed.keys() | logged.keys()):
@@ -111,13 +113,13 @@ class FormatOne:
                     occasion = self._occasion(student, counted, item, None)
                     values = mark.score, mark.extra_credit, mark.comment
                     by_formgrader = Signature(by=FORMGRADER, at=now(), reason="")
-                    log.append(Marking(item, *values, occasion, **by_formgrader))
+                    log.append(MarkDecision(item, *values, occasion, **by_formgrader))
         log += self._total(log, signed)
         log += self._lateness(student, log, signed)
         version = self._version(student, counted)
         attempt = self.store.attempt(student, version.attempt)
-        shown = Shown(
-            sum(isinstance(entry, Marking) for entry in log),
+        shown = ShownMarks(
+            sum(isinstance(entry, MarkDecision) for entry in log),
             version,
             self._points,
             {r.name: r.score for r in attempt.judgement.exercises} if attempt else {},
@@ -136,10 +138,10 @@ class FormatOne:
 
     def _version(self, student: str, work: str) -> Version:
         outcomes = self.store.grading(student).outcomes
-        for receipt in reversed(self.store.withdrawn(student) + self.store.receipts(student)):
-            outcome = outcomes.get(receipt.number)
+        for submission in reversed(self.store.withdrawn(student) + self.store.submissions(student)):
+            outcome = outcomes.get(submission.number)
             if outcome and outcome.work == work:
-                return Version(contents_digest(receipt), student, outcome.attempt)
+                return Version(contents_digest(submission), student, outcome.attempt)
         return Version(work)
 
     def _occasion(self, student: str, work: str, item: str, at: datetime | None) -> Occasion:
@@ -163,7 +165,7 @@ class FormatOne:
 
     def _total(self, log: list[AnyDecision], signed: Signature) -> list[AnyDecision]:
         """Marks that one command shared out by points become the total that was given."""
-        last = {entry.item: entry for entry in log if isinstance(entry, Marking)}
+        last = {entry.item: entry for entry in log if isinstance(entry, MarkDecision)}
         entries = [last[item] for item, points in self._points.items() if points and item in last]
         scores = {entry.item: entry.score for entry in entries if entry.score is not None}
         total = round(sum(scores.values()), 4)
@@ -175,7 +177,7 @@ class FormatOne:
         if first.occasion.automatic is not None or any(e.extra_credit for e in last.values()):
             return []
         occasion = Occasion(first.occasion.version, sum(self._points.values()))
-        cleared = [Marking(entry.item, comment=entry.comment, **signed) for entry in entries]
+        cleared = [MarkDecision(entry.item, comment=entry.comment, **signed) for entry in entries]
         return [*cleared, Total(total, occasion, by=first.by, at=now(), reason=first.reason)]
 
     def _lateness(self, student: str, log: list[AnyDecision], signed: Signature) -> list[DaysLate]:
@@ -187,16 +189,18 @@ class FormatOne:
         if extension.until and due:
             local = extension.until.astimezone(self._policy.zone)
             forgiven = max((local - due.astimezone(self._policy.zone)).days, 0)
-        ruled = {d.hand_in: d.days for d in log if isinstance(d, DaysLate)}
+        ruled = {d.submission: d.days for d in log if isinstance(d, DaysLate)}
         rulings = []
-        for receipt in self.store.receipts(student):
-            days = ruled.get(receipt.number)
-            if days or (days is None and receipt.origin.flagged_late):
-                rulings.append(DaysLate(receipt.number, (days or 0) + forgiven, student, **signed))
+        for submission in self.store.submissions(student):
+            days = ruled.get(submission.number)
+            if days or (days is None and submission.origin.flagged_late):
+                rulings.append(
+                    DaysLate(submission.number, (days or 0) + forgiven, student, **signed)
+                )
         return rulings
 
 
-def _basis(course: Course, assignment: Assignment) -> Basis:
+def _basis(course: Course, assignment: Assignment) -> JudgementBasis:
     """What version 0.1.0 would call the basis of the course as it is now."""
     files = {path: digest(data) for path, data in suite_files(course, assignment).items()}
     exercises = [
@@ -204,7 +208,9 @@ def _basis(course: Course, assignment: Assignment) -> Basis:
         for exercise in assignment.exercises.values()
     ]
     settings = digest([*scoring_settings(course, assignment), "0.1.0"])
-    return Basis(digest([files, exercises]), settings, True, scoring_digest(course, assignment))
+    return JudgementBasis(
+        digest([files, exercises]), settings, True, scoring_digest(course, assignment)
+    )
 
 
 def _gradebook_marks(

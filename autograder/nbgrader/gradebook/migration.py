@@ -13,15 +13,15 @@ from msgspec import Struct
 from autograder.course.directory import Course
 from autograder.lms.downloads.canvas import attachment_label
 from autograder.nbgrader.gradebook.database import reading, writing
-from autograder.nbgrader.gradebook.edits import Shown, set_shown
+from autograder.nbgrader.gradebook.edits import ShownMarks, set_shown
 from autograder.nbgrader.gradebook.format_one import FormatOne
 from autograder.records.disk import MIGRATION, Disk
-from autograder.records.formats import FORMAT, Receipt
+from autograder.records.formats import FORMAT, StoredSubmission
 
 
 class _Plan(Struct):
     files: dict[str, msgspec.Raw] = {}  # by path
-    shown: dict[str, Shown] = {}  # by the id of a student's copy in the gradebook
+    shown: dict[str, ShownMarks] = {}  # by the id of a student's copy in the gradebook
 
 
 def migrate(course: Course, disk: Disk) -> None:
@@ -50,8 +50,12 @@ def _plan(course: Course, disk: Disk, names: list[str]) -> _Plan:
             old = FormatOne(course, disk, name, database)
             for student in sorted(old.store.folders() | old.copies.keys()):
                 record = old.convert(student)
-                receipts = [*map(_with_attachment, old.store.receipts(student))]
-                files = {"decisions": record.log, "grading": record.grading, "hand-ins": receipts}
+                submissions = [*map(_with_attachment, old.store.submissions(student))]
+                files = {
+                    "decisions": record.log,
+                    "grading": record.grading,
+                    "hand-ins": submissions,
+                }
                 for file, value in files.items():
                     if value:
                         encoded = msgspec.Raw(msgspec.json.encode(value))
@@ -61,10 +65,10 @@ def _plan(course: Course, disk: Disk, names: list[str]) -> _Plan:
     return plan
 
 
-def _with_attachment(receipt: Receipt) -> Receipt:
+def _with_attachment(submission: StoredSubmission) -> StoredSubmission:
     """Format 1 kept a Canvas attachment's id only as a part of its name."""
-    origin = receipt.origin
+    origin = submission.origin
     if origin.platform != "canvas" or not origin.entry:
-        return receipt
+        return submission
     attachment = attachment_label(origin, origin.entry).attachment
-    return msgspec.structs.replace(receipt, origin=replace(origin, attachment=attachment))
+    return msgspec.structs.replace(submission, origin=replace(origin, attachment=attachment))

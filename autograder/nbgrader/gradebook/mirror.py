@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from autograder.model.grade import Mark, Person
 from autograder.nbgrader.gradebook.cells import shares
 from autograder.nbgrader.gradebook.database import writing
-from autograder.nbgrader.gradebook.edits import Shown, log_edits, set_shown
+from autograder.nbgrader.gradebook.edits import ShownMarks, log_edits, set_shown
 from autograder.nbgrader.gradebook.rows import Rows
-from autograder.records.class_records import Register
-from autograder.records.formats import Marking
-from autograder.records.record import Case
+from autograder.records.class_records import ClassRecords
+from autograder.records.formats import MarkDecision
+from autograder.records.record import Record
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # nbgrader puts names into its pages and its CSV without escaping them.
@@ -22,24 +22,24 @@ _NOT_PLAIN = re.compile(r'^[\s=+@-]+|[<>&",\x00-\x1f]')
 class Mirror:
     """Grades, gathered first so that the gradebook is locked only while they go in."""
 
-    def __init__(self, register: Register) -> None:
-        self._register = register
+    def __init__(self, class_records: ClassRecords) -> None:
+        self._class_records = class_records
         self._entries: dict[str, _Entry] = {}
 
-    def add(self, case: Case) -> None:
+    def add(self, record: Record) -> None:
         """Queue a student's scores and marks."""
-        self._entries[case.person.id] = _Entry.of(case)
+        self._entries[record.person.id] = _Entry.of(record)
 
     def write(self) -> None:
         """Write the queue, and the whole class if the gradebook had lost or changed its shape."""
-        register, due = self._register, self._register.policy.due
-        with writing(register.course) as database:
-            outdated = set(log_edits(register, database))  # typed while we were at work
-            rows = Rows(database, register.course, register.assignment)
+        class_records, due = self._class_records, self._class_records.policy.due
+        with writing(class_records.course) as database:
+            outdated = set(log_edits(class_records, database))  # typed while we were at work
+            rows = Rows(database, class_records.course, class_records.assignment)
             if rows.have_changed:
-                outdated |= register.people.keys() - self._entries.keys()
+                outdated |= class_records.people.keys() - self._entries.keys()
             for student in outdated:
-                self.add(register.case(student))
+                self.add(class_records.record(student))
             database.execute(
                 "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1",
                 [_stored_time(due), rows.id],
@@ -61,29 +61,29 @@ class Mirror:
 class _Entry:
     person: Person
     belongs: bool  # there is work or a mark to show
-    shown: Shown
+    shown: ShownMarks
     scores: dict[str, float]
     penalty: float
     submitted_at: datetime | None
     extension: datetime | None  # SQLAlchemy stores a length of time as that long after the epoch
 
     @classmethod
-    def of(cls, case: Case) -> "_Entry":
-        standing, due = case.standing, case.policy.due
+    def of(cls, record: Record) -> "_Entry":
+        grade, due = record.grade, record.policy.due
         extension = None
-        if due and case.due and case.due != due:
-            extension = _EPOCH + (case.due.astimezone(UTC) - due.astimezone(UTC))
-        logged = sum(isinstance(entry, Marking) for entry in case.decisions)
-        scores = {} if standing.score is None else case.automatic
-        if standing.score is not None and standing.total is not None:
-            scores = shares(standing.total, case.points)
+        if due and record.due and record.due != due:
+            extension = _EPOCH + (record.due.astimezone(UTC) - due.astimezone(UTC))
+        logged = sum(isinstance(entry, MarkDecision) for entry in record.decisions)
+        scores = {} if grade.score is None else record.automatic
+        if grade.score is not None and grade.total is not None:
+            scores = shares(grade.total, record.points)
         return cls(
-            case.person,
-            bool(case.counted or case.total or case.markings),
-            Shown(logged, case.version, case.points, case.automatic, standing.marks),
+            record.person,
+            bool(record.counted or record.total or record.markings),
+            ShownMarks(logged, record.version, record.points, record.automatic, grade.marks),
             scores,
-            0.0 if standing.score is None else standing.penalty,
-            standing.origin.submitted_at if standing.origin else None,
+            0.0 if grade.score is None else grade.penalty,
+            grade.origin.submitted_at if grade.origin else None,
             extension,
         )
 

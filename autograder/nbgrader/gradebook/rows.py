@@ -8,7 +8,7 @@ from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Mark
-from autograder.nbgrader.gradebook.cells import ANSWER, SETUP, Item, items_of
+from autograder.nbgrader.gradebook.cells import ANSWER, SETUP, GradebookItem, items_of
 from autograder.nbgrader.gradebook.database import row_id
 
 Marks = dict[str, dict[str, Mark]]  # by student, then by the name of an item's score cell
@@ -45,7 +45,7 @@ def copies(database: sqlite3.Connection, notebook: str) -> dict[str, str]:
     return dict(database.execute(query, [notebook]))
 
 
-def has_boxes(database: sqlite3.Connection, copy: str, item: Item) -> bool:
+def has_boxes(database: sqlite3.Connection, copy: str, item: GradebookItem) -> bool:
     """Say whether an item's rows are there. Deleting them is not a way to clear a mark."""
     query = """SELECT 1 FROM {} AS entry JOIN base_cell AS cell ON cell.id = entry.cell_id
         WHERE entry.notebook_id = ? AND cell.name = ?"""
@@ -148,10 +148,10 @@ class Rows:
         row = self._database.execute(query, values).fetchone()
         return str(row[0]) if row else ""
 
-    def _score_cell(self, item: Item) -> str:
+    def _score_cell(self, item: GradebookItem) -> str:
         return self._cells["GradeCell", item.score_cell]
 
-    def _answer_cell(self, item: Item) -> str:
+    def _answer_cell(self, item: GradebookItem) -> str:
         return self._cells["SolutionCell", item.answer_cell]
 
     def _stored_cells(self) -> dict[tuple[str, str], str]:
@@ -209,7 +209,7 @@ class Rows:
         for (copy,) in self._database.execute(query, [self._notebook]).fetchall():
             self._add_entries(copy)
 
-    def _define(self, item: Item) -> None:
+    def _define(self, item: GradebookItem) -> None:
         run = self._database.execute
         for kind, name in (("GradeCell", item.score_cell), ("SolutionCell", item.answer_cell)):
             cell = self._cells.setdefault((kind, name), row_id(kind, self._name, name))

@@ -14,9 +14,9 @@ from autograder.pages.report.clusters import Cluster
 from autograder.pages.report.draft import draft_entry
 from autograder.pages.report.fingerprints import Fingerprinter
 from autograder.pages.report.similarity import Index, Lead, side_by_side
-from autograder.pages.report.tally import STRONG_SHARE, SUSPECT_SHARE, Tally
+from autograder.pages.report.tally import STRONG_SHARE, SUSPECT_SHARE, ClassTally
 from autograder.pages.templating import inline_script, render
-from autograder.records.class_records import Register
+from autograder.records.class_records import ClassRecords
 
 _CLUSTERS_SHOWN = 20
 _DRAFTS_TRIED = 5
@@ -30,37 +30,37 @@ class Draft:
 
 
 def write_report(
-    register: Register, progress: Callable[[int, int], None] = lambda done, total: None
+    class_records: ClassRecords, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> Path:
-    course, name = register.course, register.assignment.name
-    if not register.handed_in:
+    course, name = class_records.course, class_records.assignment.name
+    if not class_records.handed_in:
         raise GraderError(f"Nobody has handed in {name}. Run `grader grade {name} SOURCE` first.")
-    assignment, folder = register.assignment, course.root / "reports" / name
+    assignment, folder = class_records.assignment, course.root / "reports" / name
     shared = {"assignment": assignment, "course_title": course.settings.title}
     stale_pages = set(folder.glob("*/*.html"))
 
     def write(path: Path, template: str, **values: Any) -> Path:
-        write_atomically(path, render(template, **shared, people=register.people, **values))
+        write_atomically(path, render(template, **shared, people=class_records.people, **values))
         stale_pages.discard(path)
         return path
 
     fingerprinter = Fingerprinter(assignment.exercises, _starter(course, name))
-    tally, index = Tally(assignment), Index()
-    for done, case in enumerate(register.cases(), 1):
-        tally.add(case.standing, has_code=bool(case.attempt))
-        if case.attempt:
-            student, work = case.person.id, case.attempt.work
-            if case.person == case.group.members[0]:  # or partners would be found alike
+    tally, index = ClassTally(assignment), Index()
+    for done, record in enumerate(class_records.records(), 1):
+        tally.add(record.grade, has_code=bool(record.attempt))
+        if record.attempt:
+            student, work = record.person.id, record.attempt.work
+            if record.person == record.group.members[0]:  # or partners would be found alike
                 index.add(student, fingerprinter.passages(work))
             write(folder / "code" / f"{student}.html", "code.html", student=student, work=work)
-        progress(done, len(register.people))
+        progress(done, len(class_records.people))
 
     leads = index.leads()
     starts = range(0, len(leads), _LEADS_PER_PAGE)
 
     def compared(start: int) -> Iterator[tuple[Lead, Any]]:
         for lead in leads[start : start + _LEADS_PER_PAGE]:
-            works = filter(None, map(register.work, lead.students[:2]))
+            works = filter(None, map(class_records.work, lead.students[:2]))
             yield lead, side_by_side(lead, [list(fingerprinter.passages(work)) for work in works])
 
     for page, start in enumerate(starts[1:], 2):
@@ -75,7 +75,9 @@ def write_report(
         strong_share=STRONG_SHARE,
         suspect_share=SUSPECT_SHARE,
         median=statistics.median(tally.scores or [0]),
-        clusters=[(cluster, _draft(register, cluster)) for cluster in clusters[:_CLUSTERS_SHOWN]],
+        clusters=[
+            (cluster, _draft(class_records, cluster)) for cluster in clusters[:_CLUSTERS_SHOWN]
+        ],
         further_clusters=clusters[_CLUSTERS_SHOWN:],
         leads=compared(0),
         lead_count=len(leads),
@@ -97,11 +99,11 @@ def _starter(course: Course, name: str) -> Work:
     return Work.of(name, stub.read_text(encoding="utf-8-sig", errors="replace"))
 
 
-def _draft(register: Register, cluster: Cluster) -> Draft:
+def _draft(class_records: ClassRecords, cluster: Cluster) -> Draft:
     """The shortest among the first few students' code."""
-    assignment, drafts = register.assignment, []
+    assignment, drafts = class_records.assignment, []
     for student in cluster.students[:_DRAFTS_TRIED]:
-        work = register.work(student)
+        work = class_records.work(student)
         code = work and draft_entry(work, cluster.exercise, assignment.exercises, assignment.name)
         if code:
             drafts.append(Draft(student, code))

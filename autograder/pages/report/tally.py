@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from autograder.model.assignment import Assignment, Exercise
-from autograder.model.grade import Person, Standing, Status
+from autograder.model.grade import Grade, Person, Status
 from autograder.model.judgement import Diagnosis, ExerciseResult, Verdict
 from autograder.pages.feedback import check_groups
 from autograder.pages.report.clusters import Cluster, behaviour_key, inherits_a_slip
@@ -37,7 +37,7 @@ class ExerciseTally:
 
 
 @dataclass
-class Misconception:
+class MistakeCount:
     group: str
     exercise: str
     diagnosis: Diagnosis
@@ -56,22 +56,22 @@ class StrongFailures:
     named: int = 0  # by a known mistake
 
 
-class Tally:
+class ClassTally:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.rows: list[Row] = []
         self.exercises = {name: ExerciseTally(e) for name, e in assignment.exercises.items()}
-        self._misconceptions: dict[tuple[str, str], Misconception] = {}
+        self._misconceptions: dict[tuple[str, str], MistakeCount] = {}
         self._clusters: dict[bytes, Cluster] = {}
         self._failures: dict[tuple[str, str, bool], StrongFailures] = {}
 
-    def add(self, standing: Standing, has_code: bool) -> None:
-        row = Row(standing.person, standing.status, standing.score, _notes(standing), has_code)
+    def add(self, grade: Grade, has_code: bool) -> None:
+        row = Row(grade.person, grade.status, grade.score, _notes(grade), has_code)
         self.rows.append(row)
-        if standing.status is not Status.GRADED:
+        if grade.status is not Status.GRADED:
             return
         # Results from before the manifest last changed may name an exercise that has gone.
-        results = [result for name, result in standing.results.items() if name in self.exercises]
+        results = [result for name, result in grade.results.items() if name in self.exercises]
         earned, most = sum(r.score for r in results), sum(r.max_score for r in results)
         for result in results:
             tally = self.exercises[result.name]
@@ -83,10 +83,10 @@ class Tally:
             if result.verdict is Verdict.NOT_ATTEMPTED or inherits_a_slip(result):
                 continue
             if result.verdict is not Verdict.PASSED:
-                row.groups.append(self._add_wrong_answer(standing.person.id, result))
+                row.groups.append(self._add_wrong_answer(grade.person.id, result))
             if earned - result.score >= STRONG_SHARE * (most - result.max_score) > 0:
                 tally.strong += 1
-                row.groups += self._add_strong(standing.person.id, result)
+                row.groups += self._add_strong(grade.person.id, result)
 
     @property
     def scores(self) -> list[float]:
@@ -100,7 +100,7 @@ class Tally:
         return [found[band] for band in range(_BANDS + 1)]
 
     @property
-    def misconceptions(self) -> list[Misconception]:
+    def misconceptions(self) -> list[MistakeCount]:
         return sorted(self._misconceptions.values(), key=lambda found: -found.students)
 
     @property
@@ -119,7 +119,7 @@ class Tally:
 
     def _add_wrong_answer(self, student: str, result: ExerciseResult) -> str:
         if (diagnosis := result.diagnosis) and diagnosis.mistake:
-            new = Misconception(f"m{len(self._misconceptions)}", result.name, diagnosis)
+            new = MistakeCount(f"m{len(self._misconceptions)}", result.name, diagnosis)
             found = self._misconceptions.setdefault((result.name, diagnosis.mistake), new)
             found.students += 1
             return found.group
@@ -139,14 +139,14 @@ class Tally:
         return groups
 
 
-def _notes(standing: Standing) -> list[str]:
-    if standing.status is not Status.GRADED:
-        return [standing.reason] if standing.reason else []
-    marks = standing.marks.values()
+def _notes(grade: Grade) -> list[str]:
+    if grade.status is not Status.GRADED:
+        return [grade.reason] if grade.reason else []
+    marks = grade.marks.values()
     notes = {
-        "late": standing.lateness,
-        "written answers pending": standing.pending,
-        "marked by staff": standing.total is not None or any(mark.gives_points for mark in marks),
-        standing.group: standing.group,
+        "late": grade.lateness,
+        "written answers pending": grade.pending,
+        "marked by staff": grade.total is not None or any(mark.gives_points for mark in marks),
+        grade.group: grade.group,
     }
     return [note for note, applies in notes.items() if applies]

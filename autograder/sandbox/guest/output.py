@@ -59,7 +59,7 @@ class _Stream(io.StringIO):
         return text
 
 
-class Output(logging.Handler):
+class KeptOutput(logging.Handler):
     """Everything that student code has said since the last message."""
 
     def __init__(self) -> None:

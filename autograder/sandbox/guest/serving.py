@@ -23,14 +23,14 @@ from autograder.sandbox.wire.peer import Peer, make_room
 from autograder.sandbox.wire.sharing import SharedValues
 
 
-class _Guest(Peer):
+class _GuestPeer(Peer):
     def __init__(self, incoming: int, outgoing: int) -> None:
         super().__init__(SharedValues(), is_guest=True)
         self._incoming, self._outgoing = incoming, outgoing
         self._namespace: Namespace | None = None
         self._turn = threading.RLock()  # a student's threads may all call back at once
         self._callbacks = 0
-        self._output = output.Output()
+        self._output = output.KeptOutput()
         self._surroundings = MirroredSurroundings(self._output)
 
     def serve(self) -> NoReturn:
@@ -120,6 +120,6 @@ def serve(incoming: int, outgoing: int) -> NoReturn:
     # The same work gets the same grade, even if it draws from a global generator.
     random.seed(0)
     try:
-        _Guest(incoming, outgoing).serve()
+        _GuestPeer(incoming, outgoing).serve()
     finally:
         os._exit(1)

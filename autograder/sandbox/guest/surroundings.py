@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.sandbox.guest.output import Output
+from autograder.sandbox.guest.output import KeptOutput
 from autograder.sandbox.wire import names
 
 _ABSENT = object()
@@ -18,7 +18,7 @@ _ABSENT = object()
 class MirroredSurroundings:
     """The guest's folder, environment, patches and settings, as the running check has them."""
 
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: KeptOutput) -> None:
         self._output = output
         self._home = os.getcwd()  # noqa: PTH109
         self._environment = dict(os.environ)

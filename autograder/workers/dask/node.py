@@ -16,7 +16,7 @@ from distributed import get_worker
 from autograder import __version__
 from autograder.base.errors import GraderError
 from autograder.sandbox.confine.support import require_confinement
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.worker import Worker
 
 # Hidden tests stay on a node no longer than this after their grader has gone.
@@ -25,7 +25,7 @@ IDLE_SECONDS = 30
 
 @dataclass(frozen=True)
 class Parcel:
-    setup: Setup
+    setup: WorkerSetup
     files: dict[str, bytes]  # by path in the course
 
 
@@ -37,7 +37,7 @@ def versions() -> dict[str, str]:
     return {"gradekit": __version__, "Python": python, **libraries}
 
 
-class _Bench:
+class _NodeWorker:
     """A worker with its own copy of the assignment, used by one task at a time."""
 
     def __init__(self, run: str, parcel: Parcel) -> None:
@@ -55,44 +55,44 @@ class _Bench:
             self.close = stack.pop_all().close
 
 
-_idle: dict[_Bench, threading.Timer] = {}
+_idle: dict[_NodeWorker, threading.Timer] = {}
 _guard = threading.Lock()
 
 
 def judge(run: str, expected: dict[str, str], parcel: bytes | None, job: bytes) -> bytes:
     """A Judgement as JSON, or nothing if the job must be sent again with the parcel."""
-    bench = _take(run)
-    if bench is None:
+    suites = _take(run)
+    if suites is None:
         _require_fitness(expected)
         if parcel is None:
             return b""
-        bench = _Bench(run, msgspec.msgpack.decode(parcel, type=Parcel))
+        suites = _NodeWorker(run, msgspec.msgpack.decode(parcel, type=Parcel))
     try:
-        return msgspec.json.encode(bench.worker.judge(msgspec.json.decode(job, type=Job)))
+        return msgspec.json.encode(suites.worker.judge(msgspec.json.decode(job, type=Job)))
     finally:
         with _guard:
-            timer = _idle[bench] = threading.Timer(IDLE_SECONDS, _expire, [bench])
+            timer = _idle[suites] = threading.Timer(IDLE_SECONDS, _expire, [suites])
             timer.daemon = True
             timer.start()
 
 
 def finish(run: str) -> None:
-    while bench := _take(run):
-        bench.close()
+    while suites := _take(run):
+        suites.close()
 
 
-def _take(run: str) -> _Bench | None:
+def _take(run: str) -> _NodeWorker | None:
     with _guard:
-        if bench := next((bench for bench in _idle if bench.run == run), None):
-            _idle.pop(bench).cancel()
-        return bench
+        if suites := next((suites for suites in _idle if suites.run == run), None):
+            _idle.pop(suites).cancel()
+        return suites
 
 
-def _expire(bench: _Bench) -> None:
+def _expire(suites: _NodeWorker) -> None:
     with _guard:
-        if _idle.pop(bench, None) is None:
+        if _idle.pop(suites, None) is None:
             return
-    bench.close()
+    suites.close()
 
 
 def _require_fitness(expected: dict[str, str]) -> None:

@@ -14,7 +14,7 @@ from autograder.course.directory import Course
 from autograder.course.suite_files import suite_files
 from autograder.model.judgement import Judgement
 from autograder.workers.dask import node
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 
 try:
     import distributed
@@ -30,7 +30,7 @@ _AGAIN = "What was graded is kept, and the next run goes on from there."
 class ClusterPool:
     """Dask gives a dead worker's submissions to another."""
 
-    def __init__(self, address: str, course: Course, setup: Setup) -> None:
+    def __init__(self, address: str, course: Course, setup: WorkerSetup) -> None:
         assignment, sources = course.assignment(setup.name), course.files(setup.name)
         files = suite_files(course, assignment)
         for path in (sources.manifest, *(sources.public / name for name in assignment.files)):

@@ -10,7 +10,7 @@ from autograder.authoring.reference import stub_text
 from autograder.authoring.release.notebook import student_notebook
 from autograder.course.directory import Course
 from autograder.intake.choose import find_work
-from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.submission import Origin, Submission, SubmittedFile
 from tests.nbgrader.nbgrader_site import MEAN, VARIANCE, put, site_fixture  # noqa: F401
 
 BUNDLED = Course.open(Path(__file__).parents[3])
@@ -65,7 +65,9 @@ def test_a_bundled_notebook_is_valid_and_filled_in_scores_as_the_module(name, ju
                 notebook.cells.append(nbformat.v4.new_code_cell(code))
     stub = stub_text(files, assignment)
     handed = [(f"{name}.ipynb", nbformat.writes(notebook)), (f"{name}.py", stub)]
-    hand_in = HandIn(Origin("ada"), tuple(HandedFile(p, data.encode()) for p, data in handed))
+    hand_in = Submission(
+        Origin("ada"), tuple(SubmittedFile(p, data.encode()) for p, data in handed)
+    )
     judgement = judge(name, find_work(hand_in, assignment, stub).work)
     assert (judgement.score, judgement.repairs) == (100, [])
 

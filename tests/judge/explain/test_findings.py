@@ -4,7 +4,7 @@ import pytest
 
 from autograder.course.directory import Course
 from autograder.model.work import Work
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.worker import Worker
 
 MANIFEST = """
@@ -83,7 +83,7 @@ def graded(tmp_path_factory):
     }.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
-    with Worker(Setup.of(Course.open(root), "shapes", confined=True)) as worker:
+    with Worker(WorkerSetup.of(Course.open(root), "shapes", confined=True)) as worker:
 
         def only_failure(change):
             judgement = worker.judge(Job(Work.of("shapes", REFERENCE + change)))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from autograder.base.errors import GraderError
 from autograder.base.names import distinct_ids, folded
-from autograder.lms.downloads.canvas import attachment_in
+from autograder.lms.downloads.canvas import attachment_label
 from autograder.lms.downloads.download import read_folder, read_source
 from autograder.model.grade import Person
 from autograder.model.submission import Origin
@@ -126,7 +126,7 @@ def test_the_roster_settles_a_canvas_name_that_reads_two_ways(download):
     roster = [Person("3", "Ada Ng"), Person("11", "Bo Li")]
     (found,) = download({"owls_3_11_501_hw.py": ""}, roster)
     assert Directory(roster).find(found.origin) == roster[1]
-    assert attachment_in(Origin("11", "owls_3", "canvas", found.origin.entry)) == 501
+    assert attachment_label(Origin("11", "owls_3", "canvas"), found.origin.entry).attachment == 501
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from autograder.base.errors import GraderError
 from autograder.lms.export import plain_csv
 from autograder.lms.sheets.fill import fill_sheet
 from autograder.model.assignment import Assignment, Exercise, Question
-from autograder.model.grade import Lateness, Mark, Person, Standing, Status
+from autograder.model.grade import Grade, Lateness, Mark, Person, Status
 from autograder.model.submission import Origin
 
 ASSIGNMENT = Assignment("line_fit", "Fitting a line", {"cost": Exercise("cost", "Cost", 100)})
@@ -22,7 +22,7 @@ ASSIGNMENT = Assignment("line_fit", "Fitting a line", {"cost": Exercise("cost", 
 
 def graded(student, score=90, name="", platform="folder", email="", others=()):
     person, origin = Person(student, name, email, others), Origin(student, name, platform)
-    return Standing(ASSIGNMENT, person, Status.GRADED, origin=origin, marks={"cost": Mark(score)})
+    return Grade(ASSIGNMENT, person, Status.GRADED, origin=origin, marks={"cost": Mark(score)})
 
 
 def held(student):
@@ -30,7 +30,7 @@ def held(student):
 
 
 def missing(student, **details):
-    return Standing(ASSIGNMENT, Person(student, **details), Status.MISSING)
+    return Grade(ASSIGNMENT, Person(student, **details), Status.MISSING)
 
 
 def pending(student):

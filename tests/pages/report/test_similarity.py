@@ -97,7 +97,7 @@ def test_code_too_deep_or_too_long_is_skipped():
 
 def test_leads_are_the_same_whatever_the_hash_seed(made):
     script = (
-        "import sys, ast; from tests.reporting.test_similarity import leads;"
+        "import sys, ast; from tests.pages.report.test_similarity import leads;"
         "print([(x.students, x.share) for x in leads(ast.literal_eval(sys.stdin.read()))])"
     )
     elsewhere = subprocess.check_output(

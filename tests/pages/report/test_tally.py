@@ -1,18 +1,18 @@
 import pytest
 
-from autograder.model.grade import Mark, Person, Standing, Status
-from autograder.pages.report.tally import Tally
+from autograder.model.grade import Grade, Mark, Person, Status
+from autograder.pages.report.tally import ClassTally
 from tests.classroom import MEAN, RIGHT, SUMS, VARIANCE
 
 
 @pytest.fixture
 def tally(course, judge):
     def count(**sources):
-        result = Tally(course.assignment("stats"))
+        result = ClassTally(course.assignment("stats"))
         for student, source in sources.items():
             judgement = judge("stats", source)
             result.add(
-                Standing(result.assignment, Person(student), Status.GRADED, judgement=judgement),
+                Grade(result.assignment, Person(student), Status.GRADED, judgement=judgement),
                 has_code=True,
             )
         return result
@@ -69,9 +69,9 @@ def test_a_check_is_flagged_when_otherwise_strong_students_fail_it(tally):
 
 
 def test_held_work_is_in_no_figure_and_extra_credit_is_in_the_top_band(course):
-    found = Tally(course.assignment("stats"))
-    found.add(Standing(found.assignment, Person("a"), Status.HELD, "A PDF."), has_code=False)
+    found = ClassTally(course.assignment("stats"))
+    found.add(Grade(found.assignment, Person("a"), Status.HELD, "A PDF."), has_code=False)
     marks = {"mean": Mark(4, 5), "variance": Mark(6)}
-    found.add(Standing(found.assignment, Person("b"), Status.GRADED, marks=marks), has_code=False)
+    found.add(Grade(found.assignment, Person("b"), Status.GRADED, marks=marks), has_code=False)
     assert (found.scores, found.bands[-1]) == ([15], 1)
     assert [row.notes for row in found.rows] == [["A PDF."], ["marked by staff"]]

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from autograder.course.directory import Course
 from autograder.model.work import Work
-from autograder.workers.job import Job, Setup
+from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.worker import Worker
 
 PLAIN_CONFTEST = """
@@ -57,7 +57,7 @@ def write_course(root, reference, hidden, *, manifest=ONE_EXERCISE, public="", f
 @contextmanager
 def grading(course):
     """Gives a function from source text to its Judgement."""
-    with Worker(Setup.of(course, "shop", confined=True)) as worker:
+    with Worker(WorkerSetup.of(course, "shop", confined=True)) as worker:
         yield lambda source: worker.judge(Job(Work.of("shop", source)))
 
 

@@ -12,12 +12,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.judge.guests import Facilities, Guests
+from autograder.judge.guests import Guests, GuestSetup
 from autograder.model.assignment import Assignment, Exercise
 from autograder.model.work import Work
 from autograder.sandbox.launch.forked import ForkServer
 from autograder.sandbox.launch.link import Budget
-from autograder.source.program import Program
+from autograder.source.program import CompiledWork
 
 # Both sides run this: the student's on its own kept values, and the check's on its own.
 SOURCE = """
@@ -147,10 +147,10 @@ def sides():
     here = SimpleNamespace()
     exec(SOURCE, vars(here))
     assignment = Assignment("work", "", {"Keeper": Exercise("Keeper", "", 1)})
-    program = Program(Work.of("work", SOURCE), assignment.exercises)
+    program = CompiledWork(Work.of("work", SOURCE), assignment.exercises)
     with (
         closing(ForkServer(confined=True)) as server,
-        closing(Guests(Facilities(assignment, server.start), program)) as guests,
+        closing(Guests(GuestSetup(assignment, server.start), program)) as guests,
     ):
         yield here, guests.get()
 

@@ -2,11 +2,9 @@ import io
 import json
 import zipfile
 
-import pytest
-
 from autograder.intake.choose import find_work
 from autograder.model.assignment import Assignment, Exercise
-from autograder.model.submission import HandedFile, HandIn, Origin
+from autograder.model.submission import Origin, Submission, SubmittedFile
 
 
 class Kit:
@@ -68,10 +66,7 @@ class Kit:
         """The choice among a HandIn's files, or among those of a dict."""
         if isinstance(files, dict):
             encoded = {n: c.encode() if isinstance(c, str) else c for n, c in files.items()}
-            files = HandIn(Origin("ada"), tuple(HandedFile(*file) for file in encoded.items()))
+            files = Submission(
+                Origin("ada"), tuple(SubmittedFile(*file) for file in encoded.items())
+            )
         return find_work(files, self.assignment, self.stub)
-
-
-@pytest.fixture(scope="session")
-def kit():
-    return Kit()
