@@ -15,8 +15,14 @@ def say_filled(name: str, filled: Filled, output: Path) -> None:
     say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.")
     if earlier := [column.heading for column in filled.columns[:-1]]:
         say(f"It still has what earlier exports put in {listed(earlier)}.")
+    if filled.unchecked:
+        say(
+            f"The numbers in {listed(filled.unchecked)} could not be checked against the course, "
+            "and may be out of date. Export each again before you upload the sheet."
+        )
     for title, people in {
         "Scores that changed": filled.replaced,
+        "Grades that have changed since an earlier export": filled.stale,
         "Over the maximum, which Moodle skips on import": filled.over_maximum,
         "Matched by full name, since no id is shared": filled.by_name,
         "No grade yet, so the number in the sheet is out of date": filled.outdated,

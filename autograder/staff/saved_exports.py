@@ -1,6 +1,7 @@
 """Saves exports, and remembers them, so that no later one destroys what a file holds."""
 
 import itertools
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,8 @@ from autograder.base.files import write_atomically
 from autograder.course.directory import Course
 from autograder.lms.sheets.fill import EarlierExports, Filled, FilledColumn, numbers_in
 from autograder.lms.sheets.sheet import sheet_bytes
-from autograder.nbgrader.opening import open_records
+from autograder.model.grade import Grade
+from autograder.nbgrader.opening import open_class, open_records
 from autograder.records.formats import digest
 
 
@@ -98,21 +100,25 @@ class FilledCopy:
     @property
     def start(self) -> EarlierExports:
         """What to fill in: the copy where it has edits by hand, and otherwise the sheet."""
-        if self._in_place or not self._target.content:
+        if not self._target.content:
             return EarlierExports()
         columns = self._target.last.columns if self._target.last else []
+        if self._in_place:
+            return EarlierExports(None, columns, in_place=True, grades_of=self._grades_of)
         if not self._target.last:
             with suppress(GraderError):  # whatever it is, a copy of it is kept
                 columns = numbers_in(self.path, self._target.content)
-        if self._is_edited and self._is_of_this_sheet:
-            return EarlierExports(self._target.content, columns)
-        return EarlierExports(None, columns)
+        edited_copy = self._target.content if self._is_edited and self._is_of_this_sheet else None
+        return EarlierExports(edited_copy, columns, grades_of=self._grades_of)
+
+    def _grades_of(self, name: str) -> Iterator[Grade]:
+        return open_class(self._target.course, name).grades()
 
     def save(self, filled: Filled) -> Path | None:
         """Writes the copy. Gives the path that keeps the earlier one, if edits could be lost."""
         target, kept = self._target, None
         if self._in_place:
-            target.write(filled.data, SavedExport(""))
+            target.write(filled.data, SavedExport("", columns=filled.columns))
             return None
         if self._is_edited and not self._is_of_this_sheet and target.content != filled.data:
             kept = target.keep_a_copy()

@@ -36,15 +36,17 @@ class Column:
     index: int
 
     @property
+    def written(self) -> str:
+        """Give the heading exactly as the sheet has it."""
+        return self.sheet.headings[self.index]
+
+    @property
     def heading(self) -> str:
-        return storable(" ".join(self.sheet.headings[self.index].split()))
+        return storable(" ".join(self.written.split()))
 
     @property
     def plain_heading(self) -> str:
-        """On one line, and with ASCII in place of full-width digits and brackets."""
-        return " ".join(
-            unicodedata.normalize("NFKC", self.sheet.headings[self.index][:500]).split()
-        )
+        return " ".join(unicodedata.normalize("NFKC", self.written[:500]).split())
 
     @property
     def title(self) -> list[str]:
@@ -109,13 +111,15 @@ class Column:
         return None
 
 
+def columns_of(sheets: list[Sheet]) -> list[Column]:
+    """List every column of these sheets."""
+    return [Column(sheet, index) for sheet in sheets for index in range(len(sheet.headings))]
+
+
 def find_column(sheets: list[Sheet], assignment: Assignment, wanted: str | None) -> Column:
-    columns = [
-        Column(sheet, index)
-        for sheet in sheets
-        for index, heading in enumerate(sheet.headings)
-        if heading and role_of(heading) in (None, ColumnRole.GROUP)  # an assignment may be `Groups`
-    ]
+    # A heading such as `Groups` may be an assignment's title.
+    roles = (None, ColumnRole.GROUP)
+    columns = [c for c in columns_of(sheets) if c.written and role_of(c.written) in roles]
     found = _named(columns, wanted) if wanted else _titled(columns, assignment)
     if len(found) == 1:
         return found[0]

@@ -1,14 +1,15 @@
 """Fills the scores into the teacher's own grade sheet."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.base.errors import GraderError
 from autograder.base.wording import number
 from autograder.intake.entries import Unreadable
-from autograder.lms.sheets.columns import Column, find_column
+from autograder.lms.sheets.columns import Column, columns_of, find_column
 from autograder.lms.sheets.headings import role_of
 from autograder.lms.sheets.numbers import is_number, read_number
 from autograder.lms.sheets.owners import StudentScore, find_owners
@@ -35,6 +36,9 @@ class FilledColumn:
     tab: str
     heading: str
     cells: dict[str, FilledCell]  # by the row's id
+    assignment: str = ""  # empty where it is not known whose scores these are
+    out_of: float | None = None  # the options that the export was given
+    match_names: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class EarlierExports:
 
     edited_copy: bytes | None = None  # read in place of the sheet; it has the earlier columns
     earlier: list[FilledColumn] = field(default_factory=list)
+    in_place: bool = False  # the sheet itself is written, so it has the earlier columns too
+    grades_of: Callable[[str], Iterable[Grade]] = lambda name: ()  # an assignment's grades today
 
 
 @dataclass
@@ -60,6 +66,8 @@ class Filled:
     over_maximum: list[tuple[Person, str]] = field(default_factory=list)
     by_name: list[tuple[Person, str]] = field(default_factory=list)
     unmatched: list[tuple[Person, str]] = field(default_factory=list)
+    stale: list[tuple[Person, str]] = field(default_factory=list)  # in the earlier columns
+    unchecked: list[str] = field(default_factory=list)  # headings of columns with no known grades
 
 
 def fill_sheet(
@@ -84,10 +92,12 @@ def fill_sheet(
     ours = [earlier for earlier in start.earlier if _is_record_of(earlier, column)]
     written = ours[0].cells if ours and start.edited_copy else {}
     cells = _fill_column(column, owners.by_row, assignment.max_score, written, filled)
-    filled.columns = [earlier for earlier in start.earlier if earlier not in ours]
-    if not start.edited_copy:
-        _carry_over(path, filled)
-    filled.columns.append(FilledColumn(sheet.table.title, column.heading, cells))
+    for earlier in start.earlier:
+        if earlier not in ours:
+            _carry_over(path, earlier, start, filled)
+    filled.columns.append(
+        FilledColumn(sheet.table.title, column.heading, cells, assignment.name, out_of, match_names)
+    )
     filled.by_name = [
         (result.grade.person, f"is {row.id}")
         for row, result in owners.by_row.items()
@@ -105,12 +115,12 @@ def fill_sheet(
 def numbers_in(path: Path, data: bytes) -> list[FilledColumn]:
     """Takes every number in a filled copy that we have no note of as written into an empty cell."""
     columns = []
-    for sheet in read_sheets(path, data):
-        for index, heading in enumerate(sheet.headings):
-            found = {person.id: sheet.cell(row, index) for row, person in sheet.people.items()}
-            cells = {id_: FilledCell("", cell) for id_, cell in found.items() if is_number(cell)}
-            if cells and not role_of(heading):
-                columns.append(FilledColumn(sheet.table.title, Column(sheet, index).heading, cells))
+    for column in columns_of(read_sheets(path, data)):
+        sheet = column.sheet
+        found = {person.id: sheet.cell(row, column.index) for row, person in sheet.people.items()}
+        cells = {id_: FilledCell("", cell) for id_, cell in found.items() if is_number(cell)}
+        if cells and not role_of(column.written):
+            columns.append(FilledColumn(sheet.table.title, column.heading, cells))
     return columns
 
 
@@ -136,40 +146,76 @@ def _fill_column(
             is_outdated = result is not None and result.has_work and is_number(old)
             listed = filled.outdated if is_outdated else filled.untouched
             listed.append((person, f"{why} (the sheet has {old})" if old else why))
+            if is_outdated:  # so that later exports of other assignments report it too
+                cells[person.id] = FilledCell(old, old)
         else:
             new = number(result.score * filled.maximum / max_score)
             filled.scores += 1
             if read_number(old) != float(new):
                 values[row] = new.replace(".", mark)
-                cells[person.id] = FilledCell(old, values[row])
                 if is_number(old):
                     filled.replaced.append((person, f"{old} is now {values[row]}"))
+            cells[person.id] = FilledCell(old, values.get(row, old))
             if float(new) > filled.maximum:
                 filled.over_maximum.append((person, new))
     filled.data = _with_values(sheet, column.index, values)
     return cells
 
 
-def _carry_over(path: Path, filled: Filled) -> None:
-    """Writes the earlier columns again, except where the sheet has since got a value of its own."""
-    carried, sheets = [], read_sheets(path, filled.data) if filled.columns else []
-    for earlier in filled.columns:
-        columns = (Column(sheet, i) for sheet in sheets for i in range(len(sheet.headings)))
-        column = next((column for column in columns if _is_record_of(earlier, column)), None)
-        if column is None:
+def _carry_over(path: Path, earlier: FilledColumn, start: EarlierExports, filled: Filled) -> None:
+    """Bring the cells that an earlier export filled up to date with today's grades.
+
+    A cell that has since got another value, in the sheet or by hand, is left alone.
+    """
+    columns = columns_of(read_sheets(path, filled.data))
+    column = next((column for column in columns if _is_record_of(earlier, column)), None)
+    if column is None:
+        return
+    sheet, values, cells = column.sheet, {}, {}
+    formulas, today = sheet.table.formula_rows(column.index), _scores_today(earlier, column, start)
+    is_fresh_copy = not (start.edited_copy or start.in_place)
+    for row, person in sheet.people.items():
+        cell, old = earlier.cells.get(person.id), sheet.cell(row, column.index)
+        if cell is None or row in formulas:
             continue
-        sheet, values = column.sheet, {}
-        formulas = sheet.table.formula_rows(column.index)
-        for row, person in sheet.people.items():
-            cell, old = earlier.cells.get(person.id), sheet.cell(row, column.index)
-            is_free = _NO_SCORE_YET.fullmatch(old) or (cell and _is_same(old, cell.before))
-            if cell and is_free and row not in formulas:
-                values[row] = cell.after
-        if values:
-            filled.data = _with_values(sheet, column.index, values)
-            sheets = read_sheets(path, filled.data)
-            carried.append(earlier)
-    filled.columns = carried
+        is_free = is_fresh_copy and (_NO_SCORE_YET.fullmatch(old) or _is_same(old, cell.before))
+        is_ours = _is_same(old, cell.after) and (today is not None or not is_fresh_copy)
+        if not (is_free or is_ours):
+            continue
+        before = cell.before if start.edited_copy else old  # what the sheet itself has
+        score = cell.after if today is None else today.get(person)
+        new = score or (before if is_number(before) else "")
+        cells[person.id] = FilledCell(before, new)
+        if not _is_same(old, new) and (new or is_number(old)):
+            values[row] = new
+        if new and not score:
+            filled.stale.append((person, f"`{column.heading}`: no grade, yet the sheet has {new}"))
+        elif cell.after and not _is_same(new, cell.after):
+            now = new or "taken out, as there is no grade"
+            filled.stale.append((person, f"`{column.heading}`: {cell.after} is now {now}"))
+    if cells:
+        filled.data = _with_values(sheet, column.index, values)
+        filled.columns.append(replace(earlier, cells=cells))
+        if today is None:
+            filled.unchecked.append(column.heading)
+
+
+def _scores_today(
+    earlier: FilledColumn, column: Column, start: EarlierExports
+) -> dict[Person, str] | None:
+    """Give each row's final score as the earlier export would write it now, or None if unknown."""
+    with suppress(GraderError):  # such as for an assignment that has been removed
+        results = [StudentScore.of(grade) for grade in start.grades_of(earlier.assignment)]
+        if results:
+            max_score, mark = results[0].grade.assignment.max_score, column.decimal_mark()
+            maximum = earlier.out_of or column.maximum() or max_score
+            owners = find_owners(column.sheet, results, earlier.match_names).by_row
+            return {
+                row: number(result.score * maximum / max_score).replace(".", mark)
+                for row, result in owners.items()
+                if result.score is not None
+            }
+    return None
 
 
 def _is_record_of(earlier: FilledColumn, column: Column) -> bool:
