@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from statistics import fmean
 
 from autograder.base.wording import number
 from autograder.model.grade import Grade, HoldKind
@@ -15,6 +16,11 @@ def score_or_status(grade: Grade) -> str:
     if grade.score is None:
         return f"{grade.status}. {grade.reason}".strip()
     return f"{number(grade.score)} / {number(grade.assignment.max_score)}"
+
+
+def mean_sentence(scores: list[float], out_of: float) -> str:
+    """Give the class's mean as a sentence to append to a line, or "" if nobody has a score."""
+    return f" Mean {number(fmean(scores))} of {number(out_of)}." if scores else ""
 
 
 def say_holds(name: str, grades: Iterable[Grade], *, err: bool = False) -> None:

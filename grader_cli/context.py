@@ -21,6 +21,14 @@ def current_course() -> Course:
     return course
 
 
+def warn_of_missing_libraries(course: Course, name: str) -> None:
+    """Print a warning if this machine lacks a library that the assignment requires."""
+    from autograder.course.environment import missing_requirements
+
+    if missing := missing_requirements(course.assignment(name)):
+        say(f"Warning: {missing}", err=True)
+
+
 def course_root() -> Path | None:
     """Finds the course's folder, if there is one, and changes nothing in it."""
     folder = _named_folder()

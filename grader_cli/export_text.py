@@ -45,7 +45,7 @@ def say_filled(name: str, filled: Filled, output: Path) -> None:
 
 def say_lone_members(name: str, grades: list[Grade]) -> None:
     """Names the Canvas groups whose grade reached only the member whose id the work came under."""
-    alone = [s.origin.group for s in grades if s.origin and s.origin.group and not s.group]
+    alone = [g.origin.group for g in grades if g.origin and g.origin.group and not g.group]
     if alone:
         groups = joined(alone) if len(alone) <= 5 else counted(len(alone), "group")
         say(

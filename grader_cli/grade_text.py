@@ -1,11 +1,9 @@
 """What `grade` prints."""
 
-from statistics import fmean
-
 from autograder.base.wording import counted, number
 from autograder.model.grade import Grade
 from autograder.staff.summary import GradeChange, Summary
-from grader_cli.class_text import say_concerns
+from grader_cli.class_text import mean_sentence, say_concerns
 from grader_cli.terminal import say, say_columns
 
 _MOST_ROWS = 250
@@ -23,9 +21,7 @@ def say_summary(summary: Summary) -> None:
         header = "Student", "Name" if named else "", "Score", "Lost marks in"
         say_columns([header, *map(_row, summary.students)])
     line = f"{name}: {summary.graded} graded, {summary.reused} reused."
-    if scores := [s.score for s in summary.students if s.score is not None]:
-        line += f" Mean {number(fmean(scores))} of {number(summary.assignment.max_score)}."
-    say(line)
+    say(line + mean_sentence(summary.overview.scores, summary.assignment.max_score))
     lowered = [change for change in summary.changes if change.is_down]
     if lowered and not summary.dry_run:
         say(f"{counted(len(lowered), 'score')} went down:")
@@ -39,14 +35,14 @@ def say_summary(summary: Summary) -> None:
 
 def _row(grade: Grade) -> tuple[str, str, str, str]:
     person, exercises = grade.person, grade.assignment.exercises.values()
-    if (score := grade.score) is None:
+    if grade.score is None:
         return person.id, person.name, grade.status, ""
     lost = [e.name for e in exercises if (grade.points(e.name) or 0) < e.points]
     notes = ["every exercise"] if len(lost) == len(exercises) > 1 else lost
     if grade.total is not None:
         notes = ["a total by hand"]
     notes += ["lateness"] if grade.penalty else []
-    return person.id, person.name, number(score), ", ".join(notes)
+    return person.id, person.name, number(grade.score), ", ".join(notes)
 
 
 def _say_changes(changes: list[GradeChange]) -> None:

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 from autograder.base.dates import spell
 from autograder.base.wording import counted, number
-from autograder.model.grade import Grade, Mark
+from autograder.model.grade import Mark
 from autograder.model.judgement import ExerciseResult
 from autograder.records.formats import (
     AnyDecision,
@@ -14,6 +14,7 @@ from autograder.records.formats import (
     Extension,
     MarkDecision,
     Selection,
+    StoredFile,
     StoredSubmission,
     Timing,
     Total,
@@ -49,7 +50,7 @@ def say_record(record: Record) -> None:
         say(f"Comment: {grade.comment}")
     if grade.judgement or grade.marks:
         say("")
-        say_columns(_items(grade))
+        say_columns(_items(record))
     for repair in [*grade.repairs, *(record.attempt.judgement.repairs if record.attempt else [])]:
         say(f"Repaired: {repair}")
     for ignored in grade.ignored:
@@ -59,17 +60,14 @@ def say_record(record: Record) -> None:
     if record.decisions:
         say("")
         say("Log")
-        say_columns(
-            [(spell(d.at, zone), d.by, _entry(d, zone), d.reason) for d in record.decisions]
-        )
+        rows = [(spell(d.at, zone), d.by, _entry(d, zone), d.reason) for d in record.decisions]
+        say_columns(rows)
 
 
-def _items(grade: Grade) -> list[tuple[str, str, str]]:
-    assignment, results = grade.assignment, grade.results
-    points = {name: exercise.points for name, exercise in assignment.exercises.items()}
-    points |= {name: question.points for name, question in assignment.questions.items()}
+def _items(record: Record) -> list[tuple[str, str, str]]:
+    grade, results = record.grade, record.grade.results
     rows = []
-    for name, most in points.items():
+    for name, most in record.points.items():
         notes = _automatic(results[name]) if name in results else []
         notes += ["to be marked"] if name in grade.pending else []
         if mark := grade.marks.get(name):
@@ -104,21 +102,20 @@ def _say_submission(record: Record, submission: StoredSubmission) -> None:
     when = f"handed in {spell(time, zone)}, " if time else ""
     late = "flagged late, " if origin.flagged_late else ""
     say(f"  {origin.platform}: {when}{late}collected {spell(submission.collected_at, zone)}")
-    outcome = record.outcome(submission)
-    if outcome and (attempt := record.attempt_at(submission)):
-        how = "" if attempt.basis.confined else " without the sandbox"
+    outcome, stored = record.outcome(submission), record.attempt_at(submission)
+    if outcome and stored:
+        how = "" if stored.basis.confined else " without the sandbox"
         say(
-            f"  automatic score {number(attempt.judgement.score)}, graded"
-            f" {spell(attempt.judged_at, zone)}{how}, record {outcome.attempt[:12]}"
+            f"  automatic score {number(stored.judgement.score)}, graded"
+            f" {spell(stored.judged_at, zone)}{how}, record {outcome.attempt[:12]}"
         )
     else:
         say(f"  held: {outcome.held}" if outcome and outcome.held else "  not graded")
-    say_columns(
-        [
-            (f.path, f"records/{file_path(f.sha256)}" if f.sha256 else f.unread)
-            for f in submission.files
-        ]
-    )
+    say_columns([(file.path, _where_kept(file)) for file in submission.files])
+
+
+def _where_kept(file: StoredFile) -> str:
+    return f"records/{file_path(file.sha256)}" if file.sha256 else file.unread
 
 
 def _mark(mark: Mark | MarkDecision) -> str:
@@ -140,9 +137,8 @@ def _entry(decision: AnyDecision, zone: ZoneInfo) -> str:
         case Total(score=score):
             return "total cleared" if score is None else f"total: {number(score)}"
         case Timing(submitted_at=time, draft=draft):
-            return ("a draft" if draft else "handed in") + (
-                f", {spell(time, zone)}" if time else ""
-            )
+            when = f", {spell(time, zone)}" if time else ""
+            return ("a draft" if draft else "handed in") + when
         case Confirmation(reasons=reasons):
             return "counts as it is" if reasons else "confirmation cleared"
         case CommentDecision(comment=comment):

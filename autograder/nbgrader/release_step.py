@@ -33,8 +33,9 @@ def released_notebook(course: Course, name: str, notebook: Notebook) -> bytes:
             preprocessors.ComputeChecksums,
             preprocessors.CheckCellMetadata,
         ]
-        if not (outcome := capture_log(step))["success"]:
-            raise GraderError(f"nbgrader could not release {name}.ipynb.\n{outcome['log']}")
+        report = capture_log(step)
+        if not report["success"]:
+            raise GraderError(f"nbgrader could not release {name}.ipynb.\n{report['log']}")
         return Path(scratch, name, f"{name}.ipynb").read_text(encoding="utf-8").encode()
 
 

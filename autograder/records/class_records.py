@@ -9,11 +9,11 @@ from typing import Protocol
 from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.model.grade import Grade, Person
-from autograder.model.submission import Origin, Submission
+from autograder.model.submission import Origin
 from autograder.model.work import Work
 from autograder.records.basis import scoring_digest
 from autograder.records.disk import Busy, Disk
-from autograder.records.formats import AnyDecision, Extension, MarkDecision, Member
+from autograder.records.formats import AnyDecision, Extension, MarkDecision, Member, of_kind
 from autograder.records.group_names import group_key
 from autograder.records.groups import Group, Seating
 from autograder.records.record import Record
@@ -44,10 +44,7 @@ class ClassRecords:
     @cached_property
     def origins(self) -> dict[str, Origin]:
         """Each id that work came under, and where its newest hand-in is from."""
-        submissions = (
-            (student, self.store.submissions(student)) for student in self.store.folders()
-        )
-        return {student: found[-1].origin for student, found in submissions if found}
+        return {folder: last.origin for folder, last in self.store.newest_submissions().items()}
 
     @cached_property
     def seating(self) -> Seating:
@@ -96,17 +93,15 @@ class ClassRecords:
         person, store = self.people.get(student) or Person(student), self.store
         group = self.seating.groups.get(student) or Group("", (person,), ())
         edits = self._edits_not_in_the_log  # first, as asking may put them there
-        submissions = [
-            submission for folder in group.folders for submission in store.submissions(folder)
-        ]
+        submissions = [each for folder in group.folders for each in store.submissions(folder)]
         if len(group.folders) > 1:
             submissions.sort(key=lambda submission: submission.collected_at)
         gradings = {folder: store.grading(folder) for folder in group.folders}
         attempts = {
-            outcome.attempt: attempt
+            outcome.attempt: stored
             for folder, grading in gradings.items()
             for outcome in grading.outcomes.values()
-            if (attempt := store.attempt(folder, outcome.attempt))
+            if (stored := store.attempt(folder, outcome.attempt))
         }
         return Record(
             self.assignment,
@@ -129,13 +124,8 @@ class ClassRecords:
 
     def work(self, student: str) -> Work | None:
         """The source that the student's score is for."""
-        attempt = self.record(student).attempt
-        return attempt.work if attempt else None
-
-    def submission(self, student: str) -> Submission | None:
-        """The hand-in that counts, with its files as they arrived."""
-        submission = self.record(student).counted
-        return self.store.submission(submission) if submission else None
+        stored = self.record(student).attempt
+        return stored.work if stored else None
 
     def log(self, student: str) -> list[AnyDecision]:
         """Read the decisions about a student, with those from before they had this id."""
@@ -161,14 +151,12 @@ class ClassRecords:
     def stray_extensions(self) -> list[str]:
         """Ids that were given an extension and match nobody: a slip, or work yet to come."""
         claimed = {other for person in self.people.values() for other in self._aliases(person)}
-        logs = {other: self._extensions(other) for other in sorted(self._outsiders - claimed)}
+        strays = sorted(self._outsiders - claimed)
+        logs = {other: of_kind(self.store.decisions(other), Extension) for other in strays}
         return [other for other, log in logs.items() if log and log[-1].granted]
 
     def _aliases(self, person: Person) -> list[str]:
         return sorted(self._outsiders.intersection([*person.other_ids, person.email]))
-
-    def _extensions(self, student: str) -> list[Extension]:
-        return [entry for entry in self.store.decisions(student) if isinstance(entry, Extension)]
 
     @cached_property
     def _ids_by_label(self) -> dict[str, list[str]]:

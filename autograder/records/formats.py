@@ -1,8 +1,9 @@
 """What the files under `records/` hold. A change that old files cannot meet needs a new FORMAT."""
 
 import hashlib
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 from msgspec import Struct, field, structs
@@ -210,3 +211,10 @@ AnyDecision = (
     | Selection
     | Confirmation
 )
+
+D = TypeVar("D", bound=Decision)
+
+
+def of_kind(log: Iterable[Decision], kind: type[D]) -> list[D]:
+    """List the decisions of one kind in a log, in the log's order."""
+    return [entry for entry in log if isinstance(entry, kind)]

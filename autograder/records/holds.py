@@ -62,8 +62,8 @@ def hold_for(doubt: Doubt, name: str) -> Hold:
 
 def open_doubts(record: "Record", submission: StoredSubmission) -> list[Doubt]:
     """List the doubts about a hand-in's score that staff have neither accepted nor overruled."""
-    attempt = record.attempt_at(submission)
-    doubts = attempt.judgement.doubts if attempt else []
+    stored = record.attempt_at(submission)
+    doubts = stored.judgement.doubts if stored else []
     accepted = confirmed(record, submission)
     scored = {item for item, entry in record.markings.items() if entry.score is not None}
     return [d for d in doubts if d.reason not in accepted and d.exercise not in scored]
@@ -112,7 +112,8 @@ def hold_on_total(record: "Record", total: Total) -> Hold | None:
         return _on_mark(record, HoldKind.POINTS_CHANGED, None, detail, fits=fits)
     if now.automatic not in (None, then.automatic, total.score):
         return _on_mark(record, HoldKind.SCORE_CHANGED, None, compared)
-    if scored := [item for item, entry in record.markings.items() if entry.mark.gives_points]:
+    scored = [item for item, entry in record.markings.items() if entry.mark.gives_points]
+    if scored:
         detail = f"{given}, and then points for {', '.join(scored)}"
         return _on_mark(record, HoldKind.MARKS_DISAGREE, None, detail)
     return None
@@ -168,7 +169,7 @@ def _is_regrade_due(record: "Record") -> bool:
 def _partners_differ(record: "Record") -> bool:
     """Whether some member's own best work is not the work that counts."""
     for folder in record.folders.keys() - {record.version.folder}:
-        theirs = record.best_of([r for r in record.candidates if r.origin.student == folder])
+        theirs = record.best_of([s for s in record.candidates if s.origin.student == folder])
         if theirs and not is_unchanged(record, record.version_of(theirs), None):
             return True
     return False

@@ -29,11 +29,8 @@ def lateness_of(record: "Record", submission: StoredSubmission) -> Lateness | No
     if submission.origin.flagged_late:
         is_moot = extension and extension.granted and not record.policy.charges
         return None if is_moot else _FLAGGED
-    return (
-        _REPLACED
-        if record.policy.charges and _may_be_a_late_replacement(record, submission)
-        else None
-    )
+    is_in_doubt = record.policy.charges and _may_be_a_late_replacement(record, submission)
+    return _REPLACED if is_in_doubt else None
 
 
 def ruled_days(log: list[AnyDecision], submission: StoredSubmission) -> int | None:
@@ -60,10 +57,9 @@ def escapes_the_due_date(record: "Record", submission: StoredSubmission) -> bool
 
 def _is_untimed(record: "Record", submission: StoredSubmission) -> bool:
     """Say whether nothing tells if this hand-in is late. Canvas's flag does, even when absent."""
-    ruled = ruled_days(list(record.shared(DaysLate)), submission)
-    return (
-        submission.origin.platform != "canvas" and not time_of(record, submission) and ruled is None
-    )
+    if submission.origin.platform == "canvas" or time_of(record, submission):
+        return False
+    return ruled_days(list(record.shared(DaysLate)), submission) is None
 
 
 def timing_of(record: "Record", submission: StoredSubmission) -> Timing | None:

@@ -1,11 +1,14 @@
 """Builds the log's entries for marks, whether they come from `adjust` or from formgrader."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypedDict
 
 from autograder.model.grade import Mark
-from autograder.records.formats import MarkDecision, Occasion
+from autograder.records.formats import Decision, MarkDecision, Occasion, of_kind
+
+MARK_FIELDS = ("score", "extra_credit", "comment")
 
 
 class Signature(TypedDict):
@@ -25,6 +28,27 @@ class MarkEdit:
     comment: str | None = None
     clears_score: bool = False
 
+    @classmethod
+    def copying(cls, mark: Mark, fields: set[str]) -> "MarkEdit":
+        """Make the edit that sets these fields to what they are in `mark`."""
+        values = {field: getattr(mark, field) for field in fields}
+        return cls(**values, clears_score="score" in fields and mark.score is None)
+
+
+def changed_fields(old: Mark, new: Mark) -> set[str]:
+    """Name the fields in which two marks differ."""
+    return {field for field in MARK_FIELDS if getattr(old, field) != getattr(new, field)}
+
+
+def marks_for(log: Iterable[Decision], item: str) -> list[MarkDecision]:
+    """List a log's entries that mark one exercise or question."""
+    return [entry for entry in of_kind(log, MarkDecision) if entry.item == item]
+
+
+def last_marks(log: Iterable[Decision]) -> dict[str, MarkDecision]:
+    """Give a log's last entry for each exercise or question."""
+    return {entry.item: entry for entry in of_kind(log, MarkDecision)}
+
 
 def edited(
     old: MarkDecision | None, item: str, edit: MarkEdit, occasion: Occasion, signed: Signature
@@ -36,8 +60,7 @@ def edited(
     extra_credit = mark.extra_credit if edit.extra_credit is None else edit.extra_credit
     comment = mark.comment if edit.comment is None else edit.comment.strip()
     enters_points = edit.score is not None or edit.extra_credit is not None
+    contested = False
     if old and (kept_score is not None or (mark.extra_credit and not enters_points)):
-        return MarkDecision(
-            item, score, extra_credit, comment, old.occasion, old.contested, **signed
-        )
-    return MarkDecision(item, score, extra_credit, comment, occasion, **signed)
+        occasion, contested = old.occasion, old.contested
+    return MarkDecision(item, score, extra_credit, comment, occasion, contested, **signed)

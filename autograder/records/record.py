@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import TypeVar
 
 from autograder.course.policy import Policy
 from autograder.model.assignment import Assignment
@@ -12,7 +11,7 @@ from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import (
     AnyDecision,
     CommentDecision,
-    Decision,
+    D,
     Extension,
     Grading,
     MarkDecision,
@@ -23,14 +22,14 @@ from autograder.records.formats import (
     SubmissionResult,
     Total,
     Version,
+    of_kind,
 )
 from autograder.records.group_names import GroupNames
 from autograder.records.groups import Group
 from autograder.records.holds import holds_on, open_doubts
 from autograder.records.lateness import lateness_of
+from autograder.records.marking import last_marks
 from autograder.records.store import Store
-
-D = TypeVar("D", bound=Decision)
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Record:
 
     def shared(self, kind: type[D]) -> list[D]:
         """List the decisions of this kind about any member of the group, oldest first."""
-        found: list[D] = [d for log in self.logs.values() for d in log if isinstance(d, kind)]
+        found = [entry for log in self.logs.values() for entry in of_kind(log, kind)]
         return sorted(found, key=lambda d: d.at) if len(self.logs) > 1 else found
 
     @property
@@ -89,13 +88,12 @@ class Record:
 
     def number(self, submission: StoredSubmission) -> int:
         """Give the number by which `show` and `adjust --attempt` know a hand-in."""
-        return (
-            submission.number if len(self.folders) == 1 else self.submissions.index(submission) + 1
-        )
+        is_shared = len(self.folders) != 1
+        return self.submissions.index(submission) + 1 if is_shared else submission.number
 
     def submission(self, folder: str, number: int | None) -> StoredSubmission | None:
         """Find a hand-in by the number that it is stored under."""
-        return next((r for r in self.folders.get(folder, []) if r.number == number), None)
+        return next((each for each in self.folders.get(folder, []) if each.number == number), None)
 
     @cached_property
     def selected(self) -> StoredSubmission | None:
@@ -112,7 +110,7 @@ class Record:
             return [self.selected]
         spans = {"latest": slice(-1, None), "first": slice(1), "best": slice(None)}
         span = spans[self.policy.rules.counts]
-        return [r for submissions in self._by_sender() for r in oldest_first(submissions)[span]]
+        return [each for series in self._by_sender() for each in oldest_first(series)[span]]
 
     def _by_sender(self) -> list[list[StoredSubmission]]:
         """Work in the group's own name is one series, whichever member's id Canvas gave it."""
@@ -120,9 +118,8 @@ class Record:
         found: dict[str, list[StoredSubmission]] = {}
         for submission in self.submissions:
             is_the_groups = bool(self.group.name) and names.of(submission.origin) == self.group.name
-            found.setdefault("" if is_the_groups else submission.origin.student, []).append(
-                submission
-            )
+            sender = "" if is_the_groups else submission.origin.student
+            found.setdefault(sender, []).append(submission)
         return list(found.values())
 
     @cached_property
@@ -134,10 +131,12 @@ class Record:
         """Choose by the score after lateness. One whose score is unknown may be best, so wins."""
 
         def rank(submission: StoredSubmission) -> tuple[bool, float, bool]:
-            attempt, late = self.attempt_at(submission), self.lateness(submission)
-            if attempt is None:
-                return self.awaits_grading(submission) or bool(self.fault(submission)), -1, False
-            score = attempt.judgement.score * (1 - (late.share if late else 0))
+            """Give whether the score is unknown, the score, and whether it came on time."""
+            stored, late = self.attempt_at(submission), self.lateness(submission)
+            if stored is None:
+                outcome = self.outcome(submission)
+                return self.awaits_grading(submission) or bool(outcome and outcome.fault), -1, False
+            score = stored.judgement.score * (1 - (late.share if late else 0))
             return bool(open_doubts(self, submission)), score, not late
 
         if len(submissions) == 1:
@@ -148,10 +147,6 @@ class Record:
         if submission is None:
             return None
         return self.gradings[submission.origin.student].outcomes.get(submission.number)
-
-    def fault(self, submission: StoredSubmission | None) -> str:
-        outcome = self.outcome(submission)
-        return outcome.fault if outcome else ""
 
     def awaits_grading(self, submission: StoredSubmission) -> bool:
         outcome = self.outcome(submission)
@@ -205,7 +200,7 @@ class Record:
     @cached_property
     def markings(self) -> dict[str, MarkDecision]:
         """The entry that stands for each item that has a mark."""
-        last = {d.item: d for d in self.decisions if isinstance(d, MarkDecision)}
+        last = last_marks(self.decisions)
         return {i: last[i] for i in self.points if i in last and last[i].mark != Mark()}
 
     @property
@@ -226,15 +221,13 @@ class Record:
 
     def as_last_graded(self) -> Grade:
         """Give the standing from before new work arrived or a regrade fell due."""
-        graded = [
-            submission for submission in self.submissions if not self.awaits_grading(submission)
-        ]
+        graded = [each for each in self.submissions if not self.awaits_grading(each)]
         record = replace(self, submissions=graded)
         holds = [hold for hold in holds_on(record) if hold.kind is not HoldKind.REGRADE]
         return record._without_doubt().held_by(holds)
 
     def _without_doubt(self) -> Grade:
-        counted, remark, total = self.counted, self.last(CommentDecision), self.total
+        counted, comment, total = self.counted, self.last(CommentDecision), self.total
         outcome = self.outcome(counted)
         return Grade(
             self.assignment,
@@ -246,7 +239,7 @@ class Record:
             ignored=outcome.ignored if outcome else [],
             marks={item: self._in_effect(entry) for item, entry in self.markings.items()},
             lateness=self.lateness(counted) if counted else None,
-            comment=remark.comment if remark else "",
+            comment=comment.comment if comment else "",
             total=total.score if total else None,
             group=self.group.name,
             partners=tuple(other for other in self.group.members if other.id != self.person.id),

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING
 from autograder.model.work import Work
 from autograder.records.arrivals import contents_digest
 from autograder.records.formats import Version
+from autograder.source.nodes import Definition, bound_by, top_level_nodes
 
 if TYPE_CHECKING:
     from autograder.records.record import Record
-
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 def is_unchanged(record: "Record", version: Version, item: str | None) -> bool:
@@ -74,15 +73,10 @@ def _parsed(text: str) -> list[ast.stmt] | None:
 
 
 def _binds(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, _DEFINITIONS):
-        return {statement.name}
-    names = set()
-    for node in ast.walk(statement):
-        if isinstance(node, _DEFINITIONS):
-            names.add(node.name)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+    """Give the names that a statement binds, and all those in what it assigns to or deletes."""
+    names = bound_by(statement)
+    for node in top_level_nodes(statement):
+        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
             names |= {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
     return names
 
@@ -91,7 +85,7 @@ def _uses(statement: ast.stmt) -> set[str]:
     nodes = list(ast.walk(statement))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     used = {name.id for name in names}
-    if isinstance(statement, _DEFINITIONS):
+    if isinstance(statement, Definition):
         used -= {node.arg for node in nodes if isinstance(node, ast.arg)}
         used -= {name.id for name in names if isinstance(name.ctx, ast.Store)}
     return used

@@ -41,6 +41,11 @@ class Store:
     def submissions(self, student: str) -> list[StoredSubmission]:
         return self.disk.load(self.path(student, "hand-ins"), list[StoredSubmission], [])
 
+    def newest_submissions(self) -> dict[str, StoredSubmission]:
+        """Give the submission that arrived last in each folder that has one."""
+        listed = ((student, self.submissions(student)) for student in self.folders())
+        return {student: submissions[-1] for student, submissions in listed if submissions}
+
     def folder_for(self, student: str) -> str:
         """Find the id that this student is stored under: `ada`'s, for a later `Ada`."""
         # If one download had both spellings they are two people, and this one's id was marked.
@@ -105,21 +110,16 @@ class Store:
         self.disk.save(self.path(student, "withdrawn"), withdrawn, durable=True)
         self.disk.save(self.path(student, "hand-ins"), kept, durable=True)
 
-    def submission(self, submission: StoredSubmission) -> Submission:
-        """The hand-in as it arrived, bytes and all."""
-        return Submission(
-            submission.origin, tuple(map(self._fetch, submission.files)), submission.held
-        )
+    def submission(self, stored: StoredSubmission) -> Submission:
+        """Read a submission as it arrived, with the bytes of its files."""
+        return Submission(stored.origin, tuple(map(self._fetch, stored.files)), stored.held)
 
     def attempt(self, student: str, key: str) -> StoredJudgement | None:
-        return (
-            self.disk.recall(self.path(student, f"attempts/{key}"), StoredJudgement)
-            if key
-            else None
-        )
+        path = self.path(student, f"attempts/{key}")
+        return self.disk.recall(path, StoredJudgement) if key else None
 
-    def add_attempt(self, student: str, key: str, attempt: StoredJudgement) -> None:
-        self.disk.save(self.path(student, f"attempts/{key}"), attempt, durable=False)
+    def add_attempt(self, student: str, key: str, stored: StoredJudgement) -> None:
+        self.disk.save(self.path(student, f"attempts/{key}"), stored, durable=False)
 
     def grading(self, student: str) -> Grading:
         return self.disk.recall(self.path(student, "grading"), Grading) or Grading()

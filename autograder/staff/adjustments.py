@@ -1,6 +1,5 @@
 """Turns what staff ask of `adjust` into entries for a student's log, or refuses it."""
 
-import math
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -17,10 +16,11 @@ from autograder.records.formats import (
     MarkDecision,
     Selection,
     Total,
+    of_kind,
 )
 from autograder.records.holds import ABOUT_THE_WORK, confirmed, hold_on_mark, hold_on_total
 from autograder.records.lateness import ruled_days
-from autograder.records.marking import MarkEdit, Signature, edited
+from autograder.records.marking import MARK_FIELDS, MarkEdit, Signature, edited, marks_for
 from autograder.records.record import Record
 
 
@@ -80,9 +80,8 @@ def _choose(record: Record, change: Adjustment, signed: Signature) -> list[AnyDe
         return []
     for submission in record.submissions:
         if record.number(submission) == change.attempt:
-            return [
-                Selection(submission.number, record.newest, submission.origin.student, **signed)
-            ]
+            folder = submission.origin.student
+            return [Selection(submission.number, record.newest, folder, **signed)]
     raise GraderError(
         f"--attempt: {record.person.id} has no attempt {change.attempt}. "
         f"`grader show {record.assignment.name} {record.person.id}` lists the attempts."
@@ -109,7 +108,7 @@ def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[An
             "Give a new total with --score alone, or --clear it before you mark an exercise."
         )
     if edit.score is not None:
-        _require_in_range(edit.score, record.points[item], item)
+        _require_in_range(record, item, edit.score)
     if edit.extra_credit is not None and not 0 <= edit.extra_credit <= 1e6:
         raise GraderError("--extra-credit: give a number of points, 0 or more.")
     entry = edited(record.markings.get(item), item, edit, record.occasion(item), signed)
@@ -120,11 +119,9 @@ def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[An
 def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     log: list[AnyDecision] = []
     if change.comment is not None:
-        remark = CommentDecision(change.comment.strip(), **signed)
-        _require_leave(
-            record, change, "comment", "the work", _log_of(record, CommentDecision), remark
-        )
-        log.append(remark)
+        comment = CommentDecision(change.comment.strip(), **signed)
+        _require_leave(record, change, "comment", "the work", comment)
+        log.append(comment)
     if change.score is None and change.extra_credit is None:
         return log
     _require_graded(record)
@@ -132,9 +129,9 @@ def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[A
     if change.score is None or change.extra_credit is not None or is_graded:
         names = ", ".join(record.points)
         raise GraderError(f"Say what the points are for, with --exercise: {names}.")
-    _require_in_range(change.score, record.assignment.max_score, record.assignment.name)
+    _require_in_range(record, None, change.score)
     total = Total(change.score, record.occasion(None), **signed)
-    _require_leave(record, change, "score", "the total", _log_of(record, Total), total)
+    _require_leave(record, change, "score", "the total", total)
     cleared = _without_points(record, signed)
     for entry in cleared:
         _require_leave_to_change(record, entry, change)
@@ -147,14 +144,12 @@ def _confirm(record: Record, change: Adjustment, signed: Signature) -> list[AnyD
     _require_graded(record)
     log: list[AnyDecision] = []
     if record.total and change.item is None and hold_on_total(record, record.total):
-        _require_in_range(
-            record.total.score or 0, record.assignment.max_score, record.assignment.name
-        )
+        _require_in_range(record, None, record.total.score or 0)
         log += _without_points(record, signed)
         return [*log, Total(record.total.score, record.occasion(None), **signed)]
     for item, entry in record.markings.items():
         if change.item in (None, item) and hold_on_mark(record, entry):
-            _require_in_range(entry.score or 0, record.points[item], item)
+            _require_in_range(record, item, entry.score or 0)
             log.append(replace(entry, occasion=record.occasion(item), contested=False, **signed))
     reasons = [hold.reason for hold in record.grade.holds if hold.kind in ABOUT_THE_WORK]
     if record.counted and reasons and change.item is None:
@@ -169,24 +164,17 @@ def _without_points(record: Record, signed: Signature) -> list[MarkDecision]:
     return [MarkDecision(entry.item, comment=entry.comment, **signed) for entry in scored]
 
 
-def _log_of(record: Record, kind: type[Decision]) -> list[Decision]:
-    return [entry for entry in record.decisions if isinstance(entry, kind)]
-
-
 def _require_leave_to_change(record: Record, new: MarkDecision, change: Adjustment) -> None:
-    log: list[Decision] = [
-        entry
-        for entry in record.decisions
-        if isinstance(entry, MarkDecision) and entry.item == new.item
-    ]
-    for field in ("score", "extra_credit", "comment"):
-        _require_leave(record, change, field, new.item, log, new)
+    for field in MARK_FIELDS:
+        _require_leave(record, change, field, new.item, new)
 
 
 def _require_leave(
-    record: Record, change: Adjustment, field: str, what: str, log: list[Decision], new: Decision
+    record: Record, change: Adjustment, field: str, what: str, new: Decision
 ) -> None:
     """Show what someone else entered in this field, rather than overwrite it unasked."""
+    own = record.decisions
+    log = marks_for(own, new.item) if isinstance(new, MarkDecision) else of_kind(own, type(new))
     value = getattr(log[-1], field) if log else None
     is_empty = value is None or (field != "score" and not value)
     if change.replace or is_empty or value == getattr(new, field):
@@ -211,8 +199,11 @@ def _require_graded(record: Record) -> None:
         raise GraderError(f"{student}'s work is not graded yet. Run `grader grade {name}`.")
 
 
-def _require_in_range(score: float, most: float, what: str) -> None:
-    if not (math.isfinite(score) and 0 <= score <= most):
+def _require_in_range(record: Record, item: str | None, score: float) -> None:
+    """Refuse a score that does not fit the item, or with None the whole assignment."""
+    what = item or record.assignment.name
+    most = record.points[item] if item else record.assignment.max_score
+    if not 0 <= score <= most:  # also true of NaN
         raise GraderError(
             f"--score: {what} is marked from 0 to {most:g}, so {score:g} cannot count. "
             "Give a score in that range. For more, use --extra-credit."

@@ -80,12 +80,11 @@ def undo_collection(course: Course, name: str) -> list[str]:
     course.assignment(name)  # before the name is used in a path
     store = Store(open_records(course), name)
     with store.disk.writing(name):
-        submissions = ((student, store.submissions(student)) for student in sorted(store.folders()))
-        times = {student: found[-1].collected_at for student, found in submissions if found}
+        times = {student: last.collected_at for student, last in store.newest_submissions().items()}
         if not times:
             raise GraderError(f"Nothing has been collected for {name}, so nothing can be undone.")
         last = max(times.values())
-        students = [student for student, time in times.items() if time == last]
+        students = sorted(student for student, time in times.items() if time == last)
         for student in students:
             store.withdraw(student, last)
     return students

@@ -96,14 +96,11 @@ class _Run:
         progress: Progress,
         cleanup: ExitStack,
     ) -> None:
-        self.class_records, self.store, self.course = (
-            class_records,
-            class_records.store,
-            class_records.course,
-        )
+        self.class_records, self.assignment = class_records, class_records.assignment
+        self.store, self.course = class_records.store, class_records.course
         self.options, self.summary = options, summary
         self.progress, self.cleanup = progress, cleanup
-        self.basis = current_basis(self.course, class_records.assignment, confined=options.confined)
+        self.basis = current_basis(self.course, self.assignment, confined=options.confined)
         self.output = None if options.dry_run else Publisher(class_records)
         self.pool: Pool | None = None
         self.running: dict[Future[Judgement], tuple[_Pending, str, Work]] = {}
@@ -132,9 +129,7 @@ class _Run:
     def _examine(self, pending: _Pending, submission: StoredSubmission) -> None:
         from autograder.intake.choose import find_work
 
-        choice = find_work(
-            self.store.submission(submission), self.class_records.assignment, self._stub
-        )
+        choice = find_work(self.store.submission(submission), self.assignment, self._stub)
         work = digest(choice.work.identity if choice.work else submission.files)
         key = attempt_key(work, self.basis) if choice.work else ""
         pending.outcomes[submission] = SubmissionResult(
@@ -164,13 +159,11 @@ class _Run:
         if judgement.fault:
             for submission, outcome in pending.outcomes.items():
                 if outcome.attempt == key:
-                    pending.outcomes[submission] = amended(
-                        outcome, attempt="", fault=judgement.fault
-                    )
+                    faulty = amended(outcome, attempt="", fault=judgement.fault)
+                    pending.outcomes[submission] = faulty
         else:
-            pending.attempts[key] = StoredJudgement(
-                self.basis, work.as_graded(judgement), judgement, now()
-            )
+            graded = work.as_graded(judgement)
+            pending.attempts[key] = StoredJudgement(self.basis, graded, judgement, now())
             pending.judged = True
         pending.waiting_for.remove(key)
         if not pending.waiting_for:
@@ -203,7 +196,7 @@ class _Run:
 
     @cached_property
     def _stub(self) -> str:
-        files = self.course.files(self.class_records.assignment.name)
+        files = self.course.files(self.assignment.name)
         if not files.stub.is_file():
             raise GraderError(f"{files.stub} is missing. Make it with `grader build {files.name}`.")
         return read_text(files.stub)
@@ -211,9 +204,7 @@ class _Run:
     def _started_pool(self) -> Pool:
         if self.pool is None:
             options = self.options
-            setup = WorkerSetup.of(
-                self.course, self.class_records.assignment.name, confined=options.confined
-            )
+            setup = WorkerSetup.of(self.course, self.assignment.name, confined=options.confined)
             unreadable = (self.course.root, *options.unreadable)
             setup = replace(setup, unreadable=tuple(str(path.resolve()) for path in unreadable))
             if options.scheduler:

@@ -21,7 +21,7 @@ from autograder.records.record import Record
 from autograder.records.store import now
 from autograder.staff.adjustments import Adjustment, entries_for
 from autograder.staff.decisions import require_later
-from autograder.staff.worksheets import enter_worksheet, reported, summary_of, timing_entries
+from autograder.staff.worksheets import enter_worksheet, reported, timing_entries
 
 
 def adjust_from(
@@ -31,9 +31,7 @@ def adjust_from(
     class_records = open_class(course, name)
     sheet, disk = read_rows(path, class_records.assignment, course.zone), class_records.store.disk
     if sheet.is_worksheet:
-        with disk.writing(name):
-            enter_worksheet(class_records, reported(sheet), by)
-        return [f"Took {summary_of(reported(sheet))} from the worksheet."]
+        return [f"Took {enter_worksheet(class_records, reported(sheet), by)} from the worksheet."]
     unread = [f"Not read: {listed(sheet.unread)}."] if sheet.unread else []
     if not sheet.has_groups and all(row == SheetRow(row.person, row.where) for row in sheet.rows):
         raise GraderError(

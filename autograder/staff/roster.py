@@ -34,8 +34,8 @@ def set_roster(course: Course, people: list[Person]) -> RosterChange:
         taken = {known for person in people for known in (person.id, *person.other_ids)}
         for person in map(_with_safe_id, people):
             found = directory.find_id(person.id) or directory.find_id(person.email)
-            if old := unclaimed.pop(found.id, None) if found else None:
-                kept.append(_merged(old, person, taken))
+            if found and found.id in unclaimed:
+                kept.append(_merged(unclaimed.pop(found.id), person, taken))
             else:
                 kept.append(person)
                 added.append(person)
@@ -62,8 +62,6 @@ def _with_safe_id(person: Person) -> Person:
 
 
 def _merged(old: Person, new: Person, taken: set[str]) -> Person:
-    earlier = [
-        known for known in (old.id, *old.other_ids) if known not in taken and known != new.id
-    ]
+    earlier = [id_ for id_ in (old.id, *old.other_ids) if id_ not in taken and id_ != new.id]
     name, email = new.name or old.name, new.email or old.email
     return replace(new, name=name, email=email, other_ids=(*new.other_ids, *earlier))

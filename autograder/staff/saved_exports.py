@@ -40,9 +40,8 @@ class _Target:
         if path.exists() and not path.is_file():
             raise GraderError(f"{path} is not an ordinary file. Name another with -o.")
         content = path.read_bytes() if path.exists() else b""
-        last = (
-            open_records(course).recall(_note_path(course, path), SavedExport) if content else None
-        )
+        note = _note_path(course, path)
+        last = open_records(course).recall(note, SavedExport) if content else None
         return cls(course, path, content, last)
 
     @property

@@ -44,7 +44,8 @@ def try_sandbox() -> list[Finding]:
         closing(ForkServer(confined=True)) as server,
         closing(Guests(GuestSetup(assignment, server.start), program)) as guests,
     ):
-        (file := Path(folder, "canary")).touch()
+        file = Path(folder, "canary")
+        file.touch()
         values = {"file": str(file), "port": listener.getsockname()[1], "pid": os.getpid()}
         try:
             refused = guests.get().functions["refused"]
@@ -53,7 +54,5 @@ def try_sandbox() -> list[Finding]:
         except (ConnectionError, Fault, Stopped) as error:
             return [Finding("Sandbox", False, f"a confined process does not start: {error}")]
     findings = [Finding(what, ok, "refused" if ok else "NOT refused") for what, ok in held.items()]
-    return [
-        *findings,
-        Finding("Libraries and scratch folder", works, "usable" if works else "refused"),
-    ]
+    libraries = Finding("Libraries and scratch folder", works, "usable" if works else "refused")
+    return [*findings, libraries]

@@ -1,7 +1,7 @@
 """What a run of `grade` did, and its JSON form."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Grade
@@ -10,16 +10,21 @@ from autograder.records.record import Record
 from autograder.staff.collecting import Collected
 from autograder.staff.status import Overview
 
-Pair = tuple[float | None, float | None]
+
+class ScoreMove(NamedTuple):
+    """A score before and after a run. None stands for no score."""
+
+    before: float | None
+    after: float | None
 
 
 @dataclass(frozen=True)
 class GradeChange:
-    """How a student's score moves. Each pair is before and after."""
+    """How a student's score moves, in all and for each exercise."""
 
     student: str
-    score: Pair
-    exercises: dict[str, Pair]
+    score: ScoreMove
+    exercises: dict[str, ScoreMove]
 
     @property
     def is_down(self) -> bool:
@@ -54,12 +59,11 @@ class Summary:
         exercises = {}
         if before.score is not None and after.score is not None:
             names = [*before.results, *self.assignment.exercises]
-            pairs = {name: (before.points(name), after.points(name)) for name in names}
-            exercises = {name: (old, new) for name, (old, new) in pairs.items() if old != new}
+            moves = {name: ScoreMove(before.points(name), after.points(name)) for name in names}
+            exercises = {name: move for name, move in moves.items() if move.before != move.after}
         if exercises or before.score != after.score:
-            self.changes.append(
-                GradeChange(after.person.id, (before.score, after.score), exercises)
-            )
+            score = ScoreMove(before.score, after.score)
+            self.changes.append(GradeChange(after.person.id, score, exercises))
 
     def as_json(self) -> dict[str, Any]:
         result = {
@@ -75,8 +79,8 @@ class Summary:
 
 
 def _change_json(change: GradeChange) -> dict[str, Any]:
-    exercises = {name: _before_and_after(pair) for name, pair in change.exercises.items()}
-    return {"student": change.student, **_before_and_after(change.score), "exercises": exercises}
+    exercises = {name: move._asdict() for name, move in change.exercises.items()}
+    return {"student": change.student, **change.score._asdict(), "exercises": exercises}
 
 
 def student_json(grade: Grade) -> dict[str, Any]:
@@ -118,7 +122,3 @@ def _exercise_json(
         "mistake": result.diagnosis.mistake if result and result.diagnosis else None,
         "relied_on": result.relied_on if result else [],
     }
-
-
-def _before_and_after(pair: Pair) -> dict[str, float | None]:
-    return {"before": pair[0], "after": pair[1]}

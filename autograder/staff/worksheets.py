@@ -11,7 +11,7 @@ from autograder.model.grade import Person
 from autograder.nbgrader.opening import open_class, open_records
 from autograder.records.class_records import ClassRecords
 from autograder.records.disk import Disk
-from autograder.records.formats import AnyDecision, Extension, Member, Reported, Timing
+from autograder.records.formats import AnyDecision, Extension, Member, Reported, Timing, of_kind
 from autograder.records.group_names import GroupNames
 from autograder.records.marking import Signature
 from autograder.records.matching import Directory
@@ -44,9 +44,7 @@ def take_in_worksheet(course: Course, sheet: "SheetRows", *, by: str) -> str:
         return "The worksheet's times, drafts and groups will count once its download is collected."
     class_records = max(fitting, key=lambda each: (_fit(each, rows), _last_collected(each)))
     name = class_records.assignment.name
-    with disk.writing(name):
-        enter_worksheet(class_records, rows, by)
-    sentence = f"Took {summary_of(rows)} for {name}."
+    sentence = f"Took {enter_worksheet(class_records, rows, by)} for {name}."
     if len(fitting) > 1:
         sentence += " For another assignment, use: grader adjust NAME --from FILE"
     return sentence
@@ -55,11 +53,7 @@ def take_in_worksheet(course: Course, sheet: "SheetRows", *, by: str) -> str:
 def take_in_if_it_fits(course: Course, name: str, sheet: "SheetRows", *, by: str) -> str:
     """Take in a worksheet if it is plainly this assignment's. Give its summary, or else ""."""
     class_records, rows = open_class(course, name), reported(sheet)
-    if not _fit(class_records, rows):
-        return ""
-    with class_records.store.disk.writing(name):
-        enter_worksheet(class_records, rows, by)
-    return summary_of(rows)
+    return enter_worksheet(class_records, rows, by) if _fit(class_records, rows) else ""
 
 
 def take_in_waiting_worksheet(course: Course, name: str, disk: Disk) -> None:
@@ -78,15 +72,16 @@ def reported(sheet: "SheetRows") -> list[Reported]:
     return [Reported(r.person, r.submitted_at, r.draft, r.extension_until) for r in sheet.rows]
 
 
-def summary_of(rows: list[Reported]) -> str:
-    """Count the times, drafts and groups in a worksheet."""
+def enter_worksheet(class_records: ClassRecords, rows: list[Reported], by: str) -> str:
+    """Store a worksheet's groups and log what is news. Give a count of what the sheet holds."""
+    with class_records.store.disk.writing(class_records.assignment.name):
+        _enter(class_records, rows, by)
     times, drafts = sum(bool(row.submitted_at) for row in rows), sum(row.draft for row in rows)
     groups = len({row.person.group for row in rows} - {""})
     return f"{counted(times, 'time')}, {counted(drafts, 'draft')} and {counted(groups, 'group')}"
 
 
-def enter_worksheet(class_records: ClassRecords, rows: list[Reported], by: str) -> None:
-    """Store the groups, and log what is news. Call it while holding the assignment's lock."""
+def _enter(class_records: ClassRecords, rows: list[Reported], by: str) -> None:
     store = class_records.store
     members = [Member(row.person, "participants") for row in rows]
     if any(row.person.group for row in rows):
@@ -99,13 +94,9 @@ def enter_worksheet(class_records: ClassRecords, rows: list[Reported], by: str) 
         participant = _participant(row.person)
         person = class_records.people.get(participant) or directory.find_id(participant)
         record = class_records.record(person.id if person else participant)
-        log: list[AnyDecision] = []
-        times = [
-            t.submitted_at for t in record.decisions if isinstance(t, Timing) and t.submitted_at
-        ]
+        times = [t.submitted_at for t in of_kind(record.decisions, Timing) if t.submitted_at]
         is_outdated = row.submitted_at and times and row.submitted_at < times[-1]
-        if not is_outdated:
-            log += timing_entries(record, row, signed)
+        log = [] if is_outdated else timing_entries(record, row, signed)
         log += _extension_entries(record, row, signed)
         if log:
             store.decide(record.person.id, *log)
@@ -125,7 +116,7 @@ def timing_entries(record: Record, row: Reported, signed: Signature) -> list[Any
 def _extension_entries(record: Record, row: Reported, signed: Signature) -> list[AnyDecision]:
     """Moodle's extension counts once, and never shortens one that staff granted here."""
     until = row.extended_until
-    seen = [entry.until for entry in record.decisions if isinstance(entry, Extension)]
+    seen = [entry.until for entry in of_kind(record.decisions, Extension)]
     if not until or until in seen or (record.due and until <= record.due):
         return []
     return [Extension(0, until, **signed)]
@@ -139,12 +130,10 @@ def _participant(person: Person) -> str:
 def _fit(class_records: ClassRecords, rows: list[Reported]) -> int:
     """2 where participants' numbers show whose worksheet it is, and 1 where groups' names hint."""
     origins = [origin for origin in class_records.origins.values() if origin.platform == "moodle"]
-    participants = Directory(row.person for row in rows) if origins else None
-    if not participants:
+    if not origins:
         return 0
-    earlier = [
-        _participant(m.person) for m in class_records.store.members() if m.source == "participants"
-    ]
+    participants, members = Directory(row.person for row in rows), class_records.store.members()
+    earlier = [_participant(member.person) for member in members if member.source == "participants"]
     if any(map(participants.find, origins)) or any(map(participants.find_id, earlier)):
         return 2
     names = GroupNames(row.person.group for row in rows)
@@ -152,7 +141,7 @@ def _fit(class_records: ClassRecords, rows: list[Reported]) -> int:
 
 
 def _last_collected(class_records: ClassRecords) -> float:
-    submissions = (class_records.store.submissions(folder)[-1] for folder in class_records.origins)
+    submissions = class_records.store.newest_submissions().values()
     return max(submission.collected_at for submission in submissions).timestamp()
 
 

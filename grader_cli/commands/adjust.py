@@ -47,14 +47,21 @@ def adjust(
     from autograder.staff import decisions
     from autograder.staff.adjustments import Adjustment
     from autograder.staff.publishing import bring_up_to_date
-    from autograder.staff.status import concerns
+    from autograder.staff.status import concerns, overview
     from grader_cli.class_text import say_concerns, score_or_status
 
     adjustment = Adjustment(**change)
     if sheet:
+        from autograder.staff.marks_sheet import adjust_from
+
         if student or adjustment != Adjustment(replace=adjustment.replace):
             raise click.UsageError("With --from, the sheet says who gets what. Leave out the rest.")
-        _from_sheet(name, sheet, by, reason, replaces=adjustment.replace)
+        course, replaces = current_course(), adjustment.replace
+        for sentence in adjust_from(course, name, sheet, by=by, reason=reason, replaces=replaces):
+            say(sentence)
+        bring_up_to_date(course, name)
+        found = overview(open_class(course, name)).concerns
+        say_concerns(name, [concern for concern in found if concern.blocks], most=20)
         return
     if not student:
         raise click.UsageError("Name a STUDENT, or a sheet with --from FILE.")
@@ -73,18 +80,3 @@ def adjust(
         say("It counts once every exercise has a score. Leave out --exercise to give a total.")
     else:
         say_concerns(name, [concern for record in asked for concern in concerns(record)])
-
-
-def _from_sheet(name: str, sheet: Path, by: str, reason: str, *, replaces: bool) -> None:
-    from autograder.nbgrader.opening import open_class
-    from autograder.staff.marks_sheet import adjust_from
-    from autograder.staff.publishing import bring_up_to_date
-    from autograder.staff.status import overview
-    from grader_cli.class_text import say_concerns
-
-    course = current_course()
-    for sentence in adjust_from(course, name, sheet, by=by, reason=reason, replaces=replaces):
-        say(sentence)
-    bring_up_to_date(course, name)
-    found = overview(open_class(course, name)).concerns
-    say_concerns(name, [concern for concern in found if concern.blocks], most=20)

@@ -14,7 +14,6 @@ def build(name: str | None) -> None:
 
     course = current_course()
     for each in building.chosen(course, name):
-        changed = [
-            path.relative_to(course.root).as_posix() for path in building.build(course, each)
-        ]
+        paths = building.build(course, each)
+        changed = [path.relative_to(course.root).as_posix() for path in paths]
         click.echo(f"{each}: wrote {', '.join(changed)}" if changed else f"{each}: up to date")

@@ -27,7 +27,7 @@ def feedback(name: str, exchange: bool, as_zip: bool) -> None:
     class_records = open_class(course, name)
     state = overview(class_records)
     ungraded = sum(concern.kind is HoldKind.UNGRADED for concern in state.concerns)
-    if not state.scores and ungraded >= len(class_records.handed_in):
+    if not state.scores and ungraded >= len(class_records.origins):
         raise GraderError(f"Nothing of {name} is graded yet. Run `grader grade {name}` first.")
     bring_up_to_date(course, name)
     say(f"The pages are up to date: {course.feedback_page(name, 'STUDENT')}")

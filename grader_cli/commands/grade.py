@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader_cli.context import current_course
+from grader_cli.context import current_course, warn_of_missing_libraries
 from grader_cli.terminal import progress_bar, say
 
 
@@ -37,7 +37,6 @@ def grade(
 
     SOURCE is collected first: a folder with one subfolder per student, or an LMS download.
     """
-    from autograder.course.environment import missing_requirements
     from autograder.staff import grading
     from grader_cli.grade_text import say_summary
     from grader_cli.sources import submissions
@@ -45,12 +44,9 @@ def grade(
     if scheduler and no_sandbox:
         raise click.UsageError("A cluster's workers always confine. Leave out --no-sandbox.")
     if scheduler and not re.match(r"tls://|(tcp://)?(localhost|127\.0\.0\.1|\[::1\]):", scheduler):
-        click.echo(
-            "Warning: without tls://, the hidden tests cross the network in clear.", err=True
-        )
+        say("Warning: without tls://, the hidden tests cross the network in clear.", err=True)
     course = current_course()
-    if missing := missing_requirements(course.assignment(name)):
-        say(f"Warning: {missing}", err=True)
+    warn_of_missing_libraries(course, name)
     arriving = submissions(course, name, source) if source else ()
     unreadable = (source,) if source else ()
     options = grading.Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)

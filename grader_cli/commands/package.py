@@ -1,6 +1,6 @@
 import click
 
-from grader_cli.context import current_course
+from grader_cli.context import current_course, warn_of_missing_libraries
 
 
 @click.command()
@@ -11,11 +11,9 @@ def package(name: str, gradescope: bool) -> None:
     if not gradescope:
         raise click.UsageError("Say what to pack it for: --gradescope.")
     from autograder.authoring.release.gradescope import package as write_package
-    from autograder.course.environment import missing_requirements
 
     course = current_course()
-    if missing := missing_requirements(course.assignment(name)):
-        click.echo(f"Warning: {missing}", err=True)
+    warn_of_missing_libraries(course, name)
     path = write_package(course, name)
     points = sum(exercise.points for exercise in course.assignment(name).exercises.values())
     click.echo(f"Wrote {path}. It holds the solutions, so keep it from students.")

@@ -1,7 +1,7 @@
 import click
 
 from autograder.base.wording import joined
-from grader_cli.context import current_course
+from grader_cli.context import current_course, warn_of_missing_libraries
 
 
 @click.command()
@@ -12,12 +12,10 @@ def release(name: str, notebook: bool, exchange: bool) -> None:
     """Write the folder and zip that students get."""
     from autograder.authoring.release.assembly import release as write_release
     from autograder.authoring.release.folder import added_files
-    from autograder.course.environment import missing_requirements
     from autograder.nbgrader.exchange.outbound import release_assignment
 
     course = current_course()
-    if missing := missing_requirements(course.assignment(name)):
-        click.echo(f"Warning: {missing}", err=True)
+    warn_of_missing_libraries(course, name)
     folder = write_release(course, name, notebook=notebook, companion=exchange)
     click.echo(f"Wrote {folder} and {folder}.zip." + " Give students the zip." * (not exchange))
     if added := added_files(folder):

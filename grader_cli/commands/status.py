@@ -1,6 +1,5 @@
 import click
 
-from autograder.base.wording import number
 from grader_cli.context import current_course
 from grader_cli.terminal import say
 
@@ -13,7 +12,7 @@ def status(name: str | None) -> None:
     from autograder.model.grade import Status
     from autograder.nbgrader.opening import open_class
     from autograder.staff.status import overview
-    from grader_cli.class_text import say_concerns
+    from grader_cli.class_text import mean_sentence, say_concerns
 
     course = current_course()
     names = [name] if name else course.assignment_names()
@@ -23,19 +22,15 @@ def status(name: str | None) -> None:
         class_records = open_class(course, each)
         due = class_records.policy.due
         title = f"{each} (due {spell(due, course.zone)})" if due else each
-        if not name and not class_records.handed_in:
+        if not name and not class_records.origins:
             say(f"{title}: nothing collected.")
             continue
         found = overview(class_records)
         line = f"{title}: " + ", ".join(f"{found.statuses[kind]} {kind}" for kind in Status) + "."
-        if found.scores:
-            mean = sum(found.scores) / len(found.scores)
-            line += f" Mean {number(mean)} of {number(class_records.assignment.max_score)}."
-        say(line)
+        say(line + mean_sentence(found.scores, class_records.assignment.max_score))
         say_concerns(each, found.concerns, most=None if name else 20)
         if notice := found.time_notice(each):
             say(notice)
         elif not found.concerns:
-            say(
-                "Nothing needs a person." if class_records.people else "Nothing has been collected."
-            )
+            has_people = bool(class_records.people)
+            say("Nothing needs a person." if has_people else "Nothing has been collected.")

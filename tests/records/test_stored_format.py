@@ -41,7 +41,10 @@ def test_every_grade_mark_and_hand_in_is_there_without_grading(stored):
     assert (mean.first_failure.printed, mean.first_failure.example.actual) == ("adding\n", "4.0")
     assert class_records.work("003").main.cells == ((1, 1),)
     assert len(class_records.record("001").submissions) == 2
-    assert class_records.submission("004").files[0].data == b"%PDF-1.4"
+    assert (
+        class_records.store.submission(class_records.record("004").counted).files[0].data
+        == b"%PDF-1.4"
+    )
     assert "regrade request" in grader(stored, "show", "stats", "003")
 
 

@@ -145,7 +145,8 @@ def test_a_broken_suite_stops_the_run_and_loses_no_work(room, course):
     room.hand_in(ada=RIGHT)
     room.append(HIDDEN, "def broken(:")
     assert "test_hidden.py" in room.run("grade", "stats", room.inbox, exit_code=1)
-    assert open_class(course, "stats").submission("ada").files[0].data.decode() == RIGHT
+    record = open_class(course, "stats").record("ada")
+    assert record.store.submission(record.counted).files[0].data.decode() == RIGHT
 
 
 def test_a_result_made_without_the_sandbox_is_not_reused_with_it(room):

@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,9 @@ from autograder.lms.downloads.download import read_folder
 from autograder.model.assignment import Assignment
 from autograder.model.submission import Origin, Submission
 from autograder.nbgrader.exchange.settings import exchange_step
-from autograder.nbgrader.formgrader.folders import TIMESTAMP
+from autograder.nbgrader.formgrader.folders import TIMESTAMP, without_timestamp
 from autograder.nbgrader.opening import open_records
+from autograder.records.formats import StoredSubmission
 from autograder.records.store import Store
 
 PLATFORM = "exchange"
@@ -48,21 +49,18 @@ class Inbox:
 
     def __iter__(self) -> Iterator[Submission]:
         for entry in sorted(self.entries, key=lambda entry: (entry.claimed, entry.time)):
-            student, name = safe_id(entry.claimed), storable(entry.path.name)
             # The student can go on changing the folder, so what was first collected stands.
-            if known := [r for r in self.store.submissions(student) if r.origin.entry == name]:
-                yield self.store.submission(known[0])
+            if known := self.collected(entry):
+                yield self.store.submission(known)
                 continue
-            submission = read_folder(entry.path, Origin(student, "", PLATFORM, name, entry.time))
-            yield replace(
-                submission, files=tuple(f for f in submission.files if f.path != TIMESTAMP)
-            )
+            student, name = safe_id(entry.claimed), storable(entry.path.name)
+            origin = Origin(student, "", PLATFORM, name, entry.time)
+            yield without_timestamp(read_folder(entry.path, origin))
 
-    def has_collected(self, entry: _Entry) -> bool:
-        submissions = self.store.submissions(safe_id(entry.claimed))
-        return any(
-            submission.origin.entry == storable(entry.path.name) for submission in submissions
-        )
+    def collected(self, entry: _Entry) -> StoredSubmission | None:
+        """Find the submission that was collected from this folder before, if any."""
+        stored, name = self.store.submissions(safe_id(entry.claimed)), storable(entry.path.name)
+        return next((each for each in stored if each.origin.entry == name), None)
 
 
 def read_exchange(course: Course, assignment: Assignment) -> Inbox:
@@ -87,9 +85,11 @@ def read_inbound(course: Course, name: str, settings: Any) -> Inbox:
     pattern = re.compile(rf"(.+?)\+{re.escape(name)}\+(.+?)(?:\+[\w-]{{12}})?")
     found = []
     for path in sorted(inbound.iterdir()):
-        if not (named := pattern.fullmatch(path.name)):
+        named = pattern.fullmatch(path.name)
+        if not named:
             continue
-        if not (time := _time(named[2], zones)):
+        time = _time(named[2], zones)
+        if not time:
             inbox.notices.append(f"Left {path}: the time in its name cannot be read.")
         elif not path.is_symlink() and not os.path.lexists(path / TIMESTAMP):
             inbox.notices.append(f"Left {path}: it is unreadable, or not fully submitted yet.")
@@ -99,7 +99,7 @@ def read_inbound(course: Course, name: str, settings: Any) -> Inbox:
     inbox.entries = _genuine(found, inbox) if settings.check_owner else found
     for entry in inbox.entries:
         changed = datetime.fromtimestamp(entry.status.st_ctime, UTC)
-        if changed > entry.time + _CLOCK_DRIFT and not inbox.has_collected(entry):
+        if changed > entry.time + _CLOCK_DRIFT and not inbox.collected(entry):
             inbox.notices.append(
                 f"{entry.claimed} claims {spell(entry.time, course.zone)}, but the folder changed "
                 f"at {spell(changed, course.zone)}. The claim counts; "
@@ -120,7 +120,7 @@ def _genuine(entries: list[_Entry], inbox: Inbox) -> list[_Entry]:
             kept.append(entry)
         elif entry.status.st_uid == os.getuid() and entry.claimed not in proven:
             kept.append(entry)
-            if not inbox.has_collected(entry):
+            if not inbox.collected(entry):
                 on_trust.add(entry.claimed)
         else:
             inbox.notices.append(

@@ -12,7 +12,6 @@ from autograder.nbgrader.exchange.settings import exchange_step
 from autograder.nbgrader.opening import open_class
 from autograder.records.class_records import ClassRecords
 from autograder.records.record import Record
-from autograder.records.store import Store
 
 SECRET = "submission_secret.txt"
 
@@ -29,7 +28,7 @@ def release_assignment(course: Course, name: str) -> str:
 
     step = exchange_step(ExchangeReleaseAssignment, course, name)
     step.force = True
-    _attempt(step.start)
+    _run_step(step.start)
     return str(step.coursedir.course_id)
 
 
@@ -44,15 +43,14 @@ def release_feedback(course: Course, name: str) -> Returned:
 
 def hand_back(class_records: ClassRecords, students: list[str], step: Any) -> Returned:
     """`step` is nbgrader's `ExchangeReleaseFeedback`."""
-    from nbgrader.utils import notebook_hash
-
     name, returned = class_records.assignment.name, Returned()
-    if not (exchange := Path(step.root, step.coursedir.course_id)).is_dir():
+    exchange = Path(step.root, step.coursedir.course_id)
+    if not exchange.is_dir():
         raise GraderError(
             f"There is no exchange at {exchange}. Set c.Exchange.root in nbgrader_config.py, "
             f"or hand back a zip: `grader feedback {name} --zip`."
         )
-    _attempt(step.init_dest)
+    _run_step(step.init_dest)
     for record in map(class_records.record, students):
         if not record.counted:
             continue
@@ -60,11 +58,8 @@ def hand_back(class_records: ClassRecords, students: list[str], step: Any) -> Re
         page = class_records.course.feedback_page(name, student)
         if record.awaits_grading(record.counted):
             returned.left_out.append(f"{student}'s work is not graded yet.")
-        elif address := _address(record, class_records.store):
-            secret, notebook = address
-            path = Path(
-                step.dest_path, f"{notebook_hash(secret=secret, notebook_id=notebook)}.html"
-            )
+        elif address := _address(record):
+            path = Path(step.dest_path, f"{address}.html")
             write_atomically(path, page.read_bytes())
             path.chmod(0o644)  # whatever the umask. The folder cannot be listed
             returned.released += 1
@@ -75,23 +70,26 @@ def hand_back(class_records: ClassRecords, students: list[str], step: Any) -> Re
     return returned
 
 
-def _address(record: Record, store: Store) -> tuple[str, str] | None:
-    """A student asks for feedback by a submission's secret and the name of a notebook in it."""
+def _address(record: Record) -> str | None:
+    """Give the hash by which a student asks for feedback: of a secret and a notebook's name."""
+    from nbgrader.utils import notebook_hash
+
     for submission in filter(None, [record.counted, *reversed(record.submissions)]):
         if submission.origin.student != record.person.id:
             continue  # A partner fetches their own page by that secret.
         paths = [file.path for file in submission.files if "/" not in file.path]
         stems = [path.removesuffix(".ipynb") for path in paths if path.endswith(".ipynb")]
         if stems and SECRET in paths:
-            secret = next(f.data for f in store.submission(submission).files if f.path == SECRET)
+            files = record.store.submission(submission).files
+            secret = next(file.data for file in files if file.path == SECRET)
             with suppress(UnicodeDecodeError):
                 if secret:
-                    name = record.assignment.name
-                    return secret.decode(), name if name in stems else stems[0]
+                    name = record.assignment.name if record.assignment.name in stems else stems[0]
+                    return str(notebook_hash(secret=secret.decode(), notebook_id=name))
     return None
 
 
-def _attempt(action: Any) -> None:
+def _run_step(action: Any) -> None:
     from nbgrader.exchange import ExchangeError
 
     try:

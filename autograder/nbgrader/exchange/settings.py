@@ -35,7 +35,8 @@ def _read_config(course: Course) -> Any:
     config = Config()
     for folder in [*map(Path, reversed(jupyter_config_path())), course.root]:
         for suffix, loader in ((".py", PyFileConfigLoader), (".json", JSONFileConfigLoader)):
-            if (path := folder / f"nbgrader_config{suffix}").is_file():
+            path = folder / f"nbgrader_config{suffix}"
+            if path.is_file():
                 try:
                     config.merge(loader(path.name, str(folder)).load_config())
                 except Exception as error:

@@ -15,7 +15,7 @@ from autograder.intake.kinds import is_checkpoint
 from autograder.lms.downloads.download import read_folder
 from autograder.model.assignment import Assignment
 from autograder.model.submission import Origin, Submission
-from autograder.nbgrader.formgrader.folders import TIMESTAMP, timestamp_text
+from autograder.nbgrader.formgrader.folders import TIMESTAMP, timestamp_text, without_timestamp
 from autograder.nbgrader.opening import open_records
 from autograder.records.class_records import ClassRecords
 from autograder.records.formats import StoredSubmission, digest
@@ -43,9 +43,7 @@ def copy_to_submitted(class_records: ClassRecords, students: Iterable[str]) -> N
         if folder.exists():
             there = _read(folder)
             lost = any(file.unread not in ("", NOT_WORK, RELEASED) for file in there.files)
-            kept = not there.files or any(
-                _is_copy(there, submission) for submission in record.submissions
-            )
+            kept = not there.files or any(_is_copy(there, each) for each in record.submissions)
             if lost or not kept or _is_copy(there, record.counted):
                 continue
         _replace(folder, class_records.store.submission(record.counted))
@@ -54,7 +52,7 @@ def copy_to_submitted(class_records: ClassRecords, students: Iterable[str]) -> N
 def _read(folder: Path) -> Submission:
     incoming = read_folder(folder, Origin(safe_id(folder.parent.name)))
     stamp = next((file.data for file in incoming.files if file.path == TIMESTAMP), None)
-    incoming = replace(incoming, files=tuple(f for f in incoming.files if f.path != TIMESTAMP))
+    incoming = without_timestamp(incoming)
     if not stamp or not stamp.strip():
         return incoming
     try:
@@ -64,14 +62,12 @@ def _read(folder: Path) -> Submission:
     return replace(incoming, origin=replace(incoming.origin, submitted_at=time))
 
 
-def _is_copy(incoming: Submission, submission: StoredSubmission) -> bool:
+def _is_copy(incoming: Submission, stored: StoredSubmission) -> bool:
     theirs = {(file.path, digest(file.data)) for file in incoming.files if file.data is not None}
-    ours = {(f.path, f.sha256) for f in submission.files if f.sha256 and f.path != TIMESTAMP}
-    theirs, ours = ({f for f in files if not is_checkpoint(f[0])} for files in (theirs, ours))
-    same_time = timestamp_text(incoming.origin.submitted_at) == timestamp_text(
-        submission.origin.submitted_at
-    )
-    return theirs == ours and same_time
+    ours = {(f.path, f.sha256) for f in stored.files if f.sha256 and f.path != TIMESTAMP}
+    same_files = all(is_checkpoint(path) for path, _ in theirs ^ ours)
+    times = {timestamp_text(each.origin.submitted_at) for each in (incoming, stored)}
+    return same_files and len(times) == 1
 
 
 def _replace(folder: Path, incoming: Submission) -> None:

@@ -1,6 +1,7 @@
 """The folders that formgrader reads: `source/`, `submitted/` and `autograded/`."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import msgspec
@@ -9,6 +10,7 @@ from autograder import __version__
 from autograder.base.files import ends_with
 from autograder.course.directory import Course
 from autograder.model.assignment import Assignment
+from autograder.model.submission import Submission
 from autograder.records.formats import digest
 from autograder.records.record import Record
 
@@ -25,6 +27,11 @@ def timestamp_text(moment: datetime | None) -> bytes:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode() if moment else b""
 
 
+def without_timestamp(submission: Submission) -> Submission:
+    """Leave out the file in which nbgrader notes the time, since it is no part of the work."""
+    return replace(submission, files=tuple(f for f in submission.files if f.path != TIMESTAMP))
+
+
 class Folders:
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._root, self._name = course.root, assignment.name
@@ -36,24 +43,22 @@ class Folders:
 
         A write that is cut short leaves no stamp, so the next run mends it.
         """
-        path = self._root.joinpath(
-            "autograded", record.person.id, self._name, f"{self._name}.ipynb"
-        )
-        if not (submission := record.counted):
+        student, submission = record.person.id, record.counted
+        path = self._root / "autograded" / student / self._name / f"{self._name}.ipynb"
+        if not submission:
             if path.exists():  # the hand-in has been set aside
-                self._note_arrival(record.person.id, None)
+                self._note_arrival(student, None)
                 with suppress(OSError):
-                    self._root.joinpath("submitted", record.person.id, self._name).rmdir()
+                    self._root.joinpath("submitted", student, self._name).rmdir()
                 path.unlink()
             return
-        attempt = record.attempt
-        shown = [record.version, attempt and attempt.judged_at, record.grade.reason]
+        shown = [record.version, record.attempt and record.attempt.judged_at, record.grade.reason]
         stamp = digest([self._basis, submission.origin, submission.files, shown])
         if ends_with(path, f'"{stamp}"}}}}'.encode()):
             return
         from autograder.nbgrader.formgrader.view import cells_for
 
-        self._note_arrival(record.person.id, submission.origin.submitted_at)
+        self._note_arrival(student, submission.origin.submitted_at)
         notebook = {
             "nbformat": 4,
             "nbformat_minor": 4,

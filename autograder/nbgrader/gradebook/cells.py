@@ -8,9 +8,9 @@ from typing import Any
 from autograder.model.assignment import Assignment
 
 Cell = dict[str, Any]
+Notebook = dict[str, Any]
 
 SETUP = "gradekit-setup"  # the first code cell. In the gradebook, it marks an assignment as ours
-Notebook = dict[str, Any]
 ANSWER = "-answer"  # no item's name has a hyphen
 
 
@@ -24,8 +24,8 @@ class GradebookItem:
 
     @cached_property
     def score_cell(self) -> str:
-        """nbgrader's ids are ASCII."""
-        return re.sub(r"[^\x00-\x7f]", lambda char: f"-u{ord(char[0]):x}", self.name)
+        """The cell that takes the score."""
+        return cell_name(self.name)
 
     @cached_property
     def answer_cell(self) -> str:
@@ -40,13 +40,15 @@ class GradebookItem:
         return cell_metadata(self.score_cell, points=self.points)
 
 
+def cell_name(item: str) -> str:
+    """Spell an item's name in ASCII, as nbgrader's ids must be."""
+    return re.sub(r"[^\x00-\x7f]", lambda char: f"-u{ord(char[0]):x}", item)
+
+
 def items_of(assignment: Assignment) -> dict[str, GradebookItem]:
-    exercises = {
-        name: GradebookItem(name, e.points, True) for name, e in assignment.exercises.items()
-    }
-    return exercises | {
-        n: GradebookItem(n, q.points, False) for n, q in assignment.questions.items()
-    }
+    exercises = [GradebookItem(name, e.points, True) for name, e in assignment.exercises.items()]
+    questions = [GradebookItem(name, q.points, False) for name, q in assignment.questions.items()]
+    return {item.name: item for item in exercises + questions}
 
 
 def shares(total: float, points: dict[str, float]) -> dict[str, float]:

@@ -8,7 +8,6 @@ that is never mistaken for an edit.
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -18,13 +17,18 @@ from autograder.model.grade import Mark
 from autograder.nbgrader.gradebook.cells import GradebookItem, items_of
 from autograder.nbgrader.gradebook.database import has_table, reading, writing
 from autograder.nbgrader.gradebook.rows import copies, find_notebook, has_boxes, stored_marks
-from autograder.records.formats import MarkDecision, Occasion, Version
+from autograder.records.class_records import ClassRecords
+from autograder.records.formats import MarkDecision, Occasion, Version, of_kind
 from autograder.records.group_marks import with_partners
-from autograder.records.marking import MarkEdit, Signature, edited
+from autograder.records.marking import (
+    MarkEdit,
+    Signature,
+    changed_fields,
+    edited,
+    last_marks,
+    marks_for,
+)
 from autograder.records.store import now
-
-if TYPE_CHECKING:
-    from autograder.records.class_records import ClassRecords
 
 FORMGRADER = "formgrader"
 _NOTES = "gradekit_shown"
@@ -48,21 +52,20 @@ class _Typed:
     shown: ShownMarks  # once the entries are logged
 
 
-def read_edits(class_records: "ClassRecords") -> dict[str, list[MarkDecision]]:
+def read_edits(class_records: ClassRecords) -> dict[str, list[MarkDecision]]:
     """Give the entries that formgrader's edits would add to each student's log."""
     with reading(class_records.course) as database:
-        return (
-            _new_entries(class_records, list(_typed(class_records, database))) if database else {}
-        )
+        typed = list(_typed(class_records, database)) if database else []
+    return _new_entries(class_records, typed)
 
 
-def take_in_edits(class_records: "ClassRecords") -> None:
+def take_in_edits(class_records: ClassRecords) -> None:
     """Log formgrader's edits. Call it while holding the assignment's lock."""
     with writing(class_records.course) as database:
         log_edits(class_records, database)
 
 
-def log_edits(class_records: "ClassRecords", database: sqlite3.Connection) -> list[str]:
+def log_edits(class_records: ClassRecords, database: sqlite3.Connection) -> list[str]:
     """Log the edits in an open gradebook, and say whose they were."""
     typed = list(_typed(class_records, database))
     logs = _new_entries(class_records, typed)
@@ -73,12 +76,9 @@ def log_edits(class_records: "ClassRecords", database: sqlite3.Connection) -> li
     return sorted({*logs, *(each.student for each in typed)})
 
 
-def _new_entries(
-    class_records: "ClassRecords", typed: list[_Typed]
-) -> dict[str, list[MarkDecision]]:
-    return with_partners(
-        class_records, {each.student: each.entries for each in typed if each.entries}
-    )
+def _new_entries(class_records: ClassRecords, typed: list[_Typed]) -> dict[str, list[MarkDecision]]:
+    by_student = {each.student: each.entries for each in typed if each.entries}
+    return with_partners(class_records, by_student)
 
 
 def set_shown(database: sqlite3.Connection, copy: str, shown: ShownMarks) -> bool:
@@ -94,7 +94,7 @@ def _get_shown(database: sqlite3.Connection, copy: str) -> ShownMarks | None:
     return msgspec.json.decode(row[0], type=ShownMarks) if row else None
 
 
-def _typed(class_records: "ClassRecords", database: sqlite3.Connection) -> Iterator[_Typed]:
+def _typed(class_records: ClassRecords, database: sqlite3.Connection) -> Iterator[_Typed]:
     notebook = find_notebook(database, class_records.course, class_records.assignment.name)
     if notebook is None:
         return
@@ -112,35 +112,26 @@ def _typed(class_records: "ClassRecords", database: sqlite3.Connection) -> Itera
             mark, noted = boxes[student].get(item.score_cell, Mark()), shown.marks.get(name, Mark())
             marks[name] = mark if mark == noted or has_boxes(database, copy, item) else noted
         marks = {name: mark for name, mark in marks.items() if mark != Mark()}
-        log = [entry for entry in class_records.log(student) if isinstance(entry, MarkDecision)]
+        log = of_kind(class_records.log(student), MarkDecision)
         if len(log) < shown.logged:  # The records are older than the gradebook: keep its marks.
-            shown = replace(shown, logged=len(log), marks=_standing(log))
+            shown = replace(shown, logged=len(log), marks={e.item: e.mark for e in log})
         if marks != {name: mark for name, mark in shown.marks.items() if mark != Mark()}:
             entries = list(_entries(marks, shown, log))
             logged = len(log) + len(entries) if len(log) == shown.logged else shown.logged
             yield _Typed(student, copy, entries, replace(shown, logged=logged, marks=marks))
 
 
-def _standing(log: list[MarkDecision]) -> dict[str, Mark]:
-    return {entry.item: entry.mark for entry in log}
-
-
 def _entries(
     marks: dict[str, Mark], shown: ShownMarks, log: list[MarkDecision]
 ) -> Iterator[MarkDecision]:
     signed = Signature(by=FORMGRADER, at=now(), reason="")
-    last = {entry.item: entry for entry in log}
+    last = last_marks(log)
     for item, points in shown.points.items():
         before, typed = shown.marks.get(item, Mark()), marks.get(item, Mark())
-        unseen = [entry for entry in log[shown.logged :] if entry.item == item]
+        unseen = marks_for(log[shown.logged :], item)
         if typed == before or typed in [entry.mark for entry in unseen]:
             continue
-        edit = MarkEdit(
-            typed.score if typed.score != before.score else None,
-            typed.extra_credit if typed.extra_credit != before.extra_credit else None,
-            typed.comment if typed.comment != before.comment else None,
-            clears_score=typed.score is None and before.score is not None,
-        )
+        edit = MarkEdit.copying(typed, changed_fields(before, typed))
         occasion = Occasion(shown.version, points, shown.automatic.get(item))
         entry = edited(last.get(item), item, edit, occasion, signed)
         if unseen and entry.score != unseen[-1].score:

@@ -19,7 +19,7 @@ from autograder.course.suite_files import suite_files
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Mark
 from autograder.model.judgement import Judgement
-from autograder.nbgrader.gradebook.cells import GradebookItem, items_of, shares
+from autograder.nbgrader.gradebook.cells import cell_name, items_of, shares
 from autograder.nbgrader.gradebook.database import has_table
 from autograder.nbgrader.gradebook.edits import FORMGRADER, ShownMarks
 from autograder.nbgrader.gradebook.rows import copies, find_notebook, stored_marks
@@ -38,8 +38,9 @@ from autograder.records.formats import (
     Total,
     Version,
     digest,
+    of_kind,
 )
-from autograder.records.marking import Signature
+from autograder.records.marking import Signature, last_marks
 from autograder.records.store import Store, now
 
 _SET_ASIDE = "gradekit_marks_set_aside"  # the marks of items that had left the manifest
@@ -54,7 +55,7 @@ class _Grading(Struct):
     counted: str = ""  # the digest of the work that formgrader shows
 
 
-class _Attempt(Struct):
+class _OldJudgement(Struct):
     work: msgspec.Raw
     judgement: Judgement
     judged_at: datetime
@@ -101,10 +102,8 @@ class FormatOne:
                 log[index] = replace(entry, folder=student)
         counted = (disk.recall(self.store.path(student, "grading"), _Grading) or _Grading()).counted
         signed = Signature(by="gradekit", at=now(), reason="as it stood in format 1")
-        logged = {entry.item: entry.mark for entry in log if isinstance(entry, MarkDecision)}
-        names = {
-            GradebookItem(item, 0, False).score_cell: item for item in (*self._points, *logged)
-        }
+        logged = {item: entry.mark for item, entry in last_marks(log).items()}
+        names = {cell_name(item): item for item in (*self._points, *logged)}
         typed = {names.get(c, c): mark for c, mark in self._marks.get(student, {}).items()}
         if student in self.copies:
             for item in sorted(typed.keys() | logged.keys()):
@@ -117,12 +116,12 @@ class FormatOne:
         log += self._total(log, signed)
         log += self._lateness(student, log, signed)
         version = self._version(student, counted)
-        attempt = self.store.attempt(student, version.attempt)
+        stored = self.store.attempt(student, version.attempt)
         shown = ShownMarks(
-            sum(isinstance(entry, MarkDecision) for entry in log),
+            len(of_kind(log, MarkDecision)),
             version,
             self._points,
-            {r.name: r.score for r in attempt.judgement.exercises} if attempt else {},
+            {r.name: r.score for r in stored.judgement.exercises} if stored else {},
             {item: mark for item, mark in typed.items() if item in self._points},
         )
         return Converted(log, self._grading(student), shown)
@@ -147,9 +146,9 @@ class FormatOne:
     def _occasion(self, student: str, work: str, item: str, at: datetime | None) -> Occasion:
         """The result that staff saw is the last one before `at`, or else the current one."""
         version = self._version(student, work)
-        attempt = self.store.attempt(student, version.attempt)
-        judgement = attempt.judgement if attempt else None
-        if at and attempt and attempt.judged_at > at:
+        stored = self.store.attempt(student, version.attempt)
+        judgement = stored.judgement if stored else None
+        if at and stored and stored.judged_at > at:
             judgement = self._judgement_at(student, work, at) or judgement
         for result in judgement.exercises if judgement else []:
             if result.name == item:
@@ -159,13 +158,13 @@ class FormatOne:
     def _judgement_at(self, student: str, work: str, at: datetime) -> Judgement | None:
         disk = self.store.disk
         paths = (disk.root / self.store.path(student, "attempts/any")).parent.glob("*.json")
-        attempts = (disk.recall(str(path.relative_to(disk.root)), _Attempt) for path in paths)
-        earlier = [a for a in attempts if a and a.judged_at <= at and digest(bytes(a.work)) == work]
-        return max(earlier, key=lambda a: a.judged_at).judgement if earlier else None
+        found = (disk.recall(str(path.relative_to(disk.root)), _OldJudgement) for path in paths)
+        earlier = [j for j in found if j and j.judged_at <= at and digest(bytes(j.work)) == work]
+        return max(earlier, key=lambda j: j.judged_at).judgement if earlier else None
 
     def _total(self, log: list[AnyDecision], signed: Signature) -> list[AnyDecision]:
         """Marks that one command shared out by points become the total that was given."""
-        last = {entry.item: entry for entry in log if isinstance(entry, MarkDecision)}
+        last = last_marks(log)
         entries = [last[item] for item, points in self._points.items() if points and item in last]
         scores = {entry.item: entry.score for entry in entries if entry.score is not None}
         total = round(sum(scores.values()), 4)
@@ -189,14 +188,13 @@ class FormatOne:
         if extension.until and due:
             local = extension.until.astimezone(self._policy.zone)
             forgiven = max((local - due.astimezone(self._policy.zone)).days, 0)
-        ruled = {d.submission: d.days for d in log if isinstance(d, DaysLate)}
+        ruled = {d.submission: d.days for d in of_kind(log, DaysLate)}
         rulings = []
         for submission in self.store.submissions(student):
             days = ruled.get(submission.number)
             if days or (days is None and submission.origin.flagged_late):
-                rulings.append(
-                    DaysLate(submission.number, (days or 0) + forgiven, student, **signed)
-                )
+                late = (days or 0) + forgiven
+                rulings.append(DaysLate(submission.number, late, student, **signed))
         return rulings
 
 
@@ -208,9 +206,8 @@ def _basis(course: Course, assignment: Assignment) -> JudgementBasis:
         for exercise in assignment.exercises.values()
     ]
     settings = digest([*scoring_settings(course, assignment), "0.1.0"])
-    return JudgementBasis(
-        digest([files, exercises]), settings, True, scoring_digest(course, assignment)
-    )
+    suite = digest([files, exercises])
+    return JudgementBasis(suite, settings, True, scoring_digest(course, assignment))
 
 
 def _gradebook_marks(

@@ -49,19 +49,15 @@ def _plan(course: Course, disk: Disk, names: list[str]) -> _Plan:
         for name in names:
             old = FormatOne(course, disk, name, database)
             for student in sorted(old.store.folders() | old.copies.keys()):
-                record = old.convert(student)
+                new = old.convert(student)
                 submissions = [*map(_with_attachment, old.store.submissions(student))]
-                files = {
-                    "decisions": record.log,
-                    "grading": record.grading,
-                    "hand-ins": submissions,
-                }
+                files = {"decisions": new.log, "grading": new.grading, "hand-ins": submissions}
                 for file, value in files.items():
                     if value:
                         encoded = msgspec.Raw(msgspec.json.encode(value))
                         plan.files[old.store.path(student, file)] = encoded
                 if student in old.copies:
-                    plan.shown[old.copies[student]] = record.shown
+                    plan.shown[old.copies[student]] = new.shown
     return plan
 
 

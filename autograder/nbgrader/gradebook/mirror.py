@@ -11,7 +11,7 @@ from autograder.nbgrader.gradebook.database import writing
 from autograder.nbgrader.gradebook.edits import ShownMarks, log_edits, set_shown
 from autograder.nbgrader.gradebook.rows import Rows
 from autograder.records.class_records import ClassRecords
-from autograder.records.formats import MarkDecision
+from autograder.records.formats import MarkDecision, of_kind
 from autograder.records.record import Record
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -46,7 +46,7 @@ class Mirror:
             )
             # Results come in any order, and nbgrader lists students in the order of their rows.
             for student, entry in sorted(self._entries.items()):
-                found = rows.find(student)
+                found = rows.copies.get(student)
                 if not (found or entry.belongs):
                     continue
                 copy = found or rows.add(student)
@@ -73,7 +73,7 @@ class _Entry:
         extension = None
         if due and record.due and record.due != due:
             extension = _EPOCH + (record.due.astimezone(UTC) - due.astimezone(UTC))
-        logged = sum(isinstance(entry, MarkDecision) for entry in record.decisions)
+        logged = len(of_kind(record.decisions, MarkDecision))
         scores = {} if grade.score is None else record.automatic
         if grade.score is not None and grade.total is not None:
             scores = shares(grade.total, record.points)

@@ -83,6 +83,7 @@ class Rows:
         self._items = items_of(assignment)
         self._notebook = find_notebook(database, course, self._name) or self._add_notebook()
         self.id = self._one("SELECT assignment_id FROM notebook WHERE id = ?", self._notebook)
+        self.copies = copies(database, self._notebook)  # as they were before any `add`
         self._cells = self._stored_cells()
         is_whole = self._cells.keys() == self._wanted_cells() and self._has_every_entry()
         if not is_whole:
@@ -92,17 +93,6 @@ class Rows:
             [(item.points, self._score_cell(item)) for item in self._items.values()],
         )
         self.have_changed = not is_whole or repriced.rowcount > 0
-
-    def find(self, student: str) -> str:
-        """The id of the student's copy of the notebook, or ""."""
-        return self._one(
-            """SELECT copy.id FROM submitted_assignment AS submission
-            JOIN submitted_notebook AS copy ON copy.assignment_id = submission.id
-            WHERE submission.assignment_id = ? AND student_id = ? AND notebook_id = ?""",
-            self.id,
-            student,
-            self._notebook,
-        )
 
     def add(self, student: str) -> str:
         run, copy = self._database.execute, row_id("copy", self._name, student)
@@ -134,10 +124,9 @@ class Rows:
     def set_mark(self, copy: str, name: str, mark: Mark) -> None:
         item = self._items[name]
         self._database.execute(
-            """UPDATE grade SET manual_score = ?1, extra_credit = ?2,
-            needs_manual_grade = (?1 IS NULL AND auto_score IS NULL AND ?3 > 0)
-            WHERE cell_id = ?4 AND notebook_id = ?5""",
-            [mark.score, mark.extra_credit or None, item.points, self._score_cell(item), copy],
+            """UPDATE grade SET manual_score = ?, extra_credit = ?
+            WHERE cell_id = ? AND notebook_id = ?""",
+            [mark.score, mark.extra_credit or None, self._score_cell(item), copy],
         )
         self._database.execute(
             "UPDATE comment SET manual_comment = ? WHERE cell_id = ? AND notebook_id = ?",
@@ -193,7 +182,7 @@ class Rows:
         )
 
     def _has_every_entry(self) -> bool:
-        wanted = len(self._items) * len(copies(self._database, self._notebook))
+        wanted = len(self._items) * len(self.copies)
         queries = (f"SELECT count(*) {_ENTRIES.format(table=t)}" for t in ("grade", "comment"))
         return wanted > 0 and all(int(self._one(q, self._notebook)) == wanted for q in queries)
 
@@ -205,8 +194,7 @@ class Rows:
                 self._database.execute(f"DELETE FROM {table} WHERE id = ?", [self._cells[key]])
         for item in self._items.values():
             self._define(item)
-        query = "SELECT id FROM submitted_notebook WHERE notebook_id = ?"
-        for (copy,) in self._database.execute(query, [self._notebook]).fetchall():
+        for copy in self.copies.values():
             self._add_entries(copy)
 
     def _define(self, item: GradebookItem) -> None:
