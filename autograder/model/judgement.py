@@ -1,8 +1,11 @@
 """What judging yields. Everything here may be shown to the student it is about."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
+
+from autograder.model.assignment import Assignment
 
 
 class Verdict(StrEnum):
@@ -135,3 +138,30 @@ class Judgement:
     @property
     def score(self) -> float:
         return sum(exercise.score for exercise in self.exercises)
+
+    def to_fix_first(
+        self, assignment: Assignment, settled: Collection[str] = ()
+    ) -> ExerciseResult | None:
+        """Give the failing exercise that the student should turn to first, if there is one.
+
+        A mistake comes before unwritten work, and a cause before what follows from it.
+        An exercise in `settled` is chosen only as the cause of another's failure.
+        """
+        failing = {r.name: r for r in self.exercises if r.verdict is not Verdict.PASSED}
+
+        def rank(name: str) -> tuple[bool, bool]:
+            costs_nothing = failing[name].score >= failing[name].max_score
+            return costs_nothing, failing[name].verdict is Verdict.NOT_ATTEMPTED
+
+        unsettled = [n for n in assignment.exercises if n in failing and n not in settled]
+        if not unsettled:
+            return None
+        first = min(unsettled, key=rank)
+        as_urgent = {name for name in unsettled if rank(name) == rank(first)}
+        others = [e.name for e in assignment.in_prerequisite_order() if e.name in failing]
+        while True:
+            others.remove(first)
+            causes = {*failing[first].caused_by, *(assignment.prerequisites(first) & as_urgent)}
+            if causes.isdisjoint(others):
+                return failing[first]
+            first = next(name for name in others if name in causes)

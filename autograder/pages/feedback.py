@@ -106,31 +106,9 @@ def check_groups(result: ExerciseResult) -> list[CheckGroup]:
 
 
 def fix_first(grade: Grade) -> str | None:
-    """A mistake comes before unwritten work, and a cause before what follows from it."""
-    results = grade.results
-    failing = {
-        name: result
-        for name in (exercise.name for exercise in grade.assignment.in_prerequisite_order())
-        if (result := results.get(name)) and result.verdict is not Verdict.PASSED
-    }
-    costly = [
-        name
-        for name in grade.assignment.exercises
-        if name in failing and (grade.points(name) or 0) < failing[name].max_score
-    ]
-    if not costly:
+    """Name the exercise to fix first. One that has its full points, as by a mark, is settled."""
+    if not grade.judgement:
         return None
-    written = [name for name in costly if failing[name].verdict is not Verdict.NOT_ATTEMPTED]
-    candidates = written or costly
-    trail = [candidates[0]]
-    while causes := [
-        name
-        for name in failing
-        if name not in trail
-        and (
-            name in failing[trail[-1]].caused_by
-            or (name in candidates and name in grade.assignment.prerequisites(trail[-1]))
-        )
-    ]:
-        trail.append(causes[0])
-    return trail[-1]
+    settled = [n for n, r in grade.results.items() if (grade.points(n) or 0) >= r.max_score]
+    first = grade.judgement.to_fix_first(grade.assignment, settled)
+    return first.name if first else None

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from autograder.model.judgement import Judgement
 from autograder.student.folder import Folder
-from autograder.student.text import to_fix_first
 
 
 def next_hint(folder: Folder, name: str | None, judge: Callable[[], Judgement]) -> str:
     """The hints so far and one more, for the exercise named or else the first that fails."""
     if not name:
-        if not (failing := to_fix_first(judge())):
+        failing = judge().to_fix_first(folder.assignment)
+        if not failing:
             return "Every public check passes. For hints on one exercise, give its name."
         name = failing.name
     exercise = folder.exercise(name)

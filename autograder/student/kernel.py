@@ -124,7 +124,7 @@ def _with_saved(
     if gained := sorted(_passing(as_saved) - passing):
         notes.append(f"In the saved {file}, {listed(gained)} would pass. Run its cells again.")
     lost = [r for r in as_saved.exercises if r.name in passing - _passing(as_saved)]
-    failing = text.to_fix_first(replace(as_saved, exercises=lost))
+    failing = replace(as_saved, exercises=lost).to_fix_first(folder.assignment)
     if not failing:
         return shown.adding(text.noted(*notes, *(doubt.reason for doubt in as_saved.doubts)))
     if name and failing.verdict is Verdict.NOT_ATTEMPTED:  # just written, as is usual
@@ -146,7 +146,7 @@ def _passing(judgement: Judgement) -> set[str]:
 
 def _report(folder: Folder, judgement: Judgement, name: str | None) -> CellReport:
     blocks = [] if name else [text.progress(judgement)]
-    failing = text.to_fix_first(judgement)
+    failing = judgement.to_fix_first(folder.assignment)
     if failing or not name:
         blocks += [text.notes(judgement), text.noted(version_notice(folder, advise=False))]
     if not failing:

@@ -46,7 +46,7 @@ class _Terminal:
         judgement = check_work(self.folder, self.spawner, self.checks, work, self.only)
         title = f"{self.folder.assignment.title}: {work.as_graded(judgement).main.name}"
         blocks = [title, text.progress(judgement), *self._notes(judgement)]
-        if failing := text.to_fix_first(judgement):
+        if failing := judgement.to_fix_first(self.folder.assignment):
             blocks.append(text.explain(failing))
             if self.folder.exercise(failing.name).hints:
                 blocks.append(f"For a hint: python check.py {failing.name} --hint")

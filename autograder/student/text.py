@@ -18,12 +18,6 @@ _STATES = {
 }
 
 
-def to_fix_first(judgement: Judgement) -> ExerciseResult | None:
-    """The first exercise that fails by its own doing."""
-    failing = [result for result in judgement.exercises if result.verdict is not Verdict.PASSED]
-    return min(failing, key=lambda result: bool(result.caused_by), default=None)
-
-
 def progress(judgement: Judgement) -> str:
     width = max(len(result.name) for result in judgement.exercises)
     lines = []

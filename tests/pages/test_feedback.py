@@ -119,6 +119,13 @@ def test_a_cause_comes_before_what_follows_from_it_in_any_order():
     assert fix_first(built(wrong("f", shared_cause=helper), wrong("g", shared_cause=helper))) == "f"
 
 
+def test_an_exercise_without_points_comes_last_and_is_left_to_check_py():
+    practice = ExerciseResult("practice", "T", Verdict.WRONG, 0, 0)
+    both, alone = built(practice, wrong("f")), built(practice)
+    assert both.judgement.to_fix_first(both.assignment).name == fix_first(both) == "f"
+    assert (alone.judgement.to_fix_first(alone.assignment), fix_first(alone)) == (practice, None)
+
+
 def test_staff_marks_lateness_and_pending_questions(standing):
     graded = standing(
         SUM + VARIANCE + "import nowhere\n",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -17,6 +18,8 @@ import pytest
 from click.testing import CliRunner
 from packaging.requirements import Requirement
 
+from autograder.model.grade import Grade, Person, Status
+from autograder.pages.feedback import feedback_page
 from grader_cli.main import main
 
 TINY = Path(__file__).parents[1] / "courses" / "tiny"
@@ -96,6 +99,25 @@ def test_it_is_refused_if_a_public_file_holds_private_text(course, private):
     result = grader(course.root, "release", "stats")
     assert (result.exit_code, "notes.txt holds" in result.output) == (1, True)
     assert not (course.root / "release").exists()
+
+
+@pytest.mark.parametrize(
+    ("source", "first"),
+    [
+        ("def variance(x):\n    return max(x)\n", "variance"),
+        ("def variance(x):\n    return mean((x - mean(x)) ** 2)\n", "mean"),
+    ],
+    ids=["a mistake before unwritten work", "a cause before what follows from it"],
+)
+def test_check_py_and_the_page_agree_on_what_to_fix_first(desk, course, judge, source, first):
+    desk.save(source)
+    explained = re.findall(r"^(\w+).*\n---", desk.run("check.py")[1], re.MULTILINE)
+    judgement = judge("stats", source)
+    grade = Grade(course.assignment("stats"), Person("ada"), Status.GRADED, judgement=judgement)
+    on_the_page = re.findall(
+        r'id="first">.*?<code>(\w+)</code></h2>', feedback_page(grade, ""), re.S
+    )
+    assert explained == on_the_page == [first]
 
 
 @pytest.mark.parametrize("command", [["check.py"], ["-m", "pytest"]], ids=["check.py", "pytest"])
