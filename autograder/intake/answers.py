@@ -13,7 +13,8 @@ from autograder.model.assignment import UNANSWERED, Assignment
 from autograder.model.submission import SubmittedFile
 from autograder.source.scanning import TEXT_OR_COMMENT
 
-_BEFORE_STRING = re.compile(r"""\s*+[rRfF]?(?=(?P<quote>"{3}|'{3}|"|'))""")
+_BEFORE_STRING = r"""\s*+[rRfF]?(?=(?P<quote>"{3}|'{3}|"|'))"""
+_STRING = re.compile(f"{_BEFORE_STRING}(?P<text>{TEXT_OR_COMMENT.pattern})", TEXT_OR_COMMENT.flags)
 _NEXT_SECTION = re.compile(r"\s*#+ ")
 
 
@@ -51,11 +52,9 @@ def _answers(file: SubmittedFile, assignment: Assignment) -> Iterator[tuple[str,
 
 def _strings(text: str, position: int) -> Iterator[str]:
     """What is inside the quotes of each string in a row. The module need not parse."""
-    while (gap := _BEFORE_STRING.match(text, position)) and (
-        string := TEXT_OR_COMMENT.match(text, gap.end())
-    ):
-        yield string[0].removeprefix(gap["quote"]).removesuffix(gap["quote"])
-        position = string.end()
+    while found := _STRING.match(text, position):
+        yield found["text"].removeprefix(found["quote"]).removesuffix(found["quote"])
+        position = found.end()
 
 
 def _in_cells(cells: list[dict[str, Any]], names: list[str]) -> Iterator[tuple[str, str]]:

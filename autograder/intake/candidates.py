@@ -148,7 +148,7 @@ class _Search:
             try:
                 if file.data is not None and is_notebook(file):
                     cells = read_cells(file.data)
-                    code = (cell for cell in cells if cell.is_code)
+                    code = [cell for cell in cells if cell.is_code]
                     read = _Read(join_cells(file.path, self._assignment.name, code), role, cells)
                 else:
                     read = _Read(read_text(file, self._assignment.name), role, None)
@@ -181,7 +181,8 @@ class _Search:
         if not (candidate.written or is_named or self._defines(mended.source)):
             self._sifted.left_out.setdefault(path, _NO_EXERCISE)
             return []
-        if not (last := as_last_run(candidate.mended, read.cells or [], self._stub)):
+        last = as_last_run(candidate.mended, read.cells or [], self._stub)
+        if not last:
             return [candidate]
         return [
             replace(candidate, mended=last.mended, manner="as it was run", ran_last=last.is_sure),

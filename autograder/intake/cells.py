@@ -9,12 +9,14 @@ from dataclasses import dataclass, replace
 from autograder.base.wording import listed
 from autograder.intake.lifting import without_repeats
 from autograder.intake.mending import Mended, with_plain_spaces
-from autograder.intake.stub import Import, Stub
+from autograder.intake.stub import Stub
 from autograder.intake.text import NotebookCell, join_cells
 from autograder.model.work import Sighting, SourceFile, Work
-from autograder.source.nodes import Definition, bound_by, commented_out, is_unwritten, lines_of
+from autograder.source.edits import commented_out
+from autograder.source.nodes import Import, bound_by, lines_of, replaces_a_definition
 from autograder.source.program import CompiledWork
-from autograder.source.statements import Unparsed, split
+from autograder.source.scanning import cell_spans
+from autograder.source.statements import parsed
 
 _FENCE = re.compile(r"(?m)^ {0,3}(?:```|~~~).*")
 _OPENS_AS_CODE = re.compile(r"(?:\s*+#.*+)*+\s*+(?:(?:def|class|import|from) |@|\w+ *=)")
@@ -28,7 +30,7 @@ def with_text_cells(code: SourceFile, cells: list[NotebookCell], stub: Stub) -> 
     missing = set(stub.exercises) - stub.answers_in(code.text).keys() if holding else set()
     notes, sightings, added = [], [], []
     for cell in holding:
-        found = [name for name in stub.answers_in(_unfenced(cell.text)) if name in missing]
+        found = [name for name in stub.answers_in(_as_code(cell).text) if name in missing]
         where = f"{code.name}, cell {cell.number}"
         if found and _is_only_code(cell.text):
             notes.append(
@@ -41,18 +43,15 @@ def with_text_cells(code: SourceFile, cells: list[NotebookCell], stub: Stub) -> 
         return Mended(code, (), tuple(sightings))
     taken = {cell.number for cell in added}
     added += _supporting(code, [cell for cell in texts if cell.number not in taken], stub)
-    everything = [
-        *(c for c in cells if c.is_code),
-        *(replace(c, text=_unfenced(c.text)) for c in added),
-    ]
+    everything = [*(cell for cell in cells if cell.is_code), *map(_as_code, added)]
     source = join_cells(code.name, code.module, sorted(everything, key=lambda cell: cell.number))
     numbers = {cell.number for cell in added}
-    spans = [span for number, span in _spans(source).items() if number in numbers]
+    spans = [span for number, span in cell_spans(source).items() if number in numbers]
     return Mended(without_repeats(source, spans, stub), tuple(notes[:_MAX_NOTES]), tuple(sightings))
 
 
-def _unfenced(text: str) -> str:
-    return _FENCE.sub("#", text)
+def _as_code(cell: NotebookCell) -> NotebookCell:
+    return replace(cell, text=_FENCE.sub("#", cell.text))
 
 
 def _is_only_code(text: str) -> bool:
@@ -65,22 +64,15 @@ def _is_only_code(text: str) -> bool:
 
 def _supporting(code: SourceFile, texts: list[NotebookCell], stub: Stub) -> list[NotebookCell]:
     """The cells of imports, helpers and constants that no code cell has."""
-    bound = {n for p in split(code, stub.exercises) if isinstance(p, ast.stmt) for n in bound_by(p)}
+    bound = {name for node in parsed(code, stub.exercises) for name in bound_by(node)}
     found = []
     for cell in filter(lambda cell: _is_only_code(cell.text), texts):
-        source = join_cells("", "", [replace(cell, text=_unfenced(cell.text))])
-        nodes = [piece for piece in split(source, ()) if isinstance(piece, ast.stmt)]
+        nodes = parsed(join_cells("", "", [_as_code(cell)]), ())
         names = {name for node in nodes for name in bound_by(node)}
         values = {name for node in nodes if not isinstance(node, Import) for name in bound_by(node)}
         if names - bound and not values & bound:
             found.append(cell)
     return found
-
-
-def _spans(source: SourceFile) -> dict[int, range]:
-    """The lines of each cell, by its number."""
-    stops = [*(first for first, _ in source.cells[1:]), source.text.count("\n") + 1]
-    return {n: range(first, stop) for (first, n), stop in zip(source.cells, stops, strict=False)}
 
 
 @dataclass(frozen=True)
@@ -107,10 +99,9 @@ def as_last_run(mended: Mended, cells: list[NotebookCell], stub: Stub) -> LastRu
     if [*ran.values()] == sorted(ran.values()):
         return None
     source, stale, notes = mended.source, [], []
-    repeated = {
-        n: c for n, c in _copies(source, ran, stub).items() if _latest(c).text != c[-1].text
-    }
-    needed = CompiledWork(Work(source), stub.exercises).reach(stub.exercises) if repeated else set()
+    by_name = _copies(source, ran, stub).items()
+    repeated = {name: copies for name, copies in by_name if _latest(copies).text != copies[-1].text}
+    needed = CompiledWork(Work(source), stub.exercises).needed if repeated else set()
     for name in sorted(needed & repeated.keys()):
         latest = _latest(repeated[name])
         stale += [copy for copy in repeated[name] if copy.cell > latest.cell]
@@ -133,14 +124,13 @@ def _latest(copies: list[_Copy]) -> _Copy:
 def _copies(source: SourceFile, ran: dict[int, int], stub: Stub) -> dict[str, list[_Copy]]:
     lines, firsts = source.text.split("\n"), [first for first, _ in source.cells]
     copies = defaultdict(list)
-    for node in split(source, stub.exercises):
-        if isinstance(node, Unparsed) or is_unwritten(node, lines):
-            continue
-        if isinstance(node, Definition | ast.Assign | ast.AnnAssign):
+    for node in parsed(source, stub.exercises):
+        is_value = isinstance(node, ast.Assign | ast.AnnAssign)
+        if is_value or replaces_a_definition(node, lines):
             cell, span = source.cells[bisect(firsts, node.lineno) - 1][1], lines_of(node)
             text = "\n".join(lines[span.start - 1 : span.stop - 1])
             for name in bound_by(node):
                 # `cost = cost(...)` is scratch, and no version of the exercise.
-                if isinstance(node, Definition) or name not in stub.exercises:
+                if not is_value or name not in stub.exercises:
                     copies[name].append(_Copy(cell, ran.get(cell, 0), span, text))
     return copies

@@ -90,12 +90,12 @@ def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
     for path in sorted(contents.unopened, key=lambda path: -name_match(path, assignment)):
         if _may_be_the_work(path, best, assignment):
             return f"{path} could not be graded, because {contents.left_out[path]}."
-    if not best:
-        if not contents.left_out:
-            return "The hand-in has no files."
-        found = " ".join(_say_left_out(contents.left_out)[:3])
-        return f"No file holds the exercises of {assignment.name}.py. {found}"
-    return ""
+    if best:
+        return ""
+    if not contents.left_out:
+        return "The hand-in has no files."
+    found = " ".join(_say_left_out(contents.left_out)[:3])
+    return f"No file holds the exercises of {assignment.name}.py. {found}"
 
 
 def _may_be_the_work(path: str, best: Candidate | None, assignment: Assignment) -> bool:

@@ -89,7 +89,8 @@ class Gatherer:
         if depth > limits.ZIP_DEPTH:
             raise Unreadable(f"zips are opened only {limits.ZIP_DEPTH} deep")
         # Each member has this mark. Counting them is far quicker than listing them.
-        if (count := data.count(b"PK\x01\x02")) > self.zip_entries_left:
+        count = data.count(b"PK\x01\x02")
+        if count > self.zip_entries_left:
             raise Unreadable(f"a hand-in's zips may hold {limits.ZIP_ENTRIES:,} files")
         self.zip_entries_left -= count
         try:
@@ -101,7 +102,8 @@ class Gatherer:
         size = sum(member.file_size for member in root.members)
         if size > max(limits.NOTEBOOK_BYTES, limits.ZIP_RATIO * len(data)):
             raise Unreadable(f"it unpacks to more than {limits.ZIP_RATIO} times its size")
-        if not (children := self._children(root, 0)):
+        children = self._children(root, 0)
+        if not children:
             raise Unreadable("it is empty")
         return [(child.name, child) for child in children]
 

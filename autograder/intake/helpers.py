@@ -37,7 +37,8 @@ class Modules:
         def visit(importer: SourceFile, package: str) -> None:
             for name in self._names(importer, package):
                 is_new = name not in seen and len(seen) < SUBMISSION_SOURCES
-                if is_new and (source := self._find(name, folder)) and source.name != main.name:
+                source = self._find(name, folder) if is_new else None
+                if source and source.name != main.name:
                     seen.add(name)
                     is_package = stem_of(source.name) == "__init__"
                     visit(source, name if is_package else name.rpartition(".")[0])
@@ -58,7 +59,8 @@ class Modules:
 
     def _names(self, importer: SourceFile, package: str) -> list[str]:
         """Those of the hand-in's modules that `importer` names."""
-        if (key := (importer.name, package)) not in self._imports:
+        key = importer.name, package
+        if key not in self._imports:
             names = (part for name in imports(importer) for part in _lineage(name, package))
             self._imports[key] = list(dict.fromkeys(n for n in names if n in self._places))
         return self._imports[key]

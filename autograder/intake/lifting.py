@@ -12,10 +12,11 @@ from itertools import islice
 from autograder.base.wording import listed
 from autograder.intake.stub import Stub, parameters_of
 from autograder.model.work import SourceFile, Work
-from autograder.source.nodes import Definition, commented_out, is_unwritten, lines_of
+from autograder.source.edits import commented_out, with_lines
+from autograder.source.nodes import Definition, lines_of
 from autograder.source.program import CompiledWork
 from autograder.source.scanning import blanked, code_only
-from autograder.source.statements import split
+from autograder.source.statements import parsed, written_definitions
 
 _GUARD = re.compile(r"""if\W+(?:__name__\W+__main__|__main__\W+__name__)\W*:\s*(?:#.*)?""")
 _AT_THE_MARGIN = re.compile(r"[^\s#)\]}]")
@@ -54,10 +55,10 @@ def lifted(source: SourceFile, stub: Stub, notes: list[str]) -> SourceFile:
 
 def without_repeats(source: SourceFile, added: list[range], stub: Stub) -> SourceFile:
     """Drops each definition in the `added` lines whose name is written outside them too."""
-    lines, inside = source.text.split("\n"), {number for span in added for number in span}
-    nodes = [piece for piece in split(source, stub.exercises) if isinstance(piece, Definition)]
-    written = {n.name for n in nodes if n.lineno not in inside and not is_unwritten(n, lines)}
-    repeats = [node for node in nodes if node.lineno in inside and node.name in written]
+    own = {number for span in added for number in span}
+    written = {n.name for n in written_definitions(source, stub.exercises) if n.lineno not in own}
+    nodes = (node for node in parsed(source, stub.exercises) if isinstance(node, Definition))
+    repeats = [node for node in nodes if node.lineno in own and node.name in written]
     return commented_out(source, map(lines_of, repeats))
 
 
@@ -86,18 +87,17 @@ def _unwrapped(source: SourceFile, block: range, header: str | None) -> SourceFi
             lines[number - 1] = lines[number - 1].removeprefix(margin)
     if header:
         lines[block.start - 1] = f"{header} {lines[block.start - 1]}"
-    return replace(source, text="\n".join(lines))
+    return with_lines(source, lines)
 
 
 def _out_of_class(source: SourceFile, block: range, stub: Stub) -> SourceFile:
     """Makes the module stand for the instance, so that `self.cost` is the exercise `cost`."""
-    nodes = [piece for piece in split(source, stub.exercises) if isinstance(piece, Definition)]
-    wrapper = next((node for node in nodes if node.lineno == block.start), None)
+    wrapper = next((n for n in parsed(source, stub.exercises) if n.lineno == block.start), None)
     if not isinstance(wrapper, ast.ClassDef) or not _is_only_a_wrapper(wrapper, stub):
         return source
     lines = source.text.split("\n")
     methods = [node for node in wrapper.body if isinstance(node, ast.FunctionDef)]
-    others = {node.name for node in nodes if not is_unwritten(node, lines)}
+    others = {node.name for node in written_definitions(source, stub.exercises)}
     used = CompiledWork(Work(source), stub.exercises).reach(stub.answers_in(source.text))
     if wrapper.name in used or any(method.name in others for method in methods):
         return source
@@ -108,7 +108,7 @@ def _out_of_class(source: SourceFile, block: range, stub: Stub) -> SourceFile:
             number = method.args.args[0].lineno
             lines[number - 1] = re.sub(r"\b(self|cls)\b[^,)]*,? *", "", lines[number - 1], count=1)
     module = f'self = cls = {wrapper.name} = __import__("sys").modules[__name__]  #'
-    new = _unwrapped(replace(source, text="\n".join(lines)), block, module)
+    new = _unwrapped(with_lines(source, lines), block, module)
     has_start = any(method.name == "__init__" for method in methods)
     return replace(new, text=new.text + "\n__init__()\n") if has_start else new
 

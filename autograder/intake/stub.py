@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.model.work import SourceFile
-from autograder.source.nodes import Definition, one_import_each
+from autograder.source.nodes import Definition, Import, one_import_each
 from autograder.source.scanning import definitions
-from autograder.source.statements import split
-
-Import = ast.Import | ast.ImportFrom
+from autograder.source.statements import parsed
 
 _USUAL_IMPORTS = "import numpy as np\nimport math"
 _BARE_HEADER = re.compile(r"def(?>.*?\)(?:->[^:]*+)?:)")
@@ -41,21 +39,17 @@ def read_stub(text: str, exercises: Iterable[str]) -> Stub:
 
 @lru_cache(maxsize=4)
 def _read(text: str, exercises: tuple[str, ...]) -> Stub:
-    pieces = split(SourceFile("", "", f"{_USUAL_IMPORTS}\n{text}"), exercises)
-    body = [piece for piece in pieces if isinstance(piece, ast.stmt)]
+    body = parsed(SourceFile("", "", f"{_USUAL_IMPORTS}\n{text}"), exercises)
     inner = (n for top in body for n in ast.walk(top) if n is not top and isinstance(n, Definition))
     imports = (part for node in body for part in one_import_each(node) if isinstance(part, Import))
+    functions = (node for node in body if isinstance(node, ast.FunctionDef))
     return Stub(
         exercises,
-        frozenset(definitions(text, exercises)),
-        {
-            node.name: parameters_of(node)
-            for node in body
-            if isinstance(node, ast.FunctionDef) and node.name in exercises
-        },
-        frozenset(node.name for node in body if isinstance(node, ast.ClassDef)),
-        frozenset(node.name for node in inner),
-        {_name_of(node): ast.unparse(node) for node in imports if _name_of(node).isidentifier()},
+        given=frozenset(definitions(text, exercises)),
+        parameters={node.name: parameters_of(node) for node in functions if node.name in exercises},
+        classes=frozenset(node.name for node in body if isinstance(node, ast.ClassDef)),
+        inner_names=frozenset(node.name for node in inner),
+        imports={_name_of(n): ast.unparse(n) for n in imports if _name_of(n).isidentifier()},
     )
 
 

@@ -39,7 +39,7 @@ def read_text(file: SubmittedFile, module: str) -> SourceFile:
     if file.data is None:
         raise Unreadable(file.unread)
     if is_notebook(file):
-        return join_cells(file.path, module, (c for c in read_cells(file.data) if c.is_code))
+        return join_cells(file.path, module, [c for c in read_cells(file.data) if c.is_code])
     return SourceFile(file.path, module, _NOT_IN_SOURCE.sub("\ufffd", _decode(file.data)))
 
 
@@ -63,12 +63,16 @@ def _decode(data: bytes) -> str:
     raise Unreadable("its `coding` line does not name an encoding for source code")
 
 
-def join_cells(path: str, module: str, cells: Iterable[NotebookCell]) -> SourceFile:
-    """Makes one source file of these cells, each read as code."""
-    pieces, offsets, line, size = [], [], 1, 0
+def join_cells(path: str, module: str, cells: list[NotebookCell]) -> SourceFile:
+    """Make one source file of these cells, each read as code. Raise Unreadable if it is too big."""
+    _require_within_limit(sum(len(cell.text) for cell in cells))
+    return source_of_cells(path, module, cells)
+
+
+def source_of_cells(path: str, module: str, cells: Iterable[NotebookCell]) -> SourceFile:
+    """Make one source file of these cells, whatever their size."""
+    pieces, offsets, line = [], [], 1
     for cell in cells:
-        size += len(cell.text)
-        _require_within_limit(size)
         pieces.append(plain_python(cell.text.removesuffix("\n")) + "\n")
         offsets.append((line, cell.number))
         line += pieces[-1].count("\n")

@@ -2,12 +2,12 @@
 
 import ast
 import re
-from dataclasses import replace
 from difflib import SequenceMatcher
 
-from autograder.intake.stub import Import, Stub
+from autograder.intake.stub import Stub
 from autograder.model.work import SourceFile
-from autograder.source.nodes import bound_by
+from autograder.source.edits import with_lines
+from autograder.source.nodes import Import, bound_by
 from autograder.source.scanning import code_only
 from autograder.source.statements import Unparsed, split
 
@@ -36,7 +36,7 @@ def with_imports_mended(source: SourceFile, stub: Stub, notes: list[str]) -> Sou
         # One that parses still runs, and wins if it names a real module after all.
         between = "  # " if number in broken else "; "
         lines[number - 1] = "; ".join(imports) + between + lines[number - 1].strip()
-    return replace(source, text="\n".join(lines))
+    return with_lines(source, lines)
 
 
 def _may_lack(source: SourceFile, name: str, line: str) -> bool:

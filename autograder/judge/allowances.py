@@ -66,9 +66,8 @@ class Allowances:
 
     def _accounts_for(self, statement: Statement) -> list[str]:
         made = {*statement.defines, *statement.changes}
-        if (
-            statement.kind is StatementKind.OTHER
-        ):  # `cost = cost(...)` and `np.seterr(...)` make nothing
+        # A line such as `cost = cost(...)` or `np.seterr(...)` makes no variable.
+        if statement.kind is StatementKind.OTHER:
             made &= self._variables
         if needing := [name for name, needs in self._needs.items() if made & needs]:
             return needing
@@ -85,9 +84,5 @@ class Allowances:
 
     @cached_property
     def _variables(self) -> set[str]:
-        statements = self._program.statements
-        names = {name for s in statements if s.kind is StatementKind.OTHER for name in s.defines}
-        imported = {
-            name for s in statements if s.kind is StatementKind.IMPORT for name in s.defines
-        }
-        return (names | self._program.made_global) - self._program.functions - imported
+        assigned = self._program.defined_by(StatementKind.OTHER) | self._program.made_global
+        return assigned - self._program.functions - self._program.defined_by(StatementKind.IMPORT)

@@ -15,7 +15,6 @@ from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.host.restraint import restrained
 from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.sandbox.wire.proxies import is_proxy
-from autograder.source.compiling import Statement
 from autograder.source.program import CompiledWork
 from autograder.source.statements import MAX_STATEMENTS
 from autograder.suites.baseline import Baseline
@@ -47,11 +46,6 @@ class Guest:
     mishaps: Mishaps = field(default_factory=Mishaps)
 
     @property
-    def failed(self) -> dict[Statement, str]:
-        """Gives each top-level statement that was skipped, and why."""
-        return self.mishaps.failed
-
-    @property
     def host(self) -> Host:
         """The connection to this guest."""
         return self.subject.host
@@ -61,7 +55,7 @@ class Guests:
     """One live guest for each set of stand-ins that has been asked for."""
 
     def __init__(self, setup: GuestSetup, program: CompiledWork) -> None:
-        self._guest_setup = setup
+        self._setup = setup
         self._program = program
         self._live: dict[frozenset[str], Guest] = {}
         self._top_level = TopLevel(program, Allowances(setup.assignment, program))
@@ -89,21 +83,18 @@ class Guests:
             for guest in self._live.values():
                 stack.callback(guest.subject.close)
 
-    def repairs(self, guest: Guest) -> list[str]:
-        return guest.mishaps.notes(self._program)
-
     def _start(self, stand_ins: frozenset[str]) -> Guest:
-        link, served = self._guest_setup.start(), set[str]()
-        for name, content in self._guest_setup.provided.items():
+        link, served = self._setup.start(), set[str]()
+        for name, content in self._setup.provided.items():
             file = link.folder / name
             if file.parent != link.folder:
                 file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
-        serving = _serving(self._guest_setup, stand_ins, link.folder, served) if stand_ins else None
+        serving = _serving(self._setup, stand_ins, link.folder, served) if stand_ins else None
         return Guest(Subject(Host(link, serving)), served=served)
 
     def _begin(self, guest: Guest, stand_ins: frozenset[str]) -> None:
-        setup, program = self._guest_setup, self._program
+        setup, program = self._setup, self._program
         modules = [(source.name, [source.module]) for source in program.sources]
         # A helper may import the main file by the name that the student gave it.
         stem, helpers = PurePosixPath(program.sources[-1].name).stem, program.sources[:-1]
@@ -118,7 +109,7 @@ class Guests:
     def _find_functions(self, guest: Guest) -> None:
         guest.host.meter.budget = Budget(STATEMENT_SECONDS)
         written = guest.host.command("written")
-        for name in self._guest_setup.assignment.exercises:
+        for name in self._setup.assignment.exercises:
             match written.get(name) if isinstance(written, dict) else None:
                 case (function, parameters) if are_names(parameters):
                     guest.functions[name] = function

@@ -1,23 +1,21 @@
 """Judges work with and without its leftover experiments, so that they cost nothing."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from autograder.judge.judging import Judge
 from autograder.model.judgement import ExerciseResult, Judgement, Verdict
 from autograder.model.work import Work
 from autograder.sandbox.describe import printable
 from autograder.source.experiments import readings_of
 from autograder.suites.check import Check
 
-Judge = Callable[[Work, Sequence[Check]], Judgement]
 
-
-def judge_fairest_reading(
-    judge: Judge, exercises: Collection[str], work: Work, checks: Sequence[Check]
-) -> Judgement:
+def judge_fairest_reading(judge: Judge, work: Work, checks: Sequence[Check]) -> Judgement:
     """Judges `work` as it is written, unless it earns more without an experiment."""
     public = [check for check in checks if check.public]
     hidden = [check for check in checks if not check.public]
+    exercises = judge.setup.assignment.exercises
     readings = readings_of(work, exercises)
     # Every public check is over before any guest is sent a hidden input.
     openly = [judge(reading, public) if public else Judgement() for reading in readings]

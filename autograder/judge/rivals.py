@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import permutations
 
 from autograder.base.wording import joined, listed
 from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.judge.guests import GuestSetup
-from autograder.judge.judging import judge
-from autograder.judge.readings import Judge, judge_fairest_reading
+from autograder.judge.judging import Judge
+from autograder.judge.readings import judge_fairest_reading
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import Doubt, Judgement, Verdict
 from autograder.model.work import Rival, Work
@@ -60,22 +59,17 @@ def judge_best(
 
     With `only`, just those exercises are judged. All the public checks still pick the version.
     """
-
-    def judge_as_written(version: Work, some: Sequence[Check]) -> Judgement:
-        return judge(version, setup, some, known, seed=seed, seconds=seconds)
-
-    assignment = setup.assignment
-    run = partial(judge_fairest_reading, judge_as_written, assignment.exercises)
+    assignment, judge = setup.assignment, Judge(setup, known, seed, seconds)
     wanted = [check for check in checks if not only or check.exercise in only]
-    showings = _try_each(work, run, checks, setup)
+    showings = _try_each(work, judge, checks)
     leaders = _leaders(showings)
     chosen = leaders[0].number if leaders else 0
     version = work.versions[chosen]
-    judgement = run(version, wanted)
+    judgement = judge_fairest_reading(judge, version, wanted)
     if judgement.fault:
         return judgement
     notes, doubts = list(version.notes), list(_unread(work, judgement, assignment))
-    if leaders and _is_settled(leaders, judgement, run, wanted):
+    if leaders and _is_settled(leaders, judgement, judge, wanted):
         notes += _say_why(work, leaders[0], showings)
     elif work.rivals:
         doubts.append(_unclear(work, leaders, assignment))
@@ -86,12 +80,13 @@ def judge_best(
 def best_work(work: Work, setup: GuestSetup, checks: Sequence[Check]) -> Work:
     """Gives the version of `work` that would be graded, less any experiment that spoils it."""
     version = work.as_graded(judge_best(work, setup, checks)) if work.rivals else work
-    if not (readings := readings_of(version, setup.assignment.exercises)):
+    readings = readings_of(version, setup.assignment.exercises)
+    if not readings:
         return version
-    return max([version, *readings], key=lambda reading: judge(reading, setup, checks).score)
+    return max([version, *readings], key=lambda reading: Judge(setup)(reading, checks).score)
 
 
-def _try_each(work: Work, run: Judge, checks: Sequence[Check], setup: GuestSetup) -> list[_Showing]:
+def _try_each(work: Work, judge: Judge, checks: Sequence[Check]) -> list[_Showing]:
     """Runs the public checks on each rival that could win, or on none if they are too many."""
     public = [check for check in checks if check.public]
     showings: list[_Showing] = []
@@ -101,7 +96,8 @@ def _try_each(work: Work, run: Judge, checks: Sequence[Check], setup: GuestSetup
             break  # the rest can at best draw level, and would then yield
         if number == MAX_COMPARED:
             return []
-        showings.append(_showing(number, rival, run(rival.work, public), setup))
+        judgement = judge_fairest_reading(judge, rival.work, public)
+        showings.append(_showing(number, rival, judgement, judge.setup))
     return showings
 
 
@@ -127,16 +123,15 @@ def _showing(number: int, rival: Rival, judgement: Judgement, setup: GuestSetup)
             parts.add((result.name, ""))
         elif result.caused_by and not setup.reference:
             # The grader has stand-ins, so there it may pass. Better a doubt now than a hold then.
-            parts |= {
-                (result.name, part) for part in ("", *assignment.exercises[result.name].parts)
-            }
+            every_part = ("", *assignment.exercises[result.name].parts)
+            parts |= {(result.name, part) for part in every_part}
     is_known = not judgement.fault
     is_flawless = is_known and all((name, "") in parts for name in assignment.exercises)
     return _Showing(number, rival, parts, checks, is_flawless, is_known)
 
 
 def _is_settled(
-    leaders: list[_Showing], judgement: Judgement, run: Judge, checks: Sequence[Check]
+    leaders: list[_Showing], judgement: Judgement, judge: Judge, checks: Sequence[Check]
 ) -> bool:
     """Nobody need choose between versions that earn the same for every exercise."""
     first, *others = leaders
@@ -145,7 +140,7 @@ def _is_settled(
     hidden = [check for check in checks if not check.public]
     scores = {result.name: result.score for result in judgement.exercises}
     for other in others if hidden else ():
-        theirs = run(other.rival.work, hidden)
+        theirs = judge_fairest_reading(judge, other.rival.work, hidden)
         if theirs.fault or any(r.score != scores[r.name] for r in theirs.exercises):
             return False
     return True

@@ -43,7 +43,7 @@ class StandInChooser:
     def __init__(
         self, setup: GuestSetup, program: CompiledWork, guests: Guests, seed: str, seconds: float
     ) -> None:
-        self._guest_setup = setup
+        self._setup = setup
         self._program = program
         self._guests = guests
         self._seed = seed
@@ -57,29 +57,29 @@ class StandInChooser:
         self.doubts: list[Doubt] = []
 
     def best(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> ExerciseRun:
-        """Give the fairest attempt at an exercise's checks, which are all public or all hidden.
+        """Give the fairest run of an exercise's checks, which are all public or all hidden.
 
         `failed` holds the exercises so far that did not earn full marks in this suite.
         """
-        attempt = self._fairest(exercise, checks, failed)
+        trial = self._fairest(exercise, checks, failed)
         if not checks[0].public:
-            self.doubts += self._doubts(exercise, attempt)
-            _keep_one_place(attempt.results)
-        return attempt
+            self.doubts += self._doubts(exercise, trial)
+            _keep_one_place(trial.results)
+        return trial
 
-    def _doubts(self, exercise: Exercise, attempt: ExerciseRun) -> list[Doubt]:
+    def _doubts(self, exercise: Exercise, trial: ExerciseRun) -> list[Doubt]:
         """A verdict that may not be plain pytest's matters only if its part hangs on it."""
-        failures = [run for run in attempt.runs if run.error is not None]
+        failures = [run for run in trial.runs if run.error is not None]
         lost = {run.check.part for run in failures if not run.doubt}
         unsure = [(run, cannot_cross(run, run.doubt)) for run in failures if run.doubt]
-        for run in attempt.skipped:
-            is_alone = all(result.part != run.check.part for result in attempt.results)
+        for run in trial.skipped:
+            is_alone = all(result.part != run.check.part for result in trial.results)
             if is_alone or not self._baseline(run.check).is_skipped:
                 why = f"{run.check.label} was skipped for this work ({run.skip_reason[:200]})."
                 if is_alone:
                     raise Fault(f"{why} No other hidden check decides those points.")
                 unsure.append((run, why))
-        name = self._guest_setup.assignment.name
+        name = self._setup.assignment.name
         return [
             Doubt(
                 f"The grader could not be sure of its verdict on `{exercise.name}`.",
@@ -92,38 +92,34 @@ class StandInChooser:
         ][:1]
 
     def _baseline(self, check: Check) -> Baseline:
-        return self._guest_setup.baselines.get(check.item.nodeid, Baseline())
+        return self._setup.baselines.get(check.item.nodeid, Baseline())
 
     def _fairest(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> ExerciseRun:
-        needs = self._guest_setup.assignment.prerequisites(exercise.name)
-        needs &= self._guest_setup.reference.keys()
+        needs = self._setup.assignment.prerequisites(exercise.name)
+        needs &= self._setup.reference.keys()
         broken = frozenset(needs & (failed | self._runaway))
 
-        tried: list[
-            ExerciseRun
-        ] = []  # on equal scores the first stands, having the fewest slips in it
+        tried: list[ExerciseRun] = []
         own = None
         # Own code first, unless one endless loop would then be paid for in every caller.
         if not broken & self._runaway or not self._loads_with(broken, exercise):
-            own = self._attempt(exercise, checks, OWN_CODE)
+            own = self._run_all(exercise, checks, OWN_CODE)
             if own.ok:
                 return own
         if broken and not self._loads_with(broken, exercise):
             broken = OWN_CODE
         called = self._program.reach([exercise.name])
         if broken and not (own and own.ran_away and not broken & called):
-            tried.append(self._attempt(exercise, checks, broken))
+            tried.append(self._run_all(exercise, checks, broken))
         latest = tried[0] if tried else own
         assert latest
-        if not latest.ok and (
-            wider := self._also_suspect(exercise, latest, needs & called, broken)
-        ):
-            tried.append(self._attempt(exercise, checks, broken | wider))
+        wider = set() if latest.ok else self._also_suspect(exercise, latest, needs & called, broken)
+        if wider:
+            tried.append(self._run_all(exercise, checks, broken | wider))
 
-        best = max(
-            [*tried, own] if own else tried,
-            key=lambda attempt: scoring.score(exercise, attempt.results),
-        )
+        # On equal scores the first counts, since it has the fewest of the student's slips in it.
+        tried += [own] if own else []
+        best = max(tried, key=lambda each: scoring.score(exercise, each.results))
         if best.ran_away:
             self._note_runaway(exercise.name, best, failed)
         return best
@@ -143,54 +139,54 @@ class StandInChooser:
         busy = self._budgets[exercise.name, latest.stand_ins].callbacks > self._seconds / 5
         return (called & self._noisy) - broken | (built_on_broken if busy else set())
 
-    def _note_runaway(self, name: str, attempt: ExerciseRun, failed: set[str]) -> None:
+    def _note_runaway(self, name: str, trial: ExerciseRun, failed: set[str]) -> None:
         self._runaway.add(name)
         self._looping.add(name)
-        where = self._stops[name, attempt.stand_ins].where
+        where = self._stops[name, trial.stand_ins].where
         if not where or name not in self._program.defined_at(where):
-            sound = self._guest_setup.assignment.prerequisites(name) - failed
-            without = sound | attempt.stand_ins
+            sound = self._setup.assignment.prerequisites(name) - failed
+            without = sound | trial.stand_ins
             self._looping |= self._program.reach([name], without) & self._program.functions
 
-    def _attempt(
+    def _run_all(
         self, exercise: Exercise, checks: list[Check], stand_ins: frozenset[str]
     ) -> ExerciseRun:
-        key, attempt = (exercise.name, stand_ins), ExerciseRun(stand_ins)
+        key, trial = (exercise.name, stand_ins), ExerciseRun(stand_ins)
         budget = self._budgets.setdefault(key, Budget(self._seconds))
         if self._looping and self._looping & self._program.reach([exercise.name], stand_ins):
             budget.per_call = self._seconds * _REPEATED_LOOP_SHARE
         crashes: dict[str, Stopped] = {}
         for check in checks:
             if stop := self._stops.get(key) or crashes.get(check.part):
-                attempt.results.append(_not_run(check, stop))
+                trial.results.append(_not_run(check, stop))
                 continue
-            run = self._run(exercise, check, attempt, budget)
+            run = self._run(exercise, check, trial, budget)
             if isinstance(run.error, Stopped):
                 crashes[check.part] = run.error
                 if run.error.verdict in _RUNAWAY:
                     self._stops[key] = run.error
         # What wrong work did to the suite's own data must not cost a retry, or another exercise.
         for subject in self._used:
-            subject.keep_changes(attempt.ok)
+            subject.keep_changes(trial.ok)
         self._used.clear()
-        return attempt
+        return trial
 
-    def _run(self, exercise: Exercise, check: Check, attempt: ExerciseRun, budget: Budget) -> Run:
-        guest = self._guests.get(attempt.stand_ins)
+    def _run(self, exercise: Exercise, check: Check, trial: ExerciseRun, budget: Budget) -> Run:
+        guest = self._guests.get(trial.stand_ins)
         guest.host.meter.budget = budget
         guest.served.clear()
         self._used.add(guest.subject)
         run = guest.subject.run(check, exercise, self._seed, self._baseline(check))
-        attempt.relied_on |= guest.served
+        trial.relied_on |= guest.served
         if guest.served_at_load:
-            attempt.relied_on |= guest.served_at_load & self._program.reach([exercise.name])
+            trial.relied_on |= guest.served_at_load & self._program.reach([exercise.name])
         if len(run.printed) >= MAX_PRINTED:
             self._noisy.add(exercise.name)
         if run.skipped:
-            attempt.skipped.append(run)
+            trial.skipped.append(run)
         else:
-            attempt.runs.append(run)
-            attempt.results.append(disclose(run, self._program.place, guest.parameters))
+            trial.runs.append(run)
+            trial.results.append(disclose(run, self._program.place, guest.parameters))
         return run
 
 
@@ -204,12 +200,5 @@ def _keep_one_place(results: list[CheckResult]) -> None:
 def _not_run(check: Check, stop: Stopped) -> CheckResult:
     reason = f"Not run, because of an earlier check. {stop.reason}"
     observed = ["raised", stop.verdict.value] if check.public else None
-    return CheckResult(
-        check.title,
-        check.public,
-        stop.verdict,
-        reason,
-        part=check.part,
-        observed=observed,
-        ran=False,
-    )
+    result = CheckResult(check.title, check.public, stop.verdict, reason, part=check.part)
+    return replace(result, observed=observed, ran=False)

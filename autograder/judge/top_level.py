@@ -85,10 +85,8 @@ class TopLevel:
     def stand_for_failed(self, host: Host, mishaps: Mishaps) -> None:
         """Makes a definition that could not run raise its error, so that it is not "unwritten"."""
         for statement, why in mishaps.failed.items():
-            if (
-                statement.kind is StatementKind.DEFINITION
-                and statement.defines[0] in self._program.needed
-            ):
+            is_definition = statement.kind is StatementKind.DEFINITION
+            if is_definition and statement.defines[0] in self._program.needed:
                 says = f"`{statement.defines[0]}` could not be defined. {why}"
                 self._send(host, self._program.failing(statement, says))
 
@@ -108,7 +106,7 @@ class TopLevel:
         error = self._run(host, statement, mishaps)
         if error and statement.decorated:
             bare = self._program.without_decorators(statement, self._lacking(statement, mishaps))
-            if bare and not self._run(host, bare, Mishaps(), instead_of=statement):
+            if bare and not self._run(host, bare, Mishaps(), original=statement):
                 mishaps.undecorated.append(statement)
                 del mishaps.failed[statement]
                 return None
@@ -119,16 +117,12 @@ class TopLevel:
         return error
 
     def _run(
-        self,
-        host: Host,
-        statement: Statement,
-        mishaps: Mishaps,
-        instead_of: Statement | None = None,
+        self, host: Host, statement: Statement, mishaps: Mishaps, original: Statement | None = None
     ) -> RemoteError | None:
         try:
             undone = self._send(host, statement)
         except Stopped as stop:
-            self.stopped[instead_of or statement] = stop.reason
+            self.stopped[original or statement] = stop.reason
             self._allowances.note_stopped(statement)
             return None
         except RemoteError as error:

@@ -9,8 +9,8 @@ from pathlib import Path
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text
 from autograder.model.assignment import Assignment, Exercise
+from autograder.source.nodes import Definition
 
-_Definition = ast.FunctionDef | ast.ClassDef
 _KEYWORDS = {"mistake": ("nudge", "same_as"), "alternative": ("style",)}
 
 
@@ -19,7 +19,7 @@ class CatalogueEntry:
     """An entry is one mistake or alternative, with what its decorator and docstring say."""
 
     exercise: str
-    definition: _Definition
+    definition: Definition
     says: str
     nudge: str = ""
     same_as: str = ""
@@ -47,7 +47,7 @@ class Catalogue:
         kept = [
             node
             for node in ast.parse(reference).body
-            if not (isinstance(node, _Definition) and node.name in replacements)
+            if not (isinstance(node, Definition) and node.name in replacements)
         ]
         added: list[ast.stmt] = [_without_docstring(e.definition) for e in replacements.values()]
         # An entry may build on another, and on helpers; the rest would only be clutter.
@@ -57,7 +57,7 @@ class Catalogue:
         for node in ast.walk(tree):
             if isinstance(node, ast.Name):
                 node.id = renaming.get(node.id, node.id)
-            elif isinstance(node, _Definition):
+            elif isinstance(node, Definition):
                 node.name = renaming.get(node.name, node.name)
         return "\n\n\n".join(map(ast.unparse, [*kept, *tree.body])) + "\n"
 
@@ -80,7 +80,8 @@ def read_catalogue(path: Path, assignment: Assignment) -> Catalogue:
     catalogue = Catalogue([], [])
     for node in read_source_file(path)[1].body if path.exists() else []:
         where = f"{path}, line {node.lineno}"
-        if isinstance(node, _Definition) and (entry := _entry(node, where, assignment)):
+        entry = _entry(node, where, assignment) if isinstance(node, Definition) else None
+        if entry:
             earlier = {other.name: other for other in catalogue.entries}
             if entry.name in earlier or entry.name in assignment.exercises:
                 raise GraderError(f"{where}: `{entry.name}` is taken. Give it a name of its own.")
@@ -93,7 +94,7 @@ def read_catalogue(path: Path, assignment: Assignment) -> Catalogue:
     return catalogue
 
 
-def _entry(node: _Definition, where: str, assignment: Assignment) -> CatalogueEntry | None:
+def _entry(node: Definition, where: str, assignment: Assignment) -> CatalogueEntry | None:
     for decorator in node.decorator_list:
         match decorator:
             case ast.Call(ast.Name(kind), args, keywords) if kind in _KEYWORDS:
@@ -153,7 +154,7 @@ def _is_scaffolding(node: ast.stmt, reference_module: str) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def _without_docstring(node: _Definition) -> _Definition:
+def _without_docstring(node: Definition) -> Definition:
     bare = copy.copy(node)
     bare.body = (node.body[1:] or [ast.Pass()]) if ast.get_docstring(node) else node.body
     return bare
@@ -161,11 +162,11 @@ def _without_docstring(node: _Definition) -> _Definition:
 
 def _needed(spare: list[ast.stmt], users: list[ast.stmt]) -> list[ast.stmt]:
     """Of `spare`, all but the definitions that nothing mentions."""
-    kept = [node for node in spare if not isinstance(node, _Definition)]
+    kept = [node for node in spare if not isinstance(node, Definition)]
     while True:
         walked = (inner for node in (*kept, *users) for inner in ast.walk(node))
         mentioned = {node.id for node in walked if isinstance(node, ast.Name)}
-        more = [n for n in spare if isinstance(n, _Definition) and n.name in mentioned]
+        more = [n for n in spare if isinstance(n, Definition) and n.name in mentioned]
         if all(node in kept for node in more):
             return [node for node in spare if node in kept]
         kept += [node for node in more if node not in kept]

@@ -54,13 +54,11 @@ def compiled(module: int, source: SourceFile, node: ast.stmt) -> Statement:
     flags = __future__.annotations.compiler_flag  # annotations are never evaluated
     code = compile(ast.Module([node], []), source.name, "exec", flags, dont_inherit=True)
     lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-    defines, uses = tuple(sorted(bound_by(node))), frozenset(_names_in(code))
+    defines, uses = tuple(sorted(bound_by(node))), frozenset(names_in(code))
     statement = Statement(module, lines, StatementKind.OTHER, marshal.dumps(code), defines, uses)
     if isinstance(node, Definition):
-        is_plain, decorated = only_binds_a_name(node), node if decorators_of(node) else None
-        return replace(
-            statement, kind=StatementKind.DEFINITION, is_plain=is_plain, decorated=decorated
-        )
+        kind, decorated = StatementKind.DEFINITION, node if decorators_of(node) else None
+        return replace(statement, kind=kind, is_plain=only_binds_a_name(node), decorated=decorated)
     if isinstance(node, ast.Import | ast.ImportFrom):
         return replace(statement, kind=StatementKind.IMPORT)
     spares = (compiled(module, source, part) for part in spares_in(node, source.text))
@@ -72,8 +70,9 @@ def compiled(module: int, source: SourceFile, node: ast.stmt) -> Statement:
     )
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
+def names_in(code: CodeType) -> Iterator[str]:
+    """Give every global name and attribute that compiled code mentions, at any depth."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from names_in(constant)

@@ -1,11 +1,10 @@
 """Edits a work's text so that every line keeps its number."""
 
 import ast
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from autograder.model.work import Work
+from autograder.model.work import SourceFile, Work
 
 
 @dataclass(frozen=True, order=True)
@@ -30,14 +29,22 @@ def wrapped(module: int, node: ast.expr, function: str) -> list[TextEdit]:
 def edited(work: Work, edits: Iterable[TextEdit]) -> Work:
     """Give a copy of the work with the edits made."""
     sources = [*work.helpers, work.main]
-    by_module = defaultdict(list)
+    lines = [source.text.split("\n") for source in sources]
     for edit in sorted(edits, reverse=True):
-        by_module[edit.module].append(edit)
-    for module, own in by_module.items():
-        lines = sources[module].text.encode().split(b"\n")
-        for edit in own:
-            line = lines[edit.line - 1]
-            rest = line[edit.column + edit.replaces :]
-            lines[edit.line - 1] = line[: edit.column] + edit.text.encode() + rest
-        sources[module] = replace(sources[module], text=b"\n".join(lines).decode())
-    return replace(work, main=sources[-1], helpers=tuple(sources[:-1]))
+        line = lines[edit.module][edit.line - 1].encode()
+        before, after = line[: edit.column], line[edit.column + edit.replaces :]
+        lines[edit.module][edit.line - 1] = before.decode() + edit.text + after.decode()
+    *helpers, main = map(with_lines, sources, lines)
+    return replace(work, main=main, helpers=tuple(helpers))
+
+
+def commented_out(source: SourceFile, spans: Iterable[range]) -> SourceFile:
+    """Give a copy of a file in which these lines are comments."""
+    gone = {number for span in spans for number in span}
+    lines = enumerate(source.text.split("\n"), 1)
+    return with_lines(source, (f"# {line}" if number in gone else line for number, line in lines))
+
+
+def with_lines(source: SourceFile, lines: Iterable[str]) -> SourceFile:
+    """Give a copy of a file with these lines, each in place of the line of the same number."""
+    return replace(source, text="\n".join(lines))

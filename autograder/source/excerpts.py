@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from autograder.model.work import SourceFile, Work
-from autograder.source.statements import split
-
-Definition = ast.FunctionDef | ast.ClassDef
+from autograder.source.nodes import Definition, Import, bound_by, replaces_a_definition
+from autograder.source.statements import parsed
 
 
 @dataclass(frozen=True)
@@ -22,15 +21,16 @@ def excerpts(work: Work, names: Iterable[str], without: Collection[str] = ()) ->
     waiting = list(names)
     defined: dict[str, Excerpt] = {}
     for source in (*work.helpers, work.main):
-        for node in split(source, waiting):
-            if isinstance(node, ast.stmt):
-                for name in _defines(node):
-                    is_function = name in defined and isinstance(defined[name].node, Definition)
-                    if not is_function or _replaces_a_function(node):
-                        defined[name] = Excerpt(name, source, node)
+        lines = source.text.split("\n")
+        for node in parsed(source, waiting):
+            for name in _defines(node):
+                is_function = name in defined and isinstance(defined[name].node, Definition)
+                if not is_function or replaces_a_definition(node, lines):
+                    defined[name] = Excerpt(name, source, node)
     found = set()
     while waiting:
-        if (name := waiting.pop()) in defined and name not in found and name not in without:
+        name = waiting.pop()
+        if name in defined and name not in found and name not in without:
             found.add(name)
             waiting += _mentions(defined[name].node, {helper.module for helper in work.helpers})
     return [excerpt for name, excerpt in defined.items() if name in found]
@@ -38,23 +38,9 @@ def excerpts(work: Work, names: Iterable[str], without: Collection[str] = ()) ->
 
 def _defines(node: ast.stmt) -> list[str]:
     match node:
-        case ast.FunctionDef(name) | ast.ClassDef(name):
-            return [name]
-        case ast.Import(aliases) | ast.ImportFrom(_, aliases):
-            return [alias.asname or alias.name.partition(".")[0] for alias in aliases]
         case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
             return [name]
-    return []
-
-
-def _replaces_a_function(node: ast.stmt) -> bool:
-    """Scratch such as `cost = cost(...)` does not, and nor does a leftover stub."""
-    match node:
-        case ast.FunctionDef(body=[ast.Expr(ast.Constant()), *body] | body):
-            return not all(isinstance(line, ast.Pass | ast.Raise) for line in body)
-        case ast.Assign(value=value) | ast.AnnAssign(value=value):
-            return isinstance(value, ast.Name | ast.Attribute | ast.Lambda)
-    return isinstance(node, ast.ClassDef)
+    return sorted(bound_by(node)) if isinstance(node, Definition | Import) else []
 
 
 def _mentions(statement: ast.stmt, modules: set[str]) -> set[str]:

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from autograder.model.work import SourceFile, Work
+from autograder.source.edits import commented_out
 from autograder.source.nodes import (
     Definition,
     assigned_by,
     bound_by,
     called_on,
-    commented_out,
     lines_of,
     made_global_by,
     one_import_each,
@@ -20,7 +20,7 @@ from autograder.source.nodes import (
 )
 from autograder.source.program import CompiledWork
 from autograder.source.scanning import code_only
-from autograder.source.statements import split
+from autograder.source.statements import parsed
 
 _MAX_NOTES = 5
 _MAX_NAMES = 100
@@ -69,7 +69,7 @@ def _statements(source: SourceFile, exercises: Collection[str]) -> list[ast.stmt
     code = code_only(source.text)
     if not _SCRIPT.search(code) and not _IMPORT.search(code.partition("def ")[2]):
         return []
-    return [piece for piece in split(source, exercises) if isinstance(piece, ast.stmt)]
+    return parsed(source, exercises)
 
 
 def _changes(module: int, body: list[ast.stmt]) -> Iterator[_Change]:
@@ -91,9 +91,8 @@ def _changes(module: int, body: list[ast.stmt]) -> Iterator[_Change]:
             calls = (n.id for n in top_level_nodes(node) if isinstance(n, ast.Name))
             indirect = {name for function in calls for name in setters.get(function, ())}
             changed = (assigned | indirect | (called_on(node) - supplied.keys())) & bound
-            yield from (
-                _Change(module, node, n, n in in_passing) for n in sorted(changed | in_passing)
-            )
+            for name in sorted(changed | in_passing):
+                yield _Change(module, node, name, name in in_passing)
         bound |= bound_by(node)
 
 
@@ -125,7 +124,7 @@ def _trial_lines(program: CompiledWork, name: str) -> dict[int, range]:
 
 
 def _without(work: Work, sources: list[SourceFile], changes: list[_Change]) -> Work:
-    kept = [
+    *helpers, main = [
         commented_out(source, [lines_of(c.node) for c in changes if c.module == module])
         for module, source in enumerate(sources)
     ]
@@ -134,7 +133,7 @@ def _without(work: Work, sources: list[SourceFile], changes: list[_Change]) -> W
         f"your exercises use {_what(change)} that it changes."
         for change in changes[:_MAX_NOTES]
     ]
-    return replace(work, main=kept[-1], helpers=tuple(kept[:-1]), notes=tuple(notes))
+    return replace(work, main=main, helpers=tuple(helpers), notes=tuple(notes))
 
 
 def _what(change: _Change) -> str:

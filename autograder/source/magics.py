@@ -38,7 +38,7 @@ def plain_python(cell: str) -> str:
             end = _end_of(_CONTINUED_LINE, cell, start)
             rest = cell[start + magic.end() : end]
             kept = rest if _TIMED.match(magic["command"] or "") else "\n" * rest.count("\n")
-            pieces.append(magic["indent"] + _stand_in(magic) + kept)
+            pieces.append(magic["indent"] + _replacement(magic) + kept)
         else:
             end = _end_of_statement(cell, start)
             pieces.append(cell[start:end])
@@ -63,11 +63,10 @@ def _without_margin(cell: str) -> str:
         return cell
     if ">" in first[1]:
         return re.sub(r"(?m)^[ \t]*+(?:>>>|\.\.\.) ?", "", cell)
-    margin = first[1]
-    return "\n".join(line.removeprefix(margin) for line in cell.split("\n"))
+    return "\n".join(line.removeprefix(first[1]) for line in cell.split("\n"))
 
 
-def _stand_in(magic: re.Match[str]) -> str:
+def _replacement(magic: re.Match[str]) -> str:
     command = magic["command"] or ""
     if timed := _TIMED.match(command):
         return f"{magic['target'] or ''}{timed[1]}"

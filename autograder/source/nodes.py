@@ -3,14 +3,12 @@
 import ast
 import copy
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-
-from autograder.model.work import SourceFile
+from collections.abc import Iterator
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Import = ast.Import | ast.ImportFrom
 
-_OWN_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_OWN_SCOPE = Definition | ast.Lambda
 _LEFT_TO_DO = re.compile(r"#\s*(TODO|YOUR CODE HERE)", re.IGNORECASE)
 
 
@@ -18,14 +16,6 @@ def lines_of(node: ast.stmt) -> range:
     """Gives the numbers of a statement's lines, its decorators' included."""
     first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
     return range(first, (node.end_lineno or node.lineno) + 1)
-
-
-def commented_out(source: SourceFile, spans: Iterable[range]) -> SourceFile:
-    """Turns these lines into comments, so that the others keep their numbers."""
-    gone = {number for span in spans for number in span}
-    lines = enumerate(source.text.split("\n"), 1)
-    text = "\n".join(f"# {line}" if number in gone else line for number, line in lines)
-    return replace(source, text=text)
 
 
 def top_level_nodes(statement: ast.AST) -> Iterator[ast.AST]:
@@ -132,6 +122,16 @@ def is_unwritten(node: ast.stmt, lines: list[str]) -> bool:
         # An exception class needs no body, so only the stub's comment shows that it is untouched.
         return any(_LEFT_TO_DO.search(lines[number - 1]) for number in lines_of(node))
     return _is_empty(node)
+
+
+def replaces_a_definition(node: ast.stmt, lines: list[str]) -> bool:
+    """Say whether a statement counts in place of an earlier definition of the same name.
+
+    A leftover stub does not, and nor does scratch such as `cost = cost(...)`.
+    """
+    if isinstance(node, ast.Assign | ast.AnnAssign):
+        return isinstance(node.value, ast.Name | ast.Attribute | ast.Lambda)
+    return isinstance(node, Definition) and not is_unwritten(node, lines)
 
 
 def _is_empty(node: ast.stmt) -> bool:

@@ -6,7 +6,7 @@ import marshal
 import re
 import unicodedata
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
@@ -31,6 +31,8 @@ _MAX_HOISTED = 20
 _INNER_IMPORT = re.compile(
     r"^[ \t]+(?:import|from) +((?:numpy|scipy)[\w.]*)(?: +import +(\w+))?", re.M
 )
+_HOISTED = "try: __import__({library!r}, fromlist=[{name!r}])\nexcept Exception: pass"
+_DEFINING = (StatementKind.DEFINITION, StatementKind.FALLBACK)
 _GLOBAL = re.compile(r"\bglobal +([\w, ]+)")
 
 
@@ -38,6 +40,7 @@ class CompiledWork:
     """The main module comes last in `sources`."""
 
     def __init__(self, work: Work, exercises: Collection[str]) -> None:
+        self.work = work
         self.sources = [*work.helpers, work.main]
         self.statements: list[Statement] = []
         self.unparsed: list[tuple[int, Unparsed]] = []
@@ -48,12 +51,7 @@ class CompiledWork:
         with warnings.catch_warnings(action="ignore"):
             for module, source in enumerate(self.sources):
                 self._add_module(module, source)
-        definitions = (
-            s
-            for s in self.statements
-            if s.kind in (StatementKind.DEFINITION, StatementKind.FALLBACK)
-        )
-        self.functions = {name for statement in definitions for name in statement.defines}
+        self.functions = self.defined_by(*_DEFINING)
         self._uses: dict[str, set[str]] = {}
         for statement in self.statements:
             for name in statement.defines:
@@ -76,23 +74,17 @@ class CompiledWork:
         lists = (names for source in self.sources for names in _GLOBAL.findall(source.text))
         return {name.strip() for names in lists for name in names.split(",")}
 
+    def defined_by(self, *kinds: StatementKind) -> set[str]:
+        """Give the names that the statements of these kinds define."""
+        return {name for s in self.statements if s.kind in kinds for name in s.defines}
+
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
         """These names and all that their definitions mention, however indirectly."""
-        found: set[str] = set()
-        new = set(names)
-        while new := new.difference(found, without):
-            found |= new
-            new = set().union(*(self._uses[name] for name in new & self._uses.keys()))
-        return found
+        return _reachable(names, self._uses, without)
 
     def users_of(self, name: str) -> set[str]:
         """Gives the functions that mention a name, however indirectly."""
-        found: set[str] = set()
-        new = {name}
-        while new := new - found:
-            found |= new
-            new = set().union(*(self._mentioned_by.get(each, ()) for each in new))
-        return found & self.functions
+        return _reachable([name], self._mentioned_by) & self.functions
 
     @cached_property
     def _mentioned_by(self) -> dict[str, set[str]]:
@@ -130,14 +122,7 @@ class CompiledWork:
         found = [s for s in self.statements if name in s.defines]
         if any(s.module == main and s.kind is StatementKind.DEFINITION for s in found):
             return [main]
-        return [
-            main,
-            *(
-                s.module
-                for s in found
-                if s.kind in (StatementKind.DEFINITION, StatementKind.FALLBACK)
-            ),
-        ]
+        return [main, *(s.module for s in found if s.kind in _DEFINING)]
 
     def without_decorators(self, statement: Statement, lacking: set[str]) -> Statement | None:
         """Gives a definition less the decorators that start from these names, if it has any."""
@@ -156,13 +141,10 @@ class CompiledWork:
     def _add_module(self, module: int, source: SourceFile) -> None:
         # A library imported inside a function is loaded ahead, outside that exercise's time.
         for library, name in [*dict.fromkeys(_INNER_IMPORT.findall(source.text))][:_MAX_HOISTED]:
-            text = (
-                f"try: __import__({library!r}, fromlist=[{name or '_'!r}])\nexcept Exception: pass"
-            )
+            text = _HOISTED.format(library=library, name=name or "_")
             code = marshal.dumps(compile(text, "<import>", "exec"))
-            self.statements.append(
-                Statement(module, range(1, 1), StatementKind.IMPORT, code, (), frozenset())
-            )
+            hoisted = Statement(module, range(1, 1), StatementKind.IMPORT, code, (), frozenset())
+            self.statements.append(hoisted)
         previous: ast.stmt | Unparsed | None = None
         for piece in split(source, self._exercises):
             if self.is_too_long:
@@ -193,31 +175,36 @@ class CompiledWork:
         self.unparsed.append((module, piece))
         name = unicodedata.normalize("NFKC", piece.name)  # as Python reads it
         if name.isidentifier() and name not in (*keyword.kwlist, "__debug__"):
-            self.statements.append(
-                self._placeholder(module, name, piece.line, piece.kind, piece.message)
-            )
+            placeholder = self._placeholder(module, name, piece.line, piece.kind, piece.message)
+            self.statements.append(placeholder)
 
     def _placeholder(
         self, module: int, name: str, line: int, error: str, says: str = ""
     ) -> Statement:
         """For a definition that is unwritten or does not parse."""
-        text = (
-            f"def {name}(*args, **kwargs): raise {error}({says or name + ' is not written yet'!r})"
-        )
+        message = says or f"{name} is not written yet"
+        text = f"def {name}(*args, **kwargs): raise {error}({message!r})"
         tree = ast.increment_lineno(ast.parse(f"{text}\n{name}._unwritten = {not says}"), line - 1)
         code = marshal.dumps(compile(tree, self.sources[module].name, "exec"))
-        # Cells run in any order, and a leftover one undoes nothing that was run elsewhere.
-        # Nor does a stub that is left below the work.
-        kind = (
-            StatementKind.DEFINITION
-            if says and not self.sources[module].cells
-            else StatementKind.FALLBACK
-        )
-        lines = range(line, line + 1)
-        return Statement(module, lines, kind, code, (name,), frozenset())
+        # A stub gives way to a working definition above it. So does a broken one in a notebook,
+        # since cells run in any order and this one may be a leftover.
+        gives_way = not says or self.sources[module].cells
+        kind = StatementKind.FALLBACK if gives_way else StatementKind.DEFINITION
+        return Statement(module, range(line, line + 1), kind, code, (name,), frozenset())
 
     def _is_unwritten(self, module: int, node: Definition) -> bool:
         return node.name in self._exercises and is_unwritten(node, self._lines[module])
+
+
+def _reachable(
+    names: Iterable[str], links: Mapping[str, set[str]], without: Collection[str] = ()
+) -> set[str]:
+    found: set[str] = set()
+    new = set(names)
+    while new := new.difference(found, without):
+        found |= new
+        new = set().union(*(links[name] for name in new & links.keys()))
+    return found
 
 
 def _lacks_return(node: object) -> bool:

@@ -42,18 +42,24 @@ def definitions(text: str, names: Container[str]) -> Iterator[tuple[str, str]]:
     starts = list(_DEFINITION.finditer(text))
     ends = [*(found.start() for found in starts[1:]), len(text)]
     for found, end in zip(starts, ends, strict=False):
-        if (name := found[1] or found[2]) in names:
+        name = found[1] or found[2]
+        if name in names:
             code = _NEXT_STATEMENT.split(code_only(text[found.start() : end]), maxsplit=1)[0]
             if found[1] or not re.search(rf"\b{name}\(", code):  # `cost = cost(...)` is scratch
                 yield name, _NO_WORK.sub("", code)
 
 
+def cell_spans(source: SourceFile) -> dict[int, range]:
+    """Give the lines of each of a notebook's cells, by its number. A module has none."""
+    stops = [*(first for first, _ in source.cells[1:]), source.text.count("\n") + 1]
+    return {n: range(first, stop) for (first, n), stop in zip(source.cells, stops, strict=False)}
+
+
 def cells_of(source: SourceFile) -> Iterator[tuple[int, str]]:
-    """The number and text of each of a notebook's cells. A module has none."""
+    """Give the number and text of each of a notebook's cells. A module has none."""
     lines = source.text.split("\n") if source.cells else []
-    ends = [*(first for first, _ in source.cells[1:]), len(lines)]
-    for (first, number), end in zip(source.cells, ends, strict=False):
-        yield number, "\n".join(lines[first - 1 : end - 1]) + "\n"
+    for number, span in cell_spans(source).items():
+        yield number, "\n".join(lines[span.start - 1 : span.stop - 1]) + "\n"
 
 
 def imports(source: SourceFile) -> Iterator[str]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from autograder.model.work import SourceFile
+from autograder.source.nodes import Definition, replaces_a_definition
 
 MAX_STATEMENTS = 5000
 
@@ -29,14 +30,15 @@ class Unparsed:
     kind: str  # SyntaxError, IndentationError or TabError
     message: str
     name: str  # what they set out to define, if anything
+    first_line: int  # where they begin
 
     @classmethod
     def of(cls, error: BaseException, first_line: int, offset: int, name: str) -> "Unparsed":
         if not isinstance(error, SyntaxError):
-            return cls(first_line, "SyntaxError", "Python cannot read this code", name)
+            return cls(first_line, "SyntaxError", "Python cannot read this code", name, first_line)
         message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
         line = error.lineno + offset if error.lineno else first_line
-        return cls(line, type(error).__name__, message, name)
+        return cls(line, type(error).__name__, message, name, first_line)
 
 
 def split(source: SourceFile, exercises: Collection[str]) -> Iterator[ast.stmt | Unparsed]:
@@ -46,6 +48,17 @@ def split(source: SourceFile, exercises: Collection[str]) -> Iterator[ast.stmt |
     splitter = _Splitter(lines, exercises)
     pieces = (piece for start, end in pairwise(cuts) for piece in splitter.cell(start, end))
     return islice(pieces, MAX_STATEMENTS + 1)
+
+
+def parsed(source: SourceFile, exercises: Collection[str]) -> list[ast.stmt]:
+    """List the top-level statements of a file that are valid Python."""
+    return [piece for piece in split(source, exercises) if isinstance(piece, ast.stmt)]
+
+
+def written_definitions(source: SourceFile, exercises: Collection[str]) -> list[Definition]:
+    """List a file's functions and classes, without its stubs. The last of each name counts."""
+    lines, nodes = source.text.split("\n"), parsed(source, exercises)
+    return [n for n in nodes if isinstance(n, Definition) and replaces_a_definition(n, lines)]
 
 
 class _Splitter:

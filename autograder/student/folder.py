@@ -23,19 +23,6 @@ from autograder.sandbox.launch.link import Link
 FACTS = "autograder/assignment.json"
 
 
-def facts_json(
-    assignment: Assignment,
-    stub: str,
-    known: list[KnownMistake],
-    barred: tuple[str, ...],
-    grader: Runtime,
-) -> str:
-    facts = {"assignment": asdict(assignment), "stub": stub, "barred": barred}
-    return json.dumps(
-        {**facts, "grader": asdict(grader), "known": [asdict(mistake) for mistake in known]}
-    )
-
-
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: tuple(value) if type(value) is list else value for key, value in fields.items()}
 
@@ -58,6 +45,10 @@ class Folder:
         known = [KnownMistake(**mistake) for mistake in facts["known"]]
         barred, grader = tuple(facts["barred"]), Runtime(**facts["grader"])
         return cls(path, Assignment(**fields), facts["stub"], known, barred, grader)
+
+    def facts_json(self) -> str:
+        """Give the text of the release's file of facts, which `open` reads."""
+        return json.dumps({key: fact for key, fact in asdict(self).items() if key != "path"})
 
     @property
     def suite(self) -> Path:
@@ -87,7 +78,10 @@ class Folder:
         return find_work(Submission(Origin("you"), tuple(files)), self.assignment, self.stub)
 
     def work(self) -> Work:
-        choice = self.choose(self.sources())
+        return self.work_in(self.sources())
+
+    def work_in(self, files: list[SubmittedFile]) -> Work:
+        choice = self.choose(files)
         if not choice.work:
             raise GraderError(choice.held)
         return choice.work

@@ -6,11 +6,11 @@ from typing import Any
 from autograder.intake.helpers import Modules
 from autograder.intake.kinds import FileKind, is_checkpoint, kind_of
 from autograder.intake.mending import mend
-from autograder.intake.text import read_text
+from autograder.intake.text import NotebookCell, read_text, source_of_cells
 from autograder.model.submission import SubmittedFile
-from autograder.model.work import SourceFile, Work
+from autograder.model.work import Work
 from autograder.source.compiling import StatementKind
-from autograder.source.magics import plain_python
+from autograder.source.edits import with_lines
 from autograder.source.program import CompiledWork
 from autograder.student.folder import Folder
 
@@ -37,18 +37,14 @@ def work_so_far(folder: Folder, name: str | None) -> Work:
     shell = running_shell()
     if not shell:
         return folder.work()
-    cells, offsets, line = [], [], 1
-    for number, cell in enumerate(shell.history_manager.input_hist_raw):
-        cells.append(plain_python(cell) + "\n")
-        offsets.append((line, number))
-        line += cells[-1].count("\n")
-    as_run = SourceFile("the notebook as run", "", "".join(cells), tuple(offsets))
+    history = enumerate(shell.history_manager.input_hist_raw)
+    cells = (NotebookCell(number, text, is_code=True) for number, text in history)
+    as_run = source_of_cells("the notebook as run", "", cells)
     mended = mend(as_run, folder.assignment, folder.stub)
-    main = mended.source
-    modules = [read_text(file, "") for file in student_modules(folder)]
-    work = Work.named(folder.assignment.name, main, tuple(Modules(modules).imported_by(main)))
-    work = replace(work, notes=mended.notes)
-    return without_experiments(work, folder, name)
+    modules = Modules(read_text(file, "") for file in student_modules(folder))
+    helpers = tuple(modules.imported_by(mended.source))
+    work = Work.named(folder.assignment.name, mended.source, helpers)
+    return without_experiments(replace(work, notes=mended.notes), folder, name)
 
 
 def without_experiments(work: Work, folder: Folder, name: str | None) -> Work:
@@ -72,5 +68,5 @@ def without_experiments(work: Work, folder: Folder, name: str | None) -> Work:
     }
     dropped = {line for statement in others for line in statement.lines} - kept
     lines = enumerate(work.main.text.split("\n"), 1)
-    trimmed = "\n".join("" if number in dropped else line for number, line in lines)
-    return replace(work, main=replace(work.main, text=trimmed))
+    trimmed = ("" if number in dropped else line for number, line in lines)
+    return replace(work, main=with_lines(work.main, trimmed))

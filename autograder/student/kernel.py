@@ -7,7 +7,7 @@ an endless loop, and leaves the notebook's own variables alone.
 import html
 import os
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Self
 
@@ -32,6 +32,7 @@ _RUN_ALL = (
     "The saved notebook could not be read from here. Before you hand it in, restart the session "
     "and run all its cells."
 )
+_opened = cache(Folder.open)
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,12 +65,12 @@ class CellReport:
 def check(path: Path, name: str | None) -> CellReport:
     """Check the cells as they were run, and then the notebook as it is saved."""
     try:
-        folder = _opened(path)[0]
+        folder = _opened(path)
         if name:
             folder.exercise(name)
         running = work_so_far(folder, name)
-        judgement = _judge(path, running, name)
-        shown = _with_saved(_report(folder, judgement, name), path, running, judgement, name)
+        judgement = _judge(folder, running, name)
+        shown = _with_saved(_report(folder, judgement, name), folder, running, judgement, name)
     except GraderError as error:
         shown = CellReport(str(error), passed=False)
     if not shown and os.environ.get("NBGRADER_VALIDATING"):  # Validate sees only exceptions
@@ -80,36 +81,31 @@ def check(path: Path, name: str | None) -> CellReport:
 def hint(path: Path, name: str | None) -> CellReport:
     """Give an exercise's next hint."""
     try:
-        folder = _opened(path)[0]
-        hints = next_hint(folder, name, lambda: _judge(path, work_so_far(folder, None), None))
+        folder = _opened(path)
+        hints = next_hint(folder, name, lambda: _judge(folder, work_so_far(folder, None), None))
         return CellReport("Hints", hints)
     except GraderError as error:
         return CellReport(str(error), passed=False)
 
 
-def _judge(path: Path, work: Work, name: str | None) -> Judgement:
-    folder, spawner = _opened(path)
+def _judge(folder: Folder, work: Work, name: str | None) -> Judgement:
+    spawner = _spawner(folder.assignment.preload)
+    use = partial(check_work, folder, spawner, work=work, only=name)
     try:
-        return with_checks(
-            folder.assignment,
-            folder.suite,
-            None,
-            lambda checks: check_work(folder, spawner, checks, work, name),
-        )
+        return with_checks(folder.assignment, folder.suite, None, use)
     finally:
         spawner.warm()
 
 
 def _with_saved(
-    shown: CellReport, path: Path, running: Work, judgement: Judgement, name: str | None
+    shown: CellReport, folder: Folder, running: Work, judgement: Judgement, name: str | None
 ) -> CellReport:
     """Add how the saved file differs. What fails there is no pass, since that is handed in."""
-    folder = _opened(path)[0]
     try:
         saved = saved_work(folder)
         if not saved:
             return shown
-        as_saved = _judge(path, without_experiments(saved, folder, name), name)
+        as_saved = _judge(folder, without_experiments(saved, folder, name), name)
     except OutOfReach:
         return shown if name else shown.adding(text.noted(_RUN_ALL))
     except GraderError as error:
@@ -117,9 +113,8 @@ def _with_saved(
         return said if name else replace(said, passed=False)
     saved = saved.as_graded(as_saved)
     file, passing = saved.main.name, _passing(judgement)
-    reached = CompiledWork(running, folder.assignment.exercises).reach(
-        r.name for r in judgement.exercises
-    )
+    checked = [result.name for result in judgement.exercises]
+    reached = CompiledWork(running, folder.assignment.exercises).reach(checked)
     notes = other_definitions(saved, running, reached, folder)
     if gained := sorted(_passing(as_saved) - passing):
         notes.append(f"In the saved {file}, {listed(gained)} would pass. Run its cells again.")
@@ -163,6 +158,6 @@ def _report(folder: Folder, judgement: Judgement, name: str | None) -> CellRepor
 
 
 @cache
-def _opened(path: Path) -> tuple[Folder, Spawner]:
-    folder = Folder.open(path)
-    return folder, Spawner(folder.assignment.preload)
+def _spawner(preload: tuple[str, ...]) -> Spawner:
+    """Give the one spawner of this kernel, which keeps a guest warm between checks."""
+    return Spawner(preload)

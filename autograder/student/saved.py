@@ -6,15 +6,13 @@ import os
 import sys
 from pathlib import Path
 
-from autograder.base.errors import GraderError
 from autograder.intake.entries import Unreadable
 from autograder.intake.helpers import Modules
 from autograder.intake.kinds import FileKind, is_checkpoint, kind_of
 from autograder.intake.text import read_text
 from autograder.model.submission import SubmittedFile
 from autograder.model.work import Work
-from autograder.source.nodes import Definition, is_unwritten
-from autograder.source.statements import split
+from autograder.source.statements import written_definitions
 from autograder.student.folder import Folder
 from autograder.student.history import running_shell, student_modules
 
@@ -37,10 +35,7 @@ def saved_work(folder: Folder) -> Work | None:
     except Unreadable:
         cells = []  # the grader's own words for it follow
     imported = {helper.name for main in cells for helper in importable.imported_by(main)}
-    choice = folder.choose([*notebooks, *(file for file in modules if file.path in imported)])
-    if not choice.work:
-        raise GraderError(choice.held)
-    return choice.work
+    return folder.work_in([*notebooks, *(file for file in modules if file.path in imported)])
 
 
 def other_definitions(saved: Work, running: Work, names: set[str], folder: Folder) -> list[str]:
@@ -55,12 +50,7 @@ def other_definitions(saved: Work, running: Work, names: set[str], folder: Folde
 
 
 def _last_definitions(work: Work, folder: Folder) -> dict[str, ast.stmt]:
-    nodes, lines = split(work.main, folder.assignment.exercises), work.main.text.split("\n")
-    return {
-        node.name: node
-        for node in nodes
-        if isinstance(node, Definition) and not is_unwritten(node, lines)
-    }
+    return {node.name: node for node in written_definitions(work.main, folder.assignment.exercises)}
 
 
 def _notebooks(folder: Folder) -> list[SubmittedFile]:

@@ -96,4 +96,4 @@ def fit(): return W
         closing(Guests(setup, program)) as guests,
     ):
         loaded = guests.get()
-        assert (loaded.functions["fit"](), [s.line for s in loaded.failed]) == (7, [7])
+        assert (loaded.functions["fit"](), [s.line for s in loaded.mishaps.failed]) == (7, [7])

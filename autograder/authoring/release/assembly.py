@@ -17,7 +17,7 @@ from autograder.course.directory import Course
 from autograder.judge.explain.diagnosis import KnownMistake, is_telling
 from autograder.judge.portability.runtime import Runtime
 from autograder.nbgrader.release_step import released_notebook
-from autograder.student.folder import FACTS, facts_json
+from autograder.student.folder import FACTS, Folder
 
 _TEMPLATES = Path(__file__).with_name("release_files")
 _STUDENT = (
@@ -63,12 +63,13 @@ def _public_files(
     check = Template(_template("check.py")).substitute(
         metadata=pins.script_metadata(requirements), preload=repr(assignment.preload)
     )
+    folder = Folder(files.public, assignment, stub, telling, course.settings.barred_imports, grader)
     generated = {
         "README.html": handout_html(files),
         "check.py": check,
         "conftest.py": _template("conftest.py"),
         "requirements.txt": pins.requirements_txt(requirements),
-        FACTS: facts_json(assignment, stub, telling, course.settings.barred_imports, grader),
+        FACTS: folder.facts_json(),
     }
     copied = [files.handout.name, files.stub.name, files.public_suite.name, *assignment.files]
     contents = {path: (files.public / path).read_bytes() for path in copied}

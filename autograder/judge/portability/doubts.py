@@ -22,7 +22,7 @@ from autograder.model.judgement import Doubt, ExerciseResult, Judgement, Verdict
 from autograder.model.work import Work
 from autograder.sandbox.describe import printable
 from autograder.source.compiling import Statement
-from autograder.source.nodes import Definition, is_unwritten, lines_of
+from autograder.source.nodes import Definition, lines_of, replaces_a_definition
 from autograder.source.program import CompiledWork
 
 _MOST_DOUBTS = 5
@@ -40,22 +40,25 @@ class _Fallout:
     definitions: set[str] = field(default_factory=set)  # functions and classes among those
 
 
-def environment_doubts(
-    work: Work,
-    setup: GuestSetup,
-    program: CompiledWork,
-    skipped: Collection[Statement],
-    results: list[ExerciseResult],
-    rejudge: Rejudge,
-) -> list[Doubt]:
+@dataclass(frozen=True)
+class Scored:
+    """A judgement before any doubt about the installation, with the program that earned it."""
+
+    judgement: Judgement
+    program: CompiledWork
+    skipped: Collection[Statement]  # the top-level statements that did not run as written
+
+
+def environment_doubts(scored: Scored, setup: GuestSetup, rejudge: Rejudge) -> list[Doubt]:
     """List the failures that point at a version, or at a real library that is missing.
 
-    `skipped` holds the top-level statements that failed. `rejudge` scores some exercises again.
+    `rejudge` scores some exercises of a changed copy of the work.
     """
-    short = [result for result in results if result.score < result.max_score]
-    if not short or not (skipped or program.unparsed or any(map(_error_labels, short))):
+    short = [result for result in scored.judgement.exercises if result.score < result.max_score]
+    has_errors = scored.skipped or scored.program.unparsed or any(map(_error_labels, short))
+    if not short or not has_errors:
         return []
-    inquiry = _Inquiry(Survey(work, setup.assignment), setup, program, skipped)
+    inquiry = _Inquiry(scored, setup)
     return (inquiry.from_gaps(short) + inquiry.from_conversions(short, rejudge))[:_MOST_DOUBTS]
 
 
@@ -64,23 +67,18 @@ def _error_labels(result: ExerciseResult, kinds: tuple[str, ...] = ("",)) -> set
     return {c.place.label for c in errors if c.place and any(k in c.reason for k in kinds)}
 
 
-def _is_stub(piece: Piece) -> bool:
-    return is_unwritten(piece.node, piece.source.text.split("\n"))
+def _redefines(piece: Piece) -> bool:
+    return replaces_a_definition(piece.node, piece.source.text.split("\n"))
 
 
 class _Inquiry:
-    def __init__(
-        self,
-        survey: Survey,
-        setup: GuestSetup,
-        program: CompiledWork,
-        skipped: Collection[Statement],
-    ) -> None:
-        self._survey, self._program = survey, program
+    def __init__(self, scored: Scored, setup: GuestSetup) -> None:
+        self._program = scored.program
+        self._survey = Survey(scored.program.work, setup.assignment)
         self._name = setup.assignment.name
         self._runtime = Runtime.here()
-        self._gaps = find_gaps(survey, self._runtime, setup.barred)
-        self._skipped = {program.sources[s.module].label(s.line) for s in skipped}
+        self._gaps = find_gaps(self._survey, self._runtime, setup.barred)
+        self._skipped = {self._program.sources[s.module].label(s.line) for s in scored.skipped}
 
     def from_gaps(self, short: list[ExerciseResult]) -> list[Doubt]:
         doubts: dict[str, Doubt] = {}
@@ -104,16 +102,11 @@ class _Inquiry:
         if not self._runtime.lacks(ONE_ELEMENT_ARRAYS):
             return []
         conversions = find_conversions(self._survey)
-        labels = {
-            label
-            for found in conversions
-            for label in self._places(found.piece, [found.node.lineno])
-        }
-        at_load = {
-            found.piece.source.label(found.node.lineno)
-            for found in conversions
-            if self._was_skipped(found.piece)
-        }
+        labels, at_load = set(), set()
+        for found in conversions:
+            labels |= self._places(found.piece, [found.node.lineno])
+            if self._was_skipped(found.piece):
+                at_load.add(found.piece.source.label(found.node.lineno))
         places = {r.name: _error_labels(r, ("TypeError", "ValueError")) & labels for r in short}
         for result in short:
             if not places[result.name] and _error_labels(result, ("NameError",)):
@@ -152,7 +145,7 @@ class _Inquiry:
             if is_unreadable or ((mentions or piece is gap.piece) and self._was_skipped(piece)):
                 fallout.names |= defined
                 fallout.definitions |= defined if is_definition else set()
-            elif is_definition and defined & fallout.names and not _is_stub(piece):
+            elif is_definition and defined & fallout.names and _redefines(piece):
                 fallout.names -= defined
                 fallout.definitions -= defined
         return fallout
@@ -206,15 +199,10 @@ class _Inquiry:
         return f"{install} Or {bar}." if name else install
 
     def _other_version(self, change: VersionChange) -> str:
+        version = change.version
         if change.library != PYTHON:
-            return self._pip_install(
-                change.library + (">=" if change.added else "<") + change.version
-            )
-        python = (
-            f"Python {change.version} or newer"
-            if change.added
-            else f"a Python before {change.version}"
-        )
+            return self._pip_install(change.library + (">=" if change.added else "<") + version)
+        python = f"Python {version} or newer" if change.added else f"a Python before {version}"
         return (
             f"To grade all such work, install gradekit under {python}, "
             f"and run `grader grade {self._name}` there."

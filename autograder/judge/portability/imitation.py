@@ -36,9 +36,8 @@ def as_at_the_grader(survey: Survey, gaps: list[Gap], grader: Runtime, here: Run
 
 
 def _why_lacking(gap: Gap) -> str:
-    return f"the grader does not have `{gap.name}`" + (
-        f", which {gap.change}." if gap.change else "."
-    )
+    since = f", which {gap.change}" if gap.change else ""
+    return f"the grader does not have `{gap.name}`{since}."
 
 
 def _syntax_error(gap: Gap) -> TextEdit:

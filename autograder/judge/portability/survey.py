@@ -2,17 +2,14 @@
 
 import ast
 import builtins
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from autograder.judge.portability.syntax import LaterSyntax, filled_in, later_syntax
 from autograder.model.assignment import Assignment
 from autograder.model.work import SourceFile, Work
-from autograder.source.nodes import Definition, is_main_guard, lines_of
-from autograder.source.statements import split
-
-Import = ast.Import | ast.ImportFrom
+from autograder.source.nodes import Definition, Import, is_main_guard, lines_of
+from autograder.source.statements import parsed
 
 
 @dataclass(frozen=True)
@@ -48,12 +45,9 @@ class Survey:
     def __init__(self, work: Work, assignment: Assignment) -> None:
         self.work = work
         sources = [*work.helpers, work.main]
-        with warnings.catch_warnings(action="ignore"):
-            self.pieces = [
-                piece
-                for module, source in enumerate(sources)
-                for piece in _pieces(module, source, assignment)
-            ]
+        self.pieces: list[Piece] = []
+        for module, source in enumerate(sources):
+            self.pieces += _pieces(module, source, assignment)
         names = [*(source.module for source in sources), *assignment.files, assignment.name]
         # `check` is the release's own, and a helper may import the main file by its file name.
         self.own_modules = {_first_part(name) for name in [*names, work.main.name, "check"]}
@@ -105,8 +99,8 @@ def _pieces(module: int, source: SourceFile, assignment: Assignment) -> Iterator
         line += source.text.count("\n", position, use.start)
         by_line[line], position = use, use.start
     readable = replace(source, text=filled_in(source.text, uses))
-    for node in split(readable, assignment.exercises):
-        if isinstance(node, ast.stmt) and not is_main_guard(node):  # which grading never enters
+    for node in parsed(readable, assignment.exercises):
+        if not is_main_guard(node):  # which grading never enters
             later = {line: by_line[line] for line in lines_of(node) if line in by_line}
             yield Piece(module, source, node, _evaluated(node), later)
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from autograder.judge.portability.gaps import find_gaps
 from autograder.judge.portability.runtime import Runtime
-from autograder.judge.portability.survey import Import, Survey
+from autograder.judge.portability.survey import Survey
 from autograder.model.assignment import Assignment
 from autograder.model.work import Work
 from autograder.source.edits import TextEdit, edited
+from autograder.source.nodes import Import
 
 _INDENTED_IMPORT = re.compile(r"^[ \t]++(?:import|from) +(\w+)", re.MULTILINE)
 _USUAL = {*sys.stdlib_module_names, "numpy"}

@@ -5,7 +5,8 @@ import hashlib
 from collections.abc import Collection
 
 from autograder.model.work import Work
-from autograder.source.excerpts import Definition, Excerpt, excerpts
+from autograder.source.excerpts import Excerpt, excerpts
+from autograder.source.nodes import Definition
 
 _SAYS = "TODO: say in plain words what goes wrong."
 _NUDGE = "TODO: a question that points the way."
