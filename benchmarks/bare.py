@@ -20,12 +20,14 @@ NAME = "logistic_regression"
 
 
 def load(path: Path) -> ModuleType:
+    """Run a file as a new module."""
     module = ModuleType(path.stem)
     exec(compile(path.read_text(), path, "exec"), vars(module))
     return module
 
 
 def generator(name: str) -> np.random.Generator:
+    """Give a random generator that is seeded by a check's name."""
     return np.random.default_rng(int.from_bytes(hashlib.sha256(name.encode()).digest()[:16]))
 
 
@@ -35,6 +37,7 @@ def _mark(name: str) -> Callable[..., Any]:
 
 @cache
 def checks() -> dict[str, list[tuple[Any, dict[str, Any]]]]:
+    """Give each exercise's checks, as pairs of a test function and its arguments."""
     # These stand for pytest's marks, so that the other graders do not pay for importing it.
     marks = SimpleNamespace(exercise=_mark("exercise"), parametrize=_mark("cases"))
     sys.modules["pytest"] = SimpleNamespace(mark=marks)  # type: ignore[assignment]
@@ -56,6 +59,7 @@ def checks() -> dict[str, list[tuple[Any, dict[str, Any]]]]:
 
 
 def passes(exercise: str, namespace: dict[str, Any]) -> bool:
+    """Say whether the functions in `namespace` pass all of an exercise's checks."""
     student, passed = SimpleNamespace(**namespace), True
     with warnings.catch_warnings(action="ignore"):
         for test, given in checks()[exercise]:

@@ -11,13 +11,13 @@ COURSE = Course.open(Path(__file__).resolve().parents[1])
 
 
 def correct(name: str, size: int) -> dict[str, str]:
-    """The reference, which is the quickest work and so shows a grader's overhead most."""
+    """Give copies of the reference, which is the quickest work and so shows overhead most."""
     reference = COURSE.files(name).reference.read_text()
     return {f"s{number:05}": f"{reference}\nCOPY = {number}\n" for number in range(size)}
 
 
 def styled(name: str, size: int) -> dict[str, str]:
-    """Right work, in the reference's style and each of `alternatives.py` in turn."""
+    """Give right work, in the reference's style and each of `alternatives.py` in turn."""
     others = read_catalogue(COURSE.files(name).alternatives, COURSE.assignment(name))
     styles = [None, *dict.fromkeys(entry.style for entry in others.entries)]
     return {
@@ -27,7 +27,7 @@ def styled(name: str, size: int) -> dict[str, str]:
 
 
 def mixed(name: str, size: int, looping: float = 0.02) -> dict[str, str]:
-    """A third have a catalogued mistake, and a share have an exercise that loops for ever."""
+    """Give a class in which a third have a known mistake, and a share have an endless loop."""
     assignment, chance = COURSE.assignment(name), random.Random(0)
     mistakes = read_catalogue(COURSE.files(name).mistakes, assignment)
     work = correct(name, size)
@@ -41,6 +41,7 @@ def mixed(name: str, size: int, looping: float = 0.02) -> dict[str, str]:
 
 
 def write_folder(folder: Path, name: str, work: dict[str, str]) -> Path:
+    """Write the class into `folder`, with a subfolder for each student."""
     for student, source in work.items():
         (folder / student).mkdir(parents=True)
         (folder / student / f"{name}.py").write_text(source)

@@ -30,6 +30,7 @@ SLIPS = {
 
 
 def with_slips(size: int) -> dict[str, str]:
+    """Give a class of right work in which two students have a slip."""
     work = classes.styled(NAME, size)
     return work | {student: work[student] + code for student, (_, code) in SLIPS.items()}
 
@@ -48,15 +49,17 @@ class Trial:
     large: list[Cost] = field(default_factory=list)
 
     def run_round(self) -> None:
+        """Grade the small class and the large one, once each."""
         self.small.append(self._grade(SMALL))
         self.large.append(self._grade(SMALL + self.further))
 
     def each(self, clock: str) -> np.ndarray:
-        """Seconds of "wall" or "cpu" for a further submission, by round."""
+        """Give the seconds of "wall" or "cpu" that a further submission costs, by round."""
         pairs = zip(self.small, self.large, strict=True)
         return np.array([getattr(b, clock) - getattr(a, clock) for a, b in pairs]) / self.further
 
     def row(self) -> str:
+        """Write this trial's row of the table."""
         wall, cpu = self.each("wall").mean(), self.each("cpu").mean()
         start_up = max(mean(cost.wall for cost in self.small) - SMALL * wall, 0)
         return (
@@ -79,6 +82,7 @@ class Trial:
 
 
 def on_both_classes(title: str, prepare: Callable[..., graders.Run]) -> list[Trial]:
+    """Give a grader's trials on mixed styles and on copies of the reference."""
     reference = partial(classes.correct, NAME)
     return [
         Trial(title, prepare, 2, rounds=ROUNDS),
@@ -87,6 +91,7 @@ def on_both_classes(title: str, prepare: Callable[..., graders.Run]) -> list[Tri
 
 
 def import_seconds() -> float:
+    """Measure how long a new Python takes to import what the checks need."""
     with measured() as cost:
         for _ in range(10):
             run(sys.executable, "-c", "import numpy, scipy.optimize, pytest")
@@ -94,7 +99,7 @@ def import_seconds() -> float:
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> str:
-    """Of the means, and its range where both were measured in every round."""
+    """Write the ratio of the means, and its range if both were measured in every round."""
     text = f"{top.mean() / bottom.mean():.1f}x"
     if len(top) == len(bottom):
         text += f" ({min(top / bottom):.1f} to {max(top / bottom):.1f})"
@@ -102,6 +107,7 @@ def ratio(top: np.ndarray, bottom: np.ndarray) -> str:
 
 
 def main() -> None:
+    """Run every trial, and print the tables."""
     ours = on_both_classes("gradekit", graders.gradekit)
     floors = on_both_classes("the bare checks", graders.bare_checks)
     peers = [

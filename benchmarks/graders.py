@@ -47,6 +47,7 @@ def pytest_unconfigure():
 
 
 def gradekit(folder: Path, work: dict[str, str], cores: int, name: str = NAME) -> Run:
+    """Set up `grader grade` in a new course."""
     source, course = write_folder(folder / "class", name, work), folder / "course"
     run(BIN / "grader", "init", course)
 
@@ -59,6 +60,7 @@ def gradekit(folder: Path, work: dict[str, str], cores: int, name: str = NAME) -
 
 
 def bare_checks(folder: Path, work: dict[str, str], cores: int) -> Run:
+    """Set up the checks as plain calls, with one process for each core."""
     shares = [
         write_folder(folder / str(n), NAME, part) for n, part in enumerate(_split(work, cores))
     ]
@@ -67,6 +69,7 @@ def bare_checks(folder: Path, work: dict[str, str], cores: int) -> Run:
 
 
 def pytest_each(folder: Path, work: dict[str, str], cores: int) -> Run:
+    """Set up one pytest process for each student."""
     write_folder(folder, NAME, work)
     (folder / "conftest.py").write_text(_CONFTEST)
     suites = [
@@ -83,7 +86,7 @@ def pytest_each(folder: Path, work: dict[str, str], cores: int) -> Run:
 
 
 def nbgrader(folder: Path, work: dict[str, str], cores: int) -> Run:
-    """It grades one by one, so for two cores the class is split between two courses."""
+    """Set up nbgrader. It grades one by one, so each core gets a course of its own."""
     courses = [
         _nbgrader_course(folder / str(n), part) for n, part in enumerate(_split(work, cores))
     ]
@@ -118,6 +121,7 @@ def _nbgrader_course(course: Path, work: dict[str, str]) -> Path:
 
 
 def otter(folder: Path, work: dict[str, str], cores: int) -> Run:
+    """Set up one `otter run` for each student."""
     (folder / "tests").mkdir(parents=True)
     for name, points in POINTS.items():
         (folder / "tests" / f"{name}.py").write_text(

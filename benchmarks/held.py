@@ -17,7 +17,7 @@ from autograder.authoring.demo.sample_class import AnswerWriter, with_body
 from autograder.course.directory import Course
 from autograder.model.grade import Grade, Status
 from autograder.model.submission import Origin, Submission, SubmittedFile
-from autograder.staff.grading import grade
+from autograder.staff import grading
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 UNWRITTEN = "raise NotImplementedError"
@@ -51,7 +51,7 @@ WAYS = {
 
 
 def ordinary_class(course: Course, name: str, size: int) -> Iterator[Submission]:
-    """Gives the same hand-ins every time. Half have catalogued mistakes, and some stop early."""
+    """Give the same submissions every time. Half have known mistakes, and some stop early."""
     write, chance = AnswerWriter(course, name), random.Random(name)
     stub = course.files(name).stub.read_text()
     for number in range(size):
@@ -93,13 +93,13 @@ def _notebook(cells: list[str], stale: str = "") -> str:
 
 
 def held_in(folder: Path, name: str, size: int) -> list[Grade]:
-    """Grades a class in a new course in `folder`, and gives the grades that are held."""
+    """Grade a class in a new course in `folder`, and give the grades that are held."""
     for part in ("assignments", "solutions"):
         shutil.copytree(REPOSITORY / part / name, folder / part / name)
     shutil.copy(REPOSITORY / "course.toml", folder)
     course = Course.open(folder)
-    summary = grade(course, name, ordinary_class(course, name, size))
-    return [standing for standing in summary.students if standing.status is Status.HELD]
+    summary = grading.grade(course, name, ordinary_class(course, name, size))
+    return [grade for grade in summary.students if grade.status is Status.HELD]
 
 
 if __name__ == "__main__":
@@ -108,5 +108,5 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder:
             held = held_in(Path(folder), name, size)
         print(f"{name}: {len(held)} of {size} held")
-        for standing in held:
-            print(f"  {standing.person.name}: {standing.reason}")
+        for grade in held:
+            print(f"  {grade.person.name}: {grade.reason}")

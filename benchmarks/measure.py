@@ -21,6 +21,8 @@ _SAMPLE_SECONDS = 1.0
 
 @dataclass
 class Cost:
+    """The seconds and the peak memory that some commands took."""
+
     wall: float = 0
     cpu: float = 0
     megabytes: float = 0  # proportional set size, summed over the processes
@@ -28,6 +30,7 @@ class Cost:
 
 @contextlib.contextmanager
 def measured() -> Iterator[Cost]:
+    """Measure the processes that the block starts. The cost is complete when the block ends."""
     # Orphans come back to this process, so that their time is counted too.
     ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     cost, done = Cost(), threading.Event()
@@ -54,6 +57,7 @@ def measured() -> Iterator[Cost]:
 
 
 def run(*command: object, cwd: Path | None = None, check: bool = True) -> str:
+    """Run a command, and give what it printed."""
     words = [str(word) for word in command]
     # Each tool finds its own kernel and helpers beside it.
     path = os.pathsep.join([str(Path(words[0]).parent), os.environ["PATH"]])
@@ -67,6 +71,7 @@ def run(*command: object, cwd: Path | None = None, check: bool = True) -> str:
 def at_once(
     width: int, task: Callable[[Any], dict[str, float]], items: Sequence[Any]
 ) -> dict[str, float]:
+    """Run `task` on the items in `width` threads, and merge the scores."""
     with ThreadPoolExecutor(width) as pool:
         return {name: score for scores in pool.map(task, items) for name, score in scores.items()}
 

@@ -18,6 +18,7 @@ VARIETIES = (0.1, 0.3)
 
 
 def pairs_found(course, name, sources):
+    """Give the students of each lead in a class."""
     starter = Work.of(name, course.files(name).stub.read_text(encoding="utf-8"))
     fingerprinter, index = Fingerprinter(course.assignment(name).exercises, starter), Index()
     for student, text in sources.items():
@@ -26,6 +27,7 @@ def pairs_found(course, name, sources):
 
 
 def measure(course, name, size, variety, seed):
+    """Give one row of the table: the false alarms, and the copies found of each disguise."""
     classes, planted, caught, alarms = -(-STUDENTS_PER_ROW // size), Counter(), Counter(), 0
     for number in range(classes):
         copies = min(size // 30, 20) * len(DISGUISES)
@@ -39,6 +41,7 @@ def measure(course, name, size, variety, seed):
 
 
 def main():
+    """Print the table for the assignments and sizes on the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--sizes", nargs="+", type=int, default=[30, 200])

@@ -37,12 +37,14 @@ _OWN_SCOPE = ast.Lambda | ast.ListComp | ast.GeneratorExp | ast.DictComp | ast.S
 
 @dataclass(frozen=True)
 class GeneratedClass:
+    """Each student's source, and the copies that were planted among them."""
+
     sources: dict[str, str]
     planted: dict[frozenset[str], str]  # each copier and their source, with the disguise
 
 
 def generate(course, name, size, *, copies, variety, seed):
-    """`variety` is the chance of each rewrite, wherever one is possible."""
+    """Generate a class. `variety` is the chance of each rewrite, wherever one is possible."""
     rng, files, assignment = random.Random(seed), course.files(name), course.assignment(name)
     right = read_catalogue(files.alternatives, assignment)
     wrong = read_catalogue(files.mistakes, assignment)

@@ -14,7 +14,7 @@ from autograder.workers.worker import Worker
 
 
 def outdated(course: Course, name: str) -> dict[Path, str]:
-    """The generated files that differ from what their sources now give, with their right text."""
+    """Find the generated files that differ from what their sources give, with their right text."""
     assignment, files = course.assignment(name), course.files(name)
     wanted = {
         files.stub: stub_text(files, assignment),
@@ -26,7 +26,7 @@ def outdated(course: Course, name: str) -> dict[Path, str]:
 
 
 def build(course: Course, name: str) -> list[Path]:
-    """Gives the files that changed. After an error, none has."""
+    """Write the stub and the handout, and give those that changed. After an error, none has."""
     changes = outdated(course, name)
     for path, text in changes.items():
         write_atomically(path, text)
@@ -34,9 +34,9 @@ def build(course: Course, name: str) -> list[Path]:
 
 
 def build_and_try(course: Course, name: str) -> list[KnownMistake]:
-    """Runs the suites too, so that no student is the first to find one broken.
+    """Build an assignment, and give what each known mistake does on the public checks.
 
-    Gives what each known mistake does on the public checks.
+    This runs the suites, so that no student is the first to find one broken.
     """
     build(course, name)
     with Worker(WorkerSetup.of(course, name, confined=can_confine())) as worker:
@@ -44,7 +44,8 @@ def build_and_try(course: Course, name: str) -> list[KnownMistake]:
 
 
 def chosen(course: Course, name: str | None) -> list[str]:
-    """The assignment that is named, or else all of them."""
-    if not (names := [name] if name else course.assignment_names()):
+    """List the assignment that is named, or else all of them."""
+    names = [name] if name else course.assignment_names()
+    if not names:
         raise GraderError(f"{course.root} has no assignments. Start one with `grader new NAME`.")
     return names

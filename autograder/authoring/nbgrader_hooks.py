@@ -27,7 +27,10 @@ _UNCONFINED = (
 
 @cache
 def install() -> None:
-    """One Jupyter server may serve several courses, so each call decides for itself."""
+    """Wrap nbgrader's commands, once in each process.
+
+    One Jupyter server may serve several courses, so each call decides whether it is gradekit's.
+    """
     convert, validate = BaseConverter.start, Validator.validate_and_print
 
     def start(converter: Any) -> None:
@@ -47,7 +50,7 @@ def install() -> None:
 
 
 def our_assignments(folders: Any, pattern: str) -> list[tuple[Course, str]]:
-    """gradekit's assignments among those that a command names. `folders` is nbgrader's."""
+    """List gradekit's assignments that match `pattern`. `folders` is nbgrader's `coursedir`."""
     if not Path(folders.root, "course.toml").is_file():
         return []
     course = Course.open(Path(folders.root))
@@ -55,13 +58,14 @@ def our_assignments(folders: Any, pattern: str) -> list[tuple[Course, str]]:
 
 
 def is_chosen(folders: Any, student: str) -> bool:
-    """Whether `--student` and `student_id_exclude` let this student in."""
+    """Say whether `--student` and `student_id_exclude` let this student in."""
     pattern = folders.student_id or "*"
     named = student == pattern or fnmatch.fnmatchcase(student, pattern)
     return named and student not in folders.student_id_exclude.split(",")
 
 
 def chosen_students(folders: Any, students: Iterable[str]) -> list[str]:
+    """List the students that `--student` and `student_id_exclude` let in."""
     return [student for student in students if is_chosen(folders, student)]
 
 

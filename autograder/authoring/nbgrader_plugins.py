@@ -32,9 +32,10 @@ _COLUMNS = (
 
 
 class Collect(ExchangeCollect):
-    """Keeps every attempt, checks who owns it, and follows no link."""
+    """`nbgrader collect`, made to keep every submission, check who owns it and follow no link."""
 
     def start(self) -> None:
+        """Collect gradekit's assignments into the records, and leave any other to nbgrader."""
         with _reported(self.fail):
             ours = our_assignments(self.coursedir, self.coursedir.assignment_id)
             if ours and self.before_duedate:
@@ -46,14 +47,13 @@ class Collect(ExchangeCollect):
                 chosen = (w for w in inbox if is_chosen(self.coursedir, w.origin.student))
                 self.log.info("Collected %d new for %s.", collect(course, name, chosen).new, name)
                 class_records = open_class(course, name)
-                copy_to_submitted(
-                    class_records, chosen_students(self.coursedir, class_records.people)
-                )
+                students = chosen_students(self.coursedir, class_records.people)
+                copy_to_submitted(class_records, students)
         if not ours:
             super().start()
 
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
-        """For an assignment of nbgrader's own."""
+        """Copy a submission to one of nbgrader's own assignments, without following links."""
         for file in read_folder(Path(src), Origin("")).files:
             if file.data is not None:
                 write_atomically(Path(dest, file.path), file.data)
@@ -62,7 +62,10 @@ class Collect(ExchangeCollect):
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):
+    """`nbgrader release_feedback`, made to hand back gradekit's pages."""
+
     def start(self) -> None:
+        """Release up-to-date pages for gradekit's assignments, and leave any other to nbgrader."""
         with _reported(self.fail):
             ours = our_assignments(self.coursedir, self.coursedir.assignment_id)
             for course, name in ours:
@@ -78,9 +81,10 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
 
 
 class Export(CsvExportPlugin):
-    """nbgrader's columns, quoted, with the scores of `grader export`: blank where it has none."""
+    """`nbgrader export`, made to give the scores of `grader export`, and its blanks too."""
 
     def export(self, gradebook: Any) -> None:
+        """Write nbgrader's columns as CSV, with a row for each assignment and student."""
         with _reported(self.parent.fail):
             rows = [list(map(_as_cell, row)) for row in self._rows(gradebook)]
             path = Path(self.to or "grades.csv")
@@ -115,7 +119,8 @@ class Export(CsvExportPlugin):
 
 
 def _our_scores(grade: Grade) -> list[float | None]:
-    if (score := final_score(grade)) is None:
+    score = final_score(grade)
+    if score is None:
         return [None] * 3
     return [round(grade.before_penalty, 4), grade.penalty, score]
 

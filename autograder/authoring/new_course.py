@@ -38,7 +38,10 @@ late_percent_cap = 100    # the most that lateness can cost
 
 
 def bundled() -> list[AssignmentFiles]:
-    """They are package data in a wheel, and the checkout's own in an editable install."""
+    """List the assignments that come with gradekit.
+
+    They are package data in a wheel, and the checkout's own in an editable install.
+    """
     package = Path(autograder.__file__).parent
     root = package / "bundled" if (package / "bundled").is_dir() else package.parent
     manifests = sorted(root.glob("assignments/*/assignment.toml"))
@@ -48,7 +51,10 @@ def bundled() -> list[AssignmentFiles]:
 
 
 def init_course(root: Path, timezone: str | None = None, title: str = "Machine learning") -> Course:
-    """`root` may hold other things, such as an nbgrader course. None of them is overwritten."""
+    """Make a course in `root`, with the bundled assignments and a new seed.
+
+    `root` may hold other things, such as an nbgrader course. None of them is overwritten.
+    """
     zone, assignments = _zone_name(timezone), bundled()
     folders = {
         folder: root / folder.relative_to(files.root)
@@ -78,7 +84,7 @@ def init_course(root: Path, timezone: str | None = None, title: str = "Machine l
 
 
 def start_records(root: Path) -> Course:
-    """Gives a copy of a course's sources, such as a git clone, a seed and records of its own."""
+    """Give a copy of a course's sources, such as a git clone, a seed and records of its own."""
     if Course.open(root).settings.seed != "":
         raise GraderError(f"{root} already has a seed, which was left as it is.")
     close_course(root)

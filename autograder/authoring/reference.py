@@ -11,19 +11,20 @@ from pathlib import Path
 
 from autograder.base.errors import GraderError
 from autograder.course.directory import AssignmentFiles
-from autograder.model.assignment import Assignment, Question
+from autograder.model.assignment import UNANSWERED, Assignment, Question
 from autograder.source.catalogue import read_source_file
+from autograder.source.nodes import Definition
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 TODO = "# TODO: replace the next line with your code."
 
 _MARKER = re.compile(r"#+\s*(BEGIN|END)[\s_-]*SOLUTION\b", re.IGNORECASE)
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = _Function | ast.ClassDef
 
 
 @dataclass(frozen=True)
 class Region:
+    """The code between one pair of solution markers."""
+
     first: int  # the lines of its two markers
     last: int
     statements: list[ast.stmt]
@@ -32,15 +33,18 @@ class Region:
 
 @dataclass(frozen=True)
 class Reference:
+    """A reference solution, parsed, with its marked regions."""
+
     text: str
     tree: ast.Module
     regions: list[Region]
 
     def stub(self) -> str:
+        """Give the source with a TODO in place of each answer."""
         return self._filled(lambda function: [TODO, "raise NotImplementedError"])
 
     def answering(self, statement: str) -> str:
-        """The stub, as a student would leave it who wrote `statement` at every TODO."""
+        """Give the stub as a student would leave it who wrote `statement` at every TODO."""
         return self._filled(lambda function: ["pass" if function == "__init__" else statement])
 
     def _filled(self, body: Callable[[str], list[str]]) -> str:
@@ -66,7 +70,7 @@ class Reference:
 
 
 def stub_text(files: AssignmentFiles, assignment: Assignment) -> str:
-    """What students start from. Refuses a reference whose answers are not all marked."""
+    """Give the file that students start from. A reference with an unmarked answer is refused."""
     reference = read_reference(files.reference)
     for name in assignment.exercises:
         _require_marked(reference, name, files.reference)
@@ -76,10 +80,11 @@ def stub_text(files: AssignmentFiles, assignment: Assignment) -> str:
 def _answer_space(question: Question) -> str:
     paragraphs = question.prompt.strip().splitlines()
     comment = [f"# {line}" for text in paragraphs for line in textwrap.wrap(text, 88)]
-    return "\n".join([*comment, f'{question.name} = r"""', "YOUR ANSWER HERE", '"""\n'])
+    return "\n".join([*comment, f'{question.name} = r"""', UNANSWERED, '"""\n'])
 
 
 def read_reference(path: Path) -> Reference:
+    """Read a reference solution, and check its markers."""
     text, tree = read_source_file(path)
     regions = [_region(tree, *pair, path) for pair in _marker_pairs(text, path)]
     reference = Reference(text, tree, regions)
@@ -96,7 +101,8 @@ def read_reference(path: Path) -> Reference:
 def _marker_pairs(text: str, path: Path) -> Iterator[tuple[int, int]]:
     opened = 0
     for token in tokenize.generate_tokens(io.StringIO(text).readline):
-        if token.type != tokenize.COMMENT or not (marker := _MARKER.match(token.string)):
+        marker = _MARKER.match(token.string)
+        if token.type != tokenize.COMMENT or not marker:
             continue
         line, begins = token.start[0], marker[1].upper() == "BEGIN"
         if token.line[: token.start[1]].strip():
@@ -130,7 +136,7 @@ def _region(tree: ast.Module, first: int, last: int, path: Path) -> Region:
 
 
 def _blocks(node: ast.AST) -> Iterator[ast.stmt]:
-    """The statements directly under `node`, those of its `except` and `case` clauses included."""
+    """Give the statements directly under `node`, including those of `except` and `case` clauses."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.stmt):
             yield child

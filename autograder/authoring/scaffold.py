@@ -18,24 +18,18 @@ _TAKEN |= {"jax", "keras", "pandas", "seaborn", "sklearn", "sympy", "tensorflow"
 
 
 def new_assignment(course: Course, name: str) -> list[Path]:
-    """Gives the files that the author is to edit."""
+    """Write a small working assignment, and give the files that the author is to edit."""
     _require_free(course, name)
     files = course.files(name)
-    targets = {
-        "reference.py": files.reference,
-        "test_hidden.py": files.hidden_suite,
-        "mistakes.py": files.mistakes,
-        "alternatives.py": files.alternatives,
-        "test_public.py": files.public_suite,
-        "README.md": files.handout,
-        "assignment.toml": files.manifest,
-    }
+    private = [files.reference, files.hidden_suite, files.mistakes, files.alternatives]
+    targets = [*private, files.public_suite, files.handout, files.manifest]
     title = name.replace("_", " ").strip().capitalize()
-    for template, path in targets.items():
+    for path in targets:
+        template = "reference.py" if path == files.reference else path.name
         text = (_TEMPLATES / f"{template}.in").read_text(encoding="utf-8")
         write_atomically(path, text.replace("{{name}}", name).replace("{{title}}", title))
     build(course, name)
-    return list(targets.values())
+    return targets
 
 
 def _require_free(course: Course, name: str) -> None:

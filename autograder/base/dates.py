@@ -12,7 +12,10 @@ _ANYWHERE_ON_EARTH = -12 * 3600
 
 
 def read_deadline(value: object, zone: ZoneInfo, where: str) -> datetime:
-    """A time in `zone`, from text or a TOML date. A bare day, or 23:59, means that day's end."""
+    """Read a deadline in `zone`, from text or a TOML date.
+
+    A day with no time, or with 23:59, means the end of that day.
+    """
     try:
         if isinstance(value, str):
             moment = _parse(value.strip(), zone)
@@ -22,27 +25,30 @@ def read_deadline(value: object, zone: ZoneInfo, where: str) -> datetime:
             moment = datetime.combine(value, END_OF_DAY)
         else:
             raise ValueError(f"is not a date. {_EXAMPLE}")
-        if not 1970 < moment.year < 3000:
-            raise ValueError(f"has no likely year. {_EXAMPLE}")
+        _require_likely_year(moment)
         return moment.astimezone(zone) if moment.tzinfo else _on_the_clock(moment, zone)
     except ValueError as problem:
         raise GraderError(f"{where}: `{value}` {problem}") from None
 
 
 def read_time(text: str, zone: ZoneInfo, where: str) -> datetime:
-    """Reads when work was handed in. An hour that the clocks repeat is taken as the earlier."""
+    """Read when work was handed in. An hour that the clocks repeat is taken as the earlier."""
     try:
         moment = _parse(text.strip(), zone, is_deadline=False)
+        _require_likely_year(moment)
     except ValueError as problem:
         raise GraderError(f"{where}: `{text}` {problem}") from None
-    if not 1970 < moment.year < 3000:
-        raise GraderError(f"{where}: `{text}` has no likely year. {_EXAMPLE}")
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
 def spell(moment: datetime, zone: ZoneInfo) -> str:
-    local = moment.astimezone(zone)
-    return local.strftime("%Y-%m-%d %H:%M %Z")
+    """Write a time as people read it, in `zone` and with that zone's name."""
+    return moment.astimezone(zone).strftime("%Y-%m-%d %H:%M %Z")
+
+
+def _require_likely_year(moment: datetime) -> None:
+    if not 1970 < moment.year < 3000:
+        raise ValueError(f"has no likely year. {_EXAMPLE}")
 
 
 def _parse(text: str, zone: ZoneInfo, *, is_deadline: bool = True) -> datetime:
@@ -66,7 +72,7 @@ def _parse(text: str, zone: ZoneInfo, *, is_deadline: bool = True) -> datetime:
         except (ValueError, OverflowError):
             raise ValueError(f"is not a date. {_EXAMPLE}") from None
 
-    # Whatever differs under two defaults was not typed.
+    # Read it with two different defaults. A field that differs between them was not typed.
     moment, other = read(datetime(2000, 1, 1)), read(datetime(2004, 3, 31, 1, 0, 59))
     if moment.date() != other.date() or str(moment.year) not in text:
         raise ValueError(f"needs a day, a month and a four-digit year. {_EXAMPLE}")
@@ -88,7 +94,8 @@ def _parse(text: str, zone: ZoneInfo, *, is_deadline: bool = True) -> datetime:
     if not names:
         return moment
     for fold in (0, 1):
-        if (local := moment.replace(tzinfo=zone, fold=fold)).tzname() == names[0]:
+        local = moment.replace(tzinfo=zone, fold=fold)
+        if local.tzname() == names[0]:
             return local.astimezone(UTC)
     raise ValueError(
         f"is in {names[0]}, but on that day the course's {zone.key} is on {local.tzname()}. "
@@ -97,6 +104,7 @@ def _parse(text: str, zone: ZoneInfo, *, is_deadline: bool = True) -> datetime:
 
 
 def _on_the_clock(moment: datetime, zone: ZoneInfo) -> datetime:
+    """Give a clock time its zone, and refuse one that summer time skips or repeats."""
     first, second = (moment.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
     if first.utcoffset() != second.utcoffset():
         raise ValueError(

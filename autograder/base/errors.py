@@ -2,4 +2,4 @@
 
 
 class GraderError(Exception):
-    """The job cannot be done. The message names the file and the fix; no traceback is shown."""
+    """An error that is shown with no traceback. Its message names the file and the fix."""

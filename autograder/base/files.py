@@ -10,7 +10,7 @@ from autograder.base.errors import GraderError
 
 
 def read_text(path: Path) -> str:
-    """A file that course staff wrote."""
+    """Read a UTF-8 file that course staff wrote."""
     try:
         return path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
@@ -22,9 +22,9 @@ def read_text(path: Path) -> str:
 def write_atomically(
     path: Path, data: bytes | str, *, durable: bool = False, like: Path | None = None
 ) -> None:
-    """Replaces `path` in one step, with the permissions of the file `like` if that is given.
+    """Replace `path` in one step, with the permissions of the file `like` if that is given.
 
-    `durable` data, which cannot be made again, is flushed first.
+    Pass `durable` for data that cannot be made again. It is then flushed to the disk first.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
@@ -42,7 +42,7 @@ def write_atomically(
 
 
 def ends_with(path: Path, stamp: bytes) -> bool:
-    """Whether a file that is written with a stamp at its end is there, whole and current."""
+    """Say whether a file exists and ends with `stamp`, which shows that it is whole and current."""
     with suppress(OSError), path.open("rb", buffering=0) as file:
         file.seek(-len(stamp), os.SEEK_END)
         return file.read() == stamp

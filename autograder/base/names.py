@@ -14,39 +14,42 @@ _ID_BYTES = 120
 
 
 def storable(text: str) -> str:
-    """`text` in NFC, with a mark for each control character and each byte that was not text."""
+    """Give `text` in NFC, with a mark for each control character or byte that was not text."""
     return unicodedata.normalize("NFC", _NOT_STORABLE.sub("\ufffd", text))
 
 
 def folded(text: str) -> str:
-    """What is left of `text` on a disk that ignores case and Unicode form."""
+    """Give `text` as a disk that ignores case and Unicode form compares it."""
     return unicodedata.normalize("NFC", text.casefold())
 
 
 def words(text: str) -> list[str]:
-    """The letters and digits of `text`: the same for `Full name` and `full_name`."""
+    """Split `text` into lower-case words, so that `Full name` and `full_name` are alike."""
     return re.findall(r"[^\W_]+", folded(text))
 
 
 def spellings(title: str) -> str:
-    """A pattern for `title` with any separator between its words."""
+    """Give a pattern that matches `title` with any separator between its words."""
     return "[-_ ]?".join(map(re.escape, words(title)))
 
 
 def without_copy_marks(stem: str) -> str:
-    """`helpers-1`, `helpers (2)` and `Copy of helpers` were all saved as `helpers`."""
+    """Give a file's stem without the marks that copying adds.
+
+    `helpers-1`, `helpers (2)` and `Copy of helpers` all give `helpers`.
+    """
     return _COPY_MARKS.sub("", folded(stem))
 
 
 def safe_id(text: str) -> str:
-    """`text` as a folder name on any system. If it must change, a digest keeps it distinct."""
+    """Make `text` a folder name for any system. If it must change, a digest keeps it distinct."""
     name = _WINDOWS_DEVICE.sub("_", _NOT_IN_A_FOLDER_NAME.sub("_", storable(text)))
     name = name.encode()[:_ID_BYTES].decode(errors="ignore")
     return name if name and name == unicodedata.normalize("NFC", text) else _marked(name, text)
 
 
 def distinct_ids(texts: Iterable[str]) -> dict[str, str]:
-    """A safe id for each text, such that no disk takes two of them for one."""
+    """Give each text a safe id, such that no disk takes two of them for one."""
     alike = defaultdict(list)
     for text in set(texts):
         alike[folded(safe_id(text))].append(text)

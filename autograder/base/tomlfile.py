@@ -15,6 +15,7 @@ Table = TypeVar("Table", bound=msgspec.Struct)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Read a TOML file as a dictionary."""
     try:
         # Text pasted from a web page has no-break spaces, which nobody can see to remove.
         return tomllib.loads(read_text(path).replace("\xa0", " "))
@@ -23,7 +24,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def convert(table: object, kind: type[Table], path: Path, section: str = "") -> Table:
-    """Check one table of the file at `path`. `section` is its dotted name."""
+    """Check one table of the file at `path`, and give it as a `kind`.
+
+    `section` is the table's dotted name, for errors.
+    """
     where = f"{path}, [{section}]" if section else str(path)
     keys = kind.__struct_fields__
     for key in table if isinstance(table, dict) else ():

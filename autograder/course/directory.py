@@ -20,10 +20,10 @@ SEED_FILE = "records/seed"
 
 
 class Settings(Struct, frozen=True):
-    """`course.toml`."""
+    """The contents of `course.toml`."""
 
     format: int
-    seed: str | int = ""  # without the key, that of SEED_FILE; empty in a copy that has neither
+    seed: str | int = ""  # taken from SEED_FILE if the key is absent; empty if both are
     title: str = ""
     timezone: str = "UTC"
     barred_imports: tuple[str, ...] = ()
@@ -31,61 +31,36 @@ class Settings(Struct, frozen=True):
     assignments: dict[str, dict[str, Any]] = {}
 
 
-@dataclass(frozen=True)
 class AssignmentFiles:
-    """Where one assignment's sources are."""
+    """The paths of one assignment's sources."""
 
-    root: Path
-    name: str
+    def __init__(self, root: Path, name: str) -> None:
+        self.root, self.name = root, name
 
-    @property
-    def public(self) -> Path:
-        return self.root / "assignments" / self.name
+        self.public = root / "assignments" / name
+        self.manifest = self.public / "assignment.toml"
+        self.handout = self.public / "README.md"
+        self.stub = self.public / f"{name}.py"
+        self.public_suite = self.public / "test_public.py"
 
-    @property
-    def private(self) -> Path:
-        return self.root / "solutions" / self.name
-
-    @property
-    def manifest(self) -> Path:
-        return self.public / "assignment.toml"
-
-    @property
-    def handout(self) -> Path:
-        return self.public / "README.md"
-
-    @property
-    def stub(self) -> Path:
-        return self.public / f"{self.name}.py"
-
-    @property
-    def public_suite(self) -> Path:
-        return self.public / "test_public.py"
-
-    @property
-    def reference(self) -> Path:
-        return self.private / f"{self.name}.py"
-
-    @property
-    def hidden_suite(self) -> Path:
-        return self.private / "test_hidden.py"
-
-    @property
-    def mistakes(self) -> Path:
-        return self.private / "mistakes.py"
-
-    @property
-    def alternatives(self) -> Path:
-        return self.private / "alternatives.py"
+        self.private = root / "solutions" / name
+        self.reference = self.private / f"{name}.py"
+        self.hidden_suite = self.private / "test_hidden.py"
+        self.mistakes = self.private / "mistakes.py"
+        self.alternatives = self.private / "alternatives.py"
+        self.waivers = self.private / "waivers.toml"
 
 
 @dataclass(frozen=True)
 class Course:
+    """A course's folder, with its settings."""
+
     root: Path
     settings: Settings
 
     @classmethod
     def open(cls, root: Path) -> "Course":
+        """Open the course in `root`, and check its settings."""
         path = root / "course.toml"
         if not path.is_file():
             raise GraderError(f"{root} has no course.toml. Make a course with `grader init DIR`.")
@@ -101,6 +76,7 @@ class Course:
 
     @classmethod
     def find(cls, start: Path) -> "Course":
+        """Open the course that the folder `start` is in."""
         if root := find_root(start):
             return cls.open(root)
         raise GraderError(
@@ -109,7 +85,7 @@ class Course:
         )
 
     def require_records(self) -> None:
-        """Refuses a copy of the sources alone, such as a git clone: its grades would be wrong."""
+        """Refuse a copy of the sources alone, such as a git clone, whose grades would be wrong."""
         if self.settings.seed != "":
             return
         if (self.root / "records").exists():
@@ -125,25 +101,32 @@ class Course:
         )
 
     def assignment_names(self) -> list[str]:
+        """List the names of the course's assignments, sorted."""
         return sorted(path.parent.name for path in self.root.glob("assignments/*/assignment.toml"))
 
     def files(self, name: str) -> AssignmentFiles:
+        """Give the paths of one assignment's sources."""
         return AssignmentFiles(self.root, name)
 
     def feedback_page(self, name: str, student: str) -> Path:
+        """Give the path of one student's feedback page for an assignment."""
         return self.root / "feedback" / student / name / f"{name}.html"
 
     def assignment(self, name: str) -> Assignment:
-        if name not in (names := self.assignment_names()):
+        """Read an assignment's manifest."""
+        names = self.assignment_names()
+        if name not in names:
             known = ", ".join(names) or "none yet"
             raise GraderError(f"{self.root} has no assignment `{name}`. It has: {known}.")
         return read_manifest(self.files(name).manifest)
 
     @property
     def zone(self) -> ZoneInfo:
+        """Give the course's time zone."""
         return read_zone(self.settings.timezone, f"{self.root / 'course.toml'}, key `timezone`")
 
     def policy(self, name: str) -> Policy:
+        """Give an assignment's policy: the course's, overridden by the assignment's own table."""
         tables = {
             "policy": self.settings.policy,
             f"assignments.{name}": self.settings.assignments.get(name, {}),
@@ -151,7 +134,7 @@ class Course:
         return read_policy(tables, self.zone, self.root / "course.toml")
 
     def _check_policies(self) -> None:
-        """A misspelt name would otherwise mean no due date, silently."""
+        """Check every policy now, since a misspelt name would silently mean no due date."""
         path, names = self.root / "course.toml", self.assignment_names()
         read_policy({"policy": self.settings.policy}, self.zone, path)
         for name in self.settings.assignments:
@@ -164,19 +147,20 @@ class Course:
 
 
 def find_root(start: Path) -> Path | None:
-    """Finds the course that `start` is in."""
+    """Find the folder of the course that `start` is in."""
     folders = (start, *start.parents)
     return next((folder for folder in folders if (folder / "course.toml").is_file()), None)
 
 
 def read_zone(name: str, where: str) -> ZoneInfo:
-    """`where` says where the name was given, for the error."""
+    """Find a time zone by name. `where` says where the name was given, for the error."""
     name = name.strip()
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         known = {zone.lower(): zone for zone in available_timezones()}
-    if (plain := name.lower().replace(" ", "_")) in known:
+    plain = name.lower().replace(" ", "_")
+    if plain in known:
         return ZoneInfo(known[plain])
     near = difflib.get_close_matches(plain, known, n=1)
     raise GraderError(

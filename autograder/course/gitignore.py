@@ -26,7 +26,7 @@ _PRIVATE = [
 
 
 def admit_only_sources(root: Path) -> None:
-    """Puts our rules at the top of `.gitignore`, where any that staff wrote overrule them."""
+    """Put our rules at the top of `.gitignore`, so that any that staff wrote overrule them."""
     path = root / ".gitignore"
     theirs = path.read_bytes() if path.exists() else b""
     if _HEADING.encode() in theirs:
@@ -38,14 +38,14 @@ def admit_only_sources(root: Path) -> None:
 
 
 def admits_too_much(root: Path) -> bool:
-    """Tells whether `.gitignore` is still the one that a course in format 1 was given."""
+    """Say whether `.gitignore` is still the one that a course in format 1 was given."""
     path = root / ".gitignore"
     text = path.read_bytes() if path.is_file() else b""
     return _FORMAT_1_HEADING in text and b"/*" not in text.splitlines()
 
 
 def private_files_in_git(root: Path) -> list[str] | None:
-    """Lists the records, work and sheets that git holds or would add. None means no repository."""
+    """List the records, work and sheets that git holds or would add. None means no repository."""
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"]
     try:
         git = subprocess.run([*listing, *_PRIVATE], cwd=root, capture_output=True, check=True)

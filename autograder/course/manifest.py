@@ -42,6 +42,7 @@ class _Manifest(Struct):
 
 
 def read_manifest(path: Path) -> Assignment:
+    """Read and check an `assignment.toml`. Its folder gives the assignment's name."""
     fields = asdict(convert(read_toml(path), _Manifest, path))
     exercises, questions = {}, {}
     for name, table in fields.pop("exercises").items():

@@ -1,4 +1,4 @@
-"""When an assignment is due, what lateness costs, and which hand-in counts."""
+"""When an assignment is due, what lateness costs, and which submission counts."""
 
 import math
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ Percent = Annotated[float, Meta(ge=0, le=100)]
 
 
 class Rules(Struct, frozen=True):
-    """`[policy]` or `[assignments.NAME]` in `course.toml`."""
+    """The keys of `[policy]` or `[assignments.NAME]` in `course.toml`."""
 
     due: Any = None
     grace_minutes: Annotated[float, Meta(ge=0, le=1e6)] = 0
@@ -31,25 +31,31 @@ class Rules(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Policy:
+    """One assignment's rules, with its due date read in the course's time zone."""
+
     zone: ZoneInfo
     due: datetime | None
     rules: Rules
 
     @property
     def charges(self) -> bool:
-        """Whether lateness costs anything."""
+        """Say whether lateness costs anything."""
         return bool(self.rules.late_percent_per_day and self.rules.late_percent_cap)
 
     def days_late(self, submitted_at: datetime, due: datetime) -> int:
-        """Days begun since `due`. A day ends at the same time on the clock, even a 25-hour one."""
+        """Count the days begun since `due`.
+
+        Each day ends at the same time on the clock, even a day of 25 hours.
+        """
         overdue = submitted_at.astimezone(UTC) - due.astimezone(UTC)
         if overdue <= timedelta(minutes=self.rules.grace_minutes):
             return 0
-        # Two times in one zone subtract by the clock.
+        # Python subtracts two times in one zone by their clock readings, ignoring summer time.
         by_the_clock = submitted_at.astimezone(self.zone) - due.astimezone(self.zone)
         return max(1, math.ceil(by_the_clock / timedelta(days=1)))
 
     def lateness(self, days: int, due: datetime | None) -> Lateness | None:
+        """Work out what being `days` late costs. Work that is on time gives None."""
         if not days:
             return None
         percent = min(days * self.rules.late_percent_per_day, self.rules.late_percent_cap)
@@ -60,7 +66,7 @@ class Policy:
 
 
 def read_policy(tables: dict[str, dict[str, Any]], zone: ZoneInfo, path: Path) -> Policy:
-    """`tables` are by section name; a later one overrides an earlier."""
+    """Read a policy from `tables`, which are by section name. Later ones override earlier ones."""
     merged: dict[str, Any] = {}
     due, rules = None, Rules()
     for section, table in tables.items():

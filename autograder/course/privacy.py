@@ -14,7 +14,7 @@ _GROUP, _OTHERS = stat.S_IRWXG, stat.S_IRWXO
 
 
 def close_course(root: Path) -> bool:
-    """Takes away the access that other accounts have, and tells whether there was any to take.
+    """Take away the access that other accounts have, and say whether there was any to take.
 
     A folder that is someone else's stays open, and so does one like /tmp that is everyone's.
     """
@@ -31,7 +31,7 @@ def close_course(root: Path) -> bool:
 
 
 def open_paths(root: Path) -> list[Path]:
-    """Lists what accounts outside the staff can reach, with the course's own folder last."""
+    """List what accounts outside the staff can reach, with the course's own folder last."""
     if sys.platform == "win32" or _is_unused_checkout(root):
         return []
     strangers = _OTHERS | (_GROUP if _group_is_everyones(root) else 0)
@@ -46,15 +46,18 @@ def open_paths(root: Path) -> list[Path]:
 
 
 def is_everyones(folder: Path) -> bool:
-    """Tells whether all accounts keep their files in a folder, as they do in /tmp."""
+    """Say whether all accounts keep their files in a folder, as they do in /tmp."""
     return bool(folder.stat().st_mode & stat.S_ISVTX) or folder == folder.parent
 
 
 def staff_group(root: Path) -> str:
-    """Names the group that the course has been shared with, or gives "" if there is none."""
+    """Name the group that the course has been shared with, or give "" if there is none."""
     if sys.platform == "win32" or not root.stat().st_mode & stat.S_IRGRP:
         return ""
-    return _group_name(root) if _group_was_chosen(root) else ""
+    try:
+        return root.group() if _group_was_chosen(root) else ""
+    except KeyError:  # the group has no name
+        return str(root.stat().st_gid)
 
 
 def _unwanted(root: Path) -> int:
@@ -62,7 +65,10 @@ def _unwanted(root: Path) -> int:
 
 
 def _group_was_chosen(root: Path) -> bool:
-    """A folder is born with its owner's own group. Any other, setgid or an ACL is a choice."""
+    """Say whether someone chose the folder's group, in order to share it.
+
+    A new folder has its owner's own group. Any other group, setgid or an ACL is a choice.
+    """
     import pwd
 
     status = root.stat()
@@ -77,22 +83,15 @@ def _group_was_chosen(root: Path) -> bool:
 
 
 def _group_is_everyones(root: Path) -> bool:
-    """Some systems put all accounts in `users` or `staff`. Others give each a group of its own."""
+    """Say whether the folder's group may hold all accounts, as `users` or `staff` often does."""
     with suppress(KeyError):
         if root.owner() == root.group():
             return False
     return not _group_was_chosen(root)
 
 
-def _group_name(root: Path) -> str:
-    try:
-        return root.group()
-    except KeyError:
-        return str(root.stat().st_gid)
-
-
 def _exchanges(root: Path) -> list[Path]:
-    """nbgrader opens an exchange to all, which no folder of students' work ever is."""
+    """Find nbgrader's exchanges in the course. Unlike students' work, they are open to all."""
     with os.scandir(root) as entries:
         folders = [Path(entry) for entry in entries if entry.is_dir(follow_symlinks=False)]
     return [
@@ -104,5 +103,5 @@ def _exchanges(root: Path) -> list[Path]:
 
 
 def _is_unused_checkout(root: Path) -> bool:
-    """gradekit's own repository is a course, and is public until a class is graded in it."""
+    """Say whether this is gradekit's own repository, which is public until a class is graded."""
     return root == Path(__file__).resolve().parents[2] and not (root / "records").exists()

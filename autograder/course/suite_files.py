@@ -10,16 +10,11 @@ _HANDOUT_SUFFIXES = {".md", ".html", ".pdf", ".png", ".svg", ".jpg", ".jpeg", ".
 
 
 def suite_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
-    """Every file that judging may read, apart from the manifest, by its path in the course."""
+    """Read every file that judging may read, apart from the manifest, by its path in the course."""
     files = course.files(assignment.name)
     listed = {files.public / name for name in assignment.files}
     public = {path for path in _walk(files.public) if path.suffix.lower() not in _HANDOUT_SUFFIXES}
-    unused = {
-        files.manifest,
-        files.alternatives,
-        files.public / "explore.py",
-        files.private / "waivers.toml",
-    }
+    unused = {files.manifest, files.alternatives, files.waivers, files.public / "explore.py"}
     paths = (public | listed | set(_walk(files.private))) - unused
     return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in sorted(paths)}
 

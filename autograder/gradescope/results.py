@@ -1,4 +1,4 @@
-"""A standing as Gradescope's `results.json`: public checks at once, hidden ones on publishing."""
+"""A grade as Gradescope's `results.json`: public checks at once, hidden ones on publishing."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,37 +10,34 @@ from autograder.student import text
 
 
 def results(grade: Grade) -> dict[str, Any]:
-    """Gives the contents of `results.json`. Its format needs a score, so held work has 0."""
+    """Give the contents of `results.json`. Its format needs a score, so held work has 0."""
     held = f"HELD: this 0 is not your grade. {grade.reason}"
     if not grade.judgement:
-        return _page(held, [_held(held, "visible")]) | {"score": 0}
+        return _page(held, [_test("HELD", False, held, "visible")], score=0)
     tests = [_public(result) for result in grade.judgement.exercises]
     if grade.status is Status.GRADED:
         tests += [_hidden(result) for result in grade.judgement.exercises]
     else:
         # A doubt can come from a hidden check, so it must not show before the hidden checks do.
-        tests.append(_held(held, "after_published"))
+        tests.append(_test("HELD", False, held, "after_published"))
     notes = [text.NOT_THE_GRADE, *grade.repairs, *grade.judgement.repairs, *grade.ignored]
     notes += [grade.lateness.says] if grade.lateness else []
-    return _page("\n".join(notes), tests) | {"score": grade.score or 0}
+    return _page("\n".join(notes), tests, score=grade.score or 0)
 
 
-def _held(says: str, visibility: str) -> dict[str, Any]:
-    return _test("HELD", False, says, visibility) | {"score": 0, "max_score": 0}
-
-
-def _page(output: str, tests: list[dict[str, Any]]) -> dict[str, Any]:
+def _page(output: str, tests: list[dict[str, Any]], score: float) -> dict[str, Any]:
     shown = {"output": output, "output_format": "text", "visibility": "visible"}
-    return shown | {"stdout_visibility": "hidden", "tests": tests}
+    return shown | {"stdout_visibility": "hidden", "tests": tests, "score": score}
 
 
 def _test(name: str, passed: bool, output: str, visibility: str) -> dict[str, Any]:
     shown = {"output": output, "output_format": "text", "visibility": visibility}
-    return {"name": name, "status": "passed" if passed else "failed", **shown}
+    points = {"score": 0, "max_score": 0}  # only the hidden checks carry points
+    return {"name": name, "status": "passed" if passed else "failed", **shown, **points}
 
 
 def _public(result: ExerciseResult) -> dict[str, Any]:
-    """Tells nothing of how the hidden checks went."""
+    """Describe an exercise's public checks, and tell nothing of how the hidden ones went."""
     checks = [check for check in result.checks if check.public]
     written = result.verdict is not Verdict.NOT_ATTEMPTED
     verdict = scoring.verdict(checks) if written else result.verdict
@@ -48,8 +45,7 @@ def _public(result: ExerciseResult) -> dict[str, Any]:
         output = "\n".join(dict.fromkeys(check.title for check in checks))
     else:
         output = text.explain(replace(result, verdict=verdict, checks=checks, shared_cause=""))
-    test = _test(f"{result.name}: public checks", verdict is Verdict.PASSED, output, "visible")
-    return test | {"score": 0, "max_score": 0}
+    return _test(f"{result.name}: public checks", verdict is Verdict.PASSED, output, "visible")
 
 
 def _hidden(result: ExerciseResult) -> dict[str, Any]:

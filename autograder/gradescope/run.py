@@ -27,6 +27,7 @@ _METADATA = "submission_metadata.json"
 
 
 def grade(root: Path) -> Grade:
+    """Grade the submission under `root`, which is laid out like Gradescope's `/autograder`."""
     course = Course.open(root / "source" / "course")
     course.require_records()
     (name,) = (folder.name for folder in (course.root / "solutions").iterdir())
@@ -72,7 +73,7 @@ def _judge(root: Path, course: Course, name: str, work: Work) -> Judgement:
 
 
 def _lateness(root: Path, course: Course, name: str) -> Lateness | None:
-    """By when it was handed in, so that a regrade changes nothing."""
+    """Work out lateness from when the work was handed in, so that a regrade changes nothing."""
     path, policy = root / _METADATA, course.policy(name)
     facts = json.loads(path.read_bytes()) if path.exists() else {}
     # A student's own entry has their extension, if there is one.

@@ -10,23 +10,24 @@ from autograder.model.grade import Grade, Status
 
 
 def final_score(grade: Grade) -> float | None:
+    """Give the score to export, or None if it is held, missing or waiting for a mark."""
     return None if grade.pending else grade.score
 
 
 def why_no_score(grade: Grade) -> str:
+    """Say why a grade has no final score. The text is empty if it has one."""
     if grade.status is Status.GRADED:
         return f"waiting for a mark: {', '.join(grade.pending)}" if grade.pending else ""
     return f"held: {grade.reason}" if grade.status is Status.HELD else "missing"
 
 
 def plain_csv(assignment: Assignment, grades: Iterable[Grade]) -> str:
+    """Write the grades as CSV, with a row for each student and a column for each scored item."""
     items = [*assignment.exercises, *(q.name for q in assignment.questions.values() if q.points)]
     output = io.StringIO()
     writer = csv.writer(output)
-    first, last = (
-        ["student", "name", "email", "status", "score", "max_score"],
-        ["late_penalty", "note"],
-    )
+    first = ["student", "name", "email", "status", "score", "max_score"]
+    last = ["late_penalty", "note"]
     writer.writerow([*first, *(f"{i} points" if i in first + last else i for i in items), *last])
     for grade in grades:
         person, graded = grade.person, grade.status is Status.GRADED
@@ -44,5 +45,5 @@ def _as_number(value: float | None) -> str:
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Put a `'` before a cell that a spreadsheet would run as a formula."""
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -11,6 +11,7 @@ from autograder.model.grade import Person
 
 
 def read_roster(path: Path) -> list[Person]:
+    """Read the people in a class list, each of them once."""
     sheets = read_sheets(path)
     first, *others = [people for sheet in sheets if (people := _people(sheet))] or [[]]
     if not first:
@@ -25,7 +26,7 @@ def read_roster(path: Path) -> list[Person]:
 
 
 def require_id(sheet: Sheet, row: int) -> Person:
-    """Gives the person in a row, and refuses one whose id is missing or spoilt."""
+    """Give the person in a row, and refuse one whose id is missing or spoilt."""
     person = sheet.people[row]
     if problem := _problem(person, sheet.table.rows[row]):
         raise GraderError(f"{sheet.where(row)}: {problem}")

@@ -1,4 +1,4 @@
-"""An assignment as the engine knows it. `manifest` reads one from `assignment.toml`."""
+"""An assignment as the engine knows it. `course.manifest` reads one from `assignment.toml`."""
 
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
@@ -23,7 +23,7 @@ class Exercise:
 
 @dataclass(frozen=True)
 class Question:
-    """A written question, marked by a person. Worth 0, it is unscored reflection."""
+    """A written question, which a person marks. One that is worth 0 points is not scored."""
 
     name: str
     prompt: str
@@ -32,6 +32,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Assignment:
+    """The exercises and questions that are handed in together, and the limits on their code."""
+
     name: str
     title: str
     exercises: dict[str, Exercise]
@@ -43,20 +45,27 @@ class Assignment:
     memory_mb: int = 512
 
     @property
+    def items(self) -> dict[str, Exercise | Question]:
+        """Give the exercises and then the questions, by name."""
+        return {**self.exercises, **self.questions}
+
+    @property
     def max_score(self) -> float:
-        items: list[Exercise | Question] = [*self.exercises.values(), *self.questions.values()]
-        return float(sum(item.points for item in items))
+        """Give the points of all the exercises and questions together."""
+        return float(sum(item.points for item in self.items.values()))
 
     def prerequisites(self, name: str) -> set[str]:
-        """Every exercise that `name` needs, directly or not."""
+        """Give every exercise that `name` needs, directly or not."""
         found: set[str] = set()
         waiting = list(self.exercises[name].needs)
         while waiting:
-            if (need := waiting.pop()) not in found:
+            need = waiting.pop()
+            if need not in found:
                 found.add(need)
                 waiting += self.exercises[need].needs
         return found
 
     def in_prerequisite_order(self) -> list[Exercise]:
+        """List the exercises so that each comes after those that it needs."""
         graph = {name: exercise.needs for name, exercise in self.exercises.items()}
         return [self.exercises[name] for name in TopologicalSorter(graph).static_order()]

@@ -1,4 +1,4 @@
-"""Where one student stands on one assignment: the one value that every page and sheet shows."""
+"""What one student gets for one assignment: the one value that every page and sheet shows."""
 
 import shlex
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,8 @@ from autograder.model.submission import Origin
 
 
 class Status(StrEnum):
+    """The state of a grade. Only `graded` has a score."""
+
     GRADED = "graded"
     MISSING = "missing"
     HELD = "held"
@@ -17,6 +19,8 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Person:
+    """A student, as the roster or a download names them."""
+
     id: str
     name: str = ""
     email: str = ""
@@ -25,6 +29,7 @@ class Person:
 
     @property
     def name_or_id(self) -> str:
+        """Give the name, or the id if there is no name."""
         return self.name or self.id
 
 
@@ -38,7 +43,7 @@ class Mark:
 
     @property
     def gives_points(self) -> bool:
-        """Whether it is more than a comment."""
+        """Say whether the mark has a score or extra credit, and not only a comment."""
         return self.score is not None or bool(self.extra_credit)
 
 
@@ -78,6 +83,8 @@ class Hold:
 
 @dataclass(frozen=True)
 class Lateness:
+    """How late a submission is, and what that costs."""
+
     days: int | None  # None where the platform flags the work late and gives no time
     share: float = 0  # of the score, taken off
     says: str = ""  # a sentence for the student
@@ -85,11 +92,13 @@ class Lateness:
 
 @dataclass(frozen=True)
 class Grade:
+    """What one student gets for one assignment, with all that it follows from."""
+
     assignment: Assignment
     person: Person
     status: Status
     reason: str = ""  # why it is held, in words fit for the student
-    origin: Origin | None = None  # of the hand-in that counts
+    origin: Origin | None = None  # of the submission that counts
     judgement: Judgement | None = None
     repairs: list[str] = field(default_factory=list)  # what intake renamed, unpacked or chose
     ignored: list[str] = field(default_factory=list)  # files left out, each with its reason
@@ -102,7 +111,7 @@ class Grade:
     partners: tuple[Person, ...] = ()
 
     def held_by(self, holds: list[Hold]) -> "Grade":
-        """Give this standing, held if there is any hold."""
+        """Give this grade, held if there is any hold."""
         if not holds:
             return self
         reason = " ".join(dict.fromkeys(hold.reason for hold in holds))
@@ -110,11 +119,11 @@ class Grade:
 
     @property
     def results(self) -> dict[str, ExerciseResult]:
-        """By exercise. There are none for work that was never judged."""
+        """Give the automatic results by exercise. Work that was never judged has none."""
         return {r.name: r for r in self.judgement.exercises} if self.judgement else {}
 
     def points(self, item: str) -> float | None:
-        """The score that counts for an exercise or question; None until there is one."""
+        """Give the score that counts for an exercise or question, or None if it has none."""
         if self.total is not None:
             return None
         mark, result = self.marks.get(item, Mark()), self.results.get(item)
@@ -123,23 +132,25 @@ class Grade:
 
     @property
     def pending(self) -> list[str]:
-        """Scored questions that nobody has marked yet."""
+        """List the scored questions that nobody has marked yet."""
         questions = self.assignment.questions.values() if self.total is None else ()
         return [q.name for q in questions if q.points and self.points(q.name) is None]
 
     @property
     def before_penalty(self) -> float:
+        """Give the total before lateness is charged."""
         if self.total is not None:
             return self.total
-        items = [*self.assignment.exercises, *self.assignment.questions]
-        return sum(self.points(item) or 0.0 for item in items)
+        return sum(self.points(item) or 0.0 for item in self.assignment.items)
 
     @property
     def penalty(self) -> float:
+        """Give the points that lateness costs."""
         return round(self.before_penalty * self.lateness.share, 4) if self.lateness else 0.0
 
     @property
     def score(self) -> float | None:
+        """Give the total after the late penalty, or None if the grade is held or missing."""
         if self.status is not Status.GRADED:
             return None
         return round(self.before_penalty - self.penalty, 4)

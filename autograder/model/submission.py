@@ -6,7 +6,10 @@ from datetime import datetime
 
 @dataclass(frozen=True)
 class SubmittedFile:
-    """One entry as it arrived. One that was not read (a link, a `.venv`, too large) says why."""
+    """One file as it arrived.
+
+    A file that was not read, such as a link or one that is too large, has the reason in `unread`.
+    """
 
     path: str  # relative, with "/"
     data: bytes | None
@@ -15,7 +18,7 @@ class SubmittedFile:
 
 @dataclass(frozen=True)
 class Origin:
-    """Who a hand-in is from, as its platform tells it."""
+    """Who a submission is from and when it came, as its platform tells it."""
 
     student: str  # unique in the class, and safe as a folder name
     name: str = ""
@@ -30,6 +33,8 @@ class Origin:
 
 @dataclass(frozen=True)
 class Submission:
+    """The files that arrived from one student at one time."""
+
     origin: Origin
     files: tuple[SubmittedFile, ...]
     held: str = ""  # why staff must look, when that was plain on arrival

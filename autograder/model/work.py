@@ -15,7 +15,7 @@ class SourceFile:
     cells: tuple[tuple[int, int], ...] = ()  # (first line in `text`, cell number), ascending
 
     def label(self, line: int) -> str:
-        """Where the student finds a line of `text`."""
+        """Say where the student finds a line of `text`, as in `hw1.ipynb, cell 3, line 2`."""
         for first, cell in reversed(self.cells):
             if first <= line:
                 return f"{self.name}, cell {cell}, line {line - first + 1}"
@@ -24,7 +24,7 @@ class SourceFile:
 
 @dataclass(frozen=True)
 class Sighting:
-    """Names a place that seems to hold an exercise, though not as a top-level definition."""
+    """A place that seems to hold an exercise, though not as a top-level definition."""
 
     exercise: str
     where: str  # "hw1.py, line 12"
@@ -32,7 +32,7 @@ class Sighting:
 
 @dataclass(frozen=True)
 class Rival:
-    """Holds one of several versions of the work, between which the public checks decide."""
+    """One of several versions of the work, between which the public checks decide."""
 
     label: str  # for the student: "hw/line_fit (1).py"
     work: "Work"
@@ -42,7 +42,7 @@ class Rival:
 
 @dataclass(frozen=True)
 class Work:
-    """Holds the source that was chosen from a submission, and what the student is told of it."""
+    """The source that was chosen from a submission, and what the student is told of it."""
 
     main: SourceFile
     helpers: tuple[SourceFile, ...] = ()
@@ -53,26 +53,28 @@ class Work:
 
     @classmethod
     def of(cls, module: str, text: str) -> "Work":
+        """Make the work that consists of one module with this text."""
         return cls(SourceFile(f"{module}.py", module, text))
 
     @classmethod
     def named(cls, module: str, main: SourceFile, helpers: tuple[SourceFile, ...]) -> "Work":
+        """Make the work whose main file is imported as `module`, unless a helper has that name."""
         # A notebook may import the module of the assignment's name, and add to it.
         taken = any(helper.module == module for helper in helpers)
         return cls(replace(main, module=f"_{module}" if taken else module), helpers)
 
     @property
     def versions(self) -> list["Work"]:
-        """Lists each work that may turn out to be the one graded."""
+        """List each work that may turn out to be the one graded."""
         return [rival.work for rival in self.rivals] or [self]
 
     @property
     def identity(self) -> dict[str, object]:
-        """Gives all that a judgement depends on. The same file in another folder is the same."""
+        """Give all that a judgement depends on. The folder that the files were in is left out."""
         unusual = {"notes": self.notes, "sightings": self.sightings, "rivals": self.rivals}
         present = {name: value for name, value in unusual.items() if value}
         return {"main": self.main, "helpers": self.helpers, **present}
 
     def as_graded(self, judgement: Judgement) -> "Work":
-        """Gives the version that `judgement` is about."""
+        """Give the version that `judgement` is about."""
         return self.versions[judgement.chosen]

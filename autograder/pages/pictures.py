@@ -17,6 +17,8 @@ _MAX_LABEL = 40
 
 @dataclass(frozen=True)
 class Plot:
+    """The right curve and the student's, with the ticks of the axes as (pixel, text)."""
+
     expected: str  # SVG path data
     actual: str
     x_ticks: list[tuple[float, str]]
@@ -39,6 +41,8 @@ class Box:
 
 @dataclass(frozen=True)
 class Drawing:
+    """A tree that has been laid out, with the size of its picture."""
+
     root: Box
     width: int
     height: int
@@ -72,6 +76,7 @@ class _Axis:
 
 
 def draw_curves(curves: Curves) -> Plot:
+    """Lay out the right curve and the student's on the same axes."""
     rows = zip(curves.x, curves.expected, curves.actual, strict=False)
     ordered = sorted((row for row in rows if _drawable(row[0])), key=lambda row: row[0])
     kept = ordered[:: len(ordered) // _MAX_POINTS + 1]
@@ -101,9 +106,9 @@ def _drawable(value: float | None) -> bool:
 
 
 def draw_tree(tree: TreeNode) -> Drawing:
-    return Drawing(
-        _place(tree, _GAP / 2, 4), math.ceil(_span(tree) + _GAP), _depth(tree) * _ROW - 28
-    )
+    """Lay out a tree with each node centred above its children."""
+    root = _place(tree, left=_GAP / 2, top=4)
+    return Drawing(root, width=math.ceil(_span(tree) + _GAP), height=_depth(tree) * _ROW - 28)
 
 
 def _place(node: TreeNode, left: float, top: float) -> Box:

@@ -21,36 +21,39 @@ _CODE = re.compile(r"`([^`\n]+)`")
 
 
 def render(template: str, **values: Any) -> str:
+    """Fill in a template."""
     return _environment().get_template(template).render(values)
 
 
 def macros(template: str) -> Any:
+    """Give a template's macros, to be called from Python."""
     return _environment().get_template(template).module
 
 
 def inline_script(name: str) -> tuple[Markup, str]:
-    """A script of ours, and the hash by which a page's policy allows it and no other."""
+    """Give a script of ours, and the hash by which a page's policy allows it and no other."""
     text = files("autograder.pages").joinpath("templates", name).read_text(encoding="utf-8")
     return Markup(text), base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
 
 
 def whole(text: str) -> Markup:
-    """Escaped and not cut, for text whose length is limited elsewhere."""
+    """Escape text without cutting it. Use it for text whose length is limited elsewhere."""
     return escape(_UNPRINTABLE.sub("\ufffd", text))
 
 
 def cut(text: str, limit: int = _MAX_CHARACTERS) -> str:
+    """Shorten text to `limit` characters, and mark it if anything was left off."""
     return text if len(text) <= limit else text[:limit] + " [cut]"
 
 
 @lru_cache(maxsize=1024)
 def prose(text: str, limit: int = _MAX_CHARACTERS) -> Markup:
-    """Backticks become <code>. The text is escaped first, so that is the only markup in it."""
+    """Escape and cut text, and then turn its backticks into <code>."""
     return Markup(_CODE.sub(r"<code>\1</code>", str(whole(cut(text, limit)))))
 
 
 def _finalize(value: Any) -> Any:
-    """Every value passes through here, so no template can forget to cut one."""
+    """Cut and escape every string that a template shows, so that none can forget to."""
     return whole(cut(value)) if type(value) is str else value
 
 

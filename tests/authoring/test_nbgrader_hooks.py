@@ -49,7 +49,7 @@ def test_autograde_keeps_work_and_marks_that_came_another_way(site):
     type_in_formgrader(site.root, "bo", "variance", manual_score=2)
     site.nbgrader("autograde", "stats", "--force")
     assert scores(site) == {"ada": "10.0", "bo": "6.0"}
-    # The copy that is now in submitted/ does not replace a later hand-in, but an edit does.
+    # The copy that is now in submitted/ does not replace a later submission, but an edit does.
     site.grade(ada=HALF)
     site.nbgrader("autograde", "stats")
     assert scores(site)["ada"] == "4.0"

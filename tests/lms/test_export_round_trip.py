@@ -1,7 +1,7 @@
 """From each platform's download to its filled sheet and feedback zip, graded for real.
 
 Every class has a Korean name, an accented one, two students of one name, a resubmission, a PDF,
-a late hand-in and someone who handed in nothing.
+a late submission and someone who handed in nothing.
 """
 
 import ast
@@ -110,8 +110,8 @@ def test_canvas(room, course):
     assert "6 / 10" in returned.cells[0].source and returned.cells[1:] == notebook.cells
     inner = zipfile.ZipFile(io.BytesIO(sent["lisam_14_504_work.zip"]))
     assert inner.read("feedback.html") == room.page("14").read_bytes()
-    standings = open_class(course, "stats").grades()
-    assert [s.person.id for s in standings if s.origin and s.origin.flagged_late] == ["12"]
+    grades = open_class(course, "stats").grades()
+    assert [s.person.id for s in grades if s.origin and s.origin.flagged_late] == ["12"]
 
 
 @pytest.mark.parametrize("with_roster", [False, True])

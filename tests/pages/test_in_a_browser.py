@@ -104,7 +104,7 @@ def report(page, room):
 
 @pytest.fixture
 def large_report(page, room, tmp_path):
-    """The same eight hand-ins in a large class, whose page takes seconds to load."""
+    """The same eight submissions in a large class, whose page takes seconds to load."""
     large = Classroom(shutil.copytree(room.root, tmp_path / "course"), room.inbox)
     enrol(large, NAMES | {f"s{n}": f"Student {n}" for n in range(CLASS_SIZE - 8)})
     large.run("report", "stats")

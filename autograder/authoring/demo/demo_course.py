@@ -29,6 +29,8 @@ For a real course, use `grader init DIR`.
 
 @dataclass(frozen=True)
 class Graded:
+    """What grading one assignment of the demo produced."""
+
     summary: Summary
     page: Path  # one student's feedback
     report: Path
@@ -36,7 +38,7 @@ class Graded:
 
 
 def demo_course(root: Path) -> Course:
-    """An earlier demo is used again as it stands, so whatever was tried out in it is kept."""
+    """Make the demo course in `root`, or open an earlier one and keep what was tried out in it."""
     note = root / _NOTE_FILE
     is_ours = note.is_file() and note.read_bytes() == _NOTE.encode()
     if not is_ours and root.exists() and any(root.iterdir()):
@@ -59,6 +61,7 @@ def _names(course: Course) -> list[str]:
 
 
 def grade_demo(course: Course, progress: grading.Progress) -> list[Graded]:
+    """Generate and grade a class for each bundled assignment."""
     names = _names(course)
 
     def tell(before: int, done: int, total: int) -> None:

@@ -5,12 +5,13 @@ import json
 import random
 from collections.abc import Collection
 
-from autograder.authoring.reference import Definition, read_reference
+from autograder.authoring.reference import read_reference
 from autograder.authoring.release.bundling import zipped
 from autograder.authoring.release.notebook import notebook_of
 from autograder.course.directory import Course
 from autograder.nbgrader.gradebook.cells import code_cell, markdown_cell
 from autograder.source.catalogue import CatalogueEntry, read_catalogue
+from autograder.source.nodes import Definition
 
 STUDENTS = [f"sample-{number:02}" for number in range(1, 21)]
 
@@ -25,7 +26,7 @@ _PDF = (
 
 
 def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, bytes]:
-    """Files by "student/name", the same every time. The last student hands in nothing."""
+    """Generate the same class every time, by "student/file". The last student hands in nothing."""
     write, module = AnswerWriter(course, name), f"{name}.py"
     exercises = write.exercises
     middle = exercises[len(exercises) // 2]
@@ -70,15 +71,18 @@ class AnswerWriter:
         self._common = self._random.sample(list(first.values()), min(4, len(first)))
 
     def __call__(self, slips: int = 0) -> str:
+        """Write the next student's file, with up to `slips` known mistakes in it."""
         pools = self._random.choices([self._common, self._wrong.entries], [2, 1], k=slips)
         mistakes = [self._random.choice(pool) for pool in pools if pool]
-        return self._wrong.submission(
-            self._right.submission(self._reference, self._mix()), mistakes
-        )
+        right = self._right.submission(self._reference, self._mix())
+        return self._wrong.submission(right, mistakes)
 
     def _mix(self) -> list[CatalogueEntry]:
-        """Each whole style once. After that only what nothing builds on varies, since one
-        style's function may not suit another's caller."""
+        """Choose the right answers for the next student.
+
+        Each whole style is used once. After that, only the exercises that nothing builds on vary,
+        since one style's function may not suit another's caller.
+        """
         entries = self._right.entries
         if style := next(self._styles, None):
             return [entry for entry in entries if entry.style == style]
@@ -87,6 +91,7 @@ class AnswerWriter:
 
 
 def with_body(source: str, names: Collection[str], body: str) -> str:
+    """Give `source` with `body` in place of the bodies of the named definitions."""
     tree = ast.parse(source)
     for node in tree.body:
         if isinstance(node, Definition) and node.name in names:
@@ -95,15 +100,14 @@ def with_body(source: str, names: Collection[str], body: str) -> str:
 
 
 def _printing(source: str, name: str) -> str:
-    """A slip that no catalogue lists: the result is printed, where it should be returned."""
+    """Make a function print its result and not return it, which is a slip that no catalogue has."""
 
     class Printing(ast.NodeTransformer):
         def visit_Return(self, node: ast.Return) -> ast.Expr:
             return ast.Expr(ast.Call(ast.Name("print"), [node.value] if node.value else [], []))
 
     body = ast.parse(source).body
-    body = [Printing().visit(n) if getattr(n, "name", "") == name else n for n in body]
-    return _text(body)
+    return _text([Printing().visit(n) if getattr(n, "name", "") == name else n for n in body])
 
 
 def _text(body: list[ast.stmt]) -> str:

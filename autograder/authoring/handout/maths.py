@@ -13,7 +13,7 @@ _CLOSING = ")]}|!⌋⌉"
 
 
 def mathml(latex: str, *, block: bool) -> str | None:
-    """None if the formula cannot be read."""
+    """Convert a formula to MathML, or give None if it cannot be read."""
     for pattern, replacement in _REWRITES.items():
         latex = re.sub(pattern, replacement, latex)
     try:
@@ -50,6 +50,6 @@ def _is_one_of(element: Element, characters: str) -> bool:
 
 
 def _is_function(element: Element) -> bool:
-    """Such as `ln`, or `log` with its base."""
+    """Say whether an element names a function, such as `ln`, or `log` with its base."""
     name = element[0] if element.tag in ("msub", "msup") and len(element) else element
     return name.tag == "mi" and len(name.text or "") > 1

@@ -33,6 +33,7 @@ _MEDIA_TYPES = {
 
 
 def handout_html(files: AssignmentFiles) -> str:
+    """Render the handout as one HTML page, with its pictures and formulas inside it."""
     assignment = read_manifest(files.manifest)
     body = embed_pictures(_markdown(files.handout).render(handout_text(files, assignment)), files)
     style = Path(__file__).with_name("handout.css").read_text(encoding="utf-8")
@@ -46,6 +47,8 @@ def handout_html(files: AssignmentFiles) -> str:
 
 
 def embed_pictures(page: str, files: AssignmentFiles) -> str:
+    """Replace the source of each `<img>` with the picture itself."""
+
     def embed(match: re.Match[str]) -> str:
         return f'{match[1]}"{_picture_uri(html.unescape(match[3]), files)}"'
 
@@ -53,7 +56,7 @@ def embed_pictures(page: str, files: AssignmentFiles) -> str:
 
 
 def _picture_uri(source: str, files: AssignmentFiles) -> str:
-    """A picture that the handout names, as a `data:` address."""
+    """Give a picture that the handout names as a `data:` address."""
     if source.startswith("data:"):
         return source
     path = (files.public / unquote(source)).resolve()
@@ -64,14 +67,16 @@ def _picture_uri(source: str, files: AssignmentFiles) -> str:
             f"{files.handout} shows {source}, which is not a file in {files.public}. "
             "Put the picture there, and list it under `files` in assignment.toml."
         )
-    if not (kind := _MEDIA_TYPES.get(path.suffix.lower())):
+    if path.suffix.lower() not in _MEDIA_TYPES:
         raise GraderError(f"{files.handout}: browsers cannot show {source}. Save it as PNG or SVG.")
-    return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+    data = base64.b64encode(path.read_bytes()).decode()
+    return f"data:{_MEDIA_TYPES[path.suffix.lower()]};base64,{data}"
 
 
 def _markdown(path: Path) -> MarkdownIt:
     def maths(latex: str, options: dict[str, Any]) -> str:
-        if not (formula := mathml(latex, block=options["display_mode"])):
+        formula = mathml(latex, block=options["display_mode"])
+        if not formula:
             raise GraderError(f"{path}: the formula `{latex}` cannot be read. Correct it.")
         return formula
 

@@ -25,19 +25,17 @@ class Section:
 
     @property
     def block(self) -> str:
-        """The Markdown that is generated at the mark."""
+        """Give the Markdown that is generated at the mark."""
         if isinstance(self.item, Exercise):
             return _exercise_block(self.item)
         return _question_block(self.item) if self.item else ""
 
 
 def sections(files: AssignmentFiles, assignment: Assignment) -> list[Section]:
-    """Every exercise and question ends exactly one section, in the handout's order."""
+    """Cut the handout at its marks. Every exercise and question ends exactly one section."""
     path = files.handout
     lines = read_text(path).split("\n")
-    items: list[Exercise | Question] = [*assignment.exercises.values()]
-    items += assignment.questions.values()
-    waiting = {(_kind(item), item.name): item for item in items}
+    waiting = {(_kind(item), item.name): item for item in assignment.items.values()}
     found, start = [], 0
     for kind, name, first, last in _mark_pairs(lines, path):
         if (kind, name) not in waiting:
@@ -57,7 +55,7 @@ def sections(files: AssignmentFiles, assignment: Assignment) -> list[Section]:
 
 
 def handout_text(files: AssignmentFiles, assignment: Assignment) -> str:
-    """The handout, with every generated block up to date."""
+    """Give the handout with every generated block up to date."""
     pieces = []
     for section in sections(files, assignment):
         pieces.append(section.text)
@@ -71,11 +69,13 @@ def _kind(item: Exercise | Question) -> str:
 
 
 def _mark_pairs(lines: list[str], path: Path) -> Iterator[tuple[str, str, int, int]]:
+    """Give the kind, name, first line and last line of each pair of marks outside code blocks."""
     fences = [token.map for token in MarkdownIt().parse("\n".join(lines)) if token.type == "fence"]
     quoted = {number for fence in fences if fence for number in range(*fence)}
     opened: tuple[str, str, int] | None = None
     for number, line in enumerate(lines):
-        if number in quoted or not (mark := _MARK.fullmatch(line)):
+        mark = _MARK.fullmatch(line)
+        if number in quoted or not mark:
             continue
         if mark[1] and opened:
             break

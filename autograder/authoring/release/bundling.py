@@ -10,15 +10,16 @@ _HOME = Path(__file__).resolve().parents[3]
 
 
 def modules_imported_by(names: Iterable[str]) -> dict[str, bytes]:
-    """The source of these modules of ours and of all that they import, by path."""
+    """Give the source of these modules of ours and of all that they import, by path."""
     found: dict[str, bytes] = {}
     waiting = list(names)
     while waiting:
         name = waiting.pop()
         stem = name.replace(".", "/")
         for path in (f"{stem}.py", f"{stem}/__init__.py"):
-            # Listed and not just tested, since on some disks `Worker.py` would find `worker.py`.
-            if path not in found and (file := _HOME / path) in file.parent.glob("*.py"):
+            file = _HOME / path
+            # `exists` will not do: on some disks it would take `worker.py` for `Worker.py`.
+            if path not in found and file in file.parent.glob("*.py"):
                 found[path] = file.read_bytes()
                 waiting += _our_imports(found[path])
                 waiting += [name.rpartition(".")[0]] if "." in name else []
@@ -28,19 +29,18 @@ def modules_imported_by(names: Iterable[str]) -> dict[str, bytes]:
 def _our_imports(source: bytes) -> Iterator[str]:
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("autograder"):
-            yield from (
-                f"{node.module}{tail}" for tail in ["", *(f".{a.name}" for a in node.names)]
-            )
+            yield str(node.module)
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 def files_under(folder: Path) -> list[Path]:
-    """At any depth, without Python's caches."""
+    """List the files at any depth in a folder, without Python's caches."""
     files = (path for path in sorted(folder.rglob("*")) if path.is_file())
     return [path for path in files if "__pycache__" not in path.relative_to(folder).parts]
 
 
 def zipped(contents: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
-    """The same contents always give the same bytes."""
+    """Pack files into a zip. The same contents always give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, data in sorted(contents.items()):

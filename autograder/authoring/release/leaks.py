@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.reference import Definition, Reference, read_reference
+from autograder.authoring.reference import Reference, read_reference
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text
 from autograder.base.tomlfile import read_toml
 from autograder.course.directory import SEED_FILE, AssignmentFiles, Course
 from autograder.source.catalogue import read_source_file
+from autograder.source.nodes import Definition
 
 # Lengths in tokens, below which two authors may well write the same code by chance.
 _WHOLE_ANSWER = 6
@@ -34,6 +35,8 @@ _COMPUTING = ast.BinOp | ast.Compare | ast.comprehension | ast.Return | ast.AugA
 
 @dataclass(frozen=True)
 class Leak:
+    """A piece of private text that was found in a public file."""
+
     path: str
     what: str
     source: str  # "solutions/stats/stats.py, line 9"
@@ -68,7 +71,10 @@ class _Text:
 
 
 def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list[Leak]:
-    """`contents` is what would go to the students of assignment `name`, by path."""
+    """Find solutions, hidden checks or the seed in what would go to students.
+
+    `contents` holds the files of assignment `name`, by path.
+    """
     secrets = list(_secrets(course.files(name)))
     for other in sorted({*course.assignment_names()} - {name}):
         # One that is half written must not hold this one up.
@@ -132,9 +138,7 @@ def _catalogue_entries(path: Path, what: str) -> Iterator[_Secret]:
     for node in tree.body:
         if isinstance(node, Definition) and node.decorator_list:
             yield _Secret(what, path, node.lineno, _code(lines, node, node))
-            line, code = _body(lines, node)
-            if _size(code) >= _ANY_CODE:
-                yield _Secret(what, path, line, code)
+            yield from _long_body(what, path, lines, node)
 
 
 def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
@@ -153,15 +157,13 @@ def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
                 code = _COMMENT.sub("", ast.get_source_segment(reference.text, shown) or "")
                 # `start = np.zeros(X.shape[1])` is long, but tells nothing.
                 computes = any(isinstance(inner, _COMPUTING) for inner in ast.walk(node))
-                if (
-                    _size(code) >= (_FORMULA if computes else _ANY_CODE)
-                    and ast.dump(node) not in given
-                ):
+                shortest = _FORMULA if computes else _ANY_CODE
+                if _size(code) >= shortest and ast.dump(node) not in given:
                     yield _Secret("solution text", path, node.lineno, code)
 
 
 def _hidden_modules(files: AssignmentFiles) -> list[Path]:
-    """The hidden suite, and the modules beside it that it imports, directly or not."""
+    """List the hidden suite, and the modules beside it that it imports, directly or not."""
     found = [files.hidden_suite]
     for path in found:
         for node in ast.walk(read_source_file(path)[1]):
@@ -175,7 +177,7 @@ def _hidden_modules(files: AssignmentFiles) -> list[Path]:
 
 
 def _hidden_checks(path: Path, files: AssignmentFiles) -> Iterator[_Secret]:
-    """The two suites may share helpers and phrases, but not a whole check."""
+    """Give the secrets of a hidden module. The two suites may share helpers, but no whole check."""
     what = "a hidden check"
     text, tree = read_source_file(path)
     lines = text.split("\n")
@@ -185,15 +187,14 @@ def _hidden_checks(path: Path, files: AssignmentFiles) -> Iterator[_Secret]:
             top = node.decorator_list[0] if node.decorator_list else node
             yield _Secret(what, path, node.lineno, _code(lines, top, node))
         if isinstance(node, ast.FunctionDef):
-            line, code = _body(lines, node)
-            if _size(code) >= _ANY_CODE and not public.holds(code):
-                yield _Secret(what, path, line, code)
+            yield from (s for s in _long_body(what, path, lines, node) if not public.holds(s.code))
 
 
-def _body(lines: list[str], node: Definition) -> tuple[int, str]:
-    """The first line and the code of what follows the docstring."""
+def _long_body(what: str, path: Path, lines: list[str], node: Definition) -> list[_Secret]:
+    """Give the code below a definition's docstring as a secret, if it is long enough to be one."""
     body = node.body[bool(ast.get_docstring(node)) :] or node.body
-    return body[0].lineno, _code(lines, body[0], body[-1])
+    code = _code(lines, body[0], body[-1])
+    return [_Secret(what, path, body[0].lineno, code)] if _size(code) >= _ANY_CODE else []
 
 
 def _code(lines: list[str], first: ast.stmt | ast.expr, last: ast.stmt) -> str:

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from autograder.authoring.handout.page import embed_pictures
 from autograder.authoring.handout.sections import Section, sections
-from autograder.authoring.reference import Definition, stub_text
+from autograder.authoring.reference import stub_text
 from autograder.course.directory import AssignmentFiles
 from autograder.intake.answers import question_label
 from autograder.model.assignment import UNANSWERED, Assignment, Exercise, Question
@@ -23,6 +23,7 @@ from autograder.nbgrader.gradebook.cells import (
     items_of,
     markdown_cell,
 )
+from autograder.source.nodes import Definition
 
 _HOW_TO_WORK = """\
 > **In this notebook**, write each answer in its cell, in place of `{name}.py`. Run that cell, then
@@ -84,6 +85,7 @@ _CODE_OR_PICTURE = re.compile(
 
 
 def student_notebook(files: AssignmentFiles, assignment: Assignment) -> Notebook:
+    """Make the notebook in which a student reads the handout, writes answers and checks them."""
     name, items = assignment.name, items_of(assignment)
     answers, given = _cut_stub(stub_text(files, assignment), assignment)
     cells = []
@@ -91,10 +93,8 @@ def student_notebook(files: AssignmentFiles, assignment: Assignment) -> Notebook
         cells += [markdown_cell(_with_pictures(text, files)) for text in _prose(section)]
         if isinstance(section.item, Exercise):
             item = items[section.item.name]
-            cells += [
-                code_cell(answers[item.name], item.answer_metadata()),
-                *_given(given[item.name]),
-            ]
+            cells.append(code_cell(answers[item.name], item.answer_metadata()))
+            cells += _given(given[item.name])
             cells.append(code_cell(f'check("{item.name}")', item.check_metadata()))
         elif isinstance(section.item, Question):
             cells.append(markdown_cell(UNANSWERED, items[section.item.name].answer_metadata()))
@@ -108,7 +108,7 @@ def student_notebook(files: AssignmentFiles, assignment: Assignment) -> Notebook
 
 
 def companion_notebook(assignment: Assignment) -> Notebook:
-    """For a module release through the exchange, which returns feedback only to a notebook."""
+    """Make the notebook that goes with a module, as the exchange returns feedback only to one."""
     text = _COMPANION.format(name=assignment.name, title=assignment.title)
     return notebook_of(
         [markdown_cell(text), code_cell(_RUN_CHECKS, cell_metadata(SETUP, points=0))]
@@ -116,7 +116,7 @@ def companion_notebook(assignment: Assignment) -> Notebook:
 
 
 def _prose(section: Section) -> list[str]:
-    """A cell for each heading, and one for what is generated at the mark."""
+    """Cut a section into Markdown cells: one for each heading, and one for its generated block."""
     lines, item, block = section.text.split("\n"), section.item, section.block
     tokens = MarkdownIt().parse(section.text)
     headings = [t.map[0] for t in tokens if t.type == "heading_open" and t.map and not t.level]
@@ -128,7 +128,7 @@ def _prose(section: Section) -> list[str]:
 
 
 def _with_pictures(markdown: str, files: AssignmentFiles) -> str:
-    """Inside the notebook itself, since Colab shows neither files nor attachments."""
+    """Embed the pictures in the Markdown, since Colab shows neither files nor attachments."""
 
     def as_tag(found: re.Match[str]) -> str:
         if found["ticks"]:
@@ -140,7 +140,10 @@ def _with_pictures(markdown: str, files: AssignmentFiles) -> str:
 
 
 def _cut_stub(stub: str, assignment: Assignment) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """Each exercise's code, and the given code by the exercise it must follow ("" for none)."""
+    """Cut the stub into each exercise's code, and the given code by the exercise it must follow.
+
+    Given code that follows no exercise is under the empty name.
+    """
     lines, body = stub.split("\n"), ast.parse(stub).body
     answers: dict[str, str] = {}
     given: dict[str, list[str]] = defaultdict(list)
@@ -162,7 +165,7 @@ def _given(texts: list[str]) -> list[Cell]:
 
 
 def notebook_of(cells: list[Cell]) -> Notebook:
-    """The same cells always give the same notebook, where nbformat would draw random ids."""
+    """Make a notebook of these cells, with fixed ids where nbformat would draw random ones."""
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return {
         "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells, 1)],

@@ -36,7 +36,10 @@ def requirements_of(
 
 
 def requirements_txt(requirements: list[Requirement]) -> str:
-    """Pin each on the grader's Python. Any other Python gets what it can install."""
+    """Write a `requirements.txt` that pins each version on the grader's Python.
+
+    Any other Python gets whatever it can install.
+    """
     lines, python = [], this_python()
     for requirement in requirements:
         pin = _pinned(requirement)

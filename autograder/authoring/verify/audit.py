@@ -15,7 +15,7 @@ from autograder.authoring.release.bundling import files_under
 from autograder.authoring.release.leaks import find_leaks
 from autograder.authoring.verify.mutants import Mutant, Mutation, mutants
 from autograder.authoring.verify.trials import Broken, Problem, Trials
-from autograder.authoring.verify.waivers import read_waivers, waiver_text, waivers_path
+from autograder.authoring.verify.waivers import read_waivers, waiver_text
 from autograder.course.directory import Course
 from autograder.course.environment import missing_requirements
 from autograder.sandbox.confine.support import can_confine
@@ -23,7 +23,7 @@ from autograder.source.catalogue import CatalogueEntry, read_catalogue
 from autograder.workers.job import WorkerSetup
 from autograder.workers.pool import LocalPool, usable_cores
 
-# Right answers are few and wronging one is worst, so they get more seeds than mistakes do.
+# Failing a right answer is the worst fault, and there are few of them, so they get more seeds.
 RIGHT_SEEDS, MISTAKE_SEEDS = 10, 3
 _CONSTANTS = ["None", "0", "1", "-1", "0.5", "True", "False", "''", "[]", "{}", "(0, 0)"]
 _NON_ANSWERS = ["pass", *(f"return {constant}" for constant in _CONSTANTS)]
@@ -47,6 +47,8 @@ class AuditRow:
 
 @dataclass
 class AuditReport:
+    """What `verify` found in one assignment."""
+
     name: str
     tallies: dict[str, AuditRow]
     right_seeds: int
@@ -56,7 +58,10 @@ class AuditReport:
 
 
 def verify(course: Course, name: str, seeds: int, progress: Progress) -> AuditReport:
-    """`seeds` raises the number of seeds. Raises GraderError if a file cannot be used at all."""
+    """Audit one assignment, with at least `seeds` seeds for each right answer and mistake.
+
+    Raises GraderError if a file cannot be used at all.
+    """
     audit = _Audit(course, name, seeds)
     if missing := missing_requirements(audit.assignment):
         audit.report.problems.append(Problem(missing))
@@ -95,8 +100,8 @@ class _Audit:
         self.reference = read_reference(files.reference)
         self._mistakes = read_catalogue(files.mistakes, assignment)
         self._alternatives = read_catalogue(files.alternatives, assignment)
-        self._waivers = read_waivers(waivers_path(files))
-        self._waivers_file = _short(waivers_path(files), course)
+        self._waivers = read_waivers(files.waivers)
+        self._waivers_file = _short(files.waivers, course)
         self._reference_file = _short(files.reference, course)
         self._needed_waivers: set[Mutation] = set()
         self._counting = Lock()
@@ -104,7 +109,7 @@ class _Audit:
         self.report = AuditReport(name, tallies, max(seeds, RIGHT_SEEDS), max(seeds, MISTAKE_SEEDS))
 
     def run(self, trials: Trials, threads: ThreadPoolExecutor, progress: Progress) -> None:
-        def attempt(label: str, trial: _Trial) -> list[Problem]:
+        def run_trial(label: str, trial: _Trial) -> list[Problem]:
             try:
                 return trial()
             except Broken as broken:
@@ -115,10 +120,10 @@ class _Audit:
             trials.hurry_mutants()
             return problems
 
-        if problems := attempt("The reference", reference_alone):
+        if problems := run_trial("The reference", reference_alone):
             self.report.problems += problems
             return
-        futures = [threads.submit(attempt, *trial) for trial in self._plan(trials)]
+        futures = [threads.submit(run_trial, *trial) for trial in self._plan(trials)]
         for done, _ in enumerate(as_completed(futures), 1):
             progress(done, len(futures))
         problems = [problem for future in futures for problem in future.result()]
@@ -128,8 +133,8 @@ class _Audit:
     def _plan(self, trials: Trials) -> list[tuple[str, _Trial]]:
         reference = self.reference
         plan: list[tuple[str, _Trial]] = []
+        seeds = _seeds(self.report.right_seeds - 1)
         for label, source in self._right_answers().items():
-            seeds = _seeds(self.report.right_seeds - 1)
             plan.append((label, partial(trials.right, label, source, seeds)))
         worthless = {"The stub": reference.stub()}
         worthless |= {f"`{answer}`": reference.answering(answer) for answer in _NON_ANSWERS}
@@ -159,13 +164,13 @@ class _Audit:
     def _mistake(self, trials: Trials, entry: CatalogueEntry) -> list[Problem]:
         source = self._mistakes.submission(self.reference.text, [entry])
         seeds = _seeds(self.report.mistake_seeds - 1)
-        caught, named, problems = trials.mistake(entry, source, seeds)
+        found = trials.mistake(entry, source, seeds)
         with self._counting:
             tally = self.report.tallies[entry.exercise]
             tally.mistakes += 1
-            tally.caught += caught
-            tally.named += named
-        return problems
+            tally.caught += found.caught
+            tally.named += found.named
+        return found.problems
 
     def _mutant(self, trials: Trials, mutant: Mutant) -> list[Problem]:
         change, catcher = mutant.change, trials.catcher(mutant)

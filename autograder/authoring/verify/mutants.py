@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.authoring.reference import Definition, Reference
+from autograder.authoring.reference import Reference
+from autograder.source.nodes import Definition
 
 _OPERATORS: dict[type, tuple[type, ...]] = {
     ast.Add: (ast.Sub,),
@@ -52,7 +53,7 @@ _ANNOTATIONS = ("annotation", "returns")
 
 @dataclass(frozen=True)
 class Mutation:
-    """Names a mutant by its code, which outlasts edits to the rest of the file."""
+    """One change, named by its code so that the name outlasts edits to the rest of the file."""
 
     function: str
     original: str  # a simple statement, or an expression at the head of a compound one
@@ -61,12 +62,15 @@ class Mutation:
 
 @dataclass(frozen=True)
 class Mutant:
+    """The whole reference with one change made."""
+
     change: Mutation
     line: int
     source: str
 
 
 def mutants(reference: Reference) -> list[Mutant]:
+    """List the distinct mutants of a reference's solution regions."""
     found: dict[str, Mutant] = {}
     for region in reference.regions:
         for statement in region.statements:
@@ -119,7 +123,7 @@ def _variants_of_site(site: ast.stmt | ast.expr) -> Iterator[ast.AST]:
 
 
 def _variants(node: ast.AST) -> Iterator[ast.AST]:
-    """Copies of `node`, each with one change somewhere inside it."""
+    """Give copies of `node`, each with one change somewhere inside it."""
     yield from _replacements(node)
     for field, index, child in _children(node):
         for variant in _variants(child) if field != "format_spec" else ():

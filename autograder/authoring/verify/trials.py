@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from autograder.authoring.verify.mutants import Mutant
 from autograder.base.wording import joined
@@ -21,9 +22,20 @@ _MUTANT_SEEDS = ("mutant-1", "mutant-2", "mutant-3")
 
 @dataclass(frozen=True)
 class Problem:
+    """One thing that the author must mend."""
+
     says: str  # what is wrong, and what to do
     exercise: str = ""
     code: str = ""  # lines to show as they are
+
+
+@dataclass(frozen=True)
+class MistakeTrial:
+    """How the suites dealt with one known mistake."""
+
+    caught: bool  # it loses marks under every seed
+    named: bool  # the feedback gives its own id
+    problems: list[Problem]
 
 
 class Broken(Exception):
@@ -31,6 +43,8 @@ class Broken(Exception):
 
 
 class Trials:
+    """Grades answers whose worth is known, to test an assignment's suites."""
+
     def __init__(self, assignment: Assignment, reference: str, pool: Pool) -> None:
         self._assignment = assignment
         self._reference = reference
@@ -39,7 +53,10 @@ class Trials:
         self._mutant_seconds: float | None = None
 
     def right(self, label: str, source: str, seeds: list[str]) -> list[Problem]:
-        """The public checks use no seed, so they run once, with the course's own."""
+        """Grade a right answer under each seed, and list the exercises in which it fails.
+
+        The public checks use no seed, so they run once, with the course's own.
+        """
         failures: dict[str, list[ExerciseResult]] = {}
         for seed in [None, *seeds]:
             for result in self._judge(source, seed=seed, hidden_only=seed is not None):
@@ -51,6 +68,7 @@ class Trials:
         ]
 
     def worthless(self, label: str, source: str) -> list[Problem]:
+        """Grade an answer that deserves nothing, and list the exercises that give it points."""
         return [
             Problem(
                 f"{label} earns {result.score:g} of {result.max_score:g} points. Add a hidden "
@@ -61,10 +79,8 @@ class Trials:
             if result.score
         ]
 
-    def mistake(
-        self, entry: CatalogueEntry, source: str, seeds: list[str]
-    ) -> tuple[bool, bool, list[Problem]]:
-        """Whether it is caught, whether it is named, and what is wrong."""
+    def mistake(self, entry: CatalogueEntry, source: str, seeds: list[str]) -> MistakeTrial:
+        """Grade a known mistake, and say whether it is caught, named and charged only once."""
         own, label = entry.exercise, f"The mistake `{entry.name}`"
         result = self._judge(source, only=(own,))[0]
         results = [result]
@@ -92,33 +108,30 @@ class Trials:
             )
         if misnamed := _misnamed(entry, result):
             says.append(f"{label} {misnamed}")
-        return not missed, not misnamed, [Problem(text, own) for text in says]
+        return MistakeTrial(not missed, not misnamed, [Problem(text, own) for text in says])
 
     def hurry_mutants(self) -> None:
-        """Many mutants never end. They get less time if the reference needs only half of that."""
+        """Shorten the time limit for mutants, since many never end.
+
+        The limit stays as it is unless the reference passes in half of the shorter time.
+        """
         seconds = self._assignment.seconds / 5
         results = self._judge(self._reference, hidden_only=True, seconds=seconds / 2)
         self._mutant_seconds = seconds if all(map(_has_full_marks, results)) else None
 
     def answerable(self, mutant: Mutant) -> list[str]:
-        """The exercises whose checks must catch it: its own, or else those that use its helper."""
+        """List the exercises that must catch a mutant: its own, or those that use its helper."""
         owner = mutant.change.function.partition(".")[0]
         if owner in self._assignment.exercises:
             return [owner]
         return self._users(owner, self._program) or list(self._assignment.exercises)
 
     def catcher(self, mutant: Mutant) -> str | None:
-        """The exercise in which it loses marks."""
+        """Name the first exercise in which a mutant loses marks, if there is one."""
+        judge = partial(self._judge, mutant.source, hidden_only=True, seconds=self._mutant_seconds)
         for seed in _MUTANT_SEEDS:
             for name in self.answerable(mutant):
-                results = self._judge(
-                    mutant.source,
-                    seed=seed,
-                    only=(name,),
-                    hidden_only=True,
-                    seconds=self._mutant_seconds,
-                )
-                if not _has_full_marks(results[0]):
+                if not _has_full_marks(judge(seed=seed, only=(name,))[0]):
                     return name
         return None
 
@@ -150,7 +163,8 @@ def _has_full_marks(result: ExerciseResult) -> bool:
 
 
 def _wronged(results: list[ExerciseResult], seeds: int) -> str:
-    if not (check := results[0].first_failure):
+    check = results[0].first_failure
+    if not check:
         return "leaves it unwritten. Write it."
     side = "public" if check.public else "hidden"
     often = "" if check.public else f" under {len(results)} of {seeds} seeds"
@@ -161,7 +175,7 @@ def _wronged(results: list[ExerciseResult], seeds: int) -> str:
 
 
 def _mischarged(entry: CatalogueEntry, results: list[ExerciseResult]) -> list[str]:
-    """How the parts that a mistake lost, with one result for each seed, differ from its own."""
+    """Say how the parts that a mistake lost differ from its own. Each seed gives one result."""
     if not entry.parts:
         return []
     own = joined(f'"{name}"' for name in entry.parts)
@@ -172,15 +186,13 @@ def _mischarged(entry: CatalogueEntry, results: list[ExerciseResult]) -> list[st
             wrong = [result for result in caught if name not in lost_parts(result)]
         else:
             wrong = [result for result in caught if name in faulty_parts(result)]
-        if not wrong:
-            continue
         seeds = f"under {len(wrong)} of {len(results)} seeds"
-        if name in entry.parts:
+        if wrong and name in entry.parts:
             says.append(
                 f'belongs to {own}, but keeps the points for "{name}" {seeds}. '
                 "Add a hidden check to that part that it fails, or correct its `part=`."
             )
-        else:
+        elif wrong:
             says.append(
                 f'belongs to {own}, but loses "{name}" {seeds}. {_why_lost(name, wrong[0])}, '
                 "or add that part to its `part=`."

@@ -10,7 +10,6 @@ from msgspec import Struct
 from autograder.authoring.verify.mutants import Mutation
 from autograder.base.errors import GraderError
 from autograder.base.tomlfile import convert, read_toml
-from autograder.course.directory import AssignmentFiles
 
 
 class _Waiver(Struct):
@@ -24,11 +23,8 @@ class _File(Struct):
     waiver: list[dict[str, Any]] = []
 
 
-def waivers_path(files: AssignmentFiles) -> Path:
-    return files.private / "waivers.toml"
-
-
 def read_waivers(path: Path) -> set[Mutation]:
+    """Read the mutations that are waived. With no file, there are none."""
     waived = set()
     for table in convert(read_toml(path), _File, path).waiver if path.exists() else ():
         waiver = convert(table, _Waiver, path, "[waiver]")
@@ -37,19 +33,19 @@ def read_waivers(path: Path) -> set[Mutation]:
                 f"{path}: the waiver of `{waiver.mutant}` has an empty `reason`. "
                 "Say why that code is as right as the original."
             )
-        waived.add(
-            Mutation(waiver.function, _canonical(waiver.original), _canonical(waiver.mutant))
-        )
+        original, mutant = _canonical(waiver.original), _canonical(waiver.mutant)
+        waived.add(Mutation(waiver.function, original, mutant))
     return waived
 
 
 def waiver_text(change: Mutation) -> str:
+    """Write a waiver for the author to paste, with its reason left empty."""
     keys = (f"{key} = {json.dumps(text, ensure_ascii=False)}" for key, text in vars(change).items())
     return "\n".join(["[[waiver]]", *keys, 'reason = ""'])
 
 
 def _canonical(code: str) -> str:
-    """Versions of Python write the same code with different quotes and brackets."""
+    """Respell code as this Python does, since versions differ in quotes and brackets."""
     try:
         statement = ast.parse(code).body[0]
     except (SyntaxError, IndexError):

@@ -10,7 +10,7 @@ import statistics
 from collections import defaultdict
 from dataclasses import replace
 
-from autograder.lms.downloads.platforms import Label, Labelled, read_labels
+from autograder.lms.downloads.platforms import Label, Labelled, read_labels, relabel
 from autograder.model.submission import Origin
 from autograder.records.group_names import GROUP_WORDS, is_like_a_group
 from autograder.records.matching import Directory
@@ -19,7 +19,7 @@ _ENDS_IN_A_GROUP_WORD = re.compile(rf"(?i)(?:{GROUP_WORDS})$")
 
 
 def name_canvas_groups(labelled: Labelled, roster: Directory) -> Labelled:
-    """Moves a group's number from the user id back into its name."""
+    """Move a group's number from the user id back into its name."""
     senders = defaultdict(list)
     for label, _ in labelled:
         if label.platform == "canvas":
@@ -28,26 +28,24 @@ def name_canvas_groups(labelled: Labelled, roster: Directory) -> Labelled:
     sure = [label.attachment for label in plain if label.attachment]
     typical = statistics.median(sure) if sure else None
     groups = {key for key, labels in senders.items() if _is_group(labels, typical, roster)}
-    named = []
-    for label, entry in labelled:
-        if label.platform == "canvas":
-            if (label.name, label.student) in groups:
-                label = _as_group(label) or label
-            elif is_like_a_group(label.name):
-                label = replace(label, group=label.name)
-        named.append((label, entry))
-    return named
+
+    def with_group(label: Label) -> Label:
+        if (label.name, label.student) in groups:
+            return _as_group(label) or label
+        return replace(label, group=label.name) if is_like_a_group(label.name) else label
+
+    return relabel(labelled, "canvas", with_group)
 
 
 def attachment_label(origin: Origin, entry: str) -> Label:
-    """Reads the name of one of the files in a Canvas submission."""
+    """Read the name of one of the files in a Canvas submission."""
     label = read_labels(entry, is_folder=False)["canvas"]
     grouped = _as_group(label)
     return grouped if grouped and grouped.student == origin.student else label
 
 
 def _as_group(label: Label) -> Label | None:
-    """The other reading of a name, if it has one."""
+    """Read a label as a numbered group's, if its name can be read that way."""
     if label.late or not label.attachment or not label.student.isdigit():
         return None
     other = read_labels(f"_{label.attachment}_{label.file}", is_folder=False).get("canvas")
@@ -58,7 +56,10 @@ def _as_group(label: Label) -> Label | None:
 
 
 def _is_group(labels: list[Label], typical_attachment: float | None, roster: Directory) -> bool:
-    """`labels` are of the files that start with one name and number. The best evidence is first."""
+    """Say whether the files that start with one name and number are a group's.
+
+    The tests go from the best evidence to the weakest.
+    """
     readings = [reading for label in labels if (reading := _as_group(label))]
     if len(readings) < len(labels) or len({reading.student for reading in readings}) > 1:
         return False

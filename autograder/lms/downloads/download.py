@@ -1,4 +1,4 @@
-"""A folder or a platform's download, read as one hand-in after another."""
+"""Reads a folder or a platform's download as one submission after another."""
 
 import zipfile
 from collections import defaultdict
@@ -21,7 +21,9 @@ from autograder.records.matching import Directory
 
 
 @dataclass(frozen=True)
-class _Attempt:
+class _Unread:
+    """A submission whose files have been found and not yet read."""
+
     origin: Origin
     entries: list[tuple[str, Entry]]  # by the student's own name; "" for a folder of their files
     held: str = ""
@@ -29,19 +31,22 @@ class _Attempt:
 
 @dataclass(frozen=True)
 class Download:
-    """Iterating reads each hand-in in its turn: a student's attempts together, oldest first."""
+    """The submissions in a download, and the entries that are nobody's.
+
+    Iterating reads one submission at a time. Each student's come together, oldest first.
+    """
 
     strays: list[Stray]
-    _attempts: list[_Attempt]
+    _unread: list[_Unread]
 
     def __iter__(self) -> Iterator[Submission]:
-        return map(_read, self._attempts)
+        return map(_read, self._unread)
 
 
 def read_source(
     path: Path, assignment: Assignment, timezone: tzinfo, roster: Iterable[Person] = ()
 ) -> Download:
-    """Opens a folder or a zip of students' work.
+    """Open a folder or a zip of students' work.
 
     `timezone` is the course's, in which a platform writes its times. The `roster` settles names
     that can be read in two ways.
@@ -61,17 +66,17 @@ def read_source(
     students: dict[str, dict[str, Labelled]] = defaultdict(lambda: defaultdict(list))
     for label, entry in labelled:
         students[ids[label.student]][label.attempt].append((label, entry))
-    attempts = [
-        attempt
+    unread = [
+        submission
         for student in sorted(students)
-        for attempt in _attempts(student, list(students[student].values()), timezone)
+        for submission in _in_order(student, list(students[student].values()), timezone)
     ]
-    return Download(strays, attempts)
+    return Download(strays, unread)
 
 
 def read_folder(folder: Path, origin: Origin) -> Submission:
-    """One student's folder. If `folder` is itself a link, the hand-in is held."""
-    return _read(_Attempt(origin, [("", DiskEntry.at(folder))]))
+    """Read one student's folder. If `folder` is itself a link, the submission is held."""
+    return _read(_Unread(origin, [("", DiskEntry.at(folder))]))
 
 
 def _open(path: Path) -> Entry:
@@ -88,7 +93,7 @@ def _open(path: Path) -> Entry:
         ) from None
 
 
-def _attempts(student: str, groups: list[Labelled], timezone: tzinfo) -> Iterator[_Attempt]:
+def _in_order(student: str, groups: list[Labelled], timezone: tzinfo) -> Iterator[_Unread]:
     held = ""
     if len(groups) > 1 and any(group[0][0].time is None for group in groups):
         held = "There are several attempts, and the dates in their names cannot be put in order."
@@ -106,24 +111,23 @@ def _attempts(student: str, groups: list[Labelled], timezone: tzinfo) -> Iterato
             tuple(storable(entry.name) for label, entry in group if label.attachment),
             storable(label.group),
         )
-        yield _Attempt(origin, [(label.file, entry) for label, entry in group], held)
+        yield _Unread(origin, [(label.file, entry) for label, entry in group], held)
 
 
-def _read(attempt: _Attempt) -> Submission:
+def _read(submission: _Unread) -> Submission:
     named: list[tuple[str, Entry]] = []
-    unread = []
-    for name, entry in attempt.entries:
+    left_out = []
+    for name, entry in submission.entries:
         if isinstance(entry, ZipEntry) and entry.escapes:
             held = f"{storable(entry.name)} has a path that leads outside the zip."
-            return Submission(attempt.origin, (), held)
+            return Submission(submission.origin, (), held)
         try:
             if entry.is_folder and not name:
-                named += [
-                    (child.name, child) for child in entry.children(limits.SUBMISSION_ENTRIES)
-                ]
+                children = entry.children(limits.SUBMISSION_ENTRIES)
+                named += [(child.name, child) for child in children]
             else:
                 named.append((name or entry.name, entry))
         except Unreadable as why:
-            unread.append(SubmittedFile(f"{storable(entry.name)}/", None, str(why)))
+            left_out.append(SubmittedFile(f"{storable(entry.name)}/", None, str(why)))
     gatherer = Gatherer(entries_left=limits.SUBMISSION_ENTRIES - len(named))
-    return Submission(attempt.origin, (*gatherer.gather(named), *unread), attempt.held)
+    return Submission(submission.origin, (*gatherer.gather(named), *left_out), submission.held)

@@ -11,7 +11,7 @@ _FOLDER = re.compile(r"(?P<who>[^_]+_[^_]+_.+)_(?P<user>[1-9]\d*)")
 
 
 def name_ilias_users(labelled: Labelled, roster: Directory, *, wrapped: bool) -> Labelled:
-    """Reads a class of plain folders as ILIAS's, if all of them are named as it names them.
+    """Read a class of plain folders as ILIAS's, if all of them are named as it names them.
 
     One such name proves little, unless the folders above it have `wrapped` it as ILIAS does.
     """
@@ -36,7 +36,7 @@ def _is_plain_folder(label: Label) -> bool:
 
 
 def _label(who: str, roster: Directory) -> Label:
-    """Names and logins may both hold underscores. The roster tells them apart, or capitals do."""
+    """Name and logins may both hold underscores. The roster tells them apart, or capitals do."""
     parts = who.split("_")
     starts = range(2, len(parts))
     listed = [start for start in starts if roster.find_id("_".join(parts[start:]))]

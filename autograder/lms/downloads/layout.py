@@ -37,7 +37,7 @@ class Stray:
 def sort_out(
     root: Entry, assignment: Assignment, roster: Directory
 ) -> tuple[Labelled, list[Stray]]:
-    """Labels each entry of a download with whose it is, and lists those that are nobody's."""
+    """Label each entry of a download with whose it is, and list those that are nobody's."""
     strays: list[Stray] = []
     folder, prefix = root, ""
     for _ in range(limits.FOLDER_DEPTH):
@@ -78,7 +78,7 @@ def _label(
 
 
 def _platform(entries: list[Entry], readings: list[dict[str, Label]]) -> str:
-    """The platform that named most of the entries, if one did."""
+    """Name the platform that named most of the entries, if one did."""
     unlabelled = sum(
         not labels and (entry.is_folder or kind_of(entry.name) is not FileKind.OTHER)
         for entry, labels in zip(entries, readings, strict=True)
@@ -97,13 +97,10 @@ def _plain_label(entry: Entry, assignment: Assignment) -> Label | None:
 
 
 def _is_wrapper(label: Label, entry: Entry, source: str, assignment: Assignment) -> bool:
-    """Whether the only folder of a download holds the class, or is a class of one."""
+    """Say whether the only folder of a download holds the class, and not one student's work."""
     if not entry.is_folder or label.platform != "folder":
         return False
-    try:
-        children = entry.children(limits.DOWNLOAD_ENTRIES)
-    except Unreadable:
-        return False
+    children = _children(entry)
     inside = _label(children, entry.name, assignment)[0]
     if not inside or any(not c.is_folder and is_named_after(c.name, assignment) for c in children):
         return False
@@ -123,7 +120,7 @@ def _is_wrapper(label: Label, entry: Entry, source: str, assignment: Assignment)
 
 
 def _leads_to_ilias(inside: Labelled, assignment: Assignment) -> bool:
-    """Whether these are ILIAS's students, or the one folder that holds them, in any language."""
+    """Say whether these are ILIAS's students or the one folder that holds them, in any language."""
 
     def are_students(labelled: Labelled) -> bool:
         named = name_ilias_users(labelled, Directory([]), wrapped=True)
@@ -132,12 +129,15 @@ def _leads_to_ilias(inside: Labelled, assignment: Assignment) -> bool:
     if are_students(inside):
         return True
     middle = inside[0][1]
-    if len(inside) > 1 or not middle.is_folder:
-        return False
+    is_one_folder = len(inside) == 1 and middle.is_folder
+    return is_one_folder and are_students(_label(_children(middle), "", assignment)[0])
+
+
+def _children(folder: Entry) -> list[Entry]:
     try:
-        return are_students(_label(middle.children(limits.DOWNLOAD_ENTRIES), "", assignment)[0])
+        return folder.children(limits.DOWNLOAD_ENTRIES)
     except Unreadable:
-        return False
+        return []
 
 
 def _holds_work(entry: Entry, assignment: Assignment) -> bool:

@@ -1,6 +1,7 @@
 """How each learning platform names the files of a download."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -45,31 +46,31 @@ Labelled = list[tuple[Label, Entry]]
 
 
 def read_labels(entry: str, is_folder: bool) -> dict[str, Label]:
-    """Each platform's reading of a name, the most distinctive first.
+    """Give each platform's reading of a name, the most distinctive first.
 
     A student can name a file so that it fits several. The rest of the download then decides.
     """
     if len(entry) > _LONGEST_NAME:
         return {}
-    labels: list[Label | None] = []
-    if found := _MOODLE.fullmatch(entry):
-        labels += [_moodle(found)]
-    if found := _BRIGHTSPACE.fullmatch(entry):
-        labels += [_brightspace(found)]
-    if found := _BLACKBOARD.fullmatch(entry):
-        labels += [_blackboard(found)]
-    if not is_folder and (found := _CANVAS.fullmatch(entry)):
-        labels += [_canvas(found)]
+    readers = {_MOODLE: _moodle, _BRIGHTSPACE: _brightspace, _BLACKBOARD: _blackboard}
+    if not is_folder:
+        readers[_CANVAS] = _canvas
+    labels = (read(found) for shape, read in readers.items() if (found := shape.fullmatch(entry)))
     return {label.platform: label for label in labels if label}
 
 
+def relabel(labelled: Labelled, platform: str, change: Callable[[Label], Label]) -> Labelled:
+    """Apply `change` to the labels of one platform, and keep the others as they are."""
+    return [(change(old) if old.platform == platform else old, entry) for old, entry in labelled]
+
+
 def participant_id(number: str) -> str:
-    """Moodle's number is not the user's id, so it is kept from ever matching one."""
+    """Make an id of Moodle's participant number, with a prefix so that it matches no user's id."""
     return f"participant-{number}"
 
 
 def is_anonymous(student: str) -> bool:
-    """Tells whether an id is from one of Canvas's anonymous downloads."""
+    """Say whether an id is from one of Canvas's anonymous downloads."""
     return bool(re.fullmatch(r"anon-[A-Za-z0-9]{5}(-[0-9a-f]{8})?", student))
 
 
@@ -88,7 +89,7 @@ def _moodle(found: re.Match[str]) -> Label:
 
 
 def _blackboard(found: re.Match[str]) -> Label | None:
-    """`student` is still `<assignment>_<username>`: both halves may hold underscores."""
+    """Read Blackboard's name. `student` stays `<title>_<username>` until `titles` parts them."""
     try:
         time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
     except ValueError:
@@ -100,13 +101,12 @@ def _brightspace(found: re.Match[str]) -> Label:
     digits = re.sub(r"\D", "", found["clock"])
     written = f"{found['day']} {digits[:-2]}:{digits[-2:]}{found['half'] or ''}"
     student = found["org_id"] or found["user"]
-    return Label(
-        "brightspace", student, found["file"] or "", found["name"], written, _time(written)
-    )
+    file = found["file"] or ""
+    return Label("brightspace", student, file, found["name"], attempt=written, time=_time(written))
 
 
 def _time(written: str) -> datetime | None:
-    """None unless the day is beyond doubt: 01-02-2025 is not, nor is a month we cannot name."""
+    """Read a time, or give None if its day is in doubt, as with 01-02-2025 or an unknown month."""
     if not re.match(r"\d{4}-|\d{0,2} ?[A-Za-z]{3}", written):
         return None
     try:

@@ -31,7 +31,7 @@ _NOT_ALIKE = (
 
 @dataclass
 class FeedbackZip:
-    """Says what was packed, and how to hand it back."""
+    """What was packed, and how to hand it back."""
 
     path: Path
     packed: int = 0
@@ -51,11 +51,14 @@ class _Delivery:
 
 
 class _Undeliverable(Exception):
-    """The message completes a sentence that starts with the student's id."""
+    """A page cannot be packed. The message continues a sentence that starts with the id."""
 
 
 def write_feedback_zip(class_records: ClassRecords) -> FeedbackZip:
-    """Packs the pages one by one, as a large class's would not fit in memory."""
+    """Pack an assignment's feedback pages into one zip.
+
+    They are read one by one, since a large class's would not fit in memory.
+    """
     name = class_records.assignment.name
     result = FeedbackZip(class_records.course.root / "feedback" / f"{name}-feedback.zip")
     result.path.parent.mkdir(exist_ok=True)
@@ -103,7 +106,7 @@ def _own_delivery(
     path = class_records.course.feedback_page(class_records.assignment.name, record.person.id)
     page = path.read_text(encoding="utf-8") if path.is_file() else ""
     submissions = (counted, *reversed(record.submissions))
-    own = next((r for r in submissions if r.origin.student == record.person.id), None)
+    own = next((one for one in submissions if one.origin.student == record.person.id), None)
     return _Delivery(record.person, page, own or counted, own is not None, _graded_file(record))
 
 
@@ -112,7 +115,7 @@ def _graded_file(record: Record) -> str:
 
 
 def _group_page(class_records: ClassRecords, members: list[Grade]) -> str:
-    """Shows what all the members have in common, and so nothing that is for one alone."""
+    """Make a page of what all the members have in common, with nothing that is for one alone."""
     from autograder.pages.feedback import feedback_page
 
     first = next((member for member in members if member.status is Status.GRADED), members[0])
@@ -137,10 +140,8 @@ def _group_page(class_records: ClassRecords, members: list[Grade]) -> str:
         lateness=first.lateness if is_shared("lateness") else None,
         comment=" ".join(filter(None, comments)),
     )
-    has_lost_its_score = shared.total is None and None in map(
-        shared.points, shared.assignment.exercises
-    )
-    if shared.status is Status.GRADED and has_lost_its_score:
+    has_no_score = shared.total is None and None in map(shared.points, shared.assignment.exercises)
+    if shared.status is Status.GRADED and has_no_score:
         shared = replace(shared, status=Status.HELD, reason="Each member is marked separately.")
     return feedback_page(shared, class_records.course.settings.title)
 

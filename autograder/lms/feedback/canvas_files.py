@@ -28,13 +28,13 @@ _NOT_IN_A_COMMENT = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
 
 def can_carry_feedback(name: str) -> bool:
-    """Tells whether feedback can be written as the kind of file that this name promises."""
+    """Say whether feedback can be written as the kind of file that this name promises."""
     is_document = name.lower().endswith((".html", ".htm", ".txt", ".md", ".pdf"))
     return is_document or kind_of(name) in (FileKind.MODULE, FileKind.NOTEBOOK, FileKind.ZIP)
 
 
 def in_form_of(file: SubmittedFile, page: str) -> bytes:
-    """Gives a feedback page as the kind of file that the student handed in."""
+    """Give a feedback page as the kind of file that the student handed in."""
     kind = kind_of(file.path)
     if kind is FileKind.MODULE:
         return _module(file, page_text(page)).encode()
@@ -51,7 +51,7 @@ def in_form_of(file: SubmittedFile, page: str) -> bytes:
 
 
 def page_text(page: str) -> str:
-    """Gives the words of a feedback page, without its pictures and what it keeps folded away."""
+    """Give the words of a feedback page, without its pictures and what it keeps folded away."""
     lines = []
     for line in _NOT_IN_A_COMMENT.sub("\ufffd", get_text(page, _layout())).splitlines():
         indent = " " * min(len(line) - len(line.lstrip()) + 4, 20)

@@ -12,7 +12,7 @@ _PAGE = "feedback.html"
 
 
 def page_name(origin: Origin) -> str:
-    """Names a feedback page after a submission to Moodle, Blackboard, Brightspace or ILIAS."""
+    """Name a feedback page after a submission to Moodle, Blackboard, Brightspace or ILIAS."""
     label = read_labels(origin.entry, is_folder=False).get(origin.platform)
     if label and label.file:
         return origin.entry.removesuffix(label.file) + _PAGE
@@ -22,7 +22,7 @@ def page_name(origin: Origin) -> str:
 
 
 def participant_page_name(person: Person) -> str | None:
-    """Names a page for a Moodle participant who has no folder in the download."""
+    """Name a page for a Moodle participant who has no folder in the download."""
     prefix = participant_id("")
     # Numbers change with each assignment, so with several it is not clear which one is meant.
     numbers = [known for known in (person.id, *person.other_ids) if known.startswith(prefix)]
@@ -33,7 +33,7 @@ def participant_page_name(person: Person) -> str | None:
 
 
 def canvas_names(origin: Origin) -> dict[str, str]:
-    """Maps the student's name for each file to the name that Canvas matches back to that file.
+    """Map the student's name for each file to the name that Canvas matches back to that file.
 
     Canvas takes the first two numbers in a name for the user and the file, so the number in a
     group's name is run together with it.

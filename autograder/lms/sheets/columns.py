@@ -32,6 +32,8 @@ _NOT_POINTS = re.compile(r"(?i) (percentage|letter|text|complete/incomplete)\] ?
 
 @dataclass(frozen=True)
 class Column:
+    """One column of a sheet."""
+
     sheet: Sheet
     index: int
 
@@ -42,19 +44,21 @@ class Column:
 
     @property
     def heading(self) -> str:
+        """Give the heading on one line, fit to show and to store."""
         return storable(" ".join(self.written.split()))
 
     @property
     def plain_heading(self) -> str:
+        """Give the heading on one line, with ASCII in place of full-width digits and brackets."""
         return " ".join(unicodedata.normalize("NFKC", self.written[:500]).split())
 
     @property
     def title(self) -> list[str]:
-        """The heading's words, without a platform's id or what the column is out of."""
+        """Give the heading's words, without a platform's id or what the column is out of."""
         return words(_AFTER_THE_TITLE.sub("", self.plain_heading))
 
     def is_titled(self, title: str) -> bool:
-        """Tells whether it has this very title, which may itself end in brackets or a number."""
+        """Say whether it has this very title, which may itself end in brackets or a number."""
         wanted = words(title)
         moodles = ["assignment", *wanted]
         return bool(wanted) and (
@@ -62,13 +66,14 @@ class Column:
         )
 
     def maximum(self) -> float | None:
-        """None where the sheet does not say."""
+        """Give what the column is out of, or None if the sheet does not say."""
         written = self._written_maximum()
         if self._in_other_units() or (written is None and self._may_end_in_canvas_id()):
             written = ""
         if written is None:
             return None
-        if (value := read_number(written)) and 0 < value < math.inf:
+        value = read_number(written)
+        if value and 0 < value < math.inf:
             return value
         stated = f" (it says `{written}`)" if written else ""
         raise GraderError(
@@ -77,7 +82,7 @@ class Column:
         )
 
     def decimal_mark(self) -> str:
-        """The one that the sheet's own numbers have."""
+        """Give the decimal point or comma that the sheet's own numbers have."""
         sheet, table = self.sheet, self.sheet.table
         if not isinstance(table, Delimited):
             return "."
@@ -103,12 +108,12 @@ class Column:
             return sheet.cell(sheet.maximum_row, self.index)
         if found := _STATED_MAXIMUM.search(self.plain_heading):
             return found[1] or found[2]
-        if (beside := sheet.column("max score", "max", "maximum", "out of")) is not None:
+        beside = sheet.column("max score", "max", "maximum", "out of")
+        if beside is not None:
             values = {sheet.cell(row, beside) for row in sheet.people} - {""}
             return " or ".join(sorted(values)[:3]) or None
-        if sheet.platform != "canvas" and (found := _BARE_MAXIMUM.search(self.plain_heading)):
-            return found[1]
-        return None
+        found = _BARE_MAXIMUM.search(self.plain_heading)
+        return found[1] if found and sheet.platform != "canvas" else None
 
 
 def columns_of(sheets: list[Sheet]) -> list[Column]:
@@ -117,6 +122,7 @@ def columns_of(sheets: list[Sheet]) -> list[Column]:
 
 
 def find_column(sheets: list[Sheet], assignment: Assignment, wanted: str | None) -> Column:
+    """Find the one column that is headed `wanted`, or by default named after the assignment."""
     # A heading such as `Groups` may be an assignment's title.
     roles = (None, ColumnRole.GROUP)
     columns = [c for c in columns_of(sheets) if c.written and role_of(c.written) in roles]
@@ -146,9 +152,8 @@ def _named(columns: list[Column], wanted: str) -> list[Column]:
 def _titled(columns: list[Column], assignment: Assignment) -> list[Column]:
     if worksheet := [column for column in columns if column.index == _moodle_grade(column.sheet)]:
         return worksheet
-    titles = "|".join(
-        "".join(words(title)) or "$^" for title in (assignment.name, assignment.title)
-    )
+    either = (assignment.name, assignment.title)
+    titles = "|".join("".join(words(title)) or "$^" for title in either)  # `$^` fits no title
     pattern = re.compile(f"{_BEFORE}(?:{titles}){_AFTER}")
     titled = [
         column
@@ -159,7 +164,7 @@ def _titled(columns: list[Column], assignment: Assignment) -> list[Column]:
 
 
 def _only_score(columns: list[Column]) -> list[Column]:
-    """A sheet for one assignment may just say `Score`. In a gradebook, that is the total."""
+    """Find a lone column such as `Score`. Beside other assignments, that would be the total."""
     others = [
         c for c in columns if not re.match(r"(?i)section|group|team|comment|note|max", c.heading)
     ]

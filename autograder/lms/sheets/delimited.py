@@ -5,9 +5,8 @@ import csv
 import io
 import itertools
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
 
 import charset_normalizer
 
@@ -15,9 +14,7 @@ from autograder.intake import limits
 from autograder.intake.entries import Unreadable
 from autograder.lms.sheets.headings import TITLE_ROWS, find_headings
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
+_reader = partial(csv.reader, skipinitialspace=True)
 _SEPARATORS = ",;\t|"
 # Excel saves CSV in the system's code page. A longer list would misread short rosters.
 _ENCODINGS = ["utf_8", "cp1252", "cp949"]
@@ -27,6 +24,8 @@ _BYTE_ORDERS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-b
 
 @dataclass(frozen=True)
 class Delimited:
+    """A CSV file's cells, with the text that they were read from."""
+
     rows: list[list[str]]
     separator: str
     _records: list[str]  # the text of each row
@@ -35,9 +34,11 @@ class Delimited:
     title: str = ""
 
     def formula_rows(self, column: int) -> set[int]:
+        """Give no rows, since in CSV a formula is text, and text is left alone anyway."""
         return set()  # here a formula is text, and any text is left alone
 
     def filled(self, column: int, values: dict[int, str]) -> bytes:
+        """Give the file with `values`, which are by row, written into one column."""
         records = [
             self._with_cell(record, column, values[index]) if index in values else record
             for index, record in enumerate(self._records)
@@ -56,6 +57,7 @@ class Delimited:
 
 
 def read_delimited(data: bytes) -> Delimited:
+    """Read CSV, working out its encoding and its separator."""
     codec = _BYTE_ORDERS.get(data[:2]) or _encoding(data)
     try:
         text = data.decode(codec, "surrogateescape")
@@ -68,14 +70,22 @@ def read_delimited(data: bytes) -> Delimited:
     lines = io.StringIO(text.removeprefix(start), newline="").readlines()
     separator = max(_SEPARATORS, key=lambda separator: _fit(lines, separator))
     rows, records = [], []
-    for row, record in _records(lines, separator):
-        rows.append(row)
-        records.append(record)
+    # Strict, since a quotation mark left open would silently swallow the students below it.
+    reader, done = _reader(lines, delimiter=separator, strict=True), 0
+    try:
+        for row in reader:
+            rows.append([cell.strip() for cell in row])
+            records.append("".join(lines[done : reader.line_num]))
+            done = reader.line_num
+    except csv.Error as error:
+        raise Unreadable(
+            f"line {done + 1} is not valid CSV ({error}). Correct its quotation marks"
+        ) from None
     return Delimited(rows, separator, records, start, codec)
 
 
 def _encoding(data: bytes) -> str:
-    """Only the lines with other than ASCII are shown to the library, which reads a sample."""
+    """Guess the encoding from the lines that are not ASCII, as the library reads only a sample."""
     telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
     # A list of names has more accents than prose, which the default threshold takes for noise.
     matches = charset_normalizer.from_bytes(telling, threshold=0.5, cp_isolation=_ENCODINGS)
@@ -84,32 +94,16 @@ def _encoding(data: bytes) -> str:
 
 
 def require_few_cells(count: int) -> None:
+    """Refuse a sheet that has more cells than the limit."""
     if count > limits.SHEET_CELLS:
         raise Unreadable(f"it has more than {limits.SHEET_CELLS:,} cells. Save a part of it")
 
 
-def _reader(lines: list[str], separator: str, strict: bool) -> "Reader":
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
 def _fit(lines: list[str], separator: str) -> tuple[int, int]:
-    """How well `separator` parts the headings."""
+    """Rate a separator by how strong the headings that it gives are, and then by their number."""
     try:
-        rows = list(itertools.islice(_reader(lines, separator, strict=False), TITLE_ROWS + 4))
+        rows = list(itertools.islice(_reader(lines, delimiter=separator), TITLE_ROWS + 4))
     except csv.Error:
         return 0, 0
     strength, index = find_headings(rows)
     return strength, len(rows[index]) if rows else 0
-
-
-def _records(lines: list[str], separator: str) -> Iterator[tuple[list[str], str]]:
-    # Strict, since a quotation mark left open would silently swallow the students below it.
-    reader, done = _reader(lines, separator, strict=True), 0
-    try:
-        for row in reader:
-            yield [cell.strip() for cell in row], "".join(lines[done : reader.line_num])
-            done = reader.line_num
-    except csv.Error as error:
-        raise Unreadable(
-            f"line {done + 1} is not valid CSV ({error}). Correct its quotation marks"
-        ) from None

@@ -23,7 +23,7 @@ _NO_SCORE_YET = re.compile(r"(?i)|-|nan|needs (grading|marking).*|in progress")
 
 @dataclass(frozen=True)
 class FilledCell:
-    """Records a score that was written, and what the sheet had there."""
+    """A score that was written, and what the sheet had there."""
 
     before: str
     after: str
@@ -31,7 +31,7 @@ class FilledCell:
 
 @dataclass(frozen=True)
 class FilledColumn:
-    """Records what one export changed in a sheet."""
+    """The scores that one export left in a sheet."""
 
     tab: str
     heading: str
@@ -43,7 +43,7 @@ class FilledColumn:
 
 @dataclass(frozen=True)
 class EarlierExports:
-    """Holds what earlier exports left in the file that is about to be written."""
+    """What earlier exports left in the file that is about to be written."""
 
     edited_copy: bytes | None = None  # read in place of the sheet; it has the earlier columns
     earlier: list[FilledColumn] = field(default_factory=list)
@@ -53,7 +53,7 @@ class EarlierExports:
 
 @dataclass
 class Filled:
-    """Holds the new sheet. Each list has a person and a few words about them."""
+    """The new sheet, and what staff are told of it. Each pair is a person and a few words."""
 
     heading: str
     maximum: float
@@ -80,7 +80,7 @@ def fill_sheet(
     match_names: bool = False,
     start: EarlierExports | None = None,
 ) -> Filled:
-    """Puts each final score in the assignment's column, and keeps what earlier exports filled."""
+    """Put each final score in the assignment's column, and update what earlier exports filled."""
     start = start or EarlierExports()
     column = find_column(read_sheets(path, start.edited_copy), assignment, heading)
     sheet = column.sheet
@@ -113,7 +113,7 @@ def fill_sheet(
 
 
 def numbers_in(path: Path, data: bytes) -> list[FilledColumn]:
-    """Takes every number in a filled copy that we have no note of as written into an empty cell."""
+    """List the numbers in a filled copy that is not on record, as if exports had written them."""
     columns = []
     for column in columns_of(read_sheets(path, data)):
         sheet = column.sheet
@@ -131,7 +131,10 @@ def _fill_column(
     written: dict[str, FilledCell],
     filled: Filled,
 ) -> dict[str, FilledCell]:
-    """`written` is what our last export left in this column, which no longer counts."""
+    """Write the scores into `filled`, and give the cells to keep on record.
+
+    `written` is what our last export left in this column, which no longer counts.
+    """
     sheet, mark = column.sheet, column.decimal_mark()
     formulas, values, cells = sheet.table.formula_rows(column.index), {}, {}
     for row, person in sheet.people.items():

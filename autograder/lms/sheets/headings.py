@@ -10,7 +10,10 @@ TITLE_ROWS = 50  # the most that may stand above the headings
 
 
 class ColumnRole(Enum):
-    """The ids come first, in the order in which they are preferred as a person's own."""
+    """What a column says about a person.
+
+    The ids come first, down to EMAIL, in the order in which they are preferred as a person's own.
+    """
 
     ID = auto()
     STUDENT_ID = auto()
@@ -24,13 +27,7 @@ class ColumnRole(Enum):
     GROUP = auto()
 
 
-ID_ROLES = (
-    ColumnRole.ID,
-    ColumnRole.STUDENT_ID,
-    ColumnRole.USERNAME,
-    ColumnRole.FURTHER_ID,
-    ColumnRole.EMAIL,
-)
+ID_ROLES = tuple(role for role in ColumnRole if role.value <= ColumnRole.EMAIL.value)
 
 # Matched against a heading's letters and digits alone.
 _HEADINGS = {
@@ -59,17 +56,18 @@ _MOODLE_COLUMNS = 7  # the fewest that a worksheet has
 
 
 def role_of(heading: str) -> ColumnRole | None:
+    """Say what a heading's column tells about a person, if anything."""
     found = _ROLE.fullmatch("".join(words(heading)))
     return ColumnRole[found.lastgroup] if found and found.lastgroup else None
 
 
 def find_headings(rows: list[list[str]]) -> tuple[int, int]:
-    """How strongly the likeliest row looks like headings (0 if none does), and its index."""
-    strength, negated = max(
-        ((_strength(rows, index), -index) for index in range(min(len(rows), TITLE_ROWS + 1))),
-        default=(0, 0),
-    )
-    return strength, -negated
+    """Find the row that is likeliest to be the headings, and give its strength and its index.
+
+    A strength of 0 means that no row looks like headings.
+    """
+    strengths = [_strength(rows, index) for index in range(min(len(rows), TITLE_ROWS + 1))] or [0]
+    return max(strengths), strengths.index(max(strengths))
 
 
 def _strength(rows: list[list[str]], index: int) -> int:
@@ -82,18 +80,21 @@ def _strength(rows: list[list[str]], index: int) -> int:
 
 
 def participant_number(cell: str) -> str | None:
+    """Give the number in a cell such as Moodle's `Participant 17`, in any language."""
     found = _NUMBERED.fullmatch(cell)
     return found[2] if found else None
 
 
 def moodle_maximum_column(body: list[list[str]]) -> int | None:
-    """Finds `Maximum grade` in any language, by the shape of Moodle's worksheet.
+    """Find `Maximum grade` in any language, by the shape of Moodle's worksheet.
 
     Each row starts with the same word and a number, and repeats one maximum such as 100.00.
     """
     rows = [row for row in body if any(row)]
-    labels = {found[1] if (found := _NUMBERED.fullmatch(row[0])) else None for row in rows}
-    if len(labels) != 1 or None in labels or (width := min(map(len, rows))) < _MOODLE_COLUMNS:
+    starts = (_NUMBERED.fullmatch(row[0]) for row in rows)
+    labels = {found[1] if found else None for found in starts}
+    width = min(map(len, rows), default=0)
+    if len(labels) != 1 or None in labels or width < _MOODLE_COLUMNS:
         return None
     for column in reversed(range(2, width - 2)):
         values = {row[column] for row in rows}

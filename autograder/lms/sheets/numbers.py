@@ -7,11 +7,12 @@ NUMBER = r"\d+(?:[.,]\d+)*"
 
 
 def is_number(cell: str) -> bool:
+    """Say whether a cell holds a number, even one that could be read in two ways."""
     return bool(re.fullmatch(rf"[-+]?(?:{NUMBER}|[.,]\d+)(?:[Ee][-+]?\d+)?", _plain(cell)))
 
 
 def read_number(cell: str, *, below_1000: bool = False) -> float | None:
-    """Gives None for text, and for 1.000 where that could be one or a thousand."""
+    """Read a cell's number. Text gives None, and so does 1.000 if it could be a thousand."""
     if not is_number(cell) or re.search(r"[.,].*[.,]", _plain(cell)):
         return None
     if not below_1000 and re.search(r"[.,]\d{3}$", _plain(cell)):

@@ -12,7 +12,7 @@ from autograder.records.matching import Directory
 
 @dataclass(frozen=True)
 class StudentScore:
-    """Holds what a sheet needs of one student's standing."""
+    """What a sheet needs of one student's grade."""
 
     grade: Grade  # without its checks, which a large class could not keep in memory
     score: float | None
@@ -20,23 +20,25 @@ class StudentScore:
 
     @classmethod
     def of(cls, grade: Grade) -> "StudentScore":
+        """Take the final score from a grade, and drop its judgement."""
         return cls(replace(grade, judgement=None), final_score(grade), why_no_score(grade))
 
     @property
     def has_work(self) -> bool:
+        """Say whether the student handed something in or was given a score."""
         return self.grade.origin is not None or self.score is not None
 
 
 @dataclass(frozen=True)
 class RowOwners:
-    """Maps the rows of a sheet to students."""
+    """The student that each row of a sheet belongs to."""
 
     by_row: dict[Person, StudentScore]
     by_name: set[Person]  # the rows that no id matched
 
 
 def find_owners(sheet: Sheet, results: list[StudentScore], match_names: bool) -> RowOwners:
-    """Finds whose each row is. A row that two students point to is nobody's."""
+    """Find whose each row is. A row that two students point to is nobody's."""
     rows = list(sheet.people.values())
     directory = Directory(rows)
     # Canvas's own id is in one column, and another column may hold the same number.
@@ -54,7 +56,8 @@ def find_owners(sheet: Sheet, results: list[StudentScore], match_names: bool) ->
             row = _row_of(result.grade, directory, sheet)
         # The name is all that Brightspace's download and a grade sheet have in common.
         only_names = origin and origin.platform == "brightspace"
-        if not row and (match_names or only_names) and (row := namesakes.get(person)):
+        if not row and (match_names or only_names) and person in namesakes:
+            row = namesakes[person]
             named.add(row)
         if row:
             claims[row].append(result)
@@ -78,13 +81,13 @@ def _row_of(grade: Grade, directory: Directory, sheet: Sheet) -> Person | None:
 
 
 def _row_by_own_ids(person: Person, directory: Directory) -> Person | None:
-    """For a member of a group, whose work came under an id that is not theirs."""
+    """Find the row of a member of a group, whose work came under an id that is not theirs."""
     rows = {directory.find_id(known) for known in (person.id, *person.other_ids)} - {None}
     return directory.find_id(person.email) or (rows.pop() if len(rows) == 1 else None)
 
 
 def _namesakes(sheet: Sheet, results: list[StudentScore]) -> dict[Person, Person]:
-    """Student and row, for each full name that one student and one row have."""
+    """Map student to row, for each full name that just one student and one row have."""
     students, rows = defaultdict(list), defaultdict(set)
     for person in (result.grade.person for result in results if result.has_work):
         students[tuple(sorted(words(person.name)))].append(person)

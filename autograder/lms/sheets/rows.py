@@ -13,7 +13,7 @@ from autograder.base.names import words
 from autograder.base.wording import number
 from autograder.lms.roster import require_id
 from autograder.lms.sheets import worksheet
-from autograder.lms.sheets.columns import Column
+from autograder.lms.sheets.columns import Column, columns_of
 from autograder.lms.sheets.headings import role_of
 from autograder.lms.sheets.numbers import read_number
 from autograder.lms.sheets.sheet import Sheet, read_sheets
@@ -41,7 +41,7 @@ _HIGHEST_COUNT = 3650
 
 @dataclass(frozen=True)
 class SheetRow:
-    """Holds one row's facts about a student's work. An empty cell gives None or nothing."""
+    """One row's facts about a student's work. An empty cell leaves the field's default."""
 
     person: Person  # with their group, and on a worksheet `participant-N` among their ids
     where: str  # the file and the row, for an error
@@ -61,7 +61,7 @@ class SheetRow:
 
 @dataclass(frozen=True)
 class SheetRows:
-    """Holds the rows of a sheet for one assignment. A student may have several."""
+    """The rows of a sheet for one assignment. A student may have several."""
 
     rows: list[SheetRow]
     is_worksheet: bool  # Moodle's
@@ -70,7 +70,7 @@ class SheetRows:
 
 
 def read_rows(path: Path, assignment: Assignment, zone: ZoneInfo) -> SheetRows:
-    """Reads Moodle's grading worksheet or a sheet that staff made, with its times in `zone`."""
+    """Read Moodle's grading worksheet or a sheet that staff made, with its times in `zone`."""
     sheets = [sheet for sheet in read_sheets(path) if sheet.people]
     if not sheets:
         raise GraderError(f"{path} lists no students. Put one in each row below the headings.")
@@ -82,21 +82,20 @@ def read_rows(path: Path, assignment: Assignment, zone: ZoneInfo) -> SheetRows:
         )
     sheet = sheets[0]
     if sheet.platform == "moodle":
-        return worksheet_rows(sheet, zone)
+        return _worksheet_rows(sheet, zone)
     reader = _StaffSheet(sheet, assignment, zone)
-    return SheetRows(
-        [reader.row(row) for row in sheet.people], False, sheet.has_groups, reader.unread
-    )
+    rows = [reader.row(row) for row in sheet.people]
+    return SheetRows(rows, is_worksheet=False, has_groups=sheet.has_groups, unread=reader.unread)
 
 
 def read_worksheet(path: Path, zone: ZoneInfo) -> SheetRows | None:
-    """Reads a file if it is Moodle's grading worksheet, and gives None for any other sheet."""
+    """Read a file if it is Moodle's grading worksheet, and give None for any other sheet."""
     worksheets = [sheet for sheet in read_sheets(path) if sheet.platform == "moodle"]
-    return worksheet_rows(worksheets[0], zone) if worksheets else None
+    return _worksheet_rows(worksheets[0], zone) if worksheets else None
 
 
-def worksheet_rows(sheet: Sheet, zone: ZoneInfo) -> SheetRows:
-    """Reads Moodle's own facts. Its grades are left out, since they may be our last export."""
+def _worksheet_rows(sheet: Sheet, zone: ZoneInfo) -> SheetRows:
+    """Read Moodle's own facts. Its grades are left out, since they may be our last export."""
     column, rows = worksheet.time_column(sheet), []
     for row in sheet.people:
         where, status = sheet.where(row), worksheet.status_of(sheet, row)
@@ -110,27 +109,27 @@ def worksheet_rows(sheet: Sheet, zone: ZoneInfo) -> SheetRows:
                 extension_until=worksheet.extended_until(status, zone, where),
             )
         )
-    return SheetRows(rows, True, sheet.has_groups, [])
+    return SheetRows(rows, is_worksheet=True, has_groups=sheet.has_groups, unread=[])
 
 
 class _StaffSheet:
-    """A column for each exercise, or `exercise` and `score` with a row for each mark."""
+    """Reads a sheet that staff made.
+
+    It has a column for each exercise, or `exercise` and `score` with a row for each mark.
+    """
 
     def __init__(self, sheet: Sheet, assignment: Assignment, zone: ZoneInfo) -> None:
         self._sheet, self._zone = sheet, zone
-        self._points = {name: item.points for name, item in assignment.exercises.items()}
-        self._points |= {name: item.points for name, item in assignment.questions.items()}
+        self._points = {name: item.points for name, item in assignment.items.items()}
         self._max_score = assignment.max_score
-        self._items = {
-            _key(exercise.title): name for name, exercise in assignment.exercises.items()
-        }
+        self._items = {_key(item.title): item.name for item in assignment.exercises.values()}
         self._items |= {_key(name): name for name in self._points}
         self._facts: dict[str, Column] = {}
         self._marks: dict[str, Column] = {}
         self.unread: list[str] = []
-        for index, heading in enumerate(sheet.headings):
-            if heading and not role_of(heading):
-                self._take_column(Column(sheet, index))
+        for column in columns_of([sheet]):
+            if column.written and not role_of(column.written):
+                self._take_column(column)
 
     def _take_column(self, column: Column) -> None:
         title = "".join(column.title)

@@ -30,7 +30,7 @@ _MAXIMUM_ROW = re.compile(r"points possible|max(imum)?( (points|score|marks?|gra
 _NOBODY = re.compile(
     r"(grand |sub|class )?(totals?|average)|points possible|student test|test student"
 )
-# What Moodle calls those who are in no group. On a sheet of their own, staff can mean that folder.
+# Moodle's name for those who are in no group. In a sheet that staff made, it is a group's name.
 _DEFAULT_GROUP = re.compile(
     "(?i)default (group|team)|standardgruppe|groupe par défaut|grupo (por defecto|padrão)"
     "|기본 (그룹|모둠)"
@@ -42,41 +42,46 @@ _NO_VALUE: tuple[list[str], ...] = ([], ["n", "a"])  # the words of an empty cel
 
 @dataclass(frozen=True)
 class Sheet:
+    """One table of people in a file. Its rows and columns count from 0."""
+
     path: Path
     table: "Delimited | Tab"
     heading_row: int
 
     @property
     def headings(self) -> list[str]:
+        """Give the cells of the heading row."""
         return self.table.rows[self.heading_row]
 
     @property
     def body(self) -> range:
+        """Give the indices of the rows below the headings."""
         return range(self.heading_row + 1, len(self.table.rows))
 
     def cell(self, row: int, column: int) -> str:
+        """Give a cell's text, which is empty past the end of its row."""
         cells = self.table.rows[row]
         return cells[column] if column < len(cells) else ""
 
     def column(self, *names: str) -> int | None:
-        """The first column with one of these lower-case headings."""
+        """Find the first column with one of these lower-case headings."""
         headings = (" ".join(words(heading)) for heading in self.headings)
         return next((index for index, heading in enumerate(headings) if heading in names), None)
 
     @cached_property
     def moodle_maximum(self) -> int | None:
-        """The column of maximum grades, if this is Moodle's grading worksheet."""
+        """Find the column of maximum grades, if this is Moodle's grading worksheet."""
         if self.column("identifier") is not None and self.column("maximum grade") is not None:
             return self.column("maximum grade")
         return moodle_maximum_column(self.table.rows[self.body.start :])
 
     @cached_property
     def platform(self) -> str:
+        """Name the platform that made the sheet, or give "" if none is recognised."""
         identifier = self.column("identifier")
         identifiers = (self.cell(row, identifier) for row in self.body if identifier is not None)
-        if self.moodle_maximum or any(
-            cell.lower().startswith("participant") for cell in identifiers
-        ):
+        has_participants = any(cell.lower().startswith("participant") for cell in identifiers)
+        if self.moodle_maximum or has_participants:
             return "moodle"
         starts_with_names = self.headings[:3] == ["LastName", "FirstName", "ID"]
         if starts_with_names or None not in (self.column("student"), self.column("id")):
@@ -87,31 +92,32 @@ class Sheet:
 
     @cached_property
     def people(self) -> dict[int, Person]:
-        """By row. One who has a name and no id has the id ""."""
+        """Give the people by row. One who has a name and no id gets an empty id."""
         rows = (row for row in self.body if row != self.maximum_row and not self._is_remark(row))
         people = ((row, self._person(row)) for row in rows)
         return {row: person for row, person in people if person.id or person.name}
 
     @cached_property
     def maximum_row(self) -> int | None:
-        """The row that says what each column is out of, such as Canvas's `Points Possible`."""
+        """Find the row that says what each column is out of, like Canvas's `Points Possible`."""
         for row, cells in enumerate(self.table.rows):
             if row == self.heading_row or not any(map(is_number, cells)):
                 continue
             # On Canvas it is known in any language: it is above the students, and has no id.
             on_top = self.platform == "canvas" and row - self.heading_row in (1, 2)
             unnamed = row < self.heading_row or len(self._values(row, *ColumnRole)) < 2
-            if (on_top and not self._values(row, *ID_ROLES)) or (
-                unnamed and _MAXIMUM_ROW.fullmatch(self._label(row))
-            ):
+            is_labelled = unnamed and _MAXIMUM_ROW.fullmatch(self._label(row))
+            if is_labelled or (on_top and not self._values(row, *ID_ROLES)):
                 return row
         return None
 
     @property
     def has_groups(self) -> bool:
+        """Say whether the sheet has a column of groups."""
         return bool(self._columns[ColumnRole.GROUP])
 
     def where(self, row: int) -> str:
+        """Name the file and a row, for an error."""
         return f"{self.path}, row {row + 1}"
 
     @cached_property
@@ -141,7 +147,8 @@ class Sheet:
     def _person(self, row: int) -> Person:
         roles = (ColumnRole.USERNAME, *ID_ROLES) if self.platform == "blackboard" else ID_ROLES
         ids = [known for known in map(_bare_id, self._values(row, *roles)) if known]
-        if self.platform == "moodle" and ids and (number := participant_number(ids[0])):
+        number = participant_number(ids[0]) if self.platform == "moodle" and ids else None
+        if number:
             ids = [*ids[1:], participant_id(number)]  # last, as it lasts for one assignment
         email = next(iter(self._values(row, ColumnRole.EMAIL)), "")
         parts = self._values(row, ColumnRole.FIRST_NAME, ColumnRole.LAST_NAME)
@@ -160,7 +167,7 @@ class Sheet:
         return " ".join(words(next(filter(None, self.table.rows[row]), "")))
 
     def _is_remark(self, row: int) -> bool:
-        """A total, a footnote, the headings again, or the student that Canvas adds for testing."""
+        """Say whether a row is a total, a footnote, repeated headings or Canvas's test student."""
         cells, label = self.table.rows[row], self._label(row)
         filled = list(filter(None, cells))
         is_test_student = self.platform == "canvas" and cells[:2] == ["Student", "Test"]
@@ -173,7 +180,7 @@ class Sheet:
 
 
 def read_sheets(path: Path, data: bytes | None = None) -> list[Sheet]:
-    """Reads the tables of people in a file, or in `data` in its place. A workbook has one a tab."""
+    """Read the tables of people in a file, or in `data` in its place. Each tab may hold one."""
     try:
         tables = _read_tables(sheet_bytes(path) if data is None else data)
     except Unreadable as why:
@@ -188,7 +195,7 @@ def read_sheets(path: Path, data: bytes | None = None) -> list[Sheet]:
 
 
 def sheet_bytes(path: Path) -> bytes:
-    """Reads a file that is small enough to be a sheet."""
+    """Read a file that is small enough to be a sheet."""
     if not path.is_file():
         raise GraderError(f"{path} cannot be read: there is no such file. Check the path.")
     if path.stat().st_size > limits.SHEET_BYTES:
@@ -210,6 +217,9 @@ def _is_blackboards(heading: str) -> bool:
 
 
 def _bare_id(cell: str) -> str:
-    """Brightspace writes `#007`, pandas `7.0`; people write `'007` or `="007"` to keep zeros."""
+    """Strip what programs and people put round an id.
+
+    Brightspace writes `#007`, pandas `7.0`; people write `'007` or `="007"` to keep zeros.
+    """
     found = re.fullmatch(r"""[#'](.*)|="(.*)"|(\d+)\.0""", cell)
     return found[found.lastindex or 0] if found else cell

@@ -1,4 +1,7 @@
-"""xlsx. Cells are filled in the XML itself: saving through openpyxl would drop charts and more."""
+"""Reads and fills in xlsx workbooks.
+
+Cells are filled in the XML itself, since saving through openpyxl would drop charts and more.
+"""
 
 import io
 import re
@@ -31,12 +34,14 @@ class Tab:
     _part: str
 
     def formula_rows(self, column: int) -> set[int]:
+        """Give the rows in which this column holds a formula."""
         letter = get_column_letter(column + 1)
         cells = _FORMULA.findall(zipfile.ZipFile(io.BytesIO(self._data)).read(self._part))
         numbers = (cell.decode().removeprefix(letter) for cell in cells)
         return {int(number) - 1 for number in numbers if number.isdigit()}
 
     def filled(self, column: int, values: dict[int, str]) -> bytes:
+        """Give the workbook with `values`, which are by row, written into one column."""
         output = io.BytesIO()
         with zipfile.ZipFile(io.BytesIO(self._data)) as old, zipfile.ZipFile(output, "w") as new:
             for member in old.infolist():
@@ -50,6 +55,7 @@ class Tab:
 
 
 def read_workbook(data: bytes) -> list[Tab]:
+    """Read the visible tabs of a workbook."""
     try:
         _require_within_limits(zipfile.ZipFile(io.BytesIO(data)))
         with warnings.catch_warnings(action="ignore"):  # about features that openpyxl skips
@@ -66,7 +72,7 @@ def read_workbook(data: bytes) -> list[Tab]:
 
 
 def _require_within_limits(archive: zipfile.ZipFile) -> None:
-    """Ahead of openpyxl, which would take a minute to get as far as the limit on cells."""
+    """Refuse a huge workbook at once, since openpyxl would take a minute to reach the limit."""
     if sum(member.file_size for member in archive.infolist()) > _UNPACKED_BYTES:
         size = limits.megabytes(_UNPACKED_BYTES)
         raise Unreadable(f"it unpacks to more than {size}. Save the one tab as CSV UTF-8")
@@ -115,9 +121,10 @@ def _with_cells(xml: str, column: int, values: dict[int, str]) -> str:
 
 
 def _place(cells: str, column: int) -> tuple[int, int, str]:
-    """Where a row's cell in `column` starts and ends, and its style. An empty one may be absent."""
+    """Give the start, end and style of a row's cell in `column`. An empty cell may be absent."""
     for cell in _CELL.finditer(cells):
-        if (index := column_index_from_string(cell[2])) > column:
+        index = column_index_from_string(cell[2])
+        if index > column:
             return cell.start(), cell.start(), ""
         if index == column:
             style = re.search(r' s="\d+"', cell[0].partition(">")[0])
@@ -126,6 +133,6 @@ def _place(cells: str, column: int) -> tuple[int, int, str]:
 
 
 def _recalculating(workbook: bytes) -> bytes:
-    """Totals were worked out before the scores went in."""
+    """Mark the workbook to be recalculated, since its totals are older than the scores."""
     workbook = re.sub(rb' fullCalcOnLoad="\w+"', b"", workbook)
     return re.sub(rb"<(\w+:)?calcPr\b", rb'\g<0> fullCalcOnLoad="1"', workbook)

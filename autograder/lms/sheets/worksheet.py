@@ -17,7 +17,7 @@ _STATUS = ("status", "statut", "estado", "estat", "stato", "статус", "상�
 
 
 def time_column(sheet: Sheet) -> int | None:
-    """Finds `Last modified (submission)`, which follows `Grade can be changed` in any language."""
+    """Find `Last modified (submission)`, which follows `Grade can be changed` in any language."""
     named = sheet.column("last modified submission")
     if named is not None or sheet.moodle_maximum is None or sheet.column("identifier") is not None:
         return named
@@ -26,7 +26,7 @@ def time_column(sheet: Sheet) -> int | None:
 
 
 def status_of(sheet: Sheet, row: int) -> list[str]:
-    """Gives a row's `Status`, or where that heading is unknown, each cell that could be it."""
+    """Give a row's `Status`, or where that heading is unknown, each cell that could be it."""
     column = sheet.column(*_STATUS)
     if column is not None:
         return [sheet.cell(row, column)]
@@ -35,18 +35,18 @@ def status_of(sheet: Sheet, row: int) -> list[str]:
 
 
 def is_draft(status: list[str]) -> bool:
-    """Tells whether the student saved the work and never submitted it."""
+    """Say whether the student saved the work and never submitted it."""
     return any(_DRAFT.match(cell) for cell in status)
 
 
 def extended_until(status: list[str], zone: ZoneInfo, where: str) -> datetime | None:
-    """Gives the end of an extension that was granted on Moodle."""
+    """Give the end of an extension that was granted on Moodle."""
     found = _EXTENDED.search(" - ".join(status))
     return moodle_time(found[1], zone, where) if found else None
 
 
 def moodle_time(cell: str, zone: ZoneInfo, where: str) -> datetime:
-    """Reads a time that Moodle wrote. It names the month, so no order of numbers is guessed."""
+    """Read a time that Moodle wrote. It names the month, so no order of numbers is guessed."""
     try:
         return read_time(cell, zone, where)
     except GraderError:

@@ -15,6 +15,8 @@ _STRETCH = 1.0137035999
 
 @dataclass
 class Cluster:
+    """The students whose answers to one exercise are wrong in the same unnamed way."""
+
     group: str
     exercise: str
     example: CheckResult | None
@@ -26,20 +28,20 @@ class Cluster:
 
     @classmethod
     def of(cls, group: str, result: ExerciseResult) -> "Cluster":
+        """Start a cluster, as yet without students, with `result` as its example."""
         seen = _observed(result)
         raises = any(seen) and all(how and how[0] == "raised" for how in seen)
-        return cls(
-            group, result.name, result.first_failure, result.diagnosis, not any(seen), raises
-        )
+        passes = not any(seen)
+        return cls(group, result.name, result.first_failure, result.diagnosis, passes, raises)
 
 
 def inherits_a_slip(result: ExerciseResult) -> bool:
-    """The cause lies in another function, and nothing is known against this one."""
+    """Say whether the cause lies in another function, and nothing is known against this one."""
     return bool(result.shared_cause) and not result.diagnosis
 
 
 def behaviour_key(result: ExerciseResult) -> bytes:
-    """Equal for two spellings of one mistake."""
+    """Give a digest of how an answer behaves, which is equal for two spellings of one mistake."""
     seen = _observed(result)
     if not any(seen):
         seen = [[c.title, c.failures[0].reason] for c in check_groups(result) if c.failures]

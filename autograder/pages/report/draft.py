@@ -13,10 +13,10 @@ _NUDGE = "TODO: a question that points the way."
 
 
 def draft_entry(work: Work, exercise: str, exercises: Collection[str], module: str) -> str | None:
-    """None if the function cannot stand alone. `module` is the reference's name.
+    """Draft an entry from a student's function, or give None if it cannot stand alone.
 
-    It calls the reference's other exercises. Its helpers come along under new names, so that
-    they replace nothing in the catalogue.
+    `module` is the reference's name. The entry calls the reference's other exercises. Its helpers
+    come along under new names, so that they replace nothing in the catalogue.
     """
     others = set(exercises) - {exercise}
     found = excerpts(work, [exercise], without=others)
@@ -60,7 +60,7 @@ def _imports_own_file(excerpt: Excerpt, work: Work) -> bool:
 
 
 def _rename(statement: ast.stmt, renaming: dict[str, str]) -> None:
-    """Also drops annotations, which only lengthen an entry."""
+    """Rename a statement's names in place, and drop annotations, which only lengthen an entry."""
     parameters = {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
     if isinstance(statement, Definition):
         statement.name = renaming[statement.name]

@@ -25,22 +25,28 @@ _NOT_LOGIC = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom | ast.
 
 @dataclass(frozen=True)
 class Passage:
-    """One definition. `lines[i]` spans the statement of the filtered code's i-th character."""
+    """The fingerprints of one definition.
+
+    `lines[i]` spans the statement that the i-th character of the filtered code comes from.
+    """
 
     excerpt: Excerpt
     hashes: NDArray[np.int64]
     lines: list[range]
 
     def lines_with(self, wanted: NDArray[np.int64]) -> set[int]:
-        """The lines of each statement that these fingerprints cover at least half of."""
+        """Give the lines of each statement that these fingerprints cover at least half of."""
         covered = np.convolve(np.isin(self.hashes, wanted), np.ones(LENGTH))
         hits, sizes = Counter(compress(self.lines, covered)), Counter(self.lines)
         return {line for span in hits if 2 * hits[span] >= sizes[span] for line in span}
 
 
 class Fingerprinter:
-    """Every fingerprint is kept. Winnowing would choose among them by `hash()`, which Python
-    salts anew in each process, and so the leads would change from run to run."""
+    """Takes the fingerprints of what students added to the starter file.
+
+    Every fingerprint is kept. Winnowing would choose among them by `hash()`, which Python salts
+    anew in each process, and so the leads would change from run to run.
+    """
 
     def __init__(self, exercises: Collection[str], starter: Work) -> None:
         self._exercises = exercises
@@ -48,6 +54,7 @@ class Fingerprinter:
         self._starter = {(e.name, text) for e in given for _, text in _statements(e.node)}
 
     def passages(self, work: Work) -> Iterator[Passage]:
+        """Give a passage for each definition that has enough of the student's own code."""
         room = _MAX_CHARACTERS
         for excerpt in excerpts(work, self._exercises):
             filtered: list[str] = []
@@ -62,7 +69,7 @@ class Fingerprinter:
 
 
 def _statements(definition: ast.stmt) -> Iterator[tuple[range, str]]:
-    """Each statement without its blocks, in one spelling: layout and comments are gone."""
+    """Give each statement's lines and its text, without its blocks, layout or comments."""
     waiting: list[ast.AST] = [definition]
     while waiting:
         node = copy.copy(waiting.pop())

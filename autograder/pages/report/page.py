@@ -25,6 +25,8 @@ _LEADS_PER_PAGE = 20
 
 @dataclass(frozen=True)
 class Draft:
+    """A proposed entry for `mistakes.py`, and the student whose code it is made from."""
+
     student: str
     code: str  # empty if it cannot stand alone
 
@@ -32,6 +34,7 @@ class Draft:
 def write_report(
     class_records: ClassRecords, progress: Callable[[int, int], None] = lambda done, total: None
 ) -> Path:
+    """Write the class report and the pages that it links to, and give the report's path."""
     course, name = class_records.course, class_records.assignment.name
     if not class_records.handed_in:
         raise GraderError(f"Nobody has handed in {name}. Run `grader grade {name} SOURCE` first.")
@@ -67,6 +70,7 @@ def write_report(
         path = folder / "similar" / f"{page}.html"
         write(path, "similar.html", leads=compared(start), page=page, pages=len(starts))
     clusters = tally.clusters
+    drafted = [(cluster, _draft(class_records, cluster)) for cluster in clusters[:_CLUSTERS_SHOWN]]
     script, script_hash = inline_script("report.js")
     report = write(
         folder.with_name(f"{name}.html"),
@@ -75,9 +79,7 @@ def write_report(
         strong_share=STRONG_SHARE,
         suspect_share=SUSPECT_SHARE,
         median=statistics.median(tally.scores or [0]),
-        clusters=[
-            (cluster, _draft(class_records, cluster)) for cluster in clusters[:_CLUSTERS_SHOWN]
-        ],
+        clusters=drafted,
         further_clusters=clusters[_CLUSTERS_SHOWN:],
         leads=compared(0),
         lead_count=len(leads),
@@ -100,7 +102,7 @@ def _starter(course: Course, name: str) -> Work:
 
 
 def _draft(class_records: ClassRecords, cluster: Cluster) -> Draft:
-    """The shortest among the first few students' code."""
+    """Give the shortest draft that the code of the cluster's first few students makes."""
     assignment, drafts = class_records.assignment, []
     for student in cluster.students[:_DRAFTS_TRIED]:
         work = class_records.work(student)

@@ -11,8 +11,8 @@ from scipy.sparse import csr_array, triu
 
 from autograder.pages.report.fingerprints import Passage
 
-# A fingerprint is rare if a seventh of the class has it at most, within these bounds. The upper
-# one is why time grows linearly: no fingerprint brings more than 45 pairs together.
+# A fingerprint is rare if at most a seventh of the class has it. That count is kept within these
+# bounds. The upper one makes time grow linearly: no fingerprint joins more than 45 pairs.
 _FEWEST_HOLDERS, _MOST_HOLDERS = 3, 10
 _MIN_SHARE = 0.45
 # One unusual function in common is often chance, so a lead needs three...
@@ -29,6 +29,8 @@ Hashes = NDArray[np.int64]
 
 @dataclass(frozen=True)
 class Lead:
+    """Students whose code is alike enough for staff to look at it."""
+
     students: list[str]  # two, unless their code is identical
     share: float  # of their rare fingerprints
     shared: Hashes
@@ -37,6 +39,8 @@ class Lead:
 
 @dataclass(frozen=True)
 class Side:
+    """One student's function in a comparison, with the shared lines marked."""
+
     label: str
     first: int
     lines: list[str]
@@ -45,25 +49,32 @@ class Side:
 
 @dataclass(frozen=True)
 class _Code:
-    """Identical work counts once, so that a widely shared file does not pass for common code."""
+    """One piece of work and all who handed it in.
+
+    Identical work counts once, so that a widely shared file does not pass for common code.
+    """
 
     students: list[str]
     functions: list[Hashes]
 
 
 class Index:
+    """Gathers a class's fingerprints, to find the leads among them."""
+
     def __init__(self) -> None:
         self._codes: dict[bytes, _Code] = {}
 
     def add(self, student: str, passages: Iterable[Passage]) -> None:
+        """Take in one student's passages."""
         if functions := [np.unique(passage.hashes) for passage in passages]:
             key = hashlib.sha256(_union(functions).tobytes()).digest()
             self._codes.setdefault(key, _Code([], functions)).students.append(student)
 
     def leads(self) -> list[Lead]:
-        """The strongest first."""
-        if not (codes := list(self._codes.values())):
+        """List the leads, the strongest first."""
+        if not self._codes:
             return []
+        codes = list(self._codes.values())
         rare = _rare([_union(code.functions) for code in codes])
         leads = [
             Lead(code.students, 1, _union(code.functions), identical=True)
@@ -80,7 +91,7 @@ class Index:
 
 
 def side_by_side(lead: Lead, works: list[list[Passage]]) -> list[tuple[Side, Side]]:
-    """Each function that has shared code, beside the one that it shares the most with."""
+    """Pair each function that has shared code with the one that it shares the most with."""
     rows = []
     owned = ((left, np.intersect1d(left.hashes, lead.shared)) for left in works[0])
     sharing = (pair for pair in owned if len(pair[1]) >= _MIN_IN_FUNCTION)
@@ -102,7 +113,10 @@ def _rare(held: list[Hashes]) -> list[Hashes]:
 
 
 def _overlapping(rare: list[Hashes]) -> Iterable[tuple[int, int, float]]:
-    """The product walks an inverted index, so it meets only pairs that share a fingerprint."""
+    """Give the two indices and the share of each pair that has enough fingerprints in common.
+
+    The sparse product meets only pairs that share a fingerprint, so it stays quick.
+    """
     sizes = np.array([len(own) for own in rare])
     values, columns = np.unique(np.concatenate(rare), return_inverse=True)
     rows = np.repeat(np.arange(len(rare)), sizes)
@@ -121,7 +135,7 @@ def _is_enough(shared: Hashes, code: _Code) -> bool:
 
 
 def _side(passage: Passage, shared: Hashes) -> Side:
-    """From the first statement of the student's own, so without the starter's docstring."""
+    """Show a function from the student's first own statement, without the starter's docstring."""
     source, first = passage.excerpt.source, passage.lines[0].start
     last = min(passage.excerpt.node.end_lineno or first, first + _MAX_LINES_SHOWN)
     lines = [line[:200] for line in source.text.split("\n")[first - 1 : last]]

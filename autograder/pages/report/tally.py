@@ -30,6 +30,8 @@ class Row:
 
 @dataclass
 class ExerciseTally:
+    """The class's verdicts and points in one exercise."""
+
     exercise: Exercise
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     points: float = 0
@@ -38,6 +40,8 @@ class ExerciseTally:
 
 @dataclass
 class MistakeCount:
+    """The number of students who made one known mistake."""
+
     group: str
     exercise: str
     diagnosis: Diagnosis
@@ -57,15 +61,18 @@ class StrongFailures:
 
 
 class ClassTally:
+    """The counts that the class report shows."""
+
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self.rows: list[Row] = []
         self.exercises = {name: ExerciseTally(e) for name, e in assignment.exercises.items()}
-        self._misconceptions: dict[tuple[str, str], MistakeCount] = {}
+        self._mistakes: dict[tuple[str, str], MistakeCount] = {}
         self._clusters: dict[bytes, Cluster] = {}
         self._failures: dict[tuple[str, str, bool], StrongFailures] = {}
 
     def add(self, grade: Grade, has_code: bool) -> None:
+        """Count one student's grade."""
         row = Row(grade.person, grade.status, grade.score, _notes(grade), has_code)
         self.rows.append(row)
         if grade.status is not Status.GRADED:
@@ -90,26 +97,32 @@ class ClassTally:
 
     @property
     def scores(self) -> list[float]:
+        """List the scores of the students who have one."""
         return [row.score for row in self.rows if row.score is not None]
 
     @property
     def bands(self) -> list[int]:
-        """Students in each tenth of the maximum score, and lastly those with all of it."""
+        """Count the students in each tenth of the maximum score, and then those with all of it."""
         most = self.assignment.max_score or 1
         found = Counter(min(max(int(s * _BANDS / most + 1e-9), 0), _BANDS) for s in self.scores)
         return [found[band] for band in range(_BANDS + 1)]
 
     @property
-    def misconceptions(self) -> list[MistakeCount]:
-        return sorted(self._misconceptions.values(), key=lambda found: -found.students)
+    def mistakes(self) -> list[MistakeCount]:
+        """List the known mistakes that were made, the most common first."""
+        return sorted(self._mistakes.values(), key=lambda found: -found.students)
 
     @property
     def clusters(self) -> list[Cluster]:
+        """List the clusters of unnamed wrong answers, the largest first."""
         return sorted(self._clusters.values(), key=lambda cluster: -len(cluster.students))
 
     @property
     def suspect_checks(self) -> list[list[StrongFailures]]:
-        """Checks that the same students fail go together. The least explained come first."""
+        """List the checks that many strong students fail, the least explained first.
+
+        Checks that the same students fail go together.
+        """
         alike: dict[tuple[str, ...], list[StrongFailures]] = {}
         for check in self._failures.values():
             strong = self.exercises[check.exercise].strong
@@ -118,12 +131,14 @@ class ClassTally:
         return sorted(alike.values(), key=lambda checks: checks[0].named - len(checks[0].students))
 
     def _add_wrong_answer(self, student: str, result: ExerciseResult) -> str:
-        if (diagnosis := result.diagnosis) and diagnosis.mistake:
-            new = MistakeCount(f"m{len(self._misconceptions)}", result.name, diagnosis)
-            found = self._misconceptions.setdefault((result.name, diagnosis.mistake), new)
+        diagnosis = result.diagnosis
+        if diagnosis and diagnosis.mistake:
+            new = MistakeCount(f"m{len(self._mistakes)}", result.name, diagnosis)
+            found = self._mistakes.setdefault((result.name, diagnosis.mistake), new)
             found.students += 1
             return found.group
-        if (key := behaviour_key(result)) not in self._clusters:
+        key = behaviour_key(result)
+        if key not in self._clusters:
             self._clusters[key] = Cluster.of(f"c{len(self._clusters)}", result)
         self._clusters[key].students.append(student)
         return self._clusters[key].group

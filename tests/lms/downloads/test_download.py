@@ -217,7 +217,7 @@ def test_blackboard_attempts_come_oldest_first_in_the_courses_zone(download):
     assert [file.data for file in found[1].files] == [b"new"]
 
 
-def test_blackboard_without_receipts(download):
+def test_blackboard_without_its_text_files(download):
     names = [f"Lab_2_{user}_attempt_2025-03-08-10-00-00_hw.py" for user in ("a_b", "ab")]
     assert students(download(dict.fromkeys(names, ""))) == ["a_b", "ab"]
 

@@ -40,10 +40,10 @@ def pending(student):
 
 @pytest.fixture
 def fill(tmp_path):
-    def run(content, standings=None, **options):
+    def run(content, grades=None, **options):
         path = tmp_path / "sheet"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return fill_sheet(path, ASSIGNMENT, standings or [graded("007")], **options)
+        return fill_sheet(path, ASSIGNMENT, grades or [graded("007")], **options)
 
     return run
 
@@ -105,8 +105,8 @@ def test_a_title_with_a_slash_and_brackets(tmp_path, template, score, named):
 
 def test_a_korean_sheet_from_excel_is_matched_and_stays_in_its_code_page(fill):
     sheet = "학번,이름,Line fit\r\n1,김민준,{}\r\n2,이서연,\r\n"
-    standings = [graded("x", name="김민준")]
-    filled = fill(sheet.format("").encode("cp949"), standings, match_names=True)
+    grades = [graded("x", name="김민준")]
+    filled = fill(sheet.format("").encode("cp949"), grades, match_names=True)
     assert filled.data == sheet.format(90).encode("cp949")
 
 
@@ -133,10 +133,10 @@ def test_any_neighbouring_cells_are_kept(tmp_path_factory, cells, separator):
 
 
 def test_only_final_scores_go_in_and_everyone_else_is_listed(fill):
-    standings = [graded(s) for s in ("a", "b", "c", "d", "zz")]
-    standings += [held("e"), missing("f"), pending("g"), graded("h", 105), graded("i", 0)]
+    grades = [graded(s) for s in ("a", "b", "c", "d", "zz")]
+    grades += [held("e"), missing("f"), pending("g"), graded("h", 105), graded("i", 0)]
     sheet = "id,Line fit\na\nb,EX\nc,5.00E+01\nd,90.00\ne,\nf,7\ng,\nh,Needs Grading\ni,\nj,\n"
-    filled = fill(sheet, standings)
+    filled = fill(sheet, grades)
     assert filled.data == b"id,Line fit\na,90\nb,EX\nc,90\nd,90.00\ne,\nf,7\ng,\nh,105\ni,0\nj,\n"
     assert {person.id: why for person, why in filled.untouched} == {
         "b": "the sheet has EX",
@@ -182,8 +182,8 @@ def test_a_canvas_id_is_matched_in_canvass_own_column(fill):
 
 
 def test_the_roster_links_ids_but_two_claims_fill_nothing(fill):
-    standings = [graded("gh-ada", others=("1",)), graded("x", others=("2",)), graded("2", 10)]
-    filled = fill("id,Line fit\n1,\n2,\n", standings)
+    grades = [graded("gh-ada", others=("1",)), graded("x", others=("2",)), graded("2", 10)]
+    filled = fill("id,Line fit\n1,\n2,\n", grades)
     assert (filled.data, ids(filled.unmatched)) == (b"id,Line fit\n1,90\n2,\n", ["x", "2"])
 
 
@@ -198,10 +198,10 @@ def test_names_match_only_when_asked_and_only_if_unique(fill):
         "Username,Last Name,First Name,Line fit\n#a,Ng,Ada,{}\n#b,Li,Bo,\n#c,Li,Bo,\n#d,Wu,Di,\n"
     )
     names = {"1": "Ada Ng", "2": "Bo Li", "3": "Di Wu", "4": "Di Wu"}
-    standings = [graded(n, name=name, platform="moodle") for n, name in names.items()]
-    standings.append(missing("a", name="Ada Ng"))
-    assert fill(sheet.format(""), standings).scores == 0
-    filled = fill(sheet.format(""), standings, match_names=True)
+    grades = [graded(n, name=name, platform="moodle") for n, name in names.items()]
+    grades.append(missing("a", name="Ada Ng"))
+    assert fill(sheet.format(""), grades).scores == 0
+    filled = fill(sheet.format(""), grades, match_names=True)
     assert (filled.data.decode(), ids(filled.unmatched)) == (sheet.format(90), ["2", "3", "4"])
 
 

@@ -26,7 +26,7 @@ def variance(expression):
 
 def test_mistakes_are_ranked_by_how_many_make_them(tally):
     found = tally(a=variance("x.var(ddof=1)"), b=SUMS, c=SUMS, d=RIGHT)
-    ranked = [(m.diagnosis.mistake, m.students) for m in found.misconceptions]
+    ranked = [(m.diagnosis.mistake, m.students) for m in found.mistakes]
     assert ranked == [("sum-instead-of-mean", 2), ("divides-by-one-fewer", 1)]
     assert found.clusters == []
     assert found.bands == [0, 0, 0, 0, 1, 0, 2, 0, 0, 0, 1]
