@@ -13,6 +13,7 @@ _PLACES = {kind.value: place for place, kind in enumerate(HoldKind)}
 
 
 def score_or_status(grade: Grade) -> str:
+    """Give a score such as `8 / 10`, or else the status and its reason."""
     if grade.score is None:
         return f"{grade.status}. {grade.reason}".strip()
     return f"{number(grade.score)} / {number(grade.assignment.max_score)}"
@@ -32,7 +33,7 @@ def say_holds(name: str, grades: Iterable[Grade], *, err: bool = False) -> None:
 def say_concerns(
     name: str, concerns: Iterable[Concern], *, most: int | None = None, err: bool = False
 ) -> None:
-    """Grouped by kind and remedy, then by detail, so that one cause in 200 students is one line."""
+    """Print concerns by kind and remedy, then by detail, so that one cause is one line."""
     groups: dict[tuple[str, str], dict[str, list[str]]] = {}
     for concern in sorted(concerns, key=_order):
         detail = concern.detail.strip().rpartition("\n")[2]

@@ -14,7 +14,7 @@ from grader_cli.terminal import say
 
 
 def current_course() -> Course:
-    """Opens the course that the command is for, and keeps it private."""
+    """Open the course that the command is for, and keep it private."""
     folder = _named_folder()
     course = Course.open(folder) if folder else Course.find(Path.cwd())
     _keep_private(course.root)
@@ -30,7 +30,7 @@ def warn_of_missing_libraries(course: Course, name: str) -> None:
 
 
 def course_root() -> Path | None:
-    """Finds the course's folder, if there is one, and changes nothing in it."""
+    """Find the course's folder, if there is one, and change nothing in it."""
     folder = _named_folder()
     return Course.open(folder).root if folder else find_root(Path.cwd())
 

@@ -10,7 +10,7 @@ from grader_cli.terminal import say, say_columns
 
 
 def say_filled(name: str, filled: Filled, output: Path) -> None:
-    """Lists what was written, and every row or student that needs a look."""
+    """Print what was written, and every row or student that needs a look."""
     scores, maximum = counted(filled.scores, "score"), number(filled.maximum)
     say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.")
     if earlier := [column.heading for column in filled.columns[:-1]]:
@@ -44,7 +44,7 @@ def say_filled(name: str, filled: Filled, output: Path) -> None:
 
 
 def say_lone_members(name: str, grades: list[Grade]) -> None:
-    """Names the Canvas groups whose grade reached only the member whose id the work came under."""
+    """Name the Canvas groups whose grade reached only the member whose id the work came under."""
     alone = [g.origin.group for g in grades if g.origin and g.origin.group and not g.group]
     if alone:
         groups = joined(alone) if len(alone) <= 5 else counted(len(alone), "group")

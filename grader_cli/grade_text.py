@@ -11,6 +11,7 @@ _MOST_NAMED = 20
 
 
 def say_summary(summary: Summary) -> None:
+    """Print the class's scores, the changes, and what needs a person."""
     name = summary.assignment.name
     if summary.dry_run:
         changes = summary.changes

@@ -11,7 +11,7 @@ from autograder.sandbox.confine.support import Finding
 
 
 def privacy_findings(root: Path) -> list[Finding]:
-    """Checks that the course at `root` is closed to other accounts and its records to git."""
+    """Check that the course at `root` is closed to other accounts, and its records to git."""
     return [_git(root)] if sys.platform == "win32" else [_accounts(root), _git(root)]
 
 

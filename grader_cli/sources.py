@@ -12,7 +12,10 @@ from grader_cli.terminal import say
 
 
 def submissions(course: Course, name: str, source: Path) -> Iterator[Submission]:
-    """A source that holds nobody is refused here, before anything is written."""
+    """Read the submissions in a folder or download.
+
+    A source that holds nobody is refused here, before anything is written.
+    """
     if course.root.is_relative_to(source.resolve()):
         raise GraderError(f"{source} holds the course itself. Name the folder of students' work.")
     if source.resolve() == course.root / "submitted":
@@ -27,6 +30,7 @@ def submissions(course: Course, name: str, source: Path) -> Iterator[Submission]
 
 
 def from_exchange(course: Course, name: str) -> Iterator[Submission]:
+    """Read the submissions in nbgrader's exchange, and print any notices about them."""
     from autograder.nbgrader.exchange.inbox import read_exchange
 
     inbox = read_exchange(course, course.assignment(name))

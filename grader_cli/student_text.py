@@ -27,6 +27,7 @@ from grader_cli.terminal import say, say_columns
 
 
 def say_record(record: Record) -> None:
+    """Print a student's grade, each of their submissions, and their log."""
     grade, person, zone = record.grade, record.person, record.policy.zone
     labels = ", ".join(dict.fromkeys(filter(None, [person.name, person.email, *person.other_ids])))
     say(f"{person.id} ({labels})" if labels else person.id)
@@ -102,15 +103,15 @@ def _say_submission(record: Record, submission: StoredSubmission) -> None:
     when = f"handed in {spell(time, zone)}, " if time else ""
     late = "flagged late, " if origin.flagged_late else ""
     say(f"  {origin.platform}: {when}{late}collected {spell(submission.collected_at, zone)}")
-    outcome, stored = record.outcome(submission), record.attempt_at(submission)
-    if outcome and stored:
+    result, stored = record.result_of(submission), record.judgement_of(submission)
+    if result and stored:
         how = "" if stored.basis.confined else " without the sandbox"
         say(
             f"  automatic score {number(stored.judgement.score)}, graded"
-            f" {spell(stored.judged_at, zone)}{how}, record {outcome.attempt[:12]}"
+            f" {spell(stored.judged_at, zone)}{how}, record {result.judgement_key[:12]}"
         )
     else:
-        say(f"  held: {outcome.held}" if outcome and outcome.held else "  not graded")
+        say(f"  held: {result.held}" if result and result.held else "  not graded")
     say_columns([(file.path, _where_kept(file)) for file in submission.files])
 
 

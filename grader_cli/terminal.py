@@ -9,11 +9,12 @@ import click
 
 
 def say(line: str = "", *, err: bool = False) -> None:
-    """Students choose names and file names, which must not steer the terminal."""
+    """Print a line without control characters, so that no student's text steers the terminal."""
     click.echo("".join(char if char.isprintable() else " " for char in line), err=err)
 
 
 def say_columns(rows: Sequence[Sequence[str]]) -> None:
+    """Print rows in aligned columns, and leave out a column that is empty."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (text + " " * (w - _width(text)) for text, w in zip(row, widths, strict=True) if w)
@@ -22,6 +23,7 @@ def say_columns(rows: Sequence[Sequence[str]]) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Show a bar on a terminal. Give the function to call with how many are done, of how many."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return

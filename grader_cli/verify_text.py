@@ -13,6 +13,7 @@ _COLOURS = {"- ": "red", "+ ": "green", "@@": "cyan"}
 
 
 def say_report(report: AuditReport) -> None:
+    """Print an audit's problems, its table and its conclusion."""
     for problem in report.problems:
         say(f"{problem.exercise or report.name}: {problem.says}")
         for line in problem.code.splitlines():

@@ -35,7 +35,7 @@ else:
 
 
 def write_nbgrader_config(root: Path) -> None:
-    """A department's own settings are kept, and ours follow them."""
+    """Add gradekit's settings to the file, after any that a department has there."""
     path = root / "nbgrader_config.py"
     course_id = re.sub(r"[^\w.-]+", "-", root.resolve().name)
     before = path.read_bytes() if path.is_file() else _SITE.format(course_id=course_id).encode()

@@ -1,6 +1,7 @@
-"""Opens a course's records. It is done here because both steps below read the gradebook.
+"""Opens a course's records, which takes the gradebook in two ways.
 
-Records in format 1 are migrated, and whatever was typed in formgrader counts from the first read.
+Records in format 1 are migrated with its marks, and whatever was typed in formgrader counts from
+the first read.
 """
 
 import tempfile

@@ -11,7 +11,7 @@ from autograder.nbgrader.gradebook.cells import Notebook
 
 
 def released_notebook(course: Course, name: str, notebook: Notebook) -> bytes:
-    """Writes it in `source/`, and gives what nbgrader makes of that."""
+    """Write the notebook in `source/`, and give what nbgrader's release step makes of it."""
     from nbgrader import preprocessors
     from nbgrader.converters import GenerateAssignment
     from nbgrader.coursedir import CourseDirectory

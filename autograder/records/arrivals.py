@@ -1,4 +1,4 @@
-"""Tells a new hand-in from one that is on record, and puts a student's hand-ins in order."""
+"""Tells a new submission from one that is on record, and puts a student's submissions in order."""
 
 from autograder.intake.kinds import is_checkpoint
 from autograder.model.submission import Origin
@@ -12,7 +12,7 @@ def contents_digest(submission: StoredSubmission) -> str:
 
 
 def oldest_first(submissions: list[StoredSubmission]) -> list[StoredSubmission]:
-    """Keep the order of arrival, except where a time or an attachment id proves another."""
+    """Sort submissions by arrival, except where a time or an attachment id proves another order."""
     ordered: list[StoredSubmission] = []
     for submission in submissions:
         later = (i for i, other in enumerate(ordered) if _is_older(submission.origin, other.origin))
@@ -23,7 +23,10 @@ def oldest_first(submissions: list[StoredSubmission]) -> list[StoredSubmission]:
 def on_record(
     new: StoredSubmission, submissions: list[StoredSubmission]
 ) -> StoredSubmission | None:
-    """Find the hand-in that this one repeats. The same files are a new one only with proof."""
+    """Find the stored submission that this one repeats.
+
+    The same files count as a new submission only with proof, such as a later time.
+    """
     origin = new.origin
     twins = [old for old in submissions if _files(old) == _files(new) and old.held == new.held]
     if origin.submitted_at:
@@ -40,7 +43,7 @@ def on_record(
 def unproven_repeat(
     new: StoredSubmission, twin: StoredSubmission, submissions: list[StoredSubmission]
 ) -> Repeat | None:
-    """Note files that are either an old download or a return to earlier work."""
+    """Describe a repeat that could be either an old download or a return to earlier work."""
     if new.origin.submitted_at or new.origin.attachment:
         return None
     # A file that staff corrected does not make the platform's latest an earlier one.

@@ -72,7 +72,7 @@ def _file_digest(path: Path, data: bytes) -> str:
 
 
 def _outline(node: object) -> object:
-    """Unlike `ast.dump`, this leaves out empty fields, which newer versions of Python add."""
+    """Describe a syntax tree, without the empty fields that newer versions of Python add."""
     if isinstance(node, list):
         return [_outline(each) for each in node if not _is_prose(each)]
     if isinstance(node, ast.Constant):
@@ -92,6 +92,9 @@ def _is_prose(node: object) -> bool:
 
 
 def _scoring_keys(exercise: Exercise) -> dict[str, object]:
-    """Keys that are not set are left out, so that a later version may add one."""
+    """Give an exercise's settings that can move a score.
+
+    Keys that are not set are left out, so that a later version may add one.
+    """
     keys = sorted(asdict(exercise).items())
     return {key: value for key, value in keys if value and key not in ("title", "hints")}

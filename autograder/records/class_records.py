@@ -1,4 +1,4 @@
-"""Where everyone stands on an assignment. Reading never waits for a command that writes."""
+"""The records of a whole class for one assignment. Reading never waits for a writer."""
 
 import difflib
 from collections.abc import Iterator
@@ -43,7 +43,7 @@ class ClassRecords:
 
     @cached_property
     def origins(self) -> dict[str, Origin]:
-        """Each id that work came under, and where its newest hand-in is from."""
+        """The origin of the newest submission under each id that work came under."""
         return {folder: last.origin for folder, last in self.store.newest_submissions().items()}
 
     @cached_property
@@ -59,16 +59,16 @@ class ClassRecords:
 
     @property
     def people(self) -> dict[str, Person]:
-        """By id, in order."""
+        """Everyone in the class, by id and in order of id."""
         return self.seating.people
 
     @property
     def groups(self) -> list[Group]:
-        """Everyone once: the groups, and those who work alone."""
+        """The groups, in which someone who works alone is a group of one."""
         return [g for id_, g in self.seating.groups.items() if g.members[0].id == id_]
 
     def find(self, text: str) -> str:
-        """The id of the one student with this id, further id, email or full name."""
+        """Give the id of the one student with this id, further id, email or full name."""
         if text in self.people:
             return text
         known = self._ids_by_label
@@ -90,6 +90,7 @@ class ClassRecords:
         return members or [self.find(text)]
 
     def record(self, student: str) -> Record:
+        """Read all that is stored for one student, and for their group."""
         person, store = self.people.get(student) or Person(student), self.store
         group = self.seating.groups.get(student) or Group("", (person,), ())
         edits = self._edits_not_in_the_log  # first, as asking may put them there
@@ -97,11 +98,11 @@ class ClassRecords:
         if len(group.folders) > 1:
             submissions.sort(key=lambda submission: submission.collected_at)
         gradings = {folder: store.grading(folder) for folder in group.folders}
-        attempts = {
-            outcome.attempt: stored
+        judgements = {
+            result.judgement_key: stored
             for folder, grading in gradings.items()
-            for outcome in grading.outcomes.values()
-            if (stored := store.attempt(folder, outcome.attempt))
+            for result in grading.results.values()
+            if (stored := store.judgement(folder, result.judgement_key))
         }
         return Record(
             self.assignment,
@@ -112,18 +113,20 @@ class ClassRecords:
             group,
             submissions,
             gradings,
-            attempts,
+            judgements,
             {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in group.members},
         )
 
     def records(self) -> Iterator[Record]:
+        """Read each student's record in turn."""
         return map(self.record, self.people)
 
     def grades(self) -> Iterator[Grade]:
+        """Give each student's grade in turn."""
         return (record.grade for record in self.records())
 
     def work(self, student: str) -> Work | None:
-        """The source that the student's score is for."""
+        """Give the source that the student's score is for."""
         stored = self.record(student).attempt
         return stored.work if stored else None
 
@@ -190,4 +193,4 @@ class ClassRecords:
 
 
 class UnknownStudent(GraderError):
-    pass
+    """Nobody in the class has the id, address or name that was given."""

@@ -38,6 +38,7 @@ class Disk:
             migrate(course, self)
 
     def read(self, path: str) -> bytes | None:
+        """Give a file's bytes, or None if there is no such file."""
         try:
             # Building a Path would take longer than reading one of these small files.
             with open(f"{self.root}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
@@ -46,9 +47,11 @@ class Disk:
             return None
 
     def has(self, path: str) -> bool:
+        """Say whether a file exists."""
         return (self.root / path).exists()
 
     def names(self, folder: str) -> set[str]:
+        """Give the names of the folders inside a folder."""
         try:
             with os.scandir(self.root / folder) as entries:
                 return {entry.name for entry in entries if entry.is_dir()}
@@ -56,6 +59,7 @@ class Disk:
             return set()
 
     def write(self, path: str, data: bytes, *, durable: bool) -> None:
+        """Write a whole file or none of it. A `durable` one survives a power cut."""
         try:
             write_atomically(self.root / path, data, durable=durable)
         except OSError as error:  # A full disk names no file.
@@ -66,7 +70,7 @@ class Disk:
         (self.root / path).unlink(missing_ok=True)
 
     def load(self, path: str, kind: type[T], default: T) -> T:
-        """A file that cannot be made again."""
+        """Read a JSON file that cannot be made again, so that damage to it is an error."""
         data = self.read(path)
         try:
             return default if data is None else msgspec.json.decode(data, type=kind)
@@ -74,20 +78,22 @@ class Disk:
             raise self.damaged(path, str(error)) from None
 
     def recall(self, path: str, kind: type[T]) -> T | None:
-        """A file that grading makes again if a power cut has damaged it."""
+        """Read a JSON file that can be made again. Give None if it is missing or damaged."""
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             return msgspec.json.decode(self.read(path) or b"", type=kind)
         return None
 
     def save(self, path: str, value: Any, *, durable: bool) -> None:
+        """Write a value as JSON."""
         self.write(path, msgspec.json.encode(value) + b"\n", durable=durable)
 
     def damaged(self, path: str, how: str) -> GraderError:
+        """Make the error that reports a damaged file."""
         return GraderError(f"{self.root / path} is damaged ({how}). Restore it from a backup.")
 
     @contextmanager
     def writing(self, name: str, *, wait: bool = True) -> Iterator[None]:
-        """Be the one writer of `name`. The system lets go of the lock if the process dies."""
+        """Hold the lock on `name`. The system lets go of it if the process dies."""
         import filelock
 
         if self.is_rehearsal or name in self._held:
@@ -114,7 +120,7 @@ class Disk:
 
 
 class Rehearsal(Disk):
-    """Reads the records, but keeps what it writes in a nameless temporary file."""
+    """The records for a dry run, whose writes go to a nameless temporary file."""
 
     is_rehearsal = True
 
@@ -124,6 +130,7 @@ class Rehearsal(Disk):
         super().__init__(course, migrate)
 
     def read(self, path: str) -> bytes | None:
+        """Give what the dry run wrote to a file, or else the real file's bytes."""
         if path not in self._written:
             return super().read(path)
         start, size = self._written[path]
@@ -131,15 +138,19 @@ class Rehearsal(Disk):
         return self._spool.read(size)
 
     def has(self, path: str) -> bool:
+        """Say whether a file exists, or the dry run has written it."""
         return path in self._written or super().has(path)
 
     def names(self, folder: str) -> set[str]:
+        """Give the names of the folders inside a folder, with those that the dry run made."""
         inside = (p.removeprefix(f"{folder}/") for p in self._written if p.startswith(f"{folder}/"))
         return super().names(folder) | {path.partition("/")[0] for path in inside if "/" in path}
 
     def write(self, path: str, data: bytes, *, durable: bool) -> None:
+        """Keep a file's bytes in the temporary file."""
         self._written[path] = self._spool.seek(0, os.SEEK_END), len(data)
         self._spool.write(data)
 
     def remove(self, path: str) -> None:
+        """Forget what the dry run wrote to a file."""
         self._written.pop(path, None)

@@ -17,19 +17,21 @@ FORMAT = 2
 
 
 def digest(value: object) -> str:
-    """The SHA-256 of bytes, or of any other value's JSON."""
+    """Give the SHA-256 of bytes, or of any other value's JSON."""
     data = value if isinstance(value, bytes) else msgspec.json.encode(value)
     return hashlib.sha256(data).hexdigest()
 
 
 class StoredFile(Struct, frozen=True):
+    """One file of a submission. Its bytes are stored apart, under their digest."""
+
     path: str
     sha256: str | None  # None where it was not read
     unread: str = ""
 
 
 class StoredSubmission(Struct, frozen=True):
-    """One hand-in. They are numbered from 1 as they arrive, and never change."""
+    """One submission. A student's are numbered from 1 as they arrive, and never change."""
 
     number: int
     origin: Origin
@@ -39,10 +41,10 @@ class StoredSubmission(Struct, frozen=True):
 
 
 class Repeat(Struct, frozen=True):
-    """An earlier hand-in's files came again, with nothing to prove that they are the newer."""
+    """A note that earlier files came again, with nothing to prove that they are the newer."""
 
     submission: int = field(name="hand_in")
-    newest: int  # the number of the newest hand-in at the time
+    newest: int  # the number of the newest submission at the time
 
 
 class Member(Struct, frozen=True):
@@ -83,11 +85,11 @@ class StoredJudgement(Struct, frozen=True):
 
 
 class SubmissionResult(Struct, frozen=True):
-    """What came of a hand-in when it was last graded: an attempt, a hold or a fault."""
+    """What came of a submission when it was last graded: a judgement, a hold or a fault."""
 
     basis: JudgementBasis
     work: str  # the digest of the work, or of the files where no work was found
-    attempt: str = ""
+    judgement_key: str = field(default="", name="attempt")
     held: str = ""
     fault: str = ""
     repairs: list[str] = []
@@ -96,9 +98,9 @@ class SubmissionResult(Struct, frozen=True):
 
 
 class Grading(Struct, frozen=True):
-    """One student's outcomes, by hand-in number."""
+    """The results of one student's submissions, by number."""
 
-    outcomes: dict[int, SubmissionResult] = {}
+    results: dict[int, SubmissionResult] = field(default_factory=dict, name="outcomes")
 
 
 class Version(Struct, frozen=True):
@@ -106,7 +108,7 @@ class Version(Struct, frozen=True):
 
     files: str = ""  # the digest of the files' contents
     folder: str = ""  # whose folder holds it
-    attempt: str = ""  # the key of its source, where it was graded
+    judgement_key: str = field(default="", name="attempt")  # empty if it was not judged
 
 
 class Occasion(Struct, frozen=True):
@@ -126,13 +128,17 @@ class Decision(Struct, frozen=True, kw_only=True, tag_field="kind"):
 
 
 class Extension(Decision, frozen=True, tag="extension"):
-    """`days` follow the due date if it moves; `until` does not. With neither, there is none."""
+    """More time for a student. With neither `days` nor `until`, it withdraws an earlier one.
+
+    An extension in `days` follows the due date if that moves. One given by `until` does not.
+    """
 
     days: int = 0
     until: datetime | None = None
 
     @property
     def granted(self) -> bool:
+        """Whether it gives any time."""
         return bool(self.days or self.until)
 
 
@@ -166,7 +172,7 @@ class CommentDecision(Decision, frozen=True, tag="remark"):
 
 
 class DaysLate(Decision, frozen=True, tag="dayslate"):
-    """How many days after the class's due date a hand-in came."""
+    """How many days after the class's due date a submission came."""
 
     submission: int = field(name="hand_in")
     days: int | None  # None goes back to what the platform says
@@ -179,7 +185,7 @@ class Timing(Decision, frozen=True, tag="timing"):
     submitted_at: datetime | None
     draft: bool
     folder: str  # empty before any work was collected
-    newest: int  # the number of the newest hand-in there at the time
+    newest: int  # the number of the newest submission there at the time
 
     def says_the_same_as(self, other: "Timing") -> bool:
         """Say whether the two differ only in who entered them, when and why."""
@@ -187,15 +193,15 @@ class Timing(Decision, frozen=True, tag="timing"):
 
 
 class Selection(Decision, frozen=True, tag="selection"):
-    """Count this hand-in, until another arrives."""
+    """A choice of the submission that counts, until another arrives."""
 
     submission: int | None = field(name="hand_in")
-    newest: int  # the number of the newest hand-in at the time; in a group, the members' sum
+    newest: int  # the number of the newest submission at the time; in a group, the members' sum
     folder: str = ""
 
 
 class Confirmation(Decision, frozen=True, tag="confirmation"):
-    """Let these files count, though they were held for these reasons."""
+    """A ruling that these files count, though they were held for these reasons."""
 
     files: str
     reasons: list[str]

@@ -14,12 +14,12 @@ _LIKE_A_GROUP = re.compile(rf"(?:{GROUP_WORDS})(?: \w+| ?\d+)|\d+ ?(?:조|組|�
 
 
 def group_key(name: str) -> str:
-    """Gives what a platform leaves of a group's name: the same for `Team #3` and `team_3`."""
+    """Give what a platform leaves of a group's name: the same for `Team #3` and `team_3`."""
     return "".join(words(name)) or name
 
 
 def is_like_a_group(name: str) -> bool:
-    """Tells whether a name is such as `Group A` or `Team 3`, which no person has."""
+    """Say whether a name is such as `Group A` or `Team 3`, which no person has."""
     return bool(_LIKE_A_GROUP.fullmatch(" ".join(words(name))))
 
 
@@ -33,7 +33,7 @@ class GroupNames:
         return group_key(name) in self._names
 
     def of(self, origin: Origin) -> str:
-        """Gives the group's name, as it is known here, or "" for one student's work.
+        """Give the group's name, as it is known here, or "" for one student's work.
 
         Work that was collected before its group was known has only the name to show it.
         """

@@ -14,7 +14,7 @@ _WEAKEST_FIRST = ("roster", "worksheet", "sheet")
 
 @dataclass(frozen=True)
 class Group:
-    """Students who share their hand-ins. One who works alone is a group with no name."""
+    """Students who share their submissions. One who works alone is a group with no name."""
 
     name: str
     members: tuple[Person, ...]
@@ -23,7 +23,7 @@ class Group:
 
 
 class Seating:
-    """Sorts the roster and the hand-ins of one assignment into people and groups."""
+    """Sorts the roster and the submissions of one assignment into people and groups."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class Seating:
         *,
         uses_roster_groups: bool,
     ) -> None:
-        """`origins` has each folder's newest hand-in."""
+        """`origins` has each folder's newest submission."""
         participants = [member.person for member in members if member.source == "participants"]
         members = [member for member in members if member.source != "participants"]
         roster = _with_ids_of(participants, roster)
@@ -120,7 +120,7 @@ def _moodle_group(origin: Origin, names: GroupNames) -> str:
 
 
 def _group_id(folder: str) -> str:
-    """Work that was collected before it was known to be a group's is under a participant's id."""
+    """Give a group's id for a folder, which may date from when it passed for a participant's."""
     return folder.replace("participant-", "group-")
 
 
@@ -130,7 +130,7 @@ def _people(
     listed: dict[str, Person | None],
     participants: Directory,
 ) -> dict[str, Person]:
-    """Work stays under the id it came with, whatever the roster becomes."""
+    """Give everyone by id. Work stays under the id it came with, whatever the roster becomes."""
     present = {person.id for person in listed.values() if person}
     people = {person.id: person for person in roster if person.id not in present}
     for student, person in listed.items():

@@ -43,7 +43,7 @@ def holds_on(record: "Record") -> list[Hold]:
     holds = list(_about_the_work(record, submission)) if submission else []
     if record.total and (hold := hold_on_total(record, record.total)):
         holds.append(hold)
-    holds += filter(None, (hold_on_mark(record, entry) for entry in record.markings.values()))
+    holds += filter(None, (hold_on_mark(record, entry) for entry in record.marks.values()))
     late = record.lateness(submission) if submission else None
     if late and late.days is None and record.policy.charges:
         remedy = (
@@ -61,16 +61,16 @@ def hold_for(doubt: Doubt, name: str) -> Hold:
 
 
 def open_doubts(record: "Record", submission: StoredSubmission) -> list[Doubt]:
-    """List the doubts about a hand-in's score that staff have neither accepted nor overruled."""
-    stored = record.attempt_at(submission)
+    """List the doubts about a submission's score that staff have not accepted or overruled."""
+    stored = record.judgement_of(submission)
     doubts = stored.judgement.doubts if stored else []
     accepted = confirmed(record, submission)
-    scored = {item for item, entry in record.markings.items() if entry.score is not None}
+    scored = {item for item, entry in record.marks.items() if entry.score is not None}
     return [d for d in doubts if d.reason not in accepted and d.exercise not in scored]
 
 
 def confirmed(record: "Record", submission: StoredSubmission) -> list[str]:
-    """List the reasons for a hold that staff have accepted for this hand-in's files."""
+    """List the reasons for a hold that staff have accepted for this submission's files."""
     for entry in reversed(record.shared(Confirmation)):
         if entry.files == contents_digest(submission):
             return entry.reasons
@@ -112,7 +112,7 @@ def hold_on_total(record: "Record", total: Total) -> Hold | None:
         return _on_mark(record, HoldKind.POINTS_CHANGED, None, detail, fits=fits)
     if now.automatic not in (None, then.automatic, total.score):
         return _on_mark(record, HoldKind.SCORE_CHANGED, None, compared)
-    scored = [item for item, entry in record.markings.items() if entry.mark.gives_points]
+    scored = [item for item, entry in record.marks.items() if entry.mark.gives_points]
     if scored:
         detail = f"{given}, and then points for {', '.join(scored)}"
         return _on_mark(record, HoldKind.MARKS_DISAGREE, None, detail)
@@ -135,12 +135,12 @@ def _about_the_work(record: "Record", submission: StoredSubmission) -> Iterator[
     choose = f"see grader show {name} STUDENT, then: {_adjust(name, '--attempt N')}"
     if _partners_differ(record):
         yield Hold(HoldKind.PARTNERS_DIFFER, _PARTNERS_DIFFER, choose, record.group.name)
-    outcome, by_hand = record.outcome(submission), _adjust(name, "--score S")
-    if outcome and outcome.fault:
+    result, by_hand = record.result_of(submission), _adjust(name, "--score S")
+    if result and result.fault:
         remedy = f"put it right and run grader grade {name}, or: {by_hand}"
-        yield Hold(HoldKind.FAULT, _FAULT, remedy, outcome.fault)
-    elif outcome and not outcome.attempt:
-        yield Hold(HoldKind.UNREAD, outcome.held, f"collect a corrected file, or: {by_hand}")
+        yield Hold(HoldKind.FAULT, _FAULT, remedy, result.fault)
+    elif result and not result.judgement_key:
+        yield Hold(HoldKind.UNREAD, result.held, f"collect a corrected file, or: {by_hand}")
     yield from (hold_for(doubt, name) for doubt in open_doubts(record, submission))
     accepted = confirmed(record, submission)
     if _STUB not in accepted and _is_stub_after_work(record, submission):
@@ -162,12 +162,14 @@ def _by_its_sheet(record: "Record", submission: StoredSubmission) -> Iterator[Ho
 
 
 def _is_regrade_due(record: "Record") -> bool:
-    outcomes = filter(None, map(record.outcome, record.candidates))
-    return any(outcome.attempt and outcome.basis.scoring != record.scoring for outcome in outcomes)
+    results = filter(None, map(record.result_of, record.candidates))
+    return any(
+        result.judgement_key and result.basis.scoring != record.scoring for result in results
+    )
 
 
 def _partners_differ(record: "Record") -> bool:
-    """Whether some member's own best work is not the work that counts."""
+    """Say whether some member's own best work is not the work that counts."""
     for folder in record.folders.keys() - {record.version.folder}:
         theirs = record.best_of([s for s in record.candidates if s.origin.student == folder])
         if theirs and not is_unchanged(record, record.version_of(theirs), None):
@@ -177,8 +179,8 @@ def _partners_differ(record: "Record") -> bool:
 
 def _is_stub_after_work(record: "Record", submission: StoredSubmission) -> bool:
     def is_stub(each: StoredSubmission) -> bool:
-        outcome = record.outcome(each)
-        return outcome.is_stub if outcome else contents_digest(each) == contents_digest(submission)
+        result = record.result_of(each)
+        return result.is_stub if result else contents_digest(each) == contents_digest(submission)
 
     if record.selected or not is_stub(submission):
         return False

@@ -1,4 +1,4 @@
-"""When a hand-in came, by its platform, a sheet or a ruling, and how late that makes it."""
+"""When a submission came, by its platform, a sheet or a ruling, and how late that makes it."""
 
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ _REPLACED = Lateness(None, 0, "This replaced earlier work, and it is not known h
 
 
 def lateness_of(record: "Record", submission: StoredSubmission) -> Lateness | None:
-    """Say how late a hand-in is for this student. Its `days` are None where nobody has said."""
+    """Say how late a submission is for this student. `days` is None if nobody has said."""
     ruled = ruled_days(record.decisions, submission)
     time, due = time_of(record, submission), record.due
     if ruled is None and time and due:
@@ -34,7 +34,7 @@ def lateness_of(record: "Record", submission: StoredSubmission) -> Lateness | No
 
 
 def ruled_days(log: list[AnyDecision], submission: StoredSubmission) -> int | None:
-    """Find how late staff last said that this hand-in is."""
+    """Find how late staff last said that this submission is."""
     wanted = submission.origin.student, submission.number
     for entry in reversed(log):
         if isinstance(entry, DaysLate) and (entry.folder, entry.submission) == wanted:
@@ -49,24 +49,27 @@ def time_of(record: "Record", submission: StoredSubmission) -> datetime | None:
 
 
 def escapes_the_due_date(record: "Record", submission: StoredSubmission) -> bool:
-    """Say whether a hand-in counts as on time only because it came with no time."""
+    """Say whether a submission counts as on time only because it came with no time."""
     if not (record.due and _is_untimed(record, submission)):
         return False
     return not (_taken_from(record, submission) or record.lateness(submission))
 
 
 def _is_untimed(record: "Record", submission: StoredSubmission) -> bool:
-    """Say whether nothing tells if this hand-in is late. Canvas's flag does, even when absent."""
+    """Say whether nothing tells if a submission is late.
+
+    Canvas always tells: work that it does not flag as late is on time.
+    """
     if submission.origin.platform == "canvas" or time_of(record, submission):
         return False
     return ruled_days(list(record.shared(DaysLate)), submission) is None
 
 
 def timing_of(record: "Record", submission: StoredSubmission) -> Timing | None:
-    """Find what a sheet says of this hand-in.
+    """Find what a sheet says of this submission.
 
     A sheet speaks of the newest work, and may be taken in before or after the download that has
-    it. So the last one goes to the next hand-in, if this one has another time or was
+    it. So the last one goes to the next submission, if this one has another time or was
     collected before it.
     """
     folder = submission.origin.student
@@ -97,7 +100,7 @@ def came_after_collection(timing: Timing, submission: StoredSubmission) -> bool:
 
 
 def _after_extension(record: "Record", days: int) -> int:
-    """A ruling counts from the class's due date, and an extension forgives its own length."""
+    """Take an extension off a ruling's days, which count from the class's due date."""
     extension, class_due, due = record.last(Extension), record.policy.due, record.due
     if not (extension and extension.granted and days):
         return days
@@ -107,7 +110,7 @@ def _after_extension(record: "Record", days: int) -> int:
 
 
 def _taken_from(record: "Record", submission: StoredSubmission) -> StoredSubmission | None:
-    """An earlier hand-in that had all these files, as when staff pick one of two versions."""
+    """Find an earlier submission with all these files, as when staff pick one of two versions."""
     contents = {file.sha256 for file in submission.files}
     for old in _timed_before(record, submission):
         if None not in contents and contents <= {file.sha256 for file in old.files}:
@@ -116,7 +119,7 @@ def _taken_from(record: "Record", submission: StoredSubmission) -> StoredSubmiss
 
 
 def _may_be_a_late_replacement(record: "Record", submission: StoredSubmission) -> bool:
-    """Work with no time does not take the time of the work that it replaces."""
+    """Say whether work with no time replaced timed work, and may have come late."""
     timed = _timed_before(record, submission)
     if not (record.due and timed):
         return False
@@ -124,7 +127,7 @@ def _may_be_a_late_replacement(record: "Record", submission: StoredSubmission) -
 
 
 def _timed_before(record: "Record", submission: StoredSubmission) -> list[StoredSubmission]:
-    """For a hand-in with no time, the earlier ones whose lateness is known."""
+    """List the earlier submissions whose lateness is known, if this one has no time."""
     earlier = [old for old in record.submissions if old.collected_at < submission.collected_at]
     if not (earlier and _is_untimed(record, submission)):
         return []

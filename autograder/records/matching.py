@@ -28,10 +28,11 @@ class Directory:
                     self._folded[folded(spelling)].add(person)
 
     def find_id(self, text: str) -> Person | None:
+        """Find the one person with this id, further id or email address."""
         return _only(self._having(text))
 
     def find(self, origin: Origin) -> Person | None:
-        """Finds who handed in a piece of work. On Moodle, a group's is no one person's."""
+        """Find who handed in a piece of work. On Moodle, a group's is no one person's."""
         if origin.platform == "moodle" and self.groups.of(origin):
             return None
         people = self._having(origin.student)
@@ -48,7 +49,10 @@ def _only(people: set[Person]) -> Person | None:
 
 
 def _may_be_named(person: Person, name: str) -> bool:
-    """Canvas names a group's work after the group, and numbers it after one member."""
+    """Say whether a download could give this name to this person's work.
+
+    Canvas names a group's work after the group, and numbers it after one member.
+    """
     is_their_group = bool(person.group) and group_key(person.group) == group_key(name)
     return is_their_group or not _plainly_differ(name, person.name)
 

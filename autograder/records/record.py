@@ -1,4 +1,4 @@
-"""Everything on record about one student and one assignment, and the standing that follows."""
+"""Everything on record about one student and one assignment, and the grade that follows."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -34,7 +34,7 @@ from autograder.records.store import Store
 
 @dataclass(frozen=True)
 class Record:
-    """One student's record. In a group, the hand-ins and their results are the whole group's."""
+    """One student's record. In a group, the submissions and results are the whole group's."""
 
     assignment: Assignment
     policy: Policy
@@ -44,7 +44,7 @@ class Record:
     group: Group
     submissions: list[StoredSubmission]  # as they arrived
     gradings: dict[str, Grading]  # by folder
-    attempts: dict[str, StoredJudgement]  # by key
+    judgements: dict[str, StoredJudgement]  # by key
     logs: dict[str, list[AnyDecision]]  # by member, oldest first
 
     @property
@@ -68,6 +68,7 @@ class Record:
 
     @property
     def due(self) -> datetime | None:
+        """The student's own due date, with any extension."""
         extension, due = self.last(Extension), self.policy.due
         if extension and extension.until:
             return extension.until
@@ -75,7 +76,7 @@ class Record:
 
     @cached_property
     def folders(self) -> dict[str, list[StoredSubmission]]:
-        """The hand-ins by the id that they came under, as they arrived."""
+        """The submissions by the id that they came under, as they arrived."""
         found: dict[str, list[StoredSubmission]] = {}
         for submission in self.submissions:
             found.setdefault(submission.origin.student, []).append(submission)
@@ -83,21 +84,21 @@ class Record:
 
     @property
     def newest(self) -> int:
-        """A number that rises whenever a hand-in arrives."""
+        """A number that rises whenever a submission arrives."""
         return sum(submissions[-1].number for submissions in self.folders.values())
 
     def number(self, submission: StoredSubmission) -> int:
-        """Give the number by which `show` and `adjust --attempt` know a hand-in."""
+        """Give the number by which `show` and `adjust --attempt` know a submission."""
         is_shared = len(self.folders) != 1
         return self.submissions.index(submission) + 1 if is_shared else submission.number
 
     def submission(self, folder: str, number: int | None) -> StoredSubmission | None:
-        """Find a hand-in by the number that it is stored under."""
+        """Find a submission by the number that it is stored under."""
         return next((each for each in self.folders.get(folder, []) if each.number == number), None)
 
     @cached_property
     def selected(self) -> StoredSubmission | None:
-        """The hand-in that staff chose."""
+        """The submission that staff chose."""
         choices = self.shared(Selection)
         if choices and choices[-1].newest == self.newest:
             return self.submission(choices[-1].folder, choices[-1].submission)
@@ -105,7 +106,7 @@ class Record:
 
     @cached_property
     def candidates(self) -> list[StoredSubmission]:
-        """The hand-ins that may count, and so need grading, oldest first."""
+        """The submissions that may count, and so need grading, oldest first."""
         if self.selected:
             return [self.selected]
         spans = {"latest": slice(-1, None), "first": slice(1), "best": slice(None)}
@@ -113,7 +114,10 @@ class Record:
         return [each for series in self._by_sender() for each in oldest_first(series)[span]]
 
     def _by_sender(self) -> list[list[StoredSubmission]]:
-        """Work in the group's own name is one series, whichever member's id Canvas gave it."""
+        """Sort the submissions into one series for each sender.
+
+        Work in the group's own name is one series, whichever member's id Canvas gave it.
+        """
         names = GroupNames([self.group.name])
         found: dict[str, list[StoredSubmission]] = {}
         for submission in self.submissions:
@@ -124,18 +128,21 @@ class Record:
 
     @cached_property
     def counted(self) -> StoredSubmission | None:
-        """The hand-in that the grade is for."""
+        """The submission that the grade is for."""
         return self.best_of(self.candidates)
 
     def best_of(self, submissions: list[StoredSubmission]) -> StoredSubmission | None:
-        """Choose by the score after lateness. One whose score is unknown may be best, so wins."""
+        """Choose the submission with the best score after lateness.
+
+        One whose score is still unknown could be the best, so it is chosen, and holds the grade.
+        """
 
         def rank(submission: StoredSubmission) -> tuple[bool, float, bool]:
             """Give whether the score is unknown, the score, and whether it came on time."""
-            stored, late = self.attempt_at(submission), self.lateness(submission)
+            stored, late = self.judgement_of(submission), self.lateness(submission)
             if stored is None:
-                outcome = self.outcome(submission)
-                return self.awaits_grading(submission) or bool(outcome and outcome.fault), -1, False
+                result = self.result_of(submission)
+                return self.awaits_grading(submission) or bool(result and result.fault), -1, False
             score = stored.judgement.score * (1 - (late.share if late else 0))
             return bool(open_doubts(self, submission)), score, not late
 
@@ -143,33 +150,39 @@ class Record:
             return submissions[0]
         return max(reversed(submissions), key=rank, default=None)
 
-    def outcome(self, submission: StoredSubmission | None) -> SubmissionResult | None:
+    def result_of(self, submission: StoredSubmission | None) -> SubmissionResult | None:
+        """Give what came of a submission when it was last graded, if it has been."""
         if submission is None:
             return None
-        return self.gradings[submission.origin.student].outcomes.get(submission.number)
+        return self.gradings[submission.origin.student].results.get(submission.number)
 
     def awaits_grading(self, submission: StoredSubmission) -> bool:
-        outcome = self.outcome(submission)
-        return outcome is None or (bool(outcome.attempt) and outcome.attempt not in self.attempts)
+        """Say whether a submission has no result, or its judgement has been lost."""
+        result = self.result_of(submission)
+        return result is None or (
+            bool(result.judgement_key) and result.judgement_key not in self.judgements
+        )
 
-    def attempt_at(self, submission: StoredSubmission | None) -> StoredJudgement | None:
-        """Give the source and the results of a hand-in, if it has been judged."""
-        outcome = self.outcome(submission)
-        return self.attempts.get(outcome.attempt) if outcome else None
+    def judgement_of(self, submission: StoredSubmission | None) -> StoredJudgement | None:
+        """Give the source and the results of a submission, if it has been judged."""
+        result = self.result_of(submission)
+        return self.judgements.get(result.judgement_key) if result else None
 
     @property
     def attempt(self) -> StoredJudgement | None:
-        return self.attempt_at(self.counted)
+        """The stored judgement of the submission that counts."""
+        return self.judgement_of(self.counted)
 
     def lateness(self, submission: StoredSubmission) -> Lateness | None:
+        """Say how late a submission is for this student."""
         return lateness_of(self, submission)
 
     def version_of(self, submission: StoredSubmission | None) -> Version:
-        """Name the work in a hand-in, so that it can be compared with other work later."""
+        """Name the work in a submission, so that it can be compared with other work later."""
         if submission is None:
             return Version()
-        outcome = self.outcome(submission)
-        key = outcome.attempt if outcome else ""
+        result = self.result_of(submission)
+        key = result.judgement_key if result else ""
         return Version(contents_digest(submission), submission.origin.student, key)
 
     @cached_property
@@ -180,8 +193,8 @@ class Record:
     @cached_property
     def automatic(self) -> dict[str, float]:
         """The score that the checks gave each exercise."""
-        results = self.attempt.judgement.exercises if self.attempt else []
-        return {result.name: result.score for result in results}
+        exercises = self.attempt.judgement.exercises if self.attempt else []
+        return {exercise.name: exercise.score for exercise in exercises}
 
     @cached_property
     def points(self) -> dict[str, float]:
@@ -198,7 +211,7 @@ class Record:
         return Occasion(self.version, self.assignment.max_score, trusted)
 
     @cached_property
-    def markings(self) -> dict[str, MarkDecision]:
+    def marks(self) -> dict[str, MarkDecision]:
         """The entry that stands for each item that has a mark."""
         last = last_marks(self.decisions)
         return {i: last[i] for i in self.points if i in last and last[i].mark != Mark()}
@@ -212,15 +225,16 @@ class Record:
     @property
     def is_marked_by_hand(self) -> bool:
         """Whether staff have given every point that the checks would give."""
-        scored = {item for item, entry in self.markings.items() if entry.score is not None}
+        scored = {item for item, entry in self.marks.items() if entry.score is not None}
         return bool(self.total) or scored >= self.assignment.exercises.keys()
 
     @cached_property
     def grade(self) -> Grade:
+        """What the student gets, held if there is any reason to doubt it."""
         return self._without_doubt().held_by(holds_on(self))
 
     def as_last_graded(self) -> Grade:
-        """Give the standing from before new work arrived or a regrade fell due."""
+        """Give the grade from before new work arrived or a regrade fell due."""
         graded = [each for each in self.submissions if not self.awaits_grading(each)]
         record = replace(self, submissions=graded)
         holds = [hold for hold in holds_on(record) if hold.kind is not HoldKind.REGRADE]
@@ -228,16 +242,16 @@ class Record:
 
     def _without_doubt(self) -> Grade:
         counted, comment, total = self.counted, self.last(CommentDecision), self.total
-        outcome = self.outcome(counted)
+        result = self.result_of(counted)
         return Grade(
             self.assignment,
             self.person,
             Status.GRADED if counted or self.is_marked_by_hand else Status.MISSING,
             origin=counted.origin if counted else None,
             judgement=self.attempt.judgement if self.attempt and not total else None,
-            repairs=outcome.repairs if outcome else [],
-            ignored=outcome.ignored if outcome else [],
-            marks={item: self._in_effect(entry) for item, entry in self.markings.items()},
+            repairs=result.repairs if result else [],
+            ignored=result.ignored if result else [],
+            marks={item: self._in_effect(entry) for item, entry in self.marks.items()},
             lateness=self.lateness(counted) if counted else None,
             comment=comment.comment if comment else "",
             total=total.score if total else None,
@@ -246,7 +260,7 @@ class Record:
         )
 
     def _in_effect(self, entry: MarkDecision) -> Mark:
-        """A mark that raised a score gives way to a higher automatic score."""
+        """Give the mark as it counts. One that raised a score yields to a higher automatic one."""
         then, now = entry.occasion.automatic, self.automatic.get(entry.item)
         if entry.score is None or then is None or now is None:
             return entry.mark

@@ -19,7 +19,7 @@ def is_unchanged(record: "Record", version: Version, item: str | None) -> bool:
     """Compare `version` with the work that counts: in one item, or with None in all of them."""
     if version.files == record.version.files:
         return True
-    other = record.store.attempt(version.folder, version.attempt)
+    other = record.store.judgement(version.folder, version.judgement_key)
     if not (other and record.attempt):
         return False
     exercises, questions = record.assignment.exercises, record.assignment.questions

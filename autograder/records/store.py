@@ -1,4 +1,4 @@
-"""One assignment's records: hand-ins, attempts and decisions, a folder per student."""
+"""One assignment's records: submissions, judgements and decisions, a folder per student."""
 
 from datetime import UTC, datetime
 from functools import cached_property
@@ -23,22 +23,28 @@ from autograder.records.formats import (
 
 
 def now() -> datetime:
+    """Give the time, in UTC."""
     return datetime.now(UTC)
 
 
-def attempt_key(work: str, basis: JudgementBasis) -> str:
+def judgement_key(work: str, basis: JudgementBasis) -> str:
+    """Give the key under which a judgement of this work, on this basis, is stored."""
     return digest([work, basis])[:32]
 
 
 class Store:
+    """Reads and writes one assignment's files under `records/`."""
+
     def __init__(self, disk: Disk, name: str) -> None:
         self.disk = disk
         self._folder = f"assignments/{name}"
 
     def folders(self) -> set[str]:
+        """Give the ids that anything is stored under."""
         return self.disk.names(self._folder)
 
     def submissions(self, student: str) -> list[StoredSubmission]:
+        """List a student's submissions, as they arrived."""
         return self.disk.load(self.path(student, "hand-ins"), list[StoredSubmission], [])
 
     def newest_submissions(self) -> dict[str, StoredSubmission]:
@@ -56,23 +62,23 @@ class Store:
         return student if student in known else known[0]
 
     def keep(self, submission: Submission, at: datetime) -> StoredSubmission:
-        """Store the hand-in's files, and give a receipt that has no number yet."""
+        """Store a submission's files, and describe it with no number yet."""
         files = tuple(map(self._keep, sorted(submission.files, key=lambda file: file.path)))
         return StoredSubmission(0, submission.origin, files, submission.held, at)
 
     def add_submissions(self, student: str, submissions: list[StoredSubmission]) -> None:
-        """Number these receipts and put them on record."""
+        """Number these submissions and put them on record."""
         before = self.submissions(student)
         last = max((old.number for old in before + self.withdrawn(student)), default=0)
         numbered = [replace(new, number=n) for n, new in enumerate(submissions, last + 1)]
         self.disk.save(self.path(student, "hand-ins"), before + numbered, durable=True)
 
     def repeat(self, student: str) -> Repeat | None:
-        """Give the earlier hand-in that the student's last download held, if it held one."""
+        """Give the earlier submission that the student's last download held, if it held one."""
         return self.disk.recall(self.path(student, "repeat"), Repeat)
 
     def set_repeat(self, student: str, repeat: Repeat | None) -> None:
-        """Note which earlier hand-in came again, or that none did."""
+        """Note which earlier submission came again, or that none did."""
         if repeat != self.repeat(student):
             self.disk.save(self.path(student, "repeat"), repeat, durable=False)
 
@@ -114,28 +120,34 @@ class Store:
         """Read a submission as it arrived, with the bytes of its files."""
         return Submission(stored.origin, tuple(map(self._fetch, stored.files)), stored.held)
 
-    def attempt(self, student: str, key: str) -> StoredJudgement | None:
+    def judgement(self, student: str, key: str) -> StoredJudgement | None:
+        """Read the judgement stored under this key, if it is there and whole."""
         path = self.path(student, f"attempts/{key}")
         return self.disk.recall(path, StoredJudgement) if key else None
 
-    def add_attempt(self, student: str, key: str, stored: StoredJudgement) -> None:
+    def add_judgement(self, student: str, key: str, stored: StoredJudgement) -> None:
+        """Store a judgement under its key."""
         self.disk.save(self.path(student, f"attempts/{key}"), stored, durable=False)
 
     def grading(self, student: str) -> Grading:
+        """Read the results of a student's submissions."""
         return self.disk.recall(self.path(student, "grading"), Grading) or Grading()
 
     def set_grading(self, student: str, grading: Grading) -> None:
+        """Replace the results of a student's submissions."""
         self.disk.save(self.path(student, "grading"), grading, durable=False)
 
     def decisions(self, student: str) -> list[AnyDecision]:
+        """Read a student's log, oldest first."""
         return self.disk.load(self.path(student, "decisions"), list[AnyDecision], [])
 
     def decide(self, student: str, *decisions: AnyDecision) -> None:
+        """Add decisions to a student's log."""
         log = [*self.decisions(student), *decisions]
         self.disk.save(self.path(student, "decisions"), log, durable=True)
 
     def withdrawn(self, student: str) -> list[StoredSubmission]:
-        """List the hand-ins that `collect --undo` set aside."""
+        """List the submissions that `collect --undo` set aside."""
         return self.disk.load(self.path(student, "withdrawn"), list[StoredSubmission], [])
 
     def path(self, student: str, name: str) -> str:
@@ -167,6 +179,7 @@ class Store:
 
 
 def file_path(sha256: str) -> str:
+    """Give the path, from `records/`, of the submitted file with this digest."""
     return f"files/{sha256[:2]}/{sha256}"
 
 

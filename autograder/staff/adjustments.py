@@ -26,7 +26,7 @@ from autograder.records.record import Record
 
 @dataclass(frozen=True)
 class Adjustment:
-    """What is None stays as it is."""
+    """What staff ask `adjust` to change. What is None stays as it is."""
 
     item: str | None = None  # an exercise or question; None for the work as a whole
     score: float | None = None
@@ -57,7 +57,7 @@ def _clear(record: Record, change: Adjustment, signed: Signature) -> list[AnyDec
     if not change.clear:
         return []
     log: list[AnyDecision] = [
-        MarkDecision(item, **signed) for item in record.markings if change.item in (None, item)
+        MarkDecision(item, **signed) for item in record.marks if change.item in (None, item)
     ]
     if change.item:
         return log
@@ -111,7 +111,7 @@ def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[An
         _require_in_range(record, item, edit.score)
     if edit.extra_credit is not None and not 0 <= edit.extra_credit <= 1e6:
         raise GraderError("--extra-credit: give a number of points, 0 or more.")
-    entry = edited(record.markings.get(item), item, edit, record.occasion(item), signed)
+    entry = edited(record.marks.get(item), item, edit, record.occasion(item), signed)
     _require_leave_to_change(record, entry, change)
     return [entry]
 
@@ -147,7 +147,7 @@ def _confirm(record: Record, change: Adjustment, signed: Signature) -> list[AnyD
         _require_in_range(record, None, record.total.score or 0)
         log += _without_points(record, signed)
         return [*log, Total(record.total.score, record.occasion(None), **signed)]
-    for item, entry in record.markings.items():
+    for item, entry in record.marks.items():
         if change.item in (None, item) and hold_on_mark(record, entry):
             _require_in_range(record, item, entry.score or 0)
             log.append(replace(entry, occasion=record.occasion(item), contested=False, **signed))
@@ -159,8 +159,8 @@ def _confirm(record: Record, change: Adjustment, signed: Signature) -> list[AnyD
 
 
 def _without_points(record: Record, signed: Signature) -> list[MarkDecision]:
-    """A total takes the place of the points for each item. Their comments stay."""
-    scored = [entry for entry in record.markings.values() if entry.mark.gives_points]
+    """Make the entries that clear each item's points for a total, and keep their comments."""
+    scored = [entry for entry in record.marks.values() if entry.mark.gives_points]
     return [MarkDecision(entry.item, comment=entry.comment, **signed) for entry in scored]
 
 

@@ -1,4 +1,4 @@
-"""Takes hand-ins into the records."""
+"""Takes submissions into the records."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -17,6 +17,8 @@ from autograder.staff.worksheets import take_in_waiting_worksheet
 
 @dataclass(frozen=True)
 class Collected:
+    """How many of a download's submissions were new, and how many were on record."""
+
     new: int
     known: int
 
@@ -24,7 +26,7 @@ class Collected:
 def collect(
     course: Course, name: str, submissions: Iterable[Submission], disk: Disk | None = None
 ) -> Collected:
-    """Store what is new among `hand_ins`, and any worksheet that was waiting for them."""
+    """Store the submissions that are new, and any worksheet that was waiting for them."""
     course.assignment(name)  # before the name is used in a path
     disk = disk or open_records(course)
     with disk.writing(name):
@@ -63,7 +65,7 @@ def receive(store: Store, submissions: Iterable[Submission]) -> Collected:
 
 def _under_known_id(store: Store, incoming: Submission) -> Submission:
     origin = incoming.origin
-    if origin.platform == "exchange":  # its ids are accounts, in which case matters
+    if origin.platform == "exchange":  # its ids are accounts, so `Ada` is not `ada`
         return incoming
     student = store.folder_for(origin.student)
     if origin.platform == "moodle" and not store.submissions(student):

@@ -26,7 +26,7 @@ from autograder.records.formats import (
     digest,
 )
 from autograder.records.record import Record
-from autograder.records.store import attempt_key, now
+from autograder.records.store import judgement_key, now
 from autograder.staff.collecting import collect
 from autograder.staff.publishing import Publisher
 from autograder.staff.summary import Summary
@@ -39,6 +39,8 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class Options:
+    """How one run of `grade` is to go."""
+
     jobs: int | None = None
     dry_run: bool = False
     scheduler: str | None = None
@@ -54,7 +56,7 @@ def grade(
     options: Options = Options(),
     progress: Progress = lambda done, total: None,
 ) -> Summary:
-    """Collect `hand_ins`, grade the class, and write its pages and the gradebook."""
+    """Collect `submissions`, grade the class, and write its pages and the gradebook."""
     course.assignment(name)  # before the name is used in a path
     with ExitStack() as stack:
         disk = stack.enter_context(rehearse(course)) if options.dry_run else open_records(course)
@@ -79,14 +81,14 @@ class _Pending:
     """The progress through a run of one student, or of one group."""
 
     record: Record
-    outcomes: dict[StoredSubmission, SubmissionResult] = field(default_factory=dict)
-    attempts: dict[str, StoredJudgement] = field(default_factory=dict)  # by key
-    waiting_for: set[str] = field(default_factory=set)  # attempt keys
+    results: dict[StoredSubmission, SubmissionResult] = field(default_factory=dict)
+    judgements: dict[str, StoredJudgement] = field(default_factory=dict)  # by key
+    waiting_for: set[str] = field(default_factory=set)  # judgements' keys
     judged: bool = False
 
 
 class _Run:
-    """Only this thread writes. Few students are in memory at once, however large the class."""
+    """One run of `grade`. Only this thread writes, and few students are in memory at once."""
 
     def __init__(
         self,
@@ -119,8 +121,8 @@ class _Run:
     def _begin(self, pending: _Pending) -> None:
         record = pending.record
         for submission in record.candidates:
-            outcome = record.outcome(submission)
-            current = outcome and outcome.basis == self.basis and not outcome.fault
+            result = record.result_of(submission)
+            current = result and result.basis == self.basis and not result.fault
             if self.options.force or not current or record.awaits_grading(submission):
                 self._examine(pending, submission)
         if not pending.waiting_for:
@@ -131,16 +133,16 @@ class _Run:
 
         choice = find_work(self.store.submission(submission), self.assignment, self._stub)
         work = digest(choice.work.identity if choice.work else submission.files)
-        key = attempt_key(work, self.basis) if choice.work else ""
-        pending.outcomes[submission] = SubmissionResult(
+        key = judgement_key(work, self.basis) if choice.work else ""
+        pending.results[submission] = SubmissionResult(
             self.basis, work, key, choice.held, "", choice.repairs, choice.ignored, choice.is_stub
         )
         if not choice.work or key in pending.waiting_for:
             return
         folders = () if self.options.force else pending.record.folders
-        stored = next(filter(None, (self.store.attempt(folder, key) for folder in folders)), None)
+        stored = next(filter(None, (self.store.judgement(folder, key) for folder in folders)), None)
         if stored:
-            pending.attempts[key] = stored
+            pending.judgements[key] = stored
         else:
             pending.waiting_for.add(key)
             self.running[self._started_pool().submit(Job(choice.work))] = pending, key, choice.work
@@ -157,13 +159,13 @@ class _Run:
 
     def _keep(self, pending: _Pending, key: str, work: Work, judgement: Judgement) -> None:
         if judgement.fault:
-            for submission, outcome in pending.outcomes.items():
-                if outcome.attempt == key:
-                    faulty = amended(outcome, attempt="", fault=judgement.fault)
-                    pending.outcomes[submission] = faulty
+            for submission, result in pending.results.items():
+                if result.judgement_key == key:
+                    faulty = amended(result, judgement_key="", fault=judgement.fault)
+                    pending.results[submission] = faulty
         else:
             graded = work.as_graded(judgement)
-            pending.attempts[key] = StoredJudgement(self.basis, graded, judgement, now())
+            pending.judgements[key] = StoredJudgement(self.basis, graded, judgement, now())
             pending.judged = True
         pending.waiting_for.remove(key)
         if not pending.waiting_for:
@@ -171,24 +173,26 @@ class _Run:
 
     def _finish(self, pending: _Pending) -> None:
         old = pending.record
-        new = replace(old, gradings=self._store(pending), attempts=old.attempts | pending.attempts)
+        new = replace(
+            old, gradings=self._store(pending), judgements=old.judgements | pending.judgements
+        )
         for person in old.group.members:
             record = replace(new, person=person)
             if self.output:
                 self.output.add(record)
-            if pending.outcomes:
+            if pending.results:
                 self.summary.compare(replace(old, person=person).as_last_graded(), record.grade)
             self.summary.add(record, judged=pending.judged and person == old.person)
             self.progress(len(self.summary.students), len(self.class_records.people))
 
     def _store(self, pending: _Pending) -> dict[str, Grading]:
-        """Write the new results, each in the folder of its hand-in, and give every folder's."""
+        """Write each new result in its submission's folder, and give every folder's results."""
         gradings = dict(pending.record.gradings)
-        for submission, outcome in pending.outcomes.items():
-            folder, key = submission.origin.student, outcome.attempt
-            if key and self.store.attempt(folder, key) != pending.attempts[key]:
-                self.store.add_attempt(folder, key, pending.attempts[key])
-            gradings[folder] = Grading(gradings[folder].outcomes | {submission.number: outcome})
+        for submission, result in pending.results.items():
+            folder, key = submission.origin.student, result.judgement_key
+            if key and self.store.judgement(folder, key) != pending.judgements[key]:
+                self.store.add_judgement(folder, key, pending.judgements[key])
+            gradings[folder] = Grading(gradings[folder].results | {submission.number: result})
         for folder, grading in gradings.items():
             if grading != pending.record.gradings[folder]:
                 self.store.set_grading(folder, grading)

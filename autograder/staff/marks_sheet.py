@@ -75,7 +75,7 @@ def _enter(
 
 
 def _members(class_records: ClassRecords, sheet: SheetRows) -> list[Member]:
-    """With no roster, the sheet is the first that we hear of a member who handed in nothing."""
+    """List the groups' members that a sheet names. With no roster, it may name new people."""
     directory = Directory(class_records.people.values())
     members: dict[str, Member] = {}
     for row in sheet.rows:
@@ -140,13 +140,16 @@ def _entries(
 
 
 def _is_on_record(record: Record, change: Adjustment) -> bool:
-    """A sheet that is read again must not confirm its old marks for work that has changed."""
+    """Say whether the log has this change already.
+
+    A sheet that is read again must not confirm its old marks for work that has changed.
+    """
     if change.attempt is not None:
         return bool(record.selected and record.number(record.selected) == change.attempt)
     if change.item is None:
         mark = Mark(record.total.score if record.total else None, 0, record.grade.comment)
     else:
-        mark = record.markings[change.item].mark if change.item in record.markings else Mark()
+        mark = record.marks[change.item].mark if change.item in record.marks else Mark()
     return (
         change.score in (None, mark.score)
         and change.extra_credit in (None, mark.extra_credit)

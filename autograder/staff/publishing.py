@@ -16,7 +16,7 @@ from autograder.records.record import Record
 
 
 def _write_page(course: Course, grade: Grade) -> None:
-    """Write the page unless it already shows this standing, which its last line records."""
+    """Write the page unless it already shows this grade, which its last line records."""
     path = course.feedback_page(grade.assignment.name, grade.person.id)
     if grade.status is Status.MISSING:
         path.unlink(missing_ok=True)  # left by a mark that has since been cleared
@@ -32,7 +32,7 @@ def _write_page(course: Course, grade: Grade) -> None:
 
 
 class Publisher:
-    """A student's page and notebook are written at once, and the gradebook at the end."""
+    """Writes each student's page and notebook at once, and the gradebook at the end."""
 
     def __init__(self, class_records: ClassRecords) -> None:
         self._course = class_records.course
@@ -40,16 +40,18 @@ class Publisher:
         self._mirror = Mirror(class_records)
 
     def add(self, record: Record) -> None:
+        """Write a student's page and notebook, and queue their scores for the gradebook."""
         _write_page(self._course, record.grade)
         self._folders.write(record)
         self._mirror.add(record)
 
     def finish(self) -> None:
+        """Write the gradebook."""
         self._mirror.write()
 
 
 def bring_up_to_date(course: Course, name: str, students: Iterable[str] | None = None) -> None:
-    """After a mark, an extension or the policy has changed. Runs no student code."""
+    """Publish again after a mark, an extension or the policy has changed. No student code runs."""
     class_records = open_class(course, name)
     with class_records.store.disk.writing(name):
         output = Publisher(class_records)

@@ -1,4 +1,4 @@
-"""The class list."""
+"""Reads and replaces the class list."""
 
 from dataclasses import dataclass, replace
 
@@ -12,6 +12,8 @@ from autograder.records.store import Store, stored_roster
 
 @dataclass(frozen=True)
 class RosterChange:
+    """The new class list, and how it differs from the one before."""
+
     people: list[Person]
     added: list[Person]
     dropped: list[Person]
@@ -25,7 +27,7 @@ def current_roster(course: Course) -> list[Person]:
 
 
 def set_roster(course: Course, people: list[Person]) -> RosterChange:
-    """Replace the list. Those who stay keep their earlier ids, which old hand-ins are under."""
+    """Replace the class list. Those who stay keep their earlier ids, which old work is under."""
     disk = open_records(course)
     with disk.writing("the roster"):
         before = stored_roster(disk)
@@ -55,7 +57,7 @@ def _has_other_groups(store: Store, roster: list[Person]) -> bool:
 
 
 def _with_safe_id(person: Person) -> Person:
-    """Marks and extensions for someone who has handed in nothing go in a folder of this name."""
+    """Give the person an id that can name the folder for their marks and extensions."""
     if safe_id(person.id) == person.id:
         return person
     return replace(person, id=safe_id(person.id), other_ids=(person.id, *person.other_ids))

@@ -62,7 +62,7 @@ class _Target:
 
 
 def save_plain_csv(course: Course, path: Path, text: str) -> Path | None:
-    """Writes over nothing but an earlier export. Gives the copy that it kept of an edited one."""
+    """Save an export over nothing but an earlier one. Give the copy kept of an edited one."""
     target, kept = _Target.at(course, path), None
     # Excel reads UTF-8 only after a byte-order mark.
     data = text.encode("utf-8" if text.isascii() else "utf-8-sig")
@@ -114,7 +114,7 @@ class FilledCopy:
         return open_class(self._target.course, name).grades()
 
     def save(self, filled: Filled) -> Path | None:
-        """Writes the copy. Gives the path that keeps the earlier one, if edits could be lost."""
+        """Write the copy. Give the path that keeps the earlier one, if edits could be lost."""
         target, kept = self._target, None
         if self._in_place:
             target.write(filled.data, SavedExport("", columns=filled.columns))
@@ -128,7 +128,7 @@ class FilledCopy:
 
 
 def _note_path(course: Course, path: Path) -> str:
-    """A file in the course is still known after the course has moved."""
+    """Give the path of an export's note, which stays the same if the course is moved."""
     path = path.resolve()
     name = path.relative_to(course.root) if path.is_relative_to(course.root) else path
     return f"exports/{digest(bytes(name))[:32]}.json"

@@ -36,6 +36,7 @@ _MUST_BE_REFUSED = {
 
 
 def try_sandbox() -> list[Finding]:
+    """Check that a guest is refused what it must be, and can still use its libraries."""
     assignment = Assignment("probe", "", {"refused": Exercise("refused", "", 1)})
     program = CompiledWork(Work.of("probe", _PROBE), assignment.exercises)
     with (

@@ -36,7 +36,7 @@ class Overview:
     statuses: Counter[Status] = field(default_factory=Counter)
     scores: list[float] = field(default_factory=list)
     concerns: list[Concern] = field(default_factory=list)
-    untimed: Counter[str] = field(default_factory=Counter)  # hand-ins with no time, by platform
+    untimed: Counter[str] = field(default_factory=Counter)  # submissions with no time, by platform
 
     def add(self, record: Record) -> None:
         """Count one student."""
@@ -63,6 +63,7 @@ class Overview:
 
 
 def overview(class_records: ClassRecords) -> Overview:
+    """Count the class, and list all that needs a person."""
     result = Overview()
     for record in class_records.records():
         result.add(record)
@@ -80,6 +81,7 @@ def hold_concerns(grade: Grade) -> list[Concern]:
 
 
 def concerns(record: Record) -> list[Concern]:
+    """List what needs a person in one student's record."""
     grade, student = record.grade, record.person.id
     if grade.status is Status.MISSING:
         detail = "a sheet says that there is work to collect" if record.last(Timing) else ""
@@ -104,6 +106,7 @@ def concerns(record: Record) -> list[Concern]:
 
 
 def identity_concerns(class_records: ClassRecords) -> list[Concern]:
+    """List the ids that match nobody, and the people who have several."""
     found, name = [], class_records.assignment.name
     by_listed_id: dict[str, list[str]] = {}
     for student, listed in class_records.seating.listed.items():

@@ -35,6 +35,8 @@ class GradeChange:
 
 @dataclass
 class Summary:
+    """What one run of `grade` did."""
+
     assignment: Assignment
     collected: Collected
     dry_run: bool
@@ -45,6 +47,7 @@ class Summary:
     changes: list[GradeChange] = field(default_factory=list)
 
     def add(self, record: Record, *, judged: bool) -> None:
+        """Count a student. `judged` says whether their code was run this time."""
         grade = record.grade
         if judgement := grade.judgement:
             exercises = [replace(result, checks=[], parts=[]) for result in judgement.exercises]
@@ -56,6 +59,7 @@ class Summary:
             self.reused += not judged
 
     def compare(self, before: Grade, after: Grade) -> None:
+        """Note the change between a student's two grades, if there is one."""
         exercises = {}
         if before.score is not None and after.score is not None:
             names = [*before.results, *self.assignment.exercises]
@@ -66,6 +70,7 @@ class Summary:
             self.changes.append(GradeChange(after.person.id, score, exercises))
 
     def as_json(self) -> dict[str, Any]:
+        """Give what `grade --json` prints."""
         result = {
             "assignment": self.assignment.name,
             "graded": self.graded,
@@ -84,6 +89,7 @@ def _change_json(change: GradeChange) -> dict[str, Any]:
 
 
 def student_json(grade: Grade) -> dict[str, Any]:
+    """Give one student's grade as `grade --json` prints it."""
     assignment, results = grade.assignment, grade.results
     graded = grade.score is not None
     itemised = graded and grade.total is None

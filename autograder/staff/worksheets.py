@@ -114,7 +114,7 @@ def timing_entries(record: Record, row: Reported, signed: Signature) -> list[Any
 
 
 def _extension_entries(record: Record, row: Reported, signed: Signature) -> list[AnyDecision]:
-    """Moodle's extension counts once, and never shortens one that staff granted here."""
+    """Give the entry for Moodle's extension, unless it is logged or would shorten one of ours."""
     until = row.extended_until
     seen = [entry.until for entry in of_kind(record.decisions, Extension)]
     if not until or until in seen or (record.due and until <= record.due):
@@ -128,7 +128,10 @@ def _participant(person: Person) -> str:
 
 
 def _fit(class_records: ClassRecords, rows: list[Reported]) -> int:
-    """2 where participants' numbers show whose worksheet it is, and 1 where groups' names hint."""
+    """Rate how surely a worksheet is this assignment's.
+
+    It is 2 where participants' numbers show it, 1 where groups' names hint at it, and else 0.
+    """
     origins = [origin for origin in class_records.origins.values() if origin.platform == "moodle"]
     if not origins:
         return 0

@@ -92,7 +92,7 @@ def export(
 
 
 def _require_records(course: Course, name: str) -> None:
-    """With its seed in course.toml, a clone is like a new course. Neither has grades to give."""
+    """Refuse a course with no records, such as a clone, since it has no grades to give."""
     course.require_records()
     if not (course.root / "records").exists():
         raise GraderError(
@@ -103,7 +103,7 @@ def _require_records(course: Course, name: str) -> None:
 
 
 def _take_in_worksheet(course: Course, name: str, path: Path) -> None:
-    """Otherwise drafts and late work would go back to Moodle with full marks."""
+    """Take in Moodle's worksheet, or drafts and late work would go back with full marks."""
     from autograder.lms.sheets.rows import read_worksheet
     from autograder.staff.worksheets import take_in_if_it_fits
 
@@ -113,7 +113,7 @@ def _take_in_worksheet(course: Course, name: str, path: Path) -> None:
 
 
 def _noting(grades: Iterable[Grade], noted: list[Grade]) -> Iterator[Grade]:
-    """Keeps each without its checks, which a large class could not keep in memory."""
+    """Pass the grades on, and note each without its checks, which would fill the memory."""
     for grade in grades:
         noted.append(replace(grade, judgement=None))
         yield grade

@@ -36,7 +36,7 @@ def by_id(room):
 
 
 def stored_scores(room):
-    return {student: standing.score for student, standing in by_id(room).items()}
+    return {student: grade.score for student, grade in by_id(room).items()}
 
 
 def test_it_opens_with_the_same_grades_and_no_longer_needs_its_gradebook(room):

@@ -27,16 +27,16 @@ def grader(course, *arguments):
     return result.stdout
 
 
-def test_every_grade_mark_and_hand_in_is_there_without_grading(stored):
+def test_every_grade_mark_and_submission_is_there_without_grading(stored):
     class_records = open_class(stored, "stats")
-    standings = {standing.person.id: standing for standing in class_records.grades()}
-    assert {student: standing.score for student, standing in standings.items()} == SCORES
-    assert [standings[student].status for student in ("004", "005")] == ["held", "missing"]
-    assert standings["003"].person.name == "견본 셋"
-    assert standings["003"].marks["variance"].comment == "Right idea."
-    assert (standings["002"].comment, standings["002"].lateness.days) == ("See me.", 2)
+    grades = {grade.person.id: grade for grade in class_records.grades()}
+    assert {student: grade.score for student, grade in grades.items()} == SCORES
+    assert [grades[student].status for student in ("004", "005")] == ["held", "missing"]
+    assert grades["003"].person.name == "견본 셋"
+    assert grades["003"].marks["variance"].comment == "Right idea."
+    assert (grades["002"].comment, grades["002"].lateness.days) == ("See me.", 2)
 
-    mean, variance = standings["002"].judgement.exercises
+    mean, variance = grades["002"].judgement.exercises
     assert (mean.diagnosis.mistake, variance.relied_on) == ("sum-instead-of-mean", ["mean"])
     assert (mean.first_failure.printed, mean.first_failure.example.actual) == ("adding\n", "4.0")
     assert class_records.work("003").main.cells == ((1, 1),)

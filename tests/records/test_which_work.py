@@ -1,4 +1,4 @@
-"""Which hand-in counts, and how late it is."""
+"""Which submission counts, and how late it is."""
 
 import json
 from datetime import UTC, datetime
@@ -188,7 +188,7 @@ def test_work_that_the_platform_has_replaced_is_held_until_it_is_collected(room,
     assert room.adjust("participant-3", "--confirm") == "participant-3: 4.8 / 10\n"
 
 
-def test_a_file_that_staff_pick_from_a_hand_in_keeps_its_time(room):
+def test_a_file_that_staff_pick_from_a_submission_keeps_its_time(room):
     stem = "Stats_ada_attempt_2025-03-11-11-00-00"
     room.run("collect", "stats", room.download({f"{stem}_a.py": RIGHT, f"{stem}_b.py": SUMS}))
     assert graded(room, {"ada/stats.py": RIGHT}) == [9]

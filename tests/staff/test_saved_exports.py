@@ -23,10 +23,10 @@ def sheet(course):
     return course.root / "marks.csv"
 
 
-def export(sheet, name, *standings, output=None):
+def export(sheet, name, *grades, output=None):
     """Gives the filled file's bytes as text, and the copy that was kept of an earlier one."""
     copy = FilledCopy(Course.open(sheet.parent), sheet, output)
-    kept = copy.save(fill_sheet(sheet, replace(ASSIGNMENT, name=name), standings, start=copy.start))
+    kept = copy.save(fill_sheet(sheet, replace(ASSIGNMENT, name=name), grades, start=copy.start))
     return copy.path.read_bytes().decode("latin-1"), kept
 
 

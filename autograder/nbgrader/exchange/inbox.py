@@ -41,7 +41,7 @@ class _Entry:
 
 @dataclass
 class Inbox:
-    """Iterating reads each hand-in in its turn: a student's together, oldest first."""
+    """The submissions in the exchange. Iterating reads a student's together, oldest first."""
 
     store: Store
     entries: list[_Entry] = field(default_factory=list)
@@ -64,6 +64,7 @@ class Inbox:
 
 
 def read_exchange(course: Course, assignment: Assignment) -> Inbox:
+    """Open the submissions in the exchange that the course's configuration names."""
     from nbgrader.exchange.default import ExchangeCollect
 
     name = assignment.name
@@ -71,7 +72,7 @@ def read_exchange(course: Course, assignment: Assignment) -> Inbox:
 
 
 def read_inbound(course: Course, name: str, settings: Any) -> Inbox:
-    """`settings` is nbgrader's `ExchangeCollect`."""
+    """Open the submissions in the exchange of `settings`, nbgrader's `ExchangeCollect`."""
     inbound = Path(settings.root, settings.coursedir.course_id, "inbound")
     if not inbound.is_dir():
         raise GraderError(
@@ -109,7 +110,7 @@ def read_inbound(course: Course, name: str, settings: Any) -> Inbox:
 
 
 def _genuine(entries: list[_Entry], inbox: Inbox) -> list[_Entry]:
-    """Those owned by the student they name, or by our own account if that student has none.
+    """Keep the entries that the student they name owns, or our own account if they own none.
 
     On a hub that runs everyone as one account, the owner says nothing.
     """
@@ -146,7 +147,7 @@ def _account(uid: int) -> str:
 
 
 def _time(text: str, zones: list[ZoneInfo]) -> datetime | None:
-    """nbgrader writes a zone's abbreviation, which means something only in a zone we know."""
+    """Read a time from a folder's name, whose zone is an abbreviation of one of `zones`."""
     for zone in zones:
         with suppress(GraderError):
             return read_deadline(text, zone, "").astimezone(UTC)

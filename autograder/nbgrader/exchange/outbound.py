@@ -18,12 +18,14 @@ SECRET = "submission_secret.txt"
 
 @dataclass
 class Returned:
+    """How many feedback pages went into the exchange, and who was left out."""
+
     released: int = 0
     left_out: list[str] = field(default_factory=list)  # sentences
 
 
 def release_assignment(course: Course, name: str) -> str:
-    """Copy `release/NAME` to the exchange, over any earlier copy. Gives the course's id there."""
+    """Copy `release/NAME` to the exchange, over any earlier copy. Give the course's id there."""
     from nbgrader.exchange.default import ExchangeReleaseAssignment
 
     step = exchange_step(ExchangeReleaseAssignment, course, name)
@@ -42,7 +44,7 @@ def release_feedback(course: Course, name: str) -> Returned:
 
 
 def hand_back(class_records: ClassRecords, students: list[str], step: Any) -> Returned:
-    """`step` is nbgrader's `ExchangeReleaseFeedback`."""
+    """Put these students' pages in the exchange of `step`, nbgrader's `ExchangeReleaseFeedback`."""
     name, returned = class_records.assignment.name, Returned()
     exchange = Path(step.root, step.coursedir.course_id)
     if not exchange.is_dir():

@@ -8,7 +8,7 @@ from autograder.course.directory import Course
 
 
 def exchange_step(step: Any, course: Course, name: str) -> Any:
-    """An instance of one of nbgrader's exchange classes, for one assignment."""
+    """Make an instance of one of nbgrader's exchange classes, for one assignment."""
     from nbgrader.auth import Authenticator
     from nbgrader.coursedir import CourseDirectory
     from traitlets import TraitError
@@ -28,7 +28,7 @@ def exchange_step(step: Any, course: Course, name: str) -> Any:
 
 
 def _read_config(course: Course) -> Any:
-    """The site's files and then the course's. nbgrader itself would skip one that is broken."""
+    """Read the site's files and then the course's. nbgrader would skip one that is broken."""
     from jupyter_core.paths import jupyter_config_path
     from traitlets.config.loader import Config, JSONFileConfigLoader, PyFileConfigLoader
 

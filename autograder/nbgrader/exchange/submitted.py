@@ -23,7 +23,7 @@ from autograder.records.store import Store
 
 
 def read_submitted(course: Course, assignment: Assignment) -> Iterator[Submission]:
-    """The work that nbgrader or staff have put there, unless it is on record already."""
+    """Read the work that nbgrader or staff have put there, unless it is on record already."""
     store = Store(open_records(course), assignment.name)
     for folder in sorted(course.root.glob(f"submitted/*/{assignment.name}")):
         incoming = _read(folder)
@@ -33,10 +33,10 @@ def read_submitted(course: Course, assignment: Assignment) -> Iterator[Submissio
 
 
 def copy_to_submitted(class_records: ClassRecords, students: Iterable[str]) -> None:
-    """Put there the hand-in that counts, but never in place of work that is kept nowhere else."""
+    """Put there the submission that counts, but never over work that is kept nowhere else."""
     name = class_records.assignment.name
     for record in map(class_records.record, students):
-        # A copy under a partner's id would come back as a hand-in of their own.
+        # A copy under a partner's id would come back as a submission of their own.
         if not record.counted or record.counted.origin.student != record.person.id:
             continue
         folder = class_records.course.root / "submitted" / record.person.id / name
@@ -71,7 +71,7 @@ def _is_copy(incoming: Submission, stored: StoredSubmission) -> bool:
 
 
 def _replace(folder: Path, incoming: Submission) -> None:
-    """By renaming, since half a copy would pass for a new hand-in."""
+    """Replace a folder by renaming, since half a copy would pass for a new submission."""
     new, old = (folder.with_name(f".{folder.name}.{state}") for state in ("partial", "old"))
     for leftover in (new, old):
         shutil.rmtree(leftover, ignore_errors=True)

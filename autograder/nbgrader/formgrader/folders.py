@@ -24,6 +24,7 @@ _NOTEBOOK_METADATA = {
 
 
 def timestamp_text(moment: datetime | None) -> bytes:
+    """Spell a time as nbgrader's `timestamp.txt` has it. No time gives no bytes."""
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode() if moment else b""
 
 
@@ -33,6 +34,8 @@ def without_timestamp(submission: Submission) -> Submission:
 
 
 class Folders:
+    """Keeps one assignment's folders in step with the records."""
+
     def __init__(self, course: Course, assignment: Assignment) -> None:
         self._root, self._name = course.root, assignment.name
         self._basis = digest([assignment, __version__])
@@ -46,7 +49,7 @@ class Folders:
         student, submission = record.person.id, record.counted
         path = self._root / "autograded" / student / self._name / f"{self._name}.ipynb"
         if not submission:
-            if path.exists():  # the hand-in has been set aside
+            if path.exists():  # the submission has been set aside
                 self._note_arrival(student, None)
                 with suppress(OSError):
                     self._root.joinpath("submitted", student, self._name).rmdir()
@@ -69,7 +72,7 @@ class Folders:
         path.write_bytes(msgspec.json.encode(notebook))
 
     def _note_arrival(self, student: str, moment: datetime | None) -> None:
-        """formgrader counts these folders. One with files in it is not ours to change."""
+        """Make the folder that formgrader counts, with its time. One with work in it is left."""
         folder = self._root.joinpath("submitted", student, self._name)
         folder.mkdir(parents=True, exist_ok=True)
         if {path.name for path in folder.iterdir()} <= {TIMESTAMP}:

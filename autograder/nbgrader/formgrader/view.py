@@ -35,8 +35,9 @@ _TOP_LEVEL = re.compile(
 
 
 def cells_for(record: Record, submission: Callable[[], Submission]) -> list[Cell]:
+    """Build the notebook's cells. `submission` is called only if the files are needed."""
     assignment, attempt, items = record.assignment, record.attempt, items_of(record.assignment)
-    # Reading what was handed in is the slow part, and most often the attempt has it all.
+    # Reading what was handed in is the slow part, and most often the stored work has it all.
     files = Gatherer().unpack(submission().files) if assignment.questions or not attempt else []
     if attempt:
         sources = [*attempt.work.helpers, attempt.work.main]
@@ -117,12 +118,12 @@ def _shortened(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    """On one line, so that Markdown cannot resume."""
+    """Escape text onto one line, so that Markdown cannot resume."""
     return html.escape(text).replace("\r", "").replace("\n", "&#10;")
 
 
 def _verbatim(text: str) -> str:
-    """MathJax, which can make links, leaves a `pre` alone."""
+    """Put text in a `pre`, which MathJax leaves alone. MathJax could make links of it."""
     style = "white-space: pre-wrap; word-break: normal; font-family: inherit; margin: 0.5em 0"
     return f'<pre style="{style}">{_text(_shortened(text))}</pre>'
 

@@ -16,7 +16,7 @@ ANSWER = "-answer"  # no item's name has a hyphen
 
 @dataclass(frozen=True)
 class GradebookItem:
-    """An exercise is an answer cell and a check cell. A question is one Markdown cell."""
+    """An exercise or question as cells: an answer and a check, or one Markdown cell."""
 
     name: str
     points: float
@@ -33,10 +33,12 @@ class GradebookItem:
         return self.score_cell + ANSWER * self.is_code
 
     def answer_metadata(self) -> dict[str, Any]:
+        """Give the metadata of the cell that holds the student's answer."""
         points = None if self.is_code else self.points
         return cell_metadata(self.answer_cell, solution=True, points=points)
 
     def check_metadata(self) -> dict[str, Any]:
+        """Give the metadata of the cell that holds an exercise's score."""
         return cell_metadata(self.score_cell, points=self.points)
 
 
@@ -46,6 +48,7 @@ def cell_name(item: str) -> str:
 
 
 def items_of(assignment: Assignment) -> dict[str, GradebookItem]:
+    """Give the exercises and then the questions, by name."""
     exercises = [GradebookItem(name, e.points, True) for name, e in assignment.exercises.items()]
     questions = [GradebookItem(name, q.points, False) for name, q in assignment.questions.items()]
     return {item.name: item for item in exercises + questions}
@@ -65,15 +68,18 @@ def shares(total: float, points: dict[str, float]) -> dict[str, float]:
 def cell_metadata(
     name: str, *, solution: bool = False, points: float | None = None
 ) -> dict[str, Any]:
+    """Give nbgrader's metadata for a cell. One with `points` takes a score."""
     fields = {"schema_version": 3, "grade_id": name, "solution": solution, "locked": not solution}
     scoring = {"grade": False} if points is None else {"grade": True, "points": points}
     return {"nbgrader": fields | scoring}
 
 
 def markdown_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    """Make a Markdown cell."""
     return {"cell_type": "markdown", "metadata": metadata or {}, "source": source}
 
 
 def code_cell(source: str, metadata: dict[str, Any] | None = None) -> Cell:
+    """Make a code cell that has not been run."""
     cell = {"cell_type": "code", "metadata": metadata or {}, "source": source}
     return cell | {"execution_count": None, "outputs": []}

@@ -59,17 +59,18 @@ _INDEXES = {
 
 
 def row_id(*names: str) -> str:
-    """Not random, so that an interrupted run and a whole one end alike."""
+    """Make a row's id from names, so that an interrupted run and a whole one end alike."""
     return hashlib.sha256(json.dumps(names).encode()).hexdigest()[:32]
 
 
 def has_table(database: sqlite3.Connection, name: str) -> bool:
+    """Say whether the gradebook has a table of this name."""
     return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchone())
 
 
 @contextmanager
 def reading(course: Course) -> Iterator[sqlite3.Connection | None]:
-    """None where there is no gradebook yet."""
+    """Open the gradebook to read it, or give None where there is none yet."""
     path = course.root / "gradebook.db"
     if not path.exists():
         yield None
@@ -81,7 +82,7 @@ def reading(course: Course) -> Iterator[sqlite3.Connection | None]:
 
 @contextmanager
 def writing(course: Course) -> Iterator[sqlite3.Connection]:
-    """All of it is written or none, the tables of a new gradebook included."""
+    """Open the gradebook, or make it, for one transaction that is written whole or not at all."""
     path = course.root / "gradebook.db"
     if not path.exists():
         path.touch()  # by the umask, which sqlite would narrow so that a staff group cannot write

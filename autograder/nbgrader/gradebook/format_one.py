@@ -91,7 +91,7 @@ class FormatOne:
         self._marks = _gradebook_marks(database, name, notebook) if database and notebook else {}
 
     def convert(self, student: str) -> Converted:
-        """Give the student's log and outcomes, with the marks that the gradebook held."""
+        """Give the student's log and results, with the marks that the gradebook held."""
         disk, log = self.store.disk, self.store.decisions(student)
         works = disk.load(self.store.path(student, "decisions"), list[_Entry], [])
         for index, entry in enumerate(log):
@@ -116,7 +116,7 @@ class FormatOne:
         log += self._total(log, signed)
         log += self._lateness(student, log, signed)
         version = self._version(student, counted)
-        stored = self.store.attempt(student, version.attempt)
+        stored = self.store.judgement(student, version.judgement_key)
         shown = ShownMarks(
             len(of_kind(log, MarkDecision)),
             version,
@@ -127,26 +127,26 @@ class FormatOne:
         return Converted(log, self._grading(student), shown)
 
     def _grading(self, student: str) -> Grading | None:
-        """A result that was current then is current now, whatever the version of gradekit."""
-        outcomes, current = dict(self.store.grading(student).outcomes), self._basis
-        for number, outcome in outcomes.items():
-            old = outcome.basis
+        """Give the student's results. One that was current then is current now."""
+        results, current = dict(self.store.grading(student).results), self._basis
+        for number, result in results.items():
+            old = result.basis
             if current and (old.suite, old.settings) == (current.suite, current.settings):
-                outcomes[number] = replace(outcome, basis=replace(old, scoring=current.scoring))
-        return Grading(outcomes) if outcomes else None
+                results[number] = replace(result, basis=replace(old, scoring=current.scoring))
+        return Grading(results) if results else None
 
     def _version(self, student: str, work: str) -> Version:
-        outcomes = self.store.grading(student).outcomes
+        results = self.store.grading(student).results
         for submission in reversed(self.store.withdrawn(student) + self.store.submissions(student)):
-            outcome = outcomes.get(submission.number)
-            if outcome and outcome.work == work:
-                return Version(contents_digest(submission), student, outcome.attempt)
+            result = results.get(submission.number)
+            if result and result.work == work:
+                return Version(contents_digest(submission), student, result.judgement_key)
         return Version(work)
 
     def _occasion(self, student: str, work: str, item: str, at: datetime | None) -> Occasion:
-        """The result that staff saw is the last one before `at`, or else the current one."""
+        """Describe what a mark was for, by the last result before `at`, or else the current one."""
         version = self._version(student, work)
-        stored = self.store.attempt(student, version.attempt)
+        stored = self.store.judgement(student, version.judgement_key)
         judgement = stored.judgement if stored else None
         if at and stored and stored.judged_at > at:
             judgement = self._judgement_at(student, work, at) or judgement
@@ -163,7 +163,7 @@ class FormatOne:
         return max(earlier, key=lambda j: j.judged_at).judgement if earlier else None
 
     def _total(self, log: list[AnyDecision], signed: Signature) -> list[AnyDecision]:
-        """Marks that one command shared out by points become the total that was given."""
+        """Turn marks that one command shared out by points into the total that was given."""
         last = last_marks(log)
         entries = [last[item] for item, points in self._points.items() if points and item in last]
         scores = {entry.item: entry.score for entry in entries if entry.score is not None}
@@ -199,7 +199,7 @@ class FormatOne:
 
 
 def _basis(course: Course, assignment: Assignment) -> JudgementBasis:
-    """What version 0.1.0 would call the basis of the course as it is now."""
+    """Give what version 0.1.0 would call the basis of the course as it is now."""
     files = {path: digest(data) for path, data in suite_files(course, assignment).items()}
     exercises = [
         {key: getattr(exercise, key) for key in _EXERCISE_KEYS} | {"hints": ()}

@@ -62,7 +62,7 @@ def _plan(course: Course, disk: Disk, names: list[str]) -> _Plan:
 
 
 def _with_attachment(submission: StoredSubmission) -> StoredSubmission:
-    """Format 1 kept a Canvas attachment's id only as a part of its name."""
+    """Fill in a Canvas attachment's id, which format 1 kept only as a part of its name."""
     origin = submission.origin
     if origin.platform != "canvas" or not origin.entry:
         return submission

@@ -20,7 +20,7 @@ _NOT_PLAIN = re.compile(r'^[\s=+@-]+|[<>&",\x00-\x1f]')
 
 
 class Mirror:
-    """Grades, gathered first so that the gradebook is locked only while they go in."""
+    """Copies grades into the gradebook, gathering them first so that it is locked only briefly."""
 
     def __init__(self, class_records: ClassRecords) -> None:
         self._class_records = class_records
@@ -79,7 +79,7 @@ class _Entry:
             scores = shares(grade.total, record.points)
         return cls(
             record.person,
-            bool(record.counted or record.total or record.markings),
+            bool(record.counted or record.total or record.marks),
             ShownMarks(logged, record.version, record.points, record.automatic, grade.marks),
             scores,
             0.0 if grade.score is None else grade.penalty,

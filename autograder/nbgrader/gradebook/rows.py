@@ -21,7 +21,7 @@ _ENTRIES = """FROM base_cell AS cell
 
 
 def find_notebook(database: sqlite3.Connection, course: Course, name: str) -> str | None:
-    """The id of the assignment's notebook, unless gradekit has yet to define it."""
+    """Give the id of the assignment's notebook, or None if gradekit has yet to define it."""
     found = database.execute(
         """SELECT notebook.id, source_cell.id FROM assignment
         JOIN notebook ON notebook.assignment_id = assignment.id
@@ -74,7 +74,7 @@ def stored_marks(database: sqlite3.Connection, notebook: str) -> Marks:
 
 
 class Rows:
-    """Making one brings the assignment's cells into line with its manifest."""
+    """One assignment's rows. Making this brings its cells into line with the manifest."""
 
     def __init__(
         self, database: sqlite3.Connection, course: Course, assignment: Assignment
@@ -95,6 +95,7 @@ class Rows:
         self.have_changed = not is_whole or repriced.rowcount > 0
 
     def add(self, student: str) -> str:
+        """Add a student's copy of the notebook, and give its id."""
         run, copy = self._database.execute, row_id("copy", self._name, student)
         run("INSERT OR IGNORE INTO student (id) VALUES (?)", [student])
         run(
@@ -110,6 +111,7 @@ class Rows:
         return copy
 
     def set_scores(self, copy: str, scores: dict[str, float]) -> None:
+        """Write a copy's automatic scores, and which items still need a score by hand."""
         self._database.executemany(
             """UPDATE grade
             SET auto_score = ?1, needs_manual_grade = (?2 AND manual_score IS NULL)
@@ -122,6 +124,7 @@ class Rows:
         )
 
     def set_mark(self, copy: str, name: str, mark: Mark) -> None:
+        """Fill in an item's boxes. Call `set_scores` after it, to say what is still unmarked."""
         item = self._items[name]
         self._database.execute(
             """UPDATE grade SET manual_score = ?, extra_credit = ?
@@ -169,7 +172,7 @@ class Rows:
         return notebook
 
     def _add_entries(self, copy: str) -> None:
-        """Ids begin alike, so that a student's rows lie together on disk."""
+        """Add a copy's missing boxes. Their ids begin alike, so that they lie together on disk."""
         items, many = self._items.values(), self._database.executemany
         scored = [(self._score_cell(item), item.points > 0) for item in items]
         many(
