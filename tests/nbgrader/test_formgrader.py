@@ -6,6 +6,8 @@ import pytest
 from autograder.intake.answers import question_label, written_answers
 from autograder.model.assignment import Assignment, Question
 from autograder.model.submission import SubmittedFile
+from autograder.model.work import SourceFile, Work
+from autograder.nbgrader.formgrader.definitions import divide
 from tests.nbgrader.nbgrader_site import HALF, MEAN, RIGHT, site_fixture  # noqa: F401
 
 HOSTILE = '</pre><img src=x onerror="alert(1)">\n\n[link](javascript:alert(1))\n```\n<script>'
@@ -39,6 +41,54 @@ def test_formgrader_lists_the_class_and_shows_code_beside_each_score(site):
     assert [(a["name"], a["num_submissions"]) for a in api.get_assignments()] == [("stats", 2)]
     listed = [(s["student"], s["score"], s["autograded"]) for s in api.get_submissions("stats")]
     assert listed == [("ada", 4, True), ("bo", 0, True)]
+
+
+STUB = "def mean(x):\n    raise NotImplementedError\n"
+BROKEN = "def mean(x):\n    y = x\n    return y +* 2\n"
+WRAPPED = f"@cache\n{MEAN}"
+ALIAS = "mean = lambda x: 1\n"
+
+
+def test_a_leftover_cell_is_not_shown_above_passed(site):
+    def notebook(*sources):
+        cells = [{"cell_type": "code", "metadata": {}, "source": source} for source in sources]
+        return {"stats.ipynb": json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})}
+
+    scores = site.grade(ada=notebook(RIGHT, STUB), bo=notebook(RIGHT, BROKEN))
+    assert scores == {"ada": 10, "bo": 10}
+    for student, leftover in {"ada": STUB, "bo": BROKEN}.items():
+        shown = view(site, student)
+        assert by_id(shown)["mean-answer"] == MEAN.strip()
+        assert by_id(shown)["mean"].startswith("# Passed")
+        assert leftover.strip() in shown.cells[-1].source
+
+
+@pytest.mark.parametrize(
+    ("before", "graded", "after"),
+    [
+        ("", MEAN, STUB),
+        (STUB, WRAPPED, "print(mean([1]))\n"),
+        ("import math\n", STUB, ""),
+        ("def mean(x):\n    return 0\n", MEAN, "mean = mean([1])\n"),
+        (MEAN, BROKEN, "x = 1\n"),
+        ("def other(:\n    pass\n", BROKEN, "def more(:\n    pass\n"),
+        ("", "def mean(x):\n", "x = 1\n"),
+        ("x = 1\n", "def mean(x):\n    return (x\n\n", ""),
+        (MEAN, ALIAS, ""),
+        ("", ALIAS, STUB),
+        ("", MEAN, f'text = """\n{BROKEN}"""\n'),
+    ],
+)
+def test_the_graded_definition_is_shown_and_no_other_code_is_lost(before, graded, after):
+    definitions, rest = divide(Work.of("stats", before + graded + after), ["mean"])
+    assert definitions["mean"].strip() == graded.strip()
+    assert "".join(rest).removeprefix("# stats.py").strip() == (before + after).strip()
+
+
+def test_an_imported_exercise_is_shown_from_its_own_file():
+    main = SourceFile("stats.py", "stats", f"from helpers import mean\n{STUB}")
+    work = Work(main, (SourceFile("helpers.py", "helpers", MEAN),))
+    assert divide(work, ["mean"]) == ({"mean": MEAN}, [f"# stats.py\n{main.text}"])
 
 
 def test_work_that_is_set_aside_leaves_formgrader(site):

@@ -65,7 +65,7 @@ class Folders:
         notebook = {
             "nbformat": 4,
             "nbformat_minor": 4,
-            "cells": cells_for(record, lambda: record.store.submission(submission)),
+            "cells": cells_for(record, submission),
             "metadata": _NOTEBOOK_METADATA | {"gradekit": stamp},
         }
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -5,12 +5,9 @@ So this is built afresh, and all that a student wrote goes in as plain text.
 """
 
 import html
-import re
 import textwrap
-from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import lru_cache
-from itertools import pairwise
 from typing import Any
 
 from autograder.intake.answers import written_answers
@@ -20,35 +17,29 @@ from autograder.intake.kinds import SOURCES, kind_of, plain_name, released_names
 from autograder.intake.text import read_text
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import ExerciseResult
-from autograder.model.submission import Submission, SubmittedFile
-from autograder.model.work import SourceFile
+from autograder.model.submission import SubmittedFile
+from autograder.model.work import Work
+from autograder.nbgrader.formgrader.definitions import divide
 from autograder.nbgrader.gradebook.cells import Cell, code_cell, items_of, markdown_cell
+from autograder.records.formats import StoredSubmission
 from autograder.records.record import Record
-from autograder.source.scanning import TEXT_OR_COMMENT
 
 _MAX_SHOWN = 200_000  # characters in one cell
-_TOP_LEVEL = re.compile(
-    r"^(?P<start>(?:@[^\n]*\n){0,9}+(?:def|class)[ \t]+(?P<name>\w+)|[\w@])|"
-    + TEXT_OR_COMMENT.pattern,
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
-)
 
 
-def cells_for(record: Record, submission: Callable[[], Submission]) -> list[Cell]:
-    """Build the notebook's cells. `submission` is called only if the files are needed."""
-    assignment, attempt, items = record.assignment, record.attempt, items_of(record.assignment)
+def cells_for(record: Record, submission: StoredSubmission) -> list[Cell]:
+    """Build the notebook's cells for the submission that counts."""
+    assignment, stored, items = record.assignment, record.attempt, items_of(record.assignment)
     # Reading what was handed in is the slow part, and most often the stored work has it all.
-    files = Gatherer().unpack(submission().files) if assignment.questions or not attempt else []
-    if attempt:
-        sources = [*attempt.work.helpers, attempt.work.main]
-        results = {result.name: result for result in attempt.judgement.exercises}
-        status = f"Graded from {attempt.work.main.name}."
-    else:
-        sources, results, status = _sources(files, assignment), {}, "No automatic score."
+    needs_files = assignment.questions or not stored
+    files = Gatherer().unpack(record.store.submission(submission).files) if needs_files else []
+    results = {result.name: result for result in stored.judgement.exercises} if stored else {}
+    work = stored.work if stored else _all_code(files, assignment)
+    status = f"Graded from {stored.work.main.name}." if stored else "No automatic score."
     if record.grade.reason:
         status += f" Held: {record.grade.reason}"
     cells = [markdown_cell(_verbatim(f"{status} Do not run this copy: nothing confines it here."))]
-    definitions, rest = _split(sources, assignment.exercises)
+    definitions, rest = divide(work, assignment.exercises) if work else ({}, [])
     for name, exercise in assignment.exercises.items():
         code = definitions.get(name, f"# No definition of {name} was found.")
         cells += [
@@ -56,43 +47,23 @@ def cells_for(record: Record, submission: Callable[[], Submission]) -> list[Cell
             _code(code, items[name].answer_metadata()),
             _code(_verdict(results.get(name)), items[name].check_metadata()),
         ]
-    answers = written_answers(assignment, files, attempt.work.main.name if attempt else "")
+    answers = written_answers(assignment, files, stored.work.main.name if stored else "")
     for name, question in assignment.questions.items():
         shown = [_verbatim(f"{text}\n\n(from {path})") for path, text in answers[name]]
-        cells += [
-            markdown_cell(f"<h3>Question</h3>\n\n{question.prompt}"),
-            markdown_cell(
-                "".join(shown) or "*No answer was found.*", items[name].answer_metadata()
-            ),
-        ]
+        answer = "".join(shown) or "*No answer was found.*"
+        cells.append(markdown_cell(f"<h3>Question</h3>\n\n{question.prompt}"))
+        cells.append(markdown_cell(answer, items[name].answer_metadata()))
     return [*cells, markdown_cell("<h3>The rest of the code</h3>"), *map(_code, rest)]
 
 
-def _sources(files: list[SubmittedFile], assignment: Assignment) -> list[SourceFile]:
+def _all_code(files: list[SubmittedFile], assignment: Assignment) -> Work | None:
+    """Gather every readable source file, for a submission from which no work was judged."""
     sources, released = [], released_names(assignment)
     for file in files:
         if kind_of(file.path) in SOURCES and plain_name(file.path) not in released:
             with suppress(Unreadable):
                 sources.append(read_text(file, assignment.name))
-    return sources
-
-
-def _split(sources: list[SourceFile], names: Container[str]) -> tuple[dict[str, str], list[str]]:
-    """The last definition of each exercise, and what is left of each file."""
-    pieces: list[tuple[str, str, str]] = []
-    for source in sources:
-        found = [match for match in _TOP_LEVEL.finditer(source.text) if match["start"]]
-        cuts = [0, *(match.start() for match in found), len(source.text)]
-        defined = ["", *(match["name"] for match in found)]
-        for name, (start, end) in zip(defined, pairwise(cuts), strict=True):
-            pieces.append((source.name, name, source.text[start:end]))
-    last = {name: index for index, (_, name, _) in enumerate(pieces) if name in names}
-    rest: dict[str, list[str]] = {}
-    for index, (path, name, text) in enumerate(pieces):
-        if last.get(name) != index:
-            rest.setdefault(path, []).append(text)
-    definitions = {name: pieces[index][2] for name, index in last.items()}
-    return definitions, [f"# {path}\n{''.join(texts)}" for path, texts in rest.items()]
+    return Work(sources[-1], tuple(sources[:-1])) if sources else None
 
 
 def _verdict(result: ExerciseResult | None) -> str:
