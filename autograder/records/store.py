@@ -107,12 +107,9 @@ class Store:
 
     def withdraw(self, student: str, collected_at: datetime) -> None:
         """Set aside what one collection brought. The files stay."""
-        kept, withdrawn = [], self.withdrawn(student)
-        for submission in self.submissions(student):
-            if submission.collected_at == collected_at:
-                withdrawn.append(submission)
-            else:
-                kept.append(submission)
+        before = self.submissions(student)
+        kept = [each for each in before if each.collected_at != collected_at]
+        withdrawn = self.withdrawn(student) + [each for each in before if each not in kept]
         self.disk.save(self.path(student, "withdrawn"), withdrawn, durable=True)
         self.disk.save(self.path(student, "hand-ins"), kept, durable=True)
 

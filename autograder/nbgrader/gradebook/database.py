@@ -123,10 +123,8 @@ def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
     versions = []
     if has_table(database, "alembic_version"):
         versions = database.execute("SELECT version_num FROM alembic_version").fetchall()
-    if not versions and not (
-        has_table(database, "assignment")
-        and database.execute("SELECT 1 FROM assignment").fetchone()
-    ):
+    query = "SELECT 1 FROM assignment"
+    if not (versions or (has_table(database, "assignment") and database.execute(query).fetchone())):
         return False  # it is new, or has been emptied
     if versions != [(VERSION,)]:
         raise GraderError(

@@ -11,8 +11,6 @@ from autograder.model.grade import Mark
 from autograder.nbgrader.gradebook.cells import ANSWER, SETUP, GradebookItem, items_of
 from autograder.nbgrader.gradebook.database import row_id
 
-Marks = dict[str, dict[str, Mark]]  # by student, then by the name of an item's score cell
-
 _ENTRIES = """FROM base_cell AS cell
     JOIN {table} AS entry ON entry.cell_id = cell.id
     JOIN submitted_notebook AS copy ON copy.id = entry.notebook_id
@@ -53,9 +51,9 @@ def has_boxes(database: sqlite3.Connection, copy: str, item: GradebookItem) -> b
     return all(database.execute(query.format(t), [copy, c]).fetchone() for t, c in boxes.items())
 
 
-def stored_marks(database: sqlite3.Connection, notebook: str) -> Marks:
-    """Read what is in the boxes for scores, extra credit and comments."""
-    marks: Marks = defaultdict(dict)
+def stored_marks(database: sqlite3.Connection, notebook: str) -> dict[str, dict[str, Mark]]:
+    """Read what is in the boxes, by student and then by the name of an item's score cell."""
+    marks: dict[str, dict[str, Mark]] = defaultdict(dict)
     for student, cell, score, extra in database.execute(
         f"""SELECT student_id, cell.name, manual_score, extra_credit
         {_ENTRIES.format(table="grade")} AND (manual_score IS NOT NULL OR extra_credit != 0)""",
