@@ -19,14 +19,20 @@ _NEXT_SECTION = re.compile(r"\s*#+ ")
 
 
 def question_label(name: str) -> str:
-    """It begins the prompt's cell, and finds the answer when an editor has dropped the ids."""
+    """Give the text that begins a question's cell.
+
+    It finds the answer when an editor has dropped the cells' ids.
+    """
     return f"**Question `{name}`**"
 
 
 def written_answers(
     assignment: Assignment, files: list[SubmittedFile], graded: str
 ) -> dict[str, list[tuple[str, str]]]:
-    """Each question's different answers, with the file that holds each. `graded` comes first."""
+    """Give each question's different answers, each after the path of the file that holds it.
+
+    The answers in the `graded` file come first.
+    """
     found: dict[str, dict[str, str]] = {name: {} for name in assignment.questions}
     for file in sorted(files, key=lambda file: file.path.rpartition("/")[2] != graded):
         if not found or file.data is None or kind_of(file.path) not in SOURCES:
@@ -51,14 +57,14 @@ def _answers(file: SubmittedFile, assignment: Assignment) -> Iterator[tuple[str,
 
 
 def _strings(text: str, position: int) -> Iterator[str]:
-    """What is inside the quotes of each string in a row. The module need not parse."""
+    """Give what is inside the quotes of each string in a row. The module need not parse."""
     while found := _STRING.match(text, position):
         yield found["text"].removeprefix(found["quote"]).removesuffix(found["quote"])
         position = found.end()
 
 
 def _in_cells(cells: list[dict[str, Any]], names: list[str]) -> Iterator[tuple[str, str]]:
-    """An answer is its own cell, and any that were added before the next question or heading."""
+    """Give each answer cell, and the cells added after it up to the next question or heading."""
     current, answered = "", False
     for cell in cells:
         text, metadata = _source(cell), cell.get("metadata")

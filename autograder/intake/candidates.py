@@ -1,4 +1,4 @@
-"""The files of a hand-in that could be the work, the likeliest first."""
+"""Finds the files of a submission that could be the work, the likeliest first."""
 
 import ast
 from collections.abc import Iterator
@@ -42,11 +42,12 @@ class Candidate:
 
     @property
     def source(self) -> SourceFile:
+        """Give the file's text as it would be graded."""
         return self.mended.source
 
     @property
     def merits(self) -> dict[str, int]:
-        """What makes it the likelier work, the weightiest first, in words for the student."""
+        """Give what makes it the likelier work, the weightiest first, in words for the student."""
         return {
             "it attempts more exercises": len(self.attempted),
             "it is not in a stray file": self.role is FileRole.SOURCE,
@@ -58,7 +59,7 @@ class Candidate:
         }
 
     def same_work_as(self, other: "Candidate") -> bool:
-        """Tells whether the two are copies, or a notebook and its export."""
+        """Say whether the two are copies, or a notebook and its export."""
         if [h.text for h in self.helpers] != [h.text for h in other.helpers]:
             return False
         if self.is_notebook != other.is_notebook:
@@ -81,7 +82,7 @@ class Candidate:
 
 @dataclass
 class Contents:
-    """Holds what was found in a hand-in."""
+    """Holds what was found in a submission."""
 
     candidates: list[Candidate] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # every other path, and why
@@ -91,13 +92,13 @@ class Contents:
 
 
 def name_match(path: str, assignment: Assignment) -> int:
-    """2 for the assignment's name, 1 for that name with a mark such as `(1)`, otherwise 0."""
+    """Rate a file's name: 2 for the assignment's, 1 for that with a mark such as `(1)`, or 0."""
     exact = folded(stem_of(path)) == folded(assignment.name)
     return 2 if exact else int(is_named_after(path, assignment))
 
 
 def look_through(files: list[SubmittedFile], assignment: Assignment, stub_text: str) -> Contents:
-    """Reads every file of a hand-in that could be its work."""
+    """Read every file of a submission that could be its work."""
     sifted = sift(files, assignment)
     try:
         candidates, sightings = _Search(sifted, assignment, stub_text).run()
@@ -110,7 +111,7 @@ def look_through(files: list[SubmittedFile], assignment: Assignment, stub_text: 
 
 
 class _TooMuch(Exception):
-    """The hand-in has more code than is read."""
+    """The submission has more code than is read."""
 
 
 @dataclass(frozen=True)
@@ -216,7 +217,7 @@ def _attempted_in(candidates: list[Candidate]) -> frozenset[str]:
 
 
 def _written_by_cells(notebook: SourceFile, taken: set[str]) -> list[SourceFile]:
-    """The modules that a notebook makes with `%%writefile` and then imports."""
+    """List the modules that a notebook makes with `%%writefile` and then imports."""
     written = {
         module: SourceFile(notebook.name.rpartition("/")[2], module, text, ((1, number),))
         for number, text in cells_of(notebook)

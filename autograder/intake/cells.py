@@ -24,7 +24,7 @@ _MAX_NOTES = 20
 
 
 def with_text_cells(code: SourceFile, cells: list[NotebookCell], stub: Stub) -> Mended:
-    """Adds the Markdown and raw cells that are nothing but code, if one has a missing exercise."""
+    """Add the Markdown and raw cells that are nothing but code, if one has a missing exercise."""
     texts = [replace(c, text=with_plain_spaces(c.text)) for c in cells if not c.is_code]
     holding = [cell for cell in texts if "def " in cell.text or "class " in cell.text]
     missing = set(stub.exercises) - stub.answers_in(code.text).keys() if holding else set()
@@ -55,7 +55,7 @@ def _as_code(cell: NotebookCell) -> NotebookCell:
 
 
 def _is_only_code(text: str) -> bool:
-    """Code with prose round it may be the handout's own example."""
+    """Say whether a text cell has no prose. Code amid prose may be the handout's own example."""
     pieces = _FENCE.split(text)
     if len(pieces) == 1:
         return bool(_OPENS_AS_CODE.match(text))
@@ -63,7 +63,7 @@ def _is_only_code(text: str) -> bool:
 
 
 def _supporting(code: SourceFile, texts: list[NotebookCell], stub: Stub) -> list[NotebookCell]:
-    """The cells of imports, helpers and constants that no code cell has."""
+    """List the text cells with imports, helpers and constants that no code cell has."""
     bound = {name for node in parsed(code, stub.exercises) for name in bound_by(node)}
     found = []
     for cell in filter(lambda cell: _is_only_code(cell.text), texts):
@@ -94,7 +94,7 @@ class _Copy:
 
 
 def as_last_run(mended: Mended, cells: list[NotebookCell], stub: Stub) -> LastRun | None:
-    """Goes by the execution counts, where they disagree with the order of the cells."""
+    """Read a notebook by its execution counts. Give None if that makes no difference."""
     ran = {cell.number: cell.ran for cell in cells if cell.is_code}
     if [*ran.values()] == sorted(ran.values()):
         return None

@@ -1,4 +1,4 @@
-"""Picks the file to grade from a hand-in. docs/which-file.md states the rule."""
+"""Picks the file to grade from a submission. docs/which-file.md states the rule."""
 
 import codecs
 from collections import defaultdict
@@ -19,7 +19,7 @@ _NAMES_SHOWN = 20
 
 @dataclass(frozen=True)
 class Choice:
-    """The work, or else why it is held. Every sentence is fit for the student."""
+    """The work that was chosen, or else why it is held. Every sentence is fit for the student."""
 
     work: Work | None
     held: str = ""
@@ -29,7 +29,7 @@ class Choice:
 
 
 def find_work(submission: Submission, assignment: Assignment, stub_text: str) -> Choice:
-    """Finds the work in a hand-in. Versions that differ become its rivals, and none is run."""
+    """Find the work in a submission. Versions that differ become its rivals, and none is run."""
     if submission.held:
         return Choice(None, submission.held)
     files = Gatherer().unpack(submission.files)
@@ -52,7 +52,7 @@ def find_work(submission: Submission, assignment: Assignment, stub_text: str) ->
 
 
 def _versions(candidates: list[Candidate]) -> list[Candidate]:
-    """The likeliest, and each other that holds different work."""
+    """List the likeliest candidate, and each other one that holds different work."""
     best, *others = candidates
     parts_of_best = {helper.name for helper in best.helpers} if best.written else set()
     versions = [best]
@@ -99,7 +99,7 @@ def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
 
 
 def _may_be_the_work(path: str, best: Candidate | None, assignment: Assignment) -> bool:
-    """Whether a file that we could not look into might have been chosen over `best`."""
+    """Say whether a file that could not be opened might have been chosen over `best`."""
     if not best or not best.attempted:
         return True
     match = name_match(path, assignment)

@@ -22,32 +22,39 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Not
 
 
 class Unreadable(Exception):
-    """The message completes a sentence: "... was not read, because it is a link"."""
+    """A file or folder cannot be read. The message follows "because", as in "it is a link"."""
 
 
 @dataclass(frozen=True)
 class DiskEntry:
+    """A file or folder on disk, as it was when it was listed."""
+
     name: str
     path: Path
     status: os.stat_result
 
     @classmethod
     def at(cls, path: Path) -> "DiskEntry":
+        """Give the entry at a path, without following a link."""
         return cls(path.name, path, path.lstat())
 
     @property
     def is_folder(self) -> bool:
+        """Say whether it is a folder. A link to one is not."""
         return stat.S_ISDIR(self.status.st_mode)
 
     @property
     def is_link(self) -> bool:
+        """Say whether it is a symbolic link."""
         return stat.S_ISLNK(self.status.st_mode)
 
     @property
     def size(self) -> int:
+        """Give its size in bytes."""
         return self.status.st_size
 
     def children(self, limit: int) -> list["Entry"]:
+        """List what the folder holds, by name. Raise Unreadable if that is more than `limit`."""
         try:
             if os.scandir not in os.supports_fd:
                 return self._list(self.path, limit)
@@ -60,6 +67,7 @@ class DiskEntry:
             raise Unreadable(f"it cannot be opened ({error.strerror})") from None
 
     def read(self) -> bytes:
+        """Give the file's bytes, or raise Unreadable."""
         if not stat.S_ISREG(self.status.st_mode):
             raise Unreadable(_LINK if self.is_link else "it is not an ordinary file")
         try:
@@ -99,25 +107,29 @@ class ZipEntry:
 
     @classmethod
     def root(cls, name: str, archive: zipfile.ZipFile) -> "ZipEntry":
+        """Give a whole zip as one folder."""
         return cls(name, archive, archive.infolist(), 0, True)
 
     @property
     def is_link(self) -> bool:
+        """Say whether it was a symbolic link when it was packed."""
         return not self.is_folder and stat.S_ISLNK(self.members[0].external_attr >> 16)
 
     @property
     def size(self) -> int:
+        """Give the file's size in bytes, once it is unpacked."""
         return self.members[0].file_size
 
     @property
     def escapes(self) -> bool:
-        """Whether unpacking it would write outside the folder that it is unpacked in."""
+        """Say whether unpacking it would write outside the folder that it is unpacked in."""
         return any(
             re.search(r"^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.([/\\]|$)", member.filename)
             for member in self.members
         )
 
     def children(self, limit: int) -> list["Entry"]:
+        """List what the folder holds, by name. Raise Unreadable if that is more than `limit`."""
         files, folders = [], dict[str, list[zipfile.ZipInfo]]()
         for member in self.members:
             name, *below = _parts(member)[self.depth :]
@@ -130,6 +142,7 @@ class ZipEntry:
         return sorted([*files, *found], key=lambda entry: entry.name)
 
     def read(self) -> bytes:
+        """Give the file's bytes, or raise Unreadable."""
         member = self.members[0]
         if self.is_link:
             raise Unreadable(_LINK)
@@ -149,7 +162,7 @@ Entry = DiskEntry | ZipEntry
 
 
 def _parts(member: zipfile.ZipInfo) -> list[str]:
-    """The folders above a member, then its name, which is empty for a folder."""
+    """List the folders above a member, and then its name, which is empty for a folder."""
     path = member.filename
     if not path.isascii() and not member.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):  # macOS and Ruby write UTF-8 and do not say so

@@ -1,4 +1,4 @@
-"""Reads one student's files, within the limits of a hand-in."""
+"""Reads one student's files, within the limits of a submission."""
 
 import io
 import zipfile
@@ -27,11 +27,15 @@ _FILE_BYTES = {
 
 
 def is_clutter(name: str) -> bool:
+    """Say whether a name belongs to an editor, a tool or the operating system."""
     return name.startswith((".", "~$")) or name in _CLUTTER
 
 
 def _is_of_no_use(path: str, entry: Entry) -> bool:
-    """Jupyter's copies of source files are kept, since one may be all that is left of the work."""
+    """Say whether an entry is clutter.
+
+    Jupyter's copies of source files are kept, since one may be all that is left of the work.
+    """
     name = path.rpartition("/")[2]
     if entry.is_folder and name == CHECKPOINTS:
         return False
@@ -44,7 +48,10 @@ def _is_secondary(path: str) -> bool:
 
 @dataclass
 class Gatherer:
-    """Holds what is left of one hand-in's allowance. An unread folder's path ends in "/"."""
+    """Reads one submission's files, and counts them against its limits.
+
+    The path of a folder that was not read ends in "/".
+    """
 
     entries_left: int = limits.SUBMISSION_ENTRIES
     bytes_left: int = limits.SUBMISSION_BYTES
@@ -72,7 +79,7 @@ class Gatherer:
         return sorted([*(self._read(*file) for file in files), *unread], key=lambda file: file.path)
 
     def unpack(self, files: Iterable[SubmittedFile], depth: int = 1) -> list[SubmittedFile]:
-        """`files`, with each zip replaced by what it holds, at `name.zip/inner/path`."""
+        """Give `files` with each zip replaced by what it holds, at `name.zip/inner/path`."""
         unpacked = []
         for file in files:
             if file.data is None or kind_of(file.path) is not FileKind.ZIP:
@@ -139,7 +146,7 @@ class Gatherer:
             return SubmittedFile(path, None, str(why))
 
     def _path(self, prefix: str, name: str) -> str:
-        """A path that no other file of the hand-in has, on any disk."""
+        """Give a path that no other file of the submission has, even where case is ignored."""
         name = storable(name[-_LONGEST_NAME:]).replace("/", "_").replace("\\", "_")
         stem, dot, suffix = (name if name.strip(".") else "_").partition(".")
         path = f"{prefix}{stem}{dot}{suffix}"

@@ -16,7 +16,7 @@ _PACKAGE_DEPTH = 10
 
 
 class Modules:
-    """The modules of one hand-in, by the names under which they could be imported."""
+    """The modules of one submission, by the names under which they could be imported."""
 
     def __init__(self, sources: Iterable[SourceFile]) -> None:
         # dotted name -> the folder that it is imported from -> the module
@@ -29,7 +29,7 @@ class Modules:
             self._add(source, without_copy_marks(stem_of(source.name)))
 
     def imported_by(self, main: SourceFile) -> list[SourceFile]:
-        """What `main` imports, directly or not, dependencies first."""
+        """List the modules that `main` imports, directly or not, with dependencies first."""
         folder = main.name.rpartition("/")[0]
         seen: set[str] = set()
         ordered: list[SourceFile] = []
@@ -58,7 +58,7 @@ class Modules:
             self._places[".".join(parts[start:])].setdefault("/".join(parts[:start]), source)
 
     def _names(self, importer: SourceFile, package: str) -> list[str]:
-        """Those of the hand-in's modules that `importer` names."""
+        """List the submission's modules that `importer` names."""
         key = importer.name, package
         if key not in self._imports:
             names = (part for name in imports(importer) for part in _lineage(name, package))
@@ -66,7 +66,10 @@ class Modules:
         return self._imports[key]
 
     def _find(self, name: str, folder: str) -> SourceFile | None:
-        """The module beside the main file, or else the only one so named: `sys.path` may be set."""
+        """Find the module beside the main file, or else the only one of that name.
+
+        The student may have added its folder to `sys.path`.
+        """
         places = self._places[name]
         if folder in places:
             return places[folder]
@@ -76,7 +79,10 @@ class Modules:
 
 
 def _lineage(name: str, package: str = "") -> list[str]:
-    """`a.b.c` imports `a`, `a.b` and itself. A relative name starts from `package`."""
+    """List what importing a name loads: `a`, `a.b` and `a.b.c` for `a.b.c`.
+
+    A relative name starts from `package`.
+    """
     dots = len(name) - len(name.lstrip("."))
     above = package.split(".") if dots and package else []
     parts = [*above[: max(0, len(above) - dots + 1)], *name[dots:].split(".")][:_PACKAGE_DEPTH]

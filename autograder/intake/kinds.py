@@ -1,4 +1,4 @@
-"""What a file's name says that it is."""
+"""Says what a file is, from its name alone."""
 
 import re
 from enum import Enum
@@ -10,6 +10,8 @@ from autograder.model.assignment import Assignment
 
 
 class FileKind(Enum):
+    """A kind of file. Its value is the pattern of its suffix."""
+
     # Browsers and editors add `.txt` or `.json` to a file that they do not know.
     MODULE = r"\.pyw?(\.txt)?"
     NOTEBOOK = r"\.ipynb(\.txt|\.json)?"
@@ -37,29 +39,32 @@ def _stem_and_kind(path: str) -> tuple[str, FileKind]:
 
 
 def stem_of(path: str) -> str:
+    """Give a file's name without its folders and its suffix."""
     return _stem_and_kind(path)[0]
 
 
 def kind_of(path: str) -> FileKind:
+    """Give the kind of file that a path's suffix shows."""
     return _stem_and_kind(path)[1]
 
 
 def may_hold_work(path: str) -> bool:
-    """Tells whether a file could be source code, under its proper suffix or another."""
+    """Say whether a file could be source code, under its proper suffix or another."""
     return kind_of(path) in (*SOURCES, FileKind.OTHER)
 
 
 def is_checkpoint(path: str) -> bool:
-    """Tells whether a path is in Jupyter's folder of automatic copies, or is that folder."""
+    """Say whether a path is in Jupyter's folder of automatic copies, or is that folder."""
     return CHECKPOINTS in path.split("/")
 
 
 def is_named_after(path: str, assignment: Assignment) -> bool:
+    """Say whether a file has the assignment's name, apart from case and marks such as `(1)`."""
     return without_copy_marks(stem_of(path)) == folded(assignment.name)
 
 
 def released_names(assignment: Assignment) -> frozenset[str]:
-    """What a release holds besides the files that students work in, as `plain_name` gives it."""
+    """Give the plain name of each file in a release, apart from those that students work in."""
     return _released_with(assignment.files)
 
 
@@ -70,6 +75,6 @@ def _released_with(files: tuple[str, ...]) -> frozenset[str]:
 
 
 def plain_name(path: str) -> str:
-    """`toolbox.py`, for `hw/Toolbox (2).PY`."""
+    """Give a file's name without folders, capitals or marks: `toolbox.py` for `Toolbox (2).PY`."""
     name, stem = path.rpartition("/")[2], stem_of(path)
     return without_copy_marks(stem) + folded(name[len(stem) :])

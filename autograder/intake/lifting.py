@@ -31,7 +31,7 @@ _NESTED = re.compile(r"(?m)^([ \t]++)(?:def|class)[ \t]++(\w++)([^:]{0,300}+)")
 
 
 def lifted(source: SourceFile, stub: Stub, notes: list[str]) -> SourceFile:
-    """Unwraps each block that holds an exercise which is missing at top level."""
+    """Unwrap each block that holds an exercise which is missing at top level."""
     if len(source.text) > _MAX_CHARACTERS:
         return source
     for block in [*_blocks(source)][:_MAX_BLOCKS]:
@@ -54,7 +54,7 @@ def lifted(source: SourceFile, stub: Stub, notes: list[str]) -> SourceFile:
 
 
 def without_repeats(source: SourceFile, added: list[range], stub: Stub) -> SourceFile:
-    """Drops each definition in the `added` lines whose name is written outside them too."""
+    """Drop each definition in the `added` lines whose name is written outside them too."""
     own = {number for span in added for number in span}
     written = {n.name for n in written_definitions(source, stub.exercises) if n.lineno not in own}
     nodes = (node for node in parsed(source, stub.exercises) if isinstance(node, Definition))
@@ -63,7 +63,7 @@ def without_repeats(source: SourceFile, added: list[range], stub: Stub) -> Sourc
 
 
 def _blocks(source: SourceFile) -> Iterator[range]:
-    """The lines of each guard and class, and of a file that is indented from its first line."""
+    """Give the lines of each guard and class, and of a file that is indented from its start."""
     lines, code = source.text.split("\n"), blanked(source.text).split("\n")
     margin = {number for number, line in enumerate(code, 1) if _AT_THE_MARGIN.match(line)}
     starts = sorted(margin | {first for first, _ in source.cells} | {1})
@@ -75,7 +75,11 @@ def _blocks(source: SourceFile) -> Iterator[range]:
 
 
 def _unwrapped(source: SourceFile, block: range, header: str | None) -> SourceFile:
-    """Moves a block to the margin. `header` is put before its first line, which then is none."""
+    """Move a block to the left margin.
+
+    With a `header`, the block's first line is not part of its body. The header goes in front of
+    that line, and ends in a `#` that makes it a comment.
+    """
     lines = source.text.split("\n")
     body = block[1:] if header else block
     text = "\n".join(lines[body.start - 1 : body.stop - 1])
@@ -91,7 +95,7 @@ def _unwrapped(source: SourceFile, block: range, header: str | None) -> SourceFi
 
 
 def _out_of_class(source: SourceFile, block: range, stub: Stub) -> SourceFile:
-    """Makes the module stand for the instance, so that `self.cost` is the exercise `cost`."""
+    """Make the module stand for the instance, so that `self.cost` is the exercise `cost`."""
     wrapper = next((n for n in parsed(source, stub.exercises) if n.lineno == block.start), None)
     if not isinstance(wrapper, ast.ClassDef) or not _is_only_a_wrapper(wrapper, stub):
         return source
@@ -114,7 +118,7 @@ def _out_of_class(source: SourceFile, block: range, stub: Stub) -> SourceFile:
 
 
 def _is_only_a_wrapper(node: ast.ClassDef, stub: Stub) -> bool:
-    """Whether its methods are the exercises as they were set, with or without `self`."""
+    """Say whether a class's methods are the exercises as they were set, apart from `self`."""
     if node.name in stub.classes or node.decorator_list or node.body[0].lineno == node.lineno:
         return False
     if any(getattr(base, "id", "") != "object" for base in node.bases):
@@ -137,7 +141,7 @@ def _has_owner(method: ast.FunctionDef) -> bool:
 
 
 def nested_exercises(source: SourceFile, stub: Stub) -> dict[str, int]:
-    """Gives the line of each indented definition that seems to be a missing exercise."""
+    """Give the line of each indented definition that seems to be a missing exercise."""
     written = stub.answers_in(source.text)
     code = blanked(source.text)
     found: dict[str, int] = {}

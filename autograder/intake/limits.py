@@ -9,7 +9,7 @@ NOTEBOOK_VALUES = 5_000_000
 ZIP_BYTES = 256 * MB
 OTHER_BYTES = 10 * MB
 
-# One hand-in
+# One submission
 SUBMISSION_BYTES = 300 * MB
 SUBMISSION_OTHER_BYTES = 25 * MB
 SUBMISSION_ENTRIES = 5_000
@@ -32,4 +32,5 @@ SHEET_CELLS = 5_000_000
 
 
 def megabytes(size: int) -> str:
+    """Write a size in bytes as whole megabytes: `2 MB`."""
     return f"{size // MB} MB"

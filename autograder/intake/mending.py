@@ -29,12 +29,12 @@ class Mended:
     sightings: tuple[Sighting, ...] = ()
 
     def after(self, notes: Sequence[str], sightings: Sequence[Sighting] = ()) -> "Mended":
-        """Adds what was found before the text was mended."""
+        """Add what was found before the text was mended."""
         return Mended(self.source, (*notes, *self.notes), (*sightings, *self.sightings))
 
 
 def mend(source: SourceFile, assignment: Assignment, stub_text: str) -> Mended:
-    """Mends odd spaces, wrapped exercises and a mistyped import. Lines keep their numbers."""
+    """Mend odd spaces, wrapped exercises and a mistyped import. Lines keep their numbers."""
     stub = read_stub(stub_text, assignment.exercises)
     notes: list[str] = []
     source = _spaced(source, notes)
@@ -46,7 +46,7 @@ def mend(source: SourceFile, assignment: Assignment, stub_text: str) -> Mended:
 
 
 def mend_typing(source: SourceFile, stub: Stub) -> Mended:
-    """Mends odd spaces and a mistyped import, which is all that a helper module needs."""
+    """Mend odd spaces and a mistyped import, which is all that a helper module needs."""
     notes: list[str] = []
     return Mended(with_imports_mended(_spaced(source, notes), stub, notes), tuple(notes))
 
@@ -62,7 +62,7 @@ def _spaced(source: SourceFile, notes: list[str]) -> SourceFile:
 
 
 def with_plain_spaces(text: str) -> str:
-    """Replaces the spaces that Python refuses. Those in strings and comments stay."""
+    """Replace the spaces that Python refuses. Those in strings and comments stay."""
 
     def plain(found: re.Match[str]) -> str:
         return " " if found["space"] else "" if found["unseen"] else found[0]

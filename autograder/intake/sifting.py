@@ -1,4 +1,4 @@
-"""Sorts a hand-in's files into source code, places where work may have strayed, and the rest."""
+"""Sorts a submission's files into source code, places where work may have strayed, and the rest."""
 
 import re
 from dataclasses import dataclass, field
@@ -46,13 +46,13 @@ class Sifted:
     unopened: list[str] = field(default_factory=list)  # those left out that may hide work
 
     def cannot_open(self, path: str, why: Unreadable) -> None:
-        """Records that a file may hold work, and cannot be read."""
+        """Record that a file may hold work, and cannot be read."""
         self.left_out[path] = str(why)
         self.unopened.append(path)
 
 
 def sift(files: list[SubmittedFile], assignment: Assignment) -> Sifted:
-    """Gives each file a role, or a reason to leave it out, or both."""
+    """Give each file a role, or a reason to leave it out, or both."""
     sifted = Sifted()
     for file in sorted(files, key=lambda file: file.path):
         try:
@@ -95,7 +95,10 @@ def _role(file: SubmittedFile, assignment: Assignment) -> tuple[FileRole | None,
 
 
 def _seems_to_define(file: SubmittedFile, assignment: Assignment, gap: str = r"\W{1,8}") -> bool:
-    """A look at the bytes alone, so that data files are not decoded. It sees into UTF-16 too."""
+    """Say whether a file's bytes seem to define an exercise, in UTF-8 or UTF-16.
+
+    It looks at the bytes alone, so that data files are never decoded.
+    """
     names = "|".join(map(re.escape, assignment.exercises))
     data = (file.data or b"").replace(b"\0", b"")
     return any(

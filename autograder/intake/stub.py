@@ -1,4 +1,4 @@
-"""What students were given to start from, so that their own work can be told from it."""
+"""Reads the stub that students start from, so that their own work can be told from it."""
 
 import ast
 import re
@@ -27,13 +27,13 @@ class Stub:
     imports: dict[str, str]  # each name that work may well import, and the line that does so
 
     def answers_in(self, text: str) -> dict[str, str]:
-        """Gives the code of each exercise that `text` attempts at top level."""
+        """Give the code of each exercise that `text` attempts at top level."""
         found = (each for each in definitions(text, self.exercises) if each not in self.given)
         return {name: code for name, code in found if not _BARE_HEADER.fullmatch(code)}
 
 
 def read_stub(text: str, exercises: Iterable[str]) -> Stub:
-    """Reads a stub's text, once for a whole class."""
+    """Read a stub's text, once for a whole class."""
     return _read(text, tuple(exercises))
 
 
@@ -54,7 +54,7 @@ def _read(text: str, exercises: tuple[str, ...]) -> Stub:
 
 
 def parameters_of(function: ast.FunctionDef) -> list[str]:
-    """Gives the names of the parameters that can be passed by position."""
+    """Give the names of the parameters that can be passed by position."""
     return [parameter.arg for parameter in (*function.args.posonlyargs, *function.args.args)]
 
 

@@ -1,4 +1,4 @@
-"""The bytes of a module or a notebook, as source text."""
+"""Turns the bytes of a module or a notebook into source text."""
 
 import io
 import json
@@ -21,6 +21,7 @@ _PLAIN = "# +-\\n\n"
 
 
 def is_notebook(file: SubmittedFile) -> bool:
+    """Say whether a file is a notebook, by its name or by how it begins."""
     return kind_of(file.path) is FileKind.NOTEBOOK or bool(_NOTEBOOK_START.match(file.data or b""))
 
 
@@ -35,7 +36,7 @@ class NotebookCell:
 
 
 def read_text(file: SubmittedFile, module: str) -> SourceFile:
-    """Reads a module, or a notebook's code cells."""
+    """Read a module, or a notebook's code cells."""
     if file.data is None:
         raise Unreadable(file.unread)
     if is_notebook(file):
@@ -80,12 +81,13 @@ def source_of_cells(path: str, module: str, cells: Iterable[NotebookCell]) -> So
 
 
 def read_cells(data: bytes) -> list[NotebookCell]:
-    """Gives each cell of a notebook that has any text."""
+    """Give each cell of a notebook that has any text."""
     cells = (_cell(number, cell) for number, cell in enumerate(notebook_cells(data), start=1))
     return [cell for cell in cells if cell]
 
 
 def notebook_cells(data: bytes) -> list[Any]:
+    """Give a notebook's cells as its JSON has them, or raise Unreadable."""
     if sum(map(data.count, (b",", b"[", b"{"))) > limits.NOTEBOOK_VALUES:
         raise Unreadable(f"it holds more than {limits.NOTEBOOK_VALUES:,} values")
     try:

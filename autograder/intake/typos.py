@@ -16,7 +16,7 @@ _LONGEST_LINE = 200
 
 
 def with_imports_mended(source: SourceFile, stub: Stub, notes: list[str]) -> SourceFile:
-    """Reads a line that is nearly a needed import as that import. A deleted one stays deleted."""
+    """Read a line that is nearly a needed import as that import. A deleted one stays deleted."""
     wanted = {name: line for name, line in stub.imports.items() if _may_lack(source, name, line)}
     if not wanted:
         return source
@@ -66,7 +66,7 @@ def _up_to_names(line: str) -> str:
 
 
 def _says_no_more(typed: str, meant: str) -> bool:
-    """Whether `typed` has two words or more, and each is nearly a word of `meant`."""
+    """Say whether `typed` has two words or more, and each is nearly a word of `meant`."""
     words, known = re.findall(r"\w+", typed[:_LONGEST_LINE]), ["from", *re.findall(r"\w+", meant)]
     return len(words) > 1 and all(any(_are_alike(word, k) for k in known) for word in words)
 

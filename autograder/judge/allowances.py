@@ -30,7 +30,7 @@ class Allowances:
         self._looping: set[str] = set()
 
     def seconds_for(self, statement: Statement) -> float:
-        """Gives the time that a statement may take now."""
+        """Give the time that a statement may take now."""
         if statement.kind is StatementKind.IMPORT:
             return IMPORT_SECONDS
         left = {name: self._left(name, statement) for name in self._accounts_for(statement)}
@@ -41,7 +41,7 @@ class Allowances:
         return seconds
 
     def charge(self, statement: Statement, seconds: float) -> None:
-        """Records what a statement took. One that runs again in another guest is charged once."""
+        """Record what a statement took. One that runs again in another guest is charged once."""
         if seconds <= _NOTICEABLE_SECONDS:
             return
         names = [] if statement.kind is StatementKind.IMPORT else self._accounts_for(statement)
@@ -53,12 +53,12 @@ class Allowances:
             raise Fault(f"Its top-level code runs for over {_TOP_LEVEL_SECONDS:g} seconds.")
 
     def note_stopped(self, statement: Statement) -> None:
-        """Records that a statement hung or crashed, so that the same loop is paid for once."""
+        """Record that a statement hung or crashed, so that the same loop is paid for once."""
         self._stopped.add(statement)
         self._looping |= self._program.reach(statement.uses) & self._program.functions
 
     def _left(self, account: str, statement: Statement) -> float:
-        """One statement that hangs does not use up the time of those that finish."""
+        """Give the seconds left in an account. One statement that hung is not held against it."""
         spent = {s: took for s, took in self._accounts[account].items() if s != statement}
         lost = sum(took for s, took in spent.items() if s in self._stopped)
         seconds = self._assignment.seconds

@@ -38,6 +38,8 @@ class GuestSetup:
 
 @dataclass
 class Guest:
+    """A confined process with a student's program loaded, and what loading it found."""
+
     subject: Subject
     functions: dict[str, Any] = field(default_factory=dict)  # the exercises that are written
     parameters: dict[int, list[str]] = field(default_factory=dict)  # by a function's id
@@ -47,7 +49,7 @@ class Guest:
 
     @property
     def host(self) -> Host:
-        """The connection to this guest."""
+        """Give the connection to this guest."""
         return self.subject.host
 
 
@@ -61,6 +63,7 @@ class Guests:
         self._top_level = TopLevel(program, Allowances(setup.assignment, program))
 
     def get(self, stand_ins: frozenset[str] = frozenset()) -> Guest:
+        """Give a live guest with these stand-ins, starting one if need be, or raise Fault."""
         if self._program.is_too_long:
             raise Fault(f"It has over {MAX_STATEMENTS:,} top-level statements.")
         while stand_ins not in self._live or self._live[stand_ins].host.stopped:
@@ -69,9 +72,11 @@ class Guests:
             self._live[stand_ins] = guest = self._start(stand_ins)
             try:
                 self._begin(guest, stand_ins)
-                if mishaps := self._top_level.run(guest.host):
+                mishaps = self._top_level.run(guest.host)
+                if mishaps:
                     guest.mishaps = mishaps
-                    if not stand_ins:  # or a class that cannot inherit from one would seem to load
+                    # Not with stand-ins, or a class that fails to inherit one would seem to load.
+                    if not stand_ins:
                         self._top_level.stand_for_failed(guest.host, mishaps)
                     self._find_functions(guest)
             except (RemoteError, Stopped) as error:
@@ -79,6 +84,7 @@ class Guests:
         return self._live[stand_ins]
 
     def close(self) -> None:
+        """End every guest."""
         with ExitStack() as stack:
             for guest in self._live.values():
                 stack.callback(guest.subject.close)
@@ -122,7 +128,7 @@ class Guests:
 def _serving(
     setup: GuestSetup, stand_ins: frozenset[str], folder: Path, served: set[str]
 ) -> Serving:
-    """Notes each use of a stand-in in `served`, and holds it to the student's own limits."""
+    """Note each use of a stand-in in `served`, and hold it to the student's own limits."""
     names = {id(setup.reference[name]): name for name in stand_ins}
 
     def serve(target: object) -> AbstractContextManager[None]:

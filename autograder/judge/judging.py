@@ -1,4 +1,4 @@
-"""Judges one submission."""
+"""Judges one version of a student's work."""
 
 from collections.abc import Collection, Sequence
 from contextlib import closing

@@ -12,7 +12,7 @@ from autograder.suites.check import Check
 
 
 def judge_fairest_reading(judge: Judge, work: Work, checks: Sequence[Check]) -> Judgement:
-    """Judges `work` as it is written, unless it earns more without an experiment."""
+    """Judge `work` as it is written, unless it earns more without an experiment."""
     public = [check for check in checks if check.public]
     hidden = [check for check in checks if not check.public]
     exercises = judge.setup.assignment.exercises
@@ -31,7 +31,7 @@ def judge_fairest_reading(judge: Judge, work: Work, checks: Sequence[Check]) -> 
 
 
 def _joined(public: Judgement, hidden: Judgement, exercises: Collection[str]) -> Judgement:
-    """What one run of both suites gives: the hidden checks score, and the public ones explain."""
+    """Join the two suites' judgements, so that the hidden checks score and public ones explain."""
     results: dict[str, ExerciseResult] = {result.name: result for result in public.exercises}
     for result in hidden.exercises:
         if shown := results.get(result.name):

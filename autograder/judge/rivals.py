@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
+from typing import NamedTuple
 
 from autograder.base.wording import joined, listed
 from autograder.judge.explain.diagnosis import KnownMistake
@@ -19,7 +20,12 @@ from autograder.suites.plugin import PUBLIC_SEED
 
 MAX_COMPARED = 12
 
-_Items = set[tuple[str, str | int]]  # each is an exercise, with a part or a check's number
+
+class _Item(NamedTuple):
+    """Something that a rival got right."""
+
+    exercise: str
+    which: str | int = ""  # a part's name, a check's number, or "" for the whole exercise
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,8 @@ class _Showing:
 
     number: int
     rival: Rival
-    parts: _Items
-    checks: _Items
+    parts: set[_Item]
+    checks: set[_Item]
     is_flawless: bool
     is_known: bool  # False if it could not be judged
 
@@ -55,7 +61,7 @@ def judge_best(
     seconds: float | None = None,
     only: Collection[str] = (),
 ) -> Judgement:
-    """Judges the version of `work` that plainly does best, and adds a doubt if none does.
+    """Judge the version of `work` that plainly does best, and add a doubt if none does.
 
     With `only`, just those exercises are judged. All the public checks still pick the version.
     """
@@ -78,7 +84,7 @@ def judge_best(
 
 
 def best_work(work: Work, setup: GuestSetup, checks: Sequence[Check]) -> Work:
-    """Gives the version of `work` that would be graded, less any experiment that spoils it."""
+    """Give the version of `work` that would be graded, less any experiment that spoils it."""
     version = work.as_graded(judge_best(work, setup, checks)) if work.rivals else work
     readings = readings_of(version, setup.assignment.exercises)
     if not readings:
@@ -87,13 +93,13 @@ def best_work(work: Work, setup: GuestSetup, checks: Sequence[Check]) -> Work:
 
 
 def _try_each(work: Work, judge: Judge, checks: Sequence[Check]) -> list[_Showing]:
-    """Runs the public checks on each rival that could win, or on none if they are too many."""
+    """Run the public checks on each rival that could win, or on none if they are too many."""
     public = [check for check in checks if check.public]
     showings: list[_Showing] = []
     for number, rival in enumerate(work.rivals):
         rank = list(rival.merits.values())
         if any(showing.is_flawless and showing.rank > rank for showing in showings):
-            break  # the rest can at best draw level, and would then yield
+            break  # the rest can at best do as well, and the higher rank wins a tie
         if number == MAX_COMPARED:
             return []
         judgement = judge_fairest_reading(judge, rival.work, public)
@@ -102,7 +108,7 @@ def _try_each(work: Work, judge: Judge, checks: Sequence[Check]) -> list[_Showin
 
 
 def _leaders(showings: list[_Showing]) -> list[_Showing]:
-    """Those that no other beats, the likeliest first."""
+    """List the showings that no other beats, the likeliest first."""
     unknown = [showing for showing in showings if not showing.is_known]
     leaders = [showing for showing in showings if showing.is_known]
     leaders = [one for one in leaders if not any(other.beats(one) for other in leaders)]
@@ -113,27 +119,28 @@ def _showing(number: int, rival: Rival, judgement: Judgement, setup: GuestSetup)
     assignment = setup.assignment
     # Of an exercise that has no public check, all that can be seen is whether it is attempted.
     unchecked = assignment.exercises.keys() - {result.name for result in judgement.exercises}
-    parts: _Items = {(name, "") for name in rival.attempted if name in unchecked}
-    checks: _Items = set()
+    parts = {_Item(name) for name in rival.attempted if name in unchecked}
+    checks: set[_Item] = set()
     for result in judgement.exercises:
         passed = [at for at, check in enumerate(result.checks) if check.ok]
-        checks |= {(result.name, at) for at in passed}
-        parts |= {(result.name, part.name) for part in result.parts if part.score and passed}
+        checks |= {_Item(result.name, at) for at in passed}
+        parts |= {_Item(result.name, part.name) for part in result.parts if part.score and passed}
         if result.verdict is Verdict.PASSED:
-            parts.add((result.name, ""))
+            parts.add(_Item(result.name))
         elif result.caused_by and not setup.reference:
-            # The grader has stand-ins, so there it may pass. Better a doubt now than a hold then.
+            # It may pass at the grader, which has stand-ins. Count it as passing, so that the
+            # student hears now of a doubt that would hold the grade.
             every_part = ("", *assignment.exercises[result.name].parts)
-            parts |= {(result.name, part) for part in every_part}
+            parts |= {_Item(result.name, part) for part in every_part}
     is_known = not judgement.fault
-    is_flawless = is_known and all((name, "") in parts for name in assignment.exercises)
+    is_flawless = is_known and all(_Item(name) in parts for name in assignment.exercises)
     return _Showing(number, rival, parts, checks, is_flawless, is_known)
 
 
 def _is_settled(
     leaders: list[_Showing], judgement: Judgement, judge: Judge, checks: Sequence[Check]
 ) -> bool:
-    """Nobody need choose between versions that earn the same for every exercise."""
+    """Say whether the leaders earn the same for every exercise, so that nobody need choose."""
     first, *others = leaders
     if any(other.parts != first.parts or not other.is_known for other in others):
         return False
@@ -164,7 +171,7 @@ def _unclear(work: Work, leaders: list[_Showing], assignment: Assignment) -> Dou
     rivals = [leader.rival for leader in leaders] or work.rivals
     differences = ""
     for one, other in permutations(leaders[:2], 2):
-        if names := sorted({name for name, _ in one.parts - other.parts}):
+        if names := sorted({item.exercise for item in one.parts - other.parts}):
             differences += f"{one.rival.label} does better on {listed(names)}. "
     labels = [rival.label for rival in rivals[:MAX_COMPARED]]
     labels += [f"{len(rivals) - MAX_COMPARED} more"] * (len(rivals) > MAX_COMPARED)

@@ -1,4 +1,4 @@
-"""From checks' verdicts to points. Pure."""
+"""Turns the verdicts of an exercise's checks into points."""
 
 from autograder.model.assignment import ARGUMENTS_PART, Exercise
 from autograder.model.judgement import CheckResult, PartResult, Verdict
@@ -7,7 +7,7 @@ _MOST_TELLING_FIRST = (Verdict.TIMEOUT, Verdict.MEMORY, Verdict.ERROR)
 
 
 def score_parts(exercise: Exercise, checks: list[CheckResult]) -> list[PartResult]:
-    """Each part earns all its points or none. An exercise with no parts is one part, unnamed."""
+    """Score each part, which earns all its points or none. An exercise with no parts is one."""
 
     def earned(part: str) -> bool:
         if part == ARGUMENTS_PART:
@@ -24,12 +24,14 @@ def score_parts(exercise: Exercise, checks: list[CheckResult]) -> list[PartResul
 
 
 def score(exercise: Exercise, checks: list[CheckResult]) -> float:
+    """Give the points that these checks earn for an exercise."""
     if all(check.ok for check in checks):
         return exercise.points
     return sum(part.score for part in score_parts(exercise, checks))
 
 
 def verdict(checks: list[CheckResult]) -> Verdict:
+    """Give an exercise's verdict, which is the most telling one among its checks."""
     if all(check.ok for check in checks):
         return Verdict.PASSED
     found = {check.verdict for check in checks}

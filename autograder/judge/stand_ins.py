@@ -22,6 +22,8 @@ _RUNAWAY = (Verdict.TIMEOUT, Verdict.MEMORY)
 
 @dataclass
 class ExerciseRun:
+    """One run of an exercise's checks, with one set of stand-ins."""
+
     stand_ins: frozenset[str]
     runs: list[Run] = field(default_factory=list)
     results: list[CheckResult] = field(default_factory=list)
@@ -30,15 +32,20 @@ class ExerciseRun:
 
     @property
     def ok(self) -> bool:
+        """Say whether every check passed."""
         return all(result.ok for result in self.results)
 
     @property
     def ran_away(self) -> bool:
+        """Say whether any check ran out of time or memory."""
         return any(result.verdict in _RUNAWAY for result in self.results)
 
 
 class StandInChooser:
-    """Remembers, across one submission's suites, what has been paid for already."""
+    """Runs each exercise with the stand-ins that are fairest to the student.
+
+    It remembers budgets and endless loops from the public suite to the hidden one.
+    """
 
     def __init__(
         self, setup: GuestSetup, program: CompiledWork, guests: Guests, seed: str, seconds: float
@@ -68,7 +75,7 @@ class StandInChooser:
         return trial
 
     def _doubts(self, exercise: Exercise, trial: ExerciseRun) -> list[Doubt]:
-        """A verdict that may not be plain pytest's matters only if its part hangs on it."""
+        """Give a doubt if a part's points hang on a verdict that may not be plain pytest's."""
         failures = [run for run in trial.runs if run.error is not None]
         lost = {run.check.part for run in failures if not run.doubt}
         unsure = [(run, cannot_cross(run, run.doubt)) for run in failures if run.doubt]
@@ -101,7 +108,8 @@ class StandInChooser:
 
         tried: list[ExerciseRun] = []
         own = None
-        # Own code first, unless one endless loop would then be paid for in every caller.
+        # Try the student's own code first, unless a prerequisite loops for ever. Each exercise
+        # that calls it would wait for that loop again.
         if not broken & self._runaway or not self._loads_with(broken, exercise):
             own = self._run_all(exercise, checks, OWN_CODE)
             if own.ok:
@@ -125,13 +133,13 @@ class StandInChooser:
         return best
 
     def _loads_with(self, stand_ins: frozenset[str], exercise: Exercise) -> bool:
-        """A class cannot inherit from a stand-in."""
+        """Say whether an exercise loads with these stand-ins. A class cannot inherit from one."""
         return exercise.name in self._guests.get(stand_ins).functions
 
     def _also_suspect(
         self, exercise: Exercise, latest: ExerciseRun, called: set[str], broken: frozenset[str]
     ) -> set[str]:
-        """Prerequisites that earned their marks, and may yet be what fails this exercise."""
+        """Give the prerequisites that earned their points, and may yet be what fails here."""
         # One may be right only together with a broken one, or be slow through its callbacks.
         built_on_broken = {name for name in called - broken if broken & self._program.reach([name])}
         if not latest.ran_away:
@@ -191,7 +199,10 @@ class StandInChooser:
 
 
 def _keep_one_place(results: list[CheckResult]) -> None:
-    """The student's code chooses where it raises, so each further place would tell more."""
+    """Keep the place of the first error alone.
+
+    The student's code chooses where it raises, so each further place could leak a hidden input.
+    """
     placed = [at for at, result in enumerate(results) if result.place]
     for at in placed[1:]:
         results[at] = replace(results[at], place=None)

@@ -29,7 +29,7 @@ class Mishaps:
     undecorated: list[Statement] = field(default_factory=list)
 
     def notes(self, program: CompiledWork) -> list[str]:
-        """Says what was skipped or undone, in the order of the work."""
+        """Say what was skipped or undone, in the order of the work."""
         notes = sorted(self._notes(program))
         more = len(notes) - _MAX_REPAIRS
         return [note for _, note in notes[:_MAX_REPAIRS]] + [f"And {more} more."] * (more > 0)
@@ -59,7 +59,10 @@ class TopLevel:
         self.stopped: dict[Statement, str] = {}
 
     def run(self, host: Host) -> Mishaps | None:
-        """Gives None if a statement took the guest down. That one is skipped from then on."""
+        """Run every statement in a guest, and say what went amiss.
+
+        Give None if a statement took the guest down. That one is skipped from then on.
+        """
         statements, mishaps = self._program.statements, Mishaps(dict(self.stopped))
         waiting = [statement for statement in statements if statement not in self.stopped]
         for _ in range(_RETRY_PASSES):
@@ -83,7 +86,7 @@ class TopLevel:
         return mishaps
 
     def stand_for_failed(self, host: Host, mishaps: Mishaps) -> None:
-        """Makes a definition that could not run raise its error, so that it is not "unwritten"."""
+        """Make a definition that could not run raise its error, so that it is not "unwritten"."""
         for statement, why in mishaps.failed.items():
             is_definition = statement.kind is StatementKind.DEFINITION
             if is_definition and statement.defines[0] in self._program.needed:
@@ -93,7 +96,7 @@ class TopLevel:
     def _after_plain_definitions(
         self, host: Host, statements: list[Statement]
     ) -> Iterator[Statement]:
-        """The rest, each once the plain definitions above it have gone in one message."""
+        """Send each run of plain definitions in one message, and yield the other statements."""
         for (module, is_plain), run in groupby(statements, lambda s: (s.module, s.is_plain)):
             if is_plain:
                 host.meter.budget = Budget(STATEMENT_SECONDS)
@@ -102,7 +105,7 @@ class TopLevel:
                 yield from run
 
     def _try(self, host: Host, statement: Statement, mishaps: Mishaps) -> RemoteError | None:
-        """Runs a statement, and then whatever can make up for it. Gives the error that is left."""
+        """Run a statement, and then whatever can make up for it. Gives the error that is left."""
         error = self._run(host, statement, mishaps)
         if error and statement.decorated:
             bare = self._program.without_decorators(statement, self._lacking(statement, mishaps))
@@ -142,7 +145,7 @@ class TopLevel:
             self._allowances.charge(statement, budget.own)
 
     def _lacking(self, definition: Statement, mishaps: Mishaps) -> set[str]:
-        """The names that a definition may have expected from a library that is not there."""
+        """Give the names that a definition may have expected from a library that is missing."""
         failed = {n for s in mishaps.failed if s.kind is StatementKind.IMPORT for n in s.defines}
         others = [s for s in self._program.statements if s not in mishaps.failed]
         defined = {name for s in others for name in s.defines if name not in s.imports}
@@ -152,7 +155,7 @@ class TopLevel:
 
 
 def are_names(value: object) -> bool:
-    """Tells whether what a guest sent is a list of short strings."""
+    """Say whether what a guest sent is a list of short strings."""
     return isinstance(value, list) and all(type(name) is str and len(name) < 200 for name in value)
 
 

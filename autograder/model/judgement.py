@@ -9,6 +9,8 @@ from autograder.model.assignment import Assignment
 
 
 class Verdict(StrEnum):
+    """How a check or an exercise ended."""
+
     PASSED = "passed"
     WRONG = "wrong"
     NOT_ATTEMPTED = "not_attempted"
@@ -58,6 +60,8 @@ class Example:
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """What a mistake seems to be, and a nudge that gives away no answer."""
+
     says: str
     nudge: str = ""
     mistake: str | None = None  # the id in `mistakes.py`; None for a general finding
@@ -65,6 +69,8 @@ class Diagnosis:
 
 @dataclass(frozen=True)
 class CheckResult:
+    """The verdict of one check, and what the student may see of it."""
+
     title: str
     public: bool
     verdict: Verdict
@@ -82,11 +88,14 @@ class CheckResult:
 
     @property
     def ok(self) -> bool:
+        """Say whether the check passed and left its arguments unchanged."""
         return self.verdict is Verdict.PASSED and not self.changed_arguments
 
 
 @dataclass(frozen=True)
 class PartResult:
+    """The points that one part of an exercise earned."""
+
     name: str
     score: float
     max_score: float
@@ -94,6 +103,8 @@ class PartResult:
 
 @dataclass(frozen=True)
 class ExerciseResult:
+    """The verdict and score of one exercise, with its checks and why it failed."""
+
     name: str
     title: str
     verdict: Verdict
@@ -108,7 +119,7 @@ class ExerciseResult:
 
     @property
     def first_failure(self) -> CheckResult | None:
-        """The smallest failing public example, or else the first failing hidden check."""
+        """Give the smallest failing public example, or else the first failing hidden check."""
 
         def size(check: CheckResult) -> tuple[bool, bool, bool, int]:
             arguments = check.example.arguments.values() if check.example else ()
@@ -129,6 +140,8 @@ class Doubt:
 
 @dataclass(frozen=True)
 class Judgement:
+    """All the automatic results for one work."""
+
     exercises: list[ExerciseResult] = field(default_factory=list)  # in the manifest's order
     repairs: list[str] = field(default_factory=list)  # what loading skipped or undid
     fault: str | None = None  # for staff alone: ours or a test's, so the grade is held
@@ -137,6 +150,7 @@ class Judgement:
 
     @property
     def score(self) -> float:
+        """Give the points of all the exercises together."""
         return sum(exercise.score for exercise in self.exercises)
 
     def to_fix_first(

@@ -23,10 +23,12 @@ class CheckGroup:
 
     @property
     def failures(self) -> list[CheckResult]:
+        """List the cases that ran and failed."""
         return [case for case in self.cases if case.ran and not case.ok]
 
     @property
     def state(self) -> str:
+        """Name the style of its line: "good", "bad", or "idle" if some case did not run."""
         if self.failures:
             return "bad"
         return "good" if all(case.ran for case in self.cases) else "idle"
@@ -45,6 +47,7 @@ class FeedbackItem:
 
     @property
     def state(self) -> str:
+        """Name the style of its card: "good", "part", "bad", or "idle" if unmarked or unwritten."""
         if self.points is None:
             return "idle"
         if self.points >= self.max_points:
@@ -55,22 +58,24 @@ class FeedbackItem:
 
     @property
     def checks(self) -> list[CheckGroup]:
+        """List its checks, with the cases of each together."""
         return check_groups(self.result) if self.result else []
 
     @property
     def pictured(self) -> CheckResult | None:
-        """The failing example if it has a picture, or else another failing check that has one."""
+        """Give the failing example if it has a picture, or else another failing check that has."""
         checks = [self.result.first_failure, *self.result.checks] if self.result else []
         return next((c for c in checks if c and not c.ok and (c.curves or c.tree)), None)
 
     @property
     def passing_examples(self) -> list[CheckResult]:
-        """One from each public check that has one."""
+        """List one passing example from each of the first public checks that have one."""
         passing = ([c for c in group.cases if c.ok and c.example] for group in self.checks)
         return [cases[0] for cases in passing if cases][:_MAX_PASSING_EXAMPLES]
 
 
 def feedback_page(grade: Grade, course_title: str) -> str:
+    """Give the HTML of one student's feedback page."""
     judgement = grade.judgement if grade.status is Status.GRADED else None
     results = grade.results if judgement else {}
 
@@ -94,11 +99,12 @@ def feedback_page(grade: Grade, course_title: str) -> str:
 
 @lru_cache(maxsize=256)
 def _card(item: FeedbackItem) -> Markup:
-    """Most of a class has the same result in an exercise, so most cards are drawn only once."""
+    """Draw an item's card. It is cached, since most of a class has the same result."""
     return Markup(macros("exercise.html").exercise(item, draw_curves, draw_tree))
 
 
 def check_groups(result: ExerciseResult) -> list[CheckGroup]:
+    """Group an exercise's results by check, so that parametrised cases are together."""
     cases: dict[tuple[str, bool], list[CheckResult]] = {}
     for check in result.checks:
         cases.setdefault((check.title, check.public), []).append(check)

@@ -16,7 +16,7 @@ _KEYWORDS = {"mistake": ("nudge", "same_as"), "alternative": ("style",)}
 
 @dataclass(frozen=True)
 class CatalogueEntry:
-    """An entry is one mistake or alternative, with what its decorator and docstring say."""
+    """One mistake or alternative, with what its decorator and docstring say."""
 
     exercise: str
     definition: Definition
@@ -28,20 +28,24 @@ class CatalogueEntry:
 
     @property
     def name(self) -> str:
+        """Give the name of the entry's function or class."""
         return self.definition.name
 
     @property
     def id(self) -> str:
+        """Give the id that results show. All the forms of one mistake share it."""
         return (self.same_as or self.name).replace("_", "-")
 
 
 @dataclass(frozen=True)
 class Catalogue:
+    """The entries of one `mistakes.py` or `alternatives.py`, and the code that they share."""
+
     entries: list[CatalogueEntry]
     support: list[ast.stmt]  # the file's imports, constants and helpers
 
     def submission(self, reference: str, entries: Iterable[CatalogueEntry]) -> str:
-        """The reference, with these entries in place of their exercises."""
+        """Give the reference's text, with these entries in place of their exercises."""
         replacements = {entry.exercise: entry for entry in entries}
         renaming = {entry.name: entry.exercise for entry in replacements.values()}
         kept = [
@@ -62,12 +66,13 @@ class Catalogue:
         return "\n\n\n".join(map(ast.unparse, [*kept, *tree.body])) + "\n"
 
     def beside(self, reference: str) -> str:
-        """The reference, followed by every entry under its own name."""
+        """Give the reference's text, followed by every entry under its own name."""
         added = [*self.support, *(entry.definition for entry in self.entries)]
         return "\n\n".join([reference, *map(ast.unparse, added)]) + "\n"
 
 
 def read_source_file(path: Path) -> tuple[str, ast.Module]:
+    """Give the text and syntax tree of a course's Python file, or say where it fails to parse."""
     text = read_text(path)
     try:
         return text, ast.parse(text)
@@ -76,7 +81,7 @@ def read_source_file(path: Path) -> tuple[str, ast.Module]:
 
 
 def read_catalogue(path: Path, assignment: Assignment) -> Catalogue:
-    """A file that is not there is an empty catalogue."""
+    """Read a catalogue file. A file that is not there is an empty catalogue."""
     catalogue = Catalogue([], [])
     for node in read_source_file(path)[1].body if path.exists() else []:
         where = f"{path}, line {node.lineno}"
@@ -148,7 +153,7 @@ def _text(node: ast.expr) -> str:
 
 
 def _is_scaffolding(node: ast.stmt, reference_module: str) -> bool:
-    """What makes the file read as ordinary Python, and has no place in a submission."""
+    """Say whether a statement only makes the file valid Python, and is no part of an entry."""
     if isinstance(node, ast.ImportFrom):
         return node.module in (reference_module, "autograder.checks.catalogue")
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
@@ -161,7 +166,7 @@ def _without_docstring(node: Definition) -> Definition:
 
 
 def _needed(spare: list[ast.stmt], users: list[ast.stmt]) -> list[ast.stmt]:
-    """Of `spare`, all but the definitions that nothing mentions."""
+    """Give `spare` without the definitions that `users` never mention, however indirectly."""
     kept = [node for node in spare if not isinstance(node, Definition)]
     while True:
         walked = (inner for node in (*kept, *users) for inner in ast.walk(node))

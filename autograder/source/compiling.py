@@ -23,6 +23,8 @@ from autograder.source.spares import spares_in
 
 
 class StatementKind(StrEnum):
+    """What sort of top-level statement it is, which decides how a guest runs it."""
+
     DEFINITION = "definition"
     IMPORT = "import"
     FALLBACK = "fallback"  # a definition that gives way to a working one before it
@@ -32,6 +34,8 @@ class StatementKind(StrEnum):
 
 @dataclass(frozen=True)
 class Statement:
+    """One compiled top-level statement, with the names that it binds, uses and changes."""
+
     module: int
     lines: range
     kind: StatementKind
@@ -46,11 +50,12 @@ class Statement:
 
     @property
     def line(self) -> int:
+        """Give the number of its first line."""
         return self.lines.start
 
 
 def compiled(module: int, source: SourceFile, node: ast.stmt) -> Statement:
-    """Compiles a statement of `source`, which has this place among the program's modules."""
+    """Compile a statement of `source`, which has this place among the program's modules."""
     flags = __future__.annotations.compiler_flag  # annotations are never evaluated
     code = compile(ast.Module([node], []), source.name, "exec", flags, dont_inherit=True)
     lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)

@@ -1,4 +1,4 @@
-"""Edits a work's text so that every line keeps its number."""
+"""Edits source text so that every line keeps its number."""
 
 import ast
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The top-level statements of a student's work that some exercises depend on."""
+"""Finds the top-level statements of a student's work that some exercises depend on."""
 
 import ast
 from collections.abc import Collection, Iterable
@@ -11,13 +11,15 @@ from autograder.source.statements import parsed
 
 @dataclass(frozen=True)
 class Excerpt:
+    """The top-level statement that counts as the definition of one name."""
+
     name: str  # what it defines
     source: SourceFile
     node: ast.stmt
 
 
 def excerpts(work: Work, names: Iterable[str], without: Collection[str] = ()) -> list[Excerpt]:
-    """The definitions of `names` and of all that they mention, in the work's own order."""
+    """List the definitions of `names` and of all that they mention, in the work's own order."""
     waiting = list(names)
     defined: dict[str, Excerpt] = {}
     for source in (*work.helpers, work.main):
@@ -44,7 +46,7 @@ def _defines(node: ast.stmt) -> list[str]:
 
 
 def _mentions(statement: ast.stmt, modules: set[str]) -> set[str]:
-    """Names that it reads and does not bind itself."""
+    """Give the names that a statement reads and does not bind itself."""
     read: set[str] = set()
     bound: set[str] = set()
     for node in ast.walk(statement):

@@ -43,7 +43,7 @@ class _Change:
 
 
 def readings_of(work: Work, exercises: Collection[str]) -> list[Work]:
-    """Gives the work without its plainest experiments, then without all. Most work has none."""
+    """Give the work without its plainest experiments, then without all. Most work has none."""
     sources = [*work.helpers, work.main]
     bodies = [_statements(source, exercises) for source in sources]
     changes = [change for at, body in enumerate(bodies) for change in _changes(at, body)]
@@ -108,9 +108,10 @@ def _bound_in_passing(statement: ast.stmt) -> set[str]:
 
 
 def _trial_lines(program: CompiledWork, name: str) -> dict[int, range]:
-    """In each module, from the first function that uses `name` to the last call that tries one.
+    """Give, for each module, the lines in which a new value for `name` is only an experiment.
 
-    A new value outside these lines is how the student chose to leave it.
+    They run from the first function that uses it to the last call that tries such a function. A new
+    value outside them is how the student chose to leave it.
     """
     users = program.users_of(name)
     first: dict[int, int] = {}

@@ -24,6 +24,7 @@ _TIMED = re.compile(r"%time\s+(\S.*)")
 
 
 def plain_python(cell: str) -> str:
+    """Give a cell's text as plain Python, with each line where it was."""
     if found := _CELL_MAGIC.match(cell):
         if not _PYTHON_BODY.match(found["magic"]):
             return _commented(cell)
@@ -47,7 +48,7 @@ def plain_python(cell: str) -> str:
 
 
 def written_module(plain_cell: str) -> str | None:
-    """The module that a cell saved, as `plain_python` leaves the cell."""
+    """Name the module that a `%%writefile` cell saves. The cell is as `plain_python` left it."""
     found = re.match(r"(?:#.*\n)*?# *%%(?:write)?file +(\w+)\.py\b", plain_cell)
     return found[1] if found else None
 
@@ -57,7 +58,7 @@ def _commented(text: str) -> str:
 
 
 def _without_margin(cell: str) -> str:
-    """Jupyter runs a cell that is indented as a whole, or pasted with its prompts."""
+    """Remove an indent or `>>>` prompts from the whole cell, as Jupyter does."""
     first = re.search(r"^([ \t]*+(?:>>> )?+)[^#\n]", cell, re.MULTILINE)
     if not first or not first[1]:
         return cell
@@ -81,7 +82,7 @@ def _end_of(line: re.Pattern[str], cell: str, start: int) -> int:
 
 
 def _end_of_statement(cell: str, start: int) -> int:
-    """Where the next logical line begins: a `%` inside brackets or a string is no magic."""
+    """Find where the next logical line begins. A `%` inside brackets or a string is no magic."""
     depth = 0
     for found in _BRACKET_TEXT_OR_BREAK.finditer(cell, start):
         depth += bool(found["open"]) - bool(found["close"])

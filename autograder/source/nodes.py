@@ -13,13 +13,13 @@ _LEFT_TO_DO = re.compile(r"#\s*(TODO|YOUR CODE HERE)", re.IGNORECASE)
 
 
 def lines_of(node: ast.stmt) -> range:
-    """Gives the numbers of a statement's lines, its decorators' included."""
+    """Give the numbers of a statement's lines, its decorators' included."""
     first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
     return range(first, (node.end_lineno or node.lineno) + 1)
 
 
 def top_level_nodes(statement: ast.AST) -> Iterator[ast.AST]:
-    """Walks a statement, without entering a definition or the variable of a comprehension."""
+    """Walk a statement, without entering a definition or the variable of a comprehension."""
     nodes = [statement]
     for node in nodes:
         yield node
@@ -30,7 +30,7 @@ def top_level_nodes(statement: ast.AST) -> Iterator[ast.AST]:
 
 
 def bound_by(statement: ast.AST) -> set[str]:
-    """Gives the names that a top-level statement may bind."""
+    """Give the names that a top-level statement may bind."""
     names = imported_by(statement)
     for node in top_level_nodes(statement):
         if isinstance(node, Definition):
@@ -41,13 +41,13 @@ def bound_by(statement: ast.AST) -> set[str]:
 
 
 def imported_by(statement: ast.AST) -> set[str]:
-    """Gives the names that a top-level statement may import, with "*" for all of a module's."""
+    """Give the names that a top-level statement may import, with "*" for all of a module's."""
     aliases = (node for node in top_level_nodes(statement) if isinstance(node, ast.alias))
     return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
 
 
 def assigned_by(statement: ast.stmt) -> set[str]:
-    """Gives the names that a top-level statement assigns to or deletes, whole or in part."""
+    """Give the names that a top-level statement assigns to or deletes, whole or in part."""
     names = set()
     for node in top_level_nodes(statement):
         if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
@@ -58,27 +58,27 @@ def assigned_by(statement: ast.stmt) -> set[str]:
 
 
 def called_on(statement: ast.stmt) -> set[str]:
-    """Gives the names on which a top-level statement calls a method, as in `model.fit(X)`."""
+    """Give the names on which a top-level statement calls a method, as in `model.fit(X)`."""
     calls = (node.value for node in top_level_nodes(statement) if isinstance(node, ast.Expr))
     methods = (call.func for call in calls if isinstance(call, ast.Call))
     return {root_of(method) for method in methods if isinstance(method, ast.Attribute)} - {""}
 
 
 def root_of(node: ast.AST) -> str:
-    """Gives the name that an expression such as `a.b[0](1)` starts from, or ""."""
+    """Give the name that an expression such as `a.b[0](1)` starts from, or ""."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""
 
 
 def made_global_by(definition: Definition) -> set[str]:
-    """Gives the names that a function declares `global` at the top of its body."""
+    """Give the names that a function declares `global` at the top of its body."""
     declarations = (node for node in definition.body if isinstance(node, ast.Global))
     return {name for declaration in declarations for name in declaration.names}
 
 
 def called_in(definition: Definition) -> set[str]:
-    """Gives the names that a definition calls."""
+    """Give the names that a definition calls."""
     called = set()
     nodes: list[ast.AST] = [definition]
     for node in nodes:  # by hand, since this runs for every student and `ast.walk` is slow
@@ -93,14 +93,14 @@ def called_in(definition: Definition) -> set[str]:
 
 
 def decorators_of(definition: Definition) -> set[str]:
-    """Gives the names that the decorators of a definition, or of its methods, start from."""
+    """Give the names that the decorators of a definition, or of its methods, start from."""
     methods = definition.body if isinstance(definition, ast.ClassDef) else []
     marked = (node for node in (definition, *methods) if isinstance(node, Definition))
     return {root_of(mark) for node in marked for mark in node.decorator_list}
 
 
 def undecorated(definition: Definition, names: set[str]) -> Definition:
-    """Copies a definition, less the decorators that start from these names."""
+    """Copy a definition, less the decorators that start from these names."""
     bare = copy.copy(definition)
     bare.decorator_list = [mark for mark in bare.decorator_list if root_of(mark) not in names]
     if isinstance(bare, ast.ClassDef):
@@ -109,7 +109,7 @@ def undecorated(definition: Definition, names: set[str]) -> Definition:
 
 
 def only_binds_a_name(node: ast.stmt) -> bool:
-    """Tells whether a statement is a definition that evaluates nothing, and so cannot fail."""
+    """Say whether a statement is a definition that evaluates nothing, and so cannot fail."""
     if not isinstance(node, ast.FunctionDef) or node.decorator_list:
         return False
     defaults = filter(None, [*node.args.defaults, *node.args.kw_defaults])
@@ -117,7 +117,7 @@ def only_binds_a_name(node: ast.stmt) -> bool:
 
 
 def is_unwritten(node: ast.stmt, lines: list[str]) -> bool:
-    """Tells whether a definition is still a stub. `lines` are those of its file."""
+    """Say whether a definition is still a stub. `lines` are those of its file."""
     if isinstance(node, ast.ClassDef) and node.bases and all(map(_does_nothing, node.body)):
         # An exception class needs no body, so only the stub's comment shows that it is untouched.
         return any(_LEFT_TO_DO.search(lines[number - 1]) for number in lines_of(node))
@@ -151,7 +151,7 @@ def _does_nothing(node: ast.stmt) -> bool:
 
 
 def is_main_guard(node: ast.stmt) -> bool:
-    """Tells whether a statement is `if __name__ == "__main__":`."""
+    """Say whether a statement is `if __name__ == "__main__":`."""
     match node:
         case ast.If(ast.Compare(left, [ast.Eq()], [right])):
             sides = {getattr(side, "id", getattr(side, "value", "")) for side in (left, right)}
@@ -160,7 +160,7 @@ def is_main_guard(node: ast.stmt) -> bool:
 
 
 def is_self_check(node: ast.stmt) -> bool:
-    """Tells whether a statement is a notebook's `check("cost")`, which is no part of the work."""
+    """Say whether a statement is a notebook's `check("cost")`, which is no part of the work."""
     match node:
         case ast.ImportFrom("check", [ast.alias("check")]):
             return True
@@ -170,7 +170,7 @@ def is_self_check(node: ast.stmt) -> bool:
 
 
 def only_tries_out(node: ast.stmt) -> bool:
-    """Tells whether a statement is text, or a call such as `print(...)` whose result is unused."""
+    """Say whether a statement is text, or a call such as `print(...)` whose result is unused."""
     match node:
         case ast.Expr(ast.Call(ast.Name())):
             return True
@@ -178,7 +178,7 @@ def only_tries_out(node: ast.stmt) -> bool:
 
 
 def one_import_each(node: ast.stmt) -> list[ast.stmt]:
-    """Cuts an import up, so that in `import missing, numpy` the second survives the first."""
+    """Cut an import up, so that in `import missing, numpy` the second survives the first."""
     parts: list[ast.stmt]
     if isinstance(node, ast.Import):
         parts = [ast.Import([alias]) for alias in node.names]

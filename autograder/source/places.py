@@ -9,7 +9,7 @@ from autograder.source.statements import Unparsed, split
 
 
 def statement_starts(source: SourceFile, exercises: Collection[str]) -> dict[int, int]:
-    """Maps each line on which code can run to the first line of its statement."""
+    """Map each line on which code can run to the first line of its statement."""
     lines = source.text.split("\n")
     starts: dict[int, int] = {}
     for piece in split(source, exercises):
@@ -23,7 +23,7 @@ def statement_starts(source: SourceFile, exercises: Collection[str]) -> dict[int
 
 
 def _own_lines(node: ast.stmt | ast.ExceptHandler) -> range:
-    """Less those of the statements inside it."""
+    """Give a statement's lines, without those of the statements inside it."""
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return range(0)  # a docstring never runs
     lines = lines_of(node) if isinstance(node, ast.stmt) else range(node.lineno, node.lineno + 1)

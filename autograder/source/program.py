@@ -1,4 +1,4 @@
-"""A student's work as compiled top-level statements, and which of its names use which."""
+"""Compiles a student's work into top-level statements, and notes which names use which."""
 
 import ast
 import keyword
@@ -37,7 +37,7 @@ _GLOBAL = re.compile(r"\bglobal +([\w, ]+)")
 
 
 class CompiledWork:
-    """The main module comes last in `sources`."""
+    """A work as compiled top-level statements. The main module comes last in `sources`."""
 
     def __init__(self, work: Work, exercises: Collection[str]) -> None:
         self.work = work
@@ -60,17 +60,17 @@ class CompiledWork:
 
     @property
     def is_too_long(self) -> bool:
-        """Then the rest has not been read."""
+        """Say whether the work has too many statements, so that the rest were not read."""
         return max(self._read, len(self.statements) + len(self.unparsed)) > MAX_STATEMENTS
 
     @cached_property
     def needed(self) -> set[str]:
-        """Gives the exercises, and every name that they draw on."""
+        """Give the exercises, and every name that they draw on."""
         return self.reach(self._exercises)
 
     @cached_property
     def made_global(self) -> set[str]:
-        """Gives the names that its functions declare `global`."""
+        """Give the names that its functions declare `global`."""
         lists = (names for source in self.sources for names in _GLOBAL.findall(source.text))
         return {name.strip() for names in lists for name in names.split(",")}
 
@@ -79,11 +79,11 @@ class CompiledWork:
         return {name for s in self.statements if s.kind in kinds for name in s.defines}
 
     def reach(self, names: Iterable[str], without: Collection[str] = ()) -> set[str]:
-        """These names and all that their definitions mention, however indirectly."""
+        """Give these names and all that their definitions mention, however indirectly."""
         return _reachable(names, self._uses, without)
 
     def users_of(self, name: str) -> set[str]:
-        """Gives the functions that mention a name, however indirectly."""
+        """Give the functions that mention a name, however indirectly."""
         return _reachable([name], self._mentioned_by) & self.functions
 
     @cached_property
@@ -95,7 +95,7 @@ class CompiledWork:
         return users
 
     def place(self, where: tuple[int, int] | None) -> Place | None:
-        """Gives the statement on a line, if any. The numbers are the guest's, and may be forged."""
+        """Give the statement on a line, if any. The numbers are the guest's, and may be forged."""
         if not where or where[0] not in range(len(self._starts)):
             return None
         module, line = where[0], self._starts[where[0]].get(where[1], 0)
@@ -107,17 +107,18 @@ class CompiledWork:
     @cached_property
     def _starts(self) -> list[dict[int, int]]:
         starts = [statement_starts(source, self._exercises) for source in self.sources]
-        # Work that is padded with statements could spell out a hidden input by its choice of one.
+        # Work with very many statements could leak a hidden input by choosing which one raises.
+        # So such work is shown no places.
         return starts if sum(len(set(s.values())) for s in starts) <= _MAX_PLACES else []
 
     def defined_at(self, where: tuple[int, int]) -> tuple[str, ...]:
-        """The names that the statement round a line defines."""
+        """Give the names that are defined by the statement at a module and line."""
         module, line = where
         found = (s.defines for s in self.statements if s.module == module and line in s.lines)
         return next(found, ())
 
     def homes(self, name: str) -> list[int]:
-        """The modules in which an exercise's name means that exercise."""
+        """List the modules in which an exercise's name means that exercise."""
         main = len(self.sources) - 1
         found = [s for s in self.statements if name in s.defines]
         if any(s.module == main and s.kind is StatementKind.DEFINITION for s in found):
@@ -125,7 +126,7 @@ class CompiledWork:
         return [main, *(s.module for s in found if s.kind in _DEFINING)]
 
     def without_decorators(self, statement: Statement, lacking: set[str]) -> Statement | None:
-        """Gives a definition less the decorators that start from these names, if it has any."""
+        """Give a definition less the decorators that start from these names, if it has any."""
         definition = statement.decorated
         if not definition or not lacking & decorators_of(definition):
             return None
@@ -133,7 +134,7 @@ class CompiledWork:
         return compiled(statement.module, source, undecorated(definition, lacking))
 
     def failing(self, statement: Statement, says: str) -> Statement:
-        """Gives a function that raises NameError, to stand for a definition that could not run."""
+        """Give a function that raises NameError, to stand for a definition that could not run."""
         (name,) = statement.defines
         placeholder = self._placeholder(statement.module, name, statement.line, "NameError", says)
         return replace(placeholder, kind=StatementKind.FALLBACK)
@@ -181,7 +182,7 @@ class CompiledWork:
     def _placeholder(
         self, module: int, name: str, line: int, error: str, says: str = ""
     ) -> Statement:
-        """For a definition that is unwritten or does not parse."""
+        """Make a function that raises `error`, for a definition that is unwritten or broken."""
         message = says or f"{name} is not written yet"
         text = f"def {name}(*args, **kwargs): raise {error}({message!r})"
         tree = ast.increment_lineno(ast.parse(f"{text}\n{name}._unwritten = {not says}"), line - 1)

@@ -1,4 +1,7 @@
-"""Reads Python source without parsing it, since the file to grade may not parse."""
+"""Reads Python source with patterns alone, which is quick and works on any text.
+
+That is enough to choose among a submission's files. `statements.py` splits the one that is graded.
+"""
 
 import re
 from collections.abc import Container, Iterator
@@ -29,16 +32,20 @@ _IMPORT = re.compile(
 
 
 def code_only(text: str) -> str:
+    """Give `text` without its strings and comments."""
     return TEXT_OR_COMMENT.sub("", text)
 
 
 def blanked(text: str) -> str:
-    """Gives `text` with a `#` for each character of a string or comment, line for line."""
+    """Give `text` with a `#` for each character of a string or comment, line for line."""
     return TEXT_OR_COMMENT.sub(lambda found: re.sub(".", "#", found[0]), text)
 
 
 def definitions(text: str, names: Container[str]) -> Iterator[tuple[str, str]]:
-    """Each top-level definition of one of `names`, less its comments, strings and layout."""
+    """Give the name and code of each top-level definition of one of `names`.
+
+    The code has no comments, strings or layout, so that it can be compared with the stub's.
+    """
     starts = list(_DEFINITION.finditer(text))
     ends = [*(found.start() for found in starts[1:]), len(text)]
     for found, end in zip(starts, ends, strict=False):
@@ -63,7 +70,7 @@ def cells_of(source: SourceFile) -> Iterator[tuple[int, str]]:
 
 
 def imports(source: SourceFile) -> Iterator[str]:
-    """Every dotted name that `source` may import. A relative one keeps its leading dots."""
+    """Give every dotted name that `source` may import. A relative one keeps its leading dots."""
     for text in [text for _, text in cells_of(source)] or [source.text]:
         for found in _IMPORT.finditer(code_only(text)):
             package = found["package"] or ""
@@ -76,6 +83,6 @@ def imports(source: SourceFile) -> Iterator[str]:
 
 
 def imports_by_name(source: SourceFile) -> set[str]:
-    """Gives each name that `source` takes out of a module, and "*" if it takes them all."""
+    """Give each name that `source` takes out of a module, and "*" if it takes them all."""
     names = {name.rpartition(".")[2] for name in imports(source)}
     return names | {"*"} if re.search(r"\bimport[ \t]*\*", source.text) else names

@@ -17,7 +17,7 @@ _Supplies = ast.Import | ast.ImportFrom | Definition
 
 
 def spares_in(block: ast.stmt, text: str) -> list[ast.stmt]:
-    """Gives what follows the first line of a `try`, and the imports and definitions of a guard.
+    """Give what follows the first line of a `try`, and the imports and definitions of a guard.
 
     A guard's variables are left out: a function that reads one has a slip, which should show.
     """
@@ -37,5 +37,5 @@ def _is_no_work(node: ast.stmt) -> bool:
 
 @lru_cache(maxsize=1)
 def _optional_in(text: str) -> set[str]:
-    """The names of which the work asks whether it has them, and so manages without."""
+    """Give the names that the work tests before it uses them, and so can manage without."""
     return set(re.findall(r"\b(?:if|not) +(\w+) *(?::|else\b|and\b|or\b|is\b|[=!]= *None)", text))

@@ -34,6 +34,7 @@ class Unparsed:
 
     @classmethod
     def of(cls, error: BaseException, first_line: int, offset: int, name: str) -> "Unparsed":
+        """Describe an error from parsing or compiling. Its line is moved down by `offset`."""
         if not isinstance(error, SyntaxError):
             return cls(first_line, "SyntaxError", "Python cannot read this code", name, first_line)
         message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg)
@@ -42,7 +43,7 @@ class Unparsed:
 
 
 def split(source: SourceFile, exercises: Collection[str]) -> Iterator[ast.stmt | Unparsed]:
-    """Gives a file's top-level statements, and stops at the first that is past the limit."""
+    """Give a file's top-level statements, and stop at the first that is past the limit."""
     lines = source.text.split("\n")
     cuts = sorted({0, *(first - 1 for first, _ in source.cells), len(lines)})
     splitter = _Splitter(lines, exercises)
@@ -88,7 +89,10 @@ class _Splitter:
                 yield number
 
     def _next_statement(self, cuts: list[int]) -> tuple[list[ast.stmt] | list[Unparsed], int]:
-        """Strings and brackets can run on at the left margin, so a cut may be a false one."""
+        """Parse the statement at the first cut, and give it with the number of cuts that it took.
+
+        Strings and brackets can run on at the left margin, so a cut may be a false one.
+        """
         first = None
         for taken, end in enumerate(cuts[1:], 1):
             if isinstance(result := self._parse(cuts[0], end), list):

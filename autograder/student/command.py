@@ -11,6 +11,7 @@ from autograder.sandbox.launch.spawned import Spawner
 
 
 def main(path: Path, preload: tuple[str, ...]) -> int:
+    """Run `check.py` for the release at `path`, and give its exit status."""
     parser = argparse.ArgumentParser(description="Check your work against the public checks.")
     parser.add_argument("exercise", nargs="?", help="check this exercise alone")
     actions = parser.add_mutually_exclusive_group()

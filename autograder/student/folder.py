@@ -29,6 +29,8 @@ def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Folder:
+    """An unzipped release, with the facts that the course put in it."""
+
     path: Path
     assignment: Assignment
     stub: str
@@ -38,6 +40,7 @@ class Folder:
 
     @classmethod
     def open(cls, path: Path) -> Self:
+        """Read the release at `path`."""
         facts = json.loads((path / FACTS).read_bytes())
         fields = _with_tuples(facts["assignment"])
         for key, kind in (("exercises", Exercise), ("questions", Question)):
@@ -52,21 +55,24 @@ class Folder:
 
     @property
     def suite(self) -> Path:
+        """Give the path of the public checks."""
         return self.path / "test_public.py"
 
     def exercise(self, name: str) -> Exercise:
+        """Give the exercise of this name, or raise an error that lists the names."""
         if name not in self.assignment.exercises:
             known = ", ".join(self.assignment.exercises)
             raise GraderError(f"There is no exercise `{name}`. Choose from: {known}.")
         return self.assignment.exercises[name]
 
     def setup(self, start: Callable[[], Link]) -> GuestSetup:
+        """Give what a guest needs to run work here. `start` starts its process."""
         files = {name: self.path / name for name in self.assignment.files}
         provided = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
         return GuestSetup(self.assignment, start, provided=provided, barred=self.barred)
 
     def sources(self) -> list[SubmittedFile]:
-        """The files here that may hold work, read as the grader would read them."""
+        """Read the files here that may hold work, as the grader would read them."""
         try:
             entries = DiskEntry.at(self.path).children(limits.SUBMISSION_ENTRIES)
         except Unreadable as why:
@@ -75,12 +81,15 @@ class Folder:
         return [file for file in Gatherer().gather(named) if may_hold_work(file.path)]
 
     def choose(self, files: list[SubmittedFile]) -> Choice:
+        """Choose the work among these files, as the grader would."""
         return find_work(Submission(Origin("you"), tuple(files)), self.assignment, self.stub)
 
     def work(self) -> Work:
+        """Give the work in this folder, or raise an error that says why there is none."""
         return self.work_in(self.sources())
 
     def work_in(self, files: list[SubmittedFile]) -> Work:
+        """Give the work in these files, or raise an error that says why there is none."""
         choice = self.choose(files)
         if not choice.work:
             raise GraderError(choice.held)

@@ -8,7 +8,7 @@ from autograder.student.folder import Folder
 
 
 def next_hint(folder: Folder, name: str | None, judge: Callable[[], Judgement]) -> str:
-    """The hints so far and one more, for the exercise named or else the first that fails."""
+    """Give the hints so far and one more, for the exercise named or else the one to fix first."""
     if not name:
         failing = judge().to_fix_first(folder.assignment)
         if not failing:

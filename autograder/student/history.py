@@ -1,4 +1,4 @@
-"""The cells that a notebook's kernel has run, as work to check."""
+"""Turns the cells that a notebook's kernel has run into work to check."""
 
 from dataclasses import replace
 from typing import Any
@@ -33,7 +33,10 @@ def student_modules(folder: Folder) -> list[SubmittedFile]:
 
 
 def work_so_far(folder: Folder, name: str | None) -> Work:
-    """All that exercise `name` draws on. Outside a notebook, it is the work in the folder."""
+    """Give the cells run so far that exercise `name` draws on.
+
+    Outside a notebook, give the work in the folder.
+    """
     shell = running_shell()
     if not shell:
         return folder.work()

@@ -15,7 +15,10 @@ from autograder.suites.check import Check
 def check_work(
     folder: Folder, spawner: Spawner, checks: list[Check], work: Work, only: str | None
 ) -> Judgement:
-    """With `only`, its prerequisites are checked too, so that it is not blamed for their slips."""
+    """Judge work on the public checks, as the grader's installation would run it.
+
+    With `only`, its prerequisites are checked too, so that it is not blamed for their slips.
+    """
     wanted = {only, *folder.assignment.prerequisites(only)} if only else set()
     previews = [Preview(folder, version) for version in work.versions]
     rivals = (replace(r, work=p.work) for r, p in zip(work.rivals, previews, strict=False))

@@ -37,7 +37,7 @@ _opened = cache(Folder.open)
 
 @dataclass(frozen=True, repr=False)
 class CellReport:
-    """Renders in a cell. True when the checks passed."""
+    """What `check()` shows under a cell. It is true when the checks passed."""
 
     headline: str
     details: str = ""

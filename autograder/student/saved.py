@@ -54,7 +54,7 @@ def _last_definitions(work: Work, folder: Folder) -> dict[str, ast.stmt]:
 
 
 def _notebooks(folder: Folder) -> list[SubmittedFile]:
-    """The running notebook, or if its editor does not say which that is, those in the folder."""
+    """Give the running notebook, or if its editor does not name that, those in the folder."""
     if "google.colab" in sys.modules:  # whose disk has only the release's empty notebook
         return [SubmittedFile(f"{folder.assignment.name}.ipynb", _from_colab())]
     from_vs_code = running_shell().user_ns.get("__vsc_ipynb_file__")

@@ -13,7 +13,7 @@ from autograder.student.folder import Folder
 
 
 def write_zip(folder: Folder, work: Work) -> tuple[Path, list[str]]:
-    """The zip, and the names of the files in it."""
+    """Write the zip to hand in, and give its path and the names of the files in it."""
     helpers = {helper.name for helper in work.helpers}
     # The notebook goes in beside the module, since it may hold the written answers.
     packed = {

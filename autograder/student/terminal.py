@@ -23,6 +23,7 @@ _CLEAR_SCREEN = "\x1b[2J\x1b[H"
 
 
 def run(path: Path, spawner: Spawner, action: str, only: str | None) -> int:
+    """Do one action of `check.py`, on the exercise `only` or on all, and give the exit status."""
     folder = Folder.open(path)
     if only:
         folder.exercise(only)

@@ -19,6 +19,7 @@ _STATES = {
 
 
 def progress(judgement: Judgement) -> str:
+    """Give one line for each exercise, and a bar that shows how many pass."""
     width = max(len(result.name) for result in judgement.exercises)
     lines = []
     for result in judgement.exercises:
@@ -44,6 +45,7 @@ def noted(*sentences: str) -> str:
 
 
 def explain(result: ExerciseResult) -> str:
+    """Explain why an exercise fails, with its diagnosis and its smallest failing check."""
     heading = f"{result.name}: {result.title}" if result.title != result.name else result.name
     lines = [heading, "-" * len(heading)]
     if result.verdict is Verdict.NOT_ATTEMPTED:
@@ -58,6 +60,7 @@ def explain(result: ExerciseResult) -> str:
 
 
 def explain_check(check: CheckResult) -> str:
+    """Set out one failing check: the problem, its place and the example."""
     return "\n".join(_check_lines(check))
 
 

@@ -18,7 +18,7 @@ from autograder.model.submission import Origin
 
 @pytest.fixture
 def sized(tmp_path):
-    """A hand-in of sparse files."""
+    """A submission of sparse files."""
 
     def read(sizes):
         for name, size in sizes.items():
@@ -38,24 +38,24 @@ def sized(tmp_path):
     ],
 )
 def test_work_over_its_size_is_held_unread(kit, sized, name, limit, stated):
-    hand_in = sized({name: limit + 1})
-    assert hand_in.files[0].data is None
-    assert stated in kit.choose(hand_in).held
+    submission = sized({name: limit + 1})
+    assert submission.files[0].data is None
+    assert stated in kit.choose(submission).held
 
 
 def test_large_data_is_listed_and_the_work_is_graded(kit, sized, tmp_path):
     kit.write(tmp_path, {"line_fit.py": kit.done})
-    hand_in = sized(
+    submission = sized(
         {"big.csv": limits.OTHER_BYTES + 1} | {f"{n}.csv": 9 * limits.MB for n in "abc"}
     )
-    assert [file.path for file in hand_in.files if file.unread] == ["big.csv", "c.csv"]
-    choice = kit.choose(hand_in)
+    assert [file.path for file in submission.files if file.unread] == ["big.csv", "c.csv"]
+    choice = kit.choose(submission)
     assert choice.work and "10 MB" in " ".join(choice.ignored)
 
 
-def test_a_hand_in_is_read_up_to_its_size(sized):
-    hand_in = sized({"a.zip": 50 * limits.MB, "b.zip": 251 * limits.MB})
-    assert [file.path for file in hand_in.files if file.unread] == ["b.zip"]
+def test_a_submission_is_read_up_to_its_size(sized):
+    submission = sized({"a.zip": 50 * limits.MB, "b.zip": 251 * limits.MB})
+    assert [file.path for file in submission.files if file.unread] == ["b.zip"]
 
 
 def test_a_notebook_with_too_much_code_or_structure(kit):

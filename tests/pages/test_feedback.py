@@ -32,7 +32,7 @@ SPREAD = "def variance(x):\n    return max(x) - min(x)\n"
 
 
 @pytest.fixture
-def standing(course, judge):
+def grade_of(course, judge):
     def make(source, **more):
         judgement = judge("stats", source)
         ada = Person("ada", "Ada")
@@ -41,13 +41,13 @@ def standing(course, judge):
     return make
 
 
-def words(standing):
-    body = feedback_page(standing, "Course").partition("<body>")[2]
+def words(grade):
+    body = feedback_page(grade, "Course").partition("<body>")[2]
     return " ".join(html.unescape(re.sub("<[^>]*>", "", body)).split())
 
 
-def test_the_score_comes_first_and_then_the_mistake_charged_once(standing):
-    text = words(standing(SUM + VARIANCE))
+def test_the_score_comes_first_and_then_the_mistake_charged_once(grade_of):
+    text = words(grade_of(SUM + VARIANCE))
     order = [
         "6 / 10",
         "Fix this first The mean",
@@ -59,27 +59,27 @@ def test_the_score_comes_first_and_then_the_mistake_charged_once(standing):
     assert places == sorted(places)
 
 
-def test_cases_of_one_check_are_one_line(standing):
-    text = words(standing(SUM + VARIANCE))
+def test_cases_of_one_check_are_one_line(grade_of):
+    text = words(grade_of(SUM + VARIANCE))
     assert text.count("The mean of a few numbers. public, 2 of 2 cases fail") == 1
     assert "The variance of a few numbers. public, 2 cases" in text
 
 
-def test_full_marks_leave_nothing_to_fix(standing):
-    text = words(standing(MEAN + VARIANCE))
+def test_full_marks_leave_nothing_to_fix(grade_of):
+    text = words(grade_of(MEAN + VARIANCE))
     assert "Every exercise earns full marks" in text
     assert "Fix this first" not in text
 
 
-def test_an_exception_shows_the_line_and_what_was_printed(standing):
-    text = words(standing("def mean(x):\n    print('got here')\n    return x[99]\n"))
+def test_an_exception_shows_the_line_and_what_was_printed(grade_of):
+    text = words(grade_of("def mean(x):\n    print('got here')\n    return x[99]\n"))
     assert "stats.py, line 3return x[99]" in text
     assert "It raised IndexError" in text
     assert "What your code printed got here" in text
 
 
-def test_a_failure_in_hidden_checks_alone_says_how_to_find_it(standing):
-    text = words(standing("def mean(x):\n    return sum(x[:3]) / len(x)\n" + VARIANCE))
+def test_a_failure_in_hidden_checks_alone_says_how_to_find_it(grade_of):
+    text = words(grade_of("def mean(x):\n    return sum(x[:3]) / len(x)\n" + VARIANCE))
     assert "A hidden check fails: The mean of seven numbers." in text
     assert "check.py will not find it" in text
     assert "Make up a small input of that kind" in text
@@ -96,8 +96,8 @@ def test_a_failure_in_hidden_checks_alone_says_how_to_find_it(standing):
         (MEAN + VARIANCE, None),
     ],
 )
-def test_what_to_fix_first(standing, source, first):
-    assert fix_first(standing(source)) == first
+def test_what_to_fix_first(grade_of, source, first):
+    assert fix_first(grade_of(source)) == first
 
 
 def built(*results, needs=None):
@@ -126,8 +126,8 @@ def test_an_exercise_without_points_comes_last_and_is_left_to_check_py():
     assert (alone.judgement.to_fix_first(alone.assignment), fix_first(alone)) == (practice, None)
 
 
-def test_staff_marks_lateness_and_pending_questions(standing):
-    graded = standing(
+def test_staff_marks_lateness_and_pending_questions(grade_of):
+    graded = grade_of(
         SUM + VARIANCE + "import nowhere\n",
         marks={"mean": Mark(3, 1, "Nearly."), "why": Mark(2, comment="Clear.")},
         comment="Come and see us.",

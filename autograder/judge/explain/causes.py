@@ -12,6 +12,8 @@ from autograder.source.program import CompiledWork
 
 @dataclass(frozen=True)
 class Cause:
+    """A reason outside an exercise's own body for its failure. It is empty if there is none."""
+
     says: str = ""
     inherited: bool = False  # so this exercise is not to be blamed for how it fails
     exercises: list[str] = field(default_factory=list)
@@ -25,6 +27,7 @@ def shared_cause(
     program: CompiledWork,
     skipped: dict[Statement, str],
 ) -> Cause:
+    """Find a failed statement, exercise or shared helper that would explain a failure."""
     called = program.reach([result.name], without=stand_ins) - {result.name}
     if result.verdict is Verdict.ERROR and (says := _undefined(called, program, skipped)):
         return Cause(says, inherited=True)

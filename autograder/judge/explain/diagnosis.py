@@ -23,16 +23,17 @@ class KnownMistake:
 
 
 def behaviour(checks: Sequence[CheckResult]) -> list[Any]:
+    """List what each public check observed, by which a mistake is recognised."""
     return [check.observed for check in checks if check.public]
 
 
 def is_telling(observed: list[Any]) -> bool:
-    """Passing everything, or raising on everything, is no evidence of any one mistake."""
+    """Say whether a behaviour is evidence of a mistake. Always passing or always raising is not."""
     return any(observed) and not all(map(_raised, observed))
 
 
 def name_mistake(result: ExerciseResult, known: Sequence[KnownMistake]) -> Diagnosis | None:
-    """Return the one known mistake that this result shows, if there is one."""
+    """Give the one known mistake that this result shows, if there is one."""
     observed = behaviour(result.checks)
     own = [mistake for mistake in known if mistake.exercise == result.name]
     matches = [mistake for mistake in own if alike(mistake.behaviour, observed)]
@@ -69,6 +70,7 @@ def _raised(how: Any) -> bool:
 
 
 def alike(one: Any, other: Any) -> bool:
+    """Say whether two behaviours are the same, apart from small differences in their numbers."""
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(alike, one, other))
     if isinstance(one, float) and isinstance(other, float):

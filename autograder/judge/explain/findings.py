@@ -26,6 +26,7 @@ class _Pair:
 
 
 def general_finding(runs: list[Run], parameters: dict[int, list[str]]) -> Diagnosis | None:
+    """Describe any pattern in an exercise's public failures, such as a wrong sign."""
     failing = [run for run in runs if run.error]
     if not failing:
         if not any(call.changed for run in runs for call in run.calls):
@@ -100,7 +101,10 @@ def _near(one: Any, other: Any) -> bool:
 
 
 def _enough(pairs: list[_Pair]) -> bool:
-    """One wrong number is off by some factor and by some offset, and so shows neither."""
+    """Say whether there are enough numbers to show a pattern.
+
+    Any one wrong number is off by some factor and by some offset, so it is evidence of neither.
+    """
     wanted = np.concatenate([pair.wanted.ravel() for pair in pairs])
     comparable = all(pair.got.shape == pair.wanted.shape for pair in pairs)
     return comparable and len(np.unique(wanted[wanted != 0].round(9))) > 1

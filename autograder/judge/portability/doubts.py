@@ -95,9 +95,10 @@ class _Inquiry:
         return list(doubts.values())
 
     def from_conversions(self, short: list[ExerciseResult], rejudge: Rejudge) -> list[Doubt]:
-        """numpy refuses one element in the same words as many, which is a common slip.
+        """Give a doubt if the work would earn more where an array of one element is a number.
 
-        So run the work as an older numpy would, and see whether it earns more.
+        numpy refuses one element in the same words as it refuses many, which is a common slip. So
+        this runs the work as an older numpy would, and compares the scores.
         """
         if not self._runtime.lacks(ONE_ELEMENT_ARRAYS):
             return []
@@ -158,7 +159,10 @@ class _Inquiry:
         return [node for node in found if node.id in names and node.id not in local]
 
     def _has_substitute(self, gap: Gap) -> bool:
-        """As in `try: import cupy as np`, and `except ImportError: import numpy as np`."""
+        """Say whether the work binds a missing import's name in another way.
+
+        An example is `try: import cupy as np` with `except ImportError: import numpy as np`.
+        """
         failing = {other.label for other in self._gaps if other.binds == gap.binds}
         pieces = self._survey.pieces
         if any(isinstance(p.node, Definition) and p.node.name == gap.binds for p in pieces):
@@ -171,7 +175,7 @@ class _Inquiry:
         )
 
     def _places(self, piece: Piece, lines: Iterable[int]) -> set[str]:
-        """The labels by which a check reports an error on these lines."""
+        """Give the labels by which a check reports an error on these lines."""
         places = (self._program.place((piece.module, line)) for line in lines)
         return {place.label for place in places if place}
 
@@ -179,7 +183,7 @@ class _Inquiry:
         return any(piece.source.label(line) in self._skipped for line in lines_of(piece.node))
 
     def _remedy(self, gap: Gap) -> str | None:
-        """None for a module that is not a real library."""
+        """Say what staff can do about a gap. Give None for a module that is not a real library."""
         name = gap.name
         bar = (
             f'add "{name}" to `barred_imports` in course.toml and run '

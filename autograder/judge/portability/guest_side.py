@@ -86,7 +86,7 @@ class _Blinkered:
 
 
 def _as_seen(value: Any, path: str, lacking: dict[str, str]) -> Any:
-    """A module or a function without what it lacks. The libraries keep the real one."""
+    """Give a module or a function without what it lacks. The libraries keep the real one."""
     if isinstance(value, ModuleType) and any(name.startswith(f"{path}.") for name in lacking):
         return _module_without(value, path, lacking)
     if any(name.startswith(f"{path}(") for name in lacking):

@@ -52,5 +52,5 @@ def package_of(module: str, work: Work) -> str | None:
 
 
 def is_well_known(module: str) -> bool:
-    """Tell whether a module is vouched for by more than a student's word."""
+    """Say whether a module is vouched for by more than a student's word."""
     return module in _PACKAGES

@@ -43,7 +43,7 @@ class Runtime:
         return cls({PYTHON: platform.python_version(), **versions}, _importable_modules())
 
     def lacks(self, change: VersionChange) -> bool:
-        """Tell whether this installation is on the wrong side of a change."""
+        """Say whether this installation is on the wrong side of a change."""
         if change.library not in self.versions:
             return False
         has_happened = minor_version(self.versions[change.library]) >= minor_version(change.version)

@@ -73,7 +73,7 @@ class Survey:
         return starred | {f"builtins.{node.id}{tail}"} if hasattr(builtins, node.id) else starred
 
     def is_undefined(self, name: str) -> bool:
-        """Tell whether nothing but an `import *` could bind a name."""
+        """Say whether nothing but an `import *` could bind a name."""
         return not (name in self.assigned or name in self._meanings or hasattr(builtins, name))
 
 

@@ -74,7 +74,7 @@ def filled_in(text: str, uses: list[LaterSyntax]) -> str:
 
 
 def _later_statements(code: str) -> Iterator[LaterSyntax]:
-    """`code` has its strings and comments blotted out."""
+    """Find the statements of later Pythons in code whose strings and comments are blotted out."""
     for found in _GENERIC.finditer(code):
         version = "3.13" if "=" in found[1] else "3.12"
         yield LaterSyntax(*found.span(1), "a list of type parameters", version, "")
