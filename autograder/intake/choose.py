@@ -93,7 +93,7 @@ def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
     if best:
         return ""
     if not contents.left_out:
-        return "The hand-in has no files."
+        return "The submission has no files."
     found = " ".join(_say_left_out(contents.left_out)[:3])
     return f"No file holds the exercises of {assignment.name}.py. {found}"
 

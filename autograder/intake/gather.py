@@ -98,7 +98,7 @@ class Gatherer:
         # Each member has this mark. Counting them is far quicker than listing them.
         count = data.count(b"PK\x01\x02")
         if count > self.zip_entries_left:
-            raise Unreadable(f"a hand-in's zips may hold {limits.ZIP_ENTRIES:,} files")
+            raise Unreadable(f"a submission's zips may hold {limits.ZIP_ENTRIES:,} files")
         self.zip_entries_left -= count
         try:
             root = ZipEntry.root("", zipfile.ZipFile(io.BytesIO(data)))
@@ -118,7 +118,7 @@ class Gatherer:
         if depth > limits.FOLDER_DEPTH:
             raise Unreadable(f"it is more than {limits.FOLDER_DEPTH} folders deep")
         if self.entries_left <= 0:
-            raise Unreadable(f"the hand-in has more than {limits.SUBMISSION_ENTRIES:,} files")
+            raise Unreadable(f"the submission has more than {limits.SUBMISSION_ENTRIES:,} files")
         children = folder.children(limits.FOLDER_ENTRIES if depth else limits.SUBMISSION_ENTRIES)
         names = {child.name for child in children}
         # Some students keep their work in the environment's own folder.
@@ -137,7 +137,7 @@ class Gatherer:
         if entry.size > limit:
             return SubmittedFile(path, None, f"it is larger than {megabytes(limit)}")
         if entry.size > self.bytes_left or (is_other and entry.size > self.other_bytes_left):
-            return SubmittedFile(path, None, "the hand-in is too large to keep all of it")
+            return SubmittedFile(path, None, "the submission is too large to keep all of it")
         self.bytes_left -= entry.size
         self.other_bytes_left -= entry.size * is_other
         try:
