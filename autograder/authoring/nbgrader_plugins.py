@@ -39,7 +39,7 @@ class Collect(ExchangeCollect):
         with _reported(self.fail):
             ours = our_assignments(self.coursedir, self.coursedir.assignment_id)
             if ours and self.before_duedate:
-                raise GraderError("In gradekit, course.toml says which hand-in counts.")
+                raise GraderError("In gradekit, course.toml says which submission counts.")
             for course, name in ours:
                 inbox = read_inbound(course, name, self)
                 for notice in inbox.notices:

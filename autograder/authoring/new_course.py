@@ -26,7 +26,7 @@ barred_imports = ["sklearn", "xgboost", "lightgbm", "statsmodels"]
 
 # Rules for every assignment. An assignment's own table may override any of them.
 [policy]
-counts = "latest"         # which hand-in counts: "latest", "best" or "first"
+counts = "latest"         # which submission counts: "latest", "best" or "first"
 grace_minutes = 0         # work this little past the due date is on time
 late_percent_per_day = 0  # of the score, for each day begun
 late_percent_cap = 100    # the most that lateness can cost

@@ -36,7 +36,7 @@ def write_report(
 ) -> Path:
     """Write the class report and the pages that it links to, and give the report's path."""
     course, name = class_records.course, class_records.assignment.name
-    if not class_records.handed_in:
+    if not class_records.origins:
         raise GraderError(f"Nobody has handed in {name}. Run `grader grade {name} SOURCE` first.")
     assignment, folder = class_records.assignment, course.root / "reports" / name
     shared = {"assignment": assignment, "course_title": course.settings.title}
