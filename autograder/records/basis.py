@@ -13,6 +13,8 @@ from autograder.course.suite_files import suite_files
 from autograder.model.assignment import Assignment, Exercise
 from autograder.records.formats import JudgementBasis, digest
 
+_FOR_READING = (".html", ".pdf", ".png", ".svg", ".jpg", ".jpeg", ".gif")
+
 
 def current_basis(
     course: Course, assignment: Assignment, *, confined: bool = True
@@ -39,6 +41,9 @@ def scoring_digest(course: Course, assignment: Assignment) -> str:
     for module in ("mistakes", "figures"):
         if not re.search(rf"(?m)^\s*(from|import) +{module}\b".encode(), code):
             idle.add(own.private / f"{module}.py")
+    scoring_code = b"\n".join(contents[p] for p in contents.keys() - idle if p.suffix == ".py")
+    reading = (own.public / name for name in assignment.files if _is_for_reading(name, own.handout))
+    idle.update(path for path in reading if path.name.encode() not in scoring_code)
     files = {
         path.relative_to(course.root).as_posix(): _file_digest(path, data)
         for path, data in contents.items()
@@ -46,6 +51,14 @@ def scoring_digest(course: Course, assignment: Assignment) -> str:
     }
     exercises = {name: _scoring_keys(e) for name, e in sorted(assignment.exercises.items())}
     return digest([files, exercises, scoring_settings(course, assignment)])
+
+
+def _is_for_reading(name: str, handout: Path) -> bool:
+    """Say whether a released file is Markdown, or a picture or document linked in the handout."""
+    if not (name.lower().endswith(_FOR_READING) and handout.is_file()):
+        return name.lower().endswith(".md")
+    link = rf"""(\]\(<?|\]: +|(src|href)=["'])(\./)?{re.escape(name)}"""
+    return bool(re.search(link.encode(), handout.read_bytes()))
 
 
 def scoring_settings(course: Course, assignment: Assignment) -> list[object]:

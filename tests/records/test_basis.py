@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from autograder.course.directory import Course
@@ -62,6 +64,34 @@ def test_mistakes_can_move_a_score_only_if_a_suite_imports_them(course, is_impor
     before = scoring_digest(course, assignment)
     files.mistakes.write_text("")
     assert (scoring_digest(course, assignment) != before) is is_imported
+
+
+@pytest.mark.parametrize(
+    ("name", "handout", "named_in", "is_due"),
+    [
+        ("SOURCES.md", "", "", False),
+        ("figures/curve.png", "![A curve](figures/curve.png)", "", False),
+        ("curve.SVG", '<img src="./curve.SVG">', "", False),
+        ("curve.png", "![A curve](curve.png)", "figures.py", False),
+        ("curve.png", "![A curve](curve.png)", "test_hidden.py", True),
+        ("corpus.md", "", "stats.py", True),
+        ("input.png", "Blur `input.png`.", "", True),
+        ("data.csv", "[The data](data.csv)", "", True),
+    ],
+)
+def test_a_handouts_file_makes_a_regrade_due_only_if_it_may_be_data(
+    course, name, handout, named_in, is_due
+):
+    files, assignment = course.files("stats"), replace(course.assignment("stats"), files=(name,))
+    files.handout.write_text(handout)
+    if named_in:
+        with (files.private / named_in).open("a") as code:
+            code.write(f"PATH = {name!r}\n")
+    (files.public / name).parent.mkdir(exist_ok=True)
+    (files.public / name).write_text("old")
+    before = scoring_digest(course, assignment)
+    (files.public / name).write_text("new")
+    assert (scoring_digest(course, assignment) != before) is is_due
 
 
 @pytest.mark.parametrize(
