@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 NOT_GRADED = "Your work has arrived and has not been graded yet."
 _REGRADE = "The checks have changed, and your work is waiting to be graded again."
 _FAULT = "The grader ran into a problem of its own on your work. Course staff will look at it."
-_STUB = "Your last hand-in is only the starter file, and you had handed in other work before it."
+_STUB = "Your last submission is only the starter file, and you had handed in other work before."
 _DRAFT = "This is a draft: it was not submitted for grading."
 _NO_MEMBERS = "This is a group's work, and the grader has not been told who is in the group."
 _PARTNERS_DIFFER = "Members of your group handed in different work."

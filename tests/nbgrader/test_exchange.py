@@ -40,13 +40,13 @@ def test_the_whole_loop_with_a_module_and_a_resubmission(site):
     for text, score in [(HALF, 4), (RIGHT, 10)]:
         put(work, text)
         site.nbgrader("submit", "stats", student="ada")
-        assert "Collected 1 new hand-in" in site.grader("collect", "stats").output
+        assert "Collected 1 new submission" in site.grader("collect", "stats").output
         assert site.grade() == {"ada": score}
         site.grader("feedback", "stats", "--exchange")
     site.nbgrader("fetch_feedback", "stats", student="ada")
     first, second = (path.read_text("utf-8") for path in sorted(work.glob("feedback/*/stats.html")))
     assert first != second == site.page("ada")
-    assert "0 new hand-ins; 2 already" in site.grader("collect", "stats").output
+    assert "0 new submissions; 2 already" in site.grader("collect", "stats").output
     assert site.exported()["stats", "ada"]["score"] == "10.0"
 
 

@@ -116,7 +116,7 @@ def test_undo_removes_all_of_a_collection_that_took_two_runs(room):
 
     with pytest.raises(KeyboardInterrupt):
         collecting.collect(course, "stats", cut_short())
-    assert "2 new hand-ins; 1 already" in room.run("collect", "stats", room.inbox)
+    assert "2 new submissions; 1 already" in room.run("collect", "stats", room.inbox)
     assert "3 students" in room.run("collect", "stats", "--undo")
     assert room.exported() == {"ada": 10}
 

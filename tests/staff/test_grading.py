@@ -82,7 +82,7 @@ def test_a_resubmission_is_never_shown_under_the_old_score(room, course):
     room.grade()
     page = room.page("ada").read_bytes()
     room.hand_in(ada=RIGHT)
-    assert "1 new hand-in" in room.run("collect", "stats", room.inbox)
+    assert "1 new submission" in room.run("collect", "stats", room.inbox)
     assert standing(course, "stats", "ada").score is None
     assert "Not graded yet: 1" in room.run("status", "stats")
     assert scores(room.grade()) == {"ada": 10}

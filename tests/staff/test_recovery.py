@@ -104,7 +104,7 @@ def test_a_write_that_fails_names_the_file_and_leaves_nothing_half_done(room, co
     assert failed.stderr.startswith(f"Error: {room.root}/records/files/")
     assert not list(room.root.rglob("*.partial"))
     assert [s.person.id for s in standings(course, "stats")] == ["ada"]
-    assert "1 new hand-in; 1 already" in room.run("collect", "stats", room.inbox)
+    assert "1 new submission; 1 already" in room.run("collect", "stats", room.inbox)
 
 
 def test_a_read_only_course_gives_a_message(room):
