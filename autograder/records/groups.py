@@ -53,12 +53,9 @@ class Seating:
         if not self.works_in_groups:
             self._people = {id_: replace(p, group="") for id_, p in self._people.items()}
         self._seat([m for m in members if self.works_in_groups or m.source == "sheet"])
-        found = {person.id: group for group in self._groups() for person in group.members}
-        self.groups = dict(sorted(found.items()))  # by each member's id
-        self.people = {
-            id_: next(person for person in group.members if person.id == id_)
-            for id_, group in self.groups.items()
-        }
+        seats = {person.id: (person, group) for group in self._groups() for person in group.members}
+        self.groups = {id_: group for id_, (_, group) in sorted(seats.items())}  # by member's id
+        self.people = {id_: person for id_, (person, _) in sorted(seats.items())}
 
     def _seat(self, members: list[Member]) -> None:
         directory = Directory(self._people.values() if members else [])

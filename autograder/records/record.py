@@ -199,8 +199,7 @@ class Record:
     @cached_property
     def points(self) -> dict[str, float]:
         """What each exercise and question is worth."""
-        exercises = {name: e.points for name, e in self.assignment.exercises.items()}
-        return exercises | {name: q.points for name, q in self.assignment.questions.items()}
+        return {name: item.points for name, item in self.assignment.items.items()}
 
     def occasion(self, item: str | None) -> Occasion:
         """Describe what a mark entered now is for: one item, or with None the whole work."""

@@ -33,6 +33,8 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
         return
     arriving = submissions(course, name, source) if source else from_exchange(course, name)
     collected = collecting.collect(course, name, arriving)
-    say(f"Collected {counted(collected.new, 'new submission')}; {collected.known} already on record.")
+    say(
+        f"Collected {counted(collected.new, 'new submission')}; {collected.known} already on record."
+    )
     if collected.new:
         say(f"Next: grader grade {name}")

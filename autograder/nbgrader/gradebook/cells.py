@@ -49,9 +49,8 @@ def cell_name(item: str) -> str:
 
 def items_of(assignment: Assignment) -> dict[str, GradebookItem]:
     """Give the exercises and then the questions, by name."""
-    exercises = [GradebookItem(name, e.points, True) for name, e in assignment.exercises.items()]
-    questions = [GradebookItem(name, q.points, False) for name, q in assignment.questions.items()]
-    return {item.name: item for item in exercises + questions}
+    items = assignment.items.values()
+    return {i.name: GradebookItem(i.name, i.points, i.name in assignment.exercises) for i in items}
 
 
 def shares(total: float, points: dict[str, float]) -> dict[str, float]:

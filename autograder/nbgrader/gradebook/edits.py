@@ -7,7 +7,6 @@ that is never mistaken for an edit.
 
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import msgspec
 from msgspec import Struct
@@ -44,8 +43,9 @@ class ShownMarks(Struct, frozen=True):
     marks: dict[str, Mark] = {}
 
 
-@dataclass(frozen=True)
-class _Typed:
+class _Typed(Struct, frozen=True):
+    """What was typed in one student's copy of the notebook."""
+
     student: str
     copy: str
     entries: list[MarkDecision]

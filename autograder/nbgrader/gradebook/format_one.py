@@ -6,7 +6,6 @@ the exercises, and took a ruling on lateness as final, whatever the extension.
 
 import sqlite3
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import msgspec
@@ -19,7 +18,7 @@ from autograder.course.suite_files import suite_files
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Mark
 from autograder.model.judgement import Judgement
-from autograder.nbgrader.gradebook.cells import cell_name, items_of, shares
+from autograder.nbgrader.gradebook.cells import cell_name, shares
 from autograder.nbgrader.gradebook.database import has_table
 from autograder.nbgrader.gradebook.edits import FORMGRADER, ShownMarks
 from autograder.nbgrader.gradebook.rows import copies, find_notebook, stored_marks
@@ -61,8 +60,7 @@ class _OldJudgement(Struct):
     judged_at: datetime
 
 
-@dataclass(frozen=True)
-class Converted:
+class Converted(Struct, frozen=True):
     """One student's record in the current format."""
 
     log: list[AnyDecision]
@@ -82,7 +80,7 @@ class FormatOne:
         self._policy = course.policy(name)
         if name in course.assignment_names():
             assignment = course.assignment(name)
-            self._points = {item.name: item.points for item in items_of(assignment).values()}
+            self._points = {item.name: item.points for item in assignment.items.values()}
             self._basis = _basis(course, assignment)
         notebook = None
         with suppress(GraderError):  # The name is taken by an assignment of nbgrader's own.
