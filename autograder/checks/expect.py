@@ -50,7 +50,7 @@ class Mismatch(AssertionError):
 
 
 def that(condition: object, reason: str, *, tree: TreeNode | None = None) -> None:
-    """A property holds. `reason` is a fixed sentence that says what is wrong when it does not.
+    """Check that a property holds. `reason` is a fixed sentence for when it does not.
 
     `tree` draws the student's tree beside the reason; mark the first wrong node.
     """
@@ -69,7 +69,7 @@ def close(
     what: str = "",
     over: tuple[str, ArrayLike] | None = None,
 ) -> None:
-    """Numbers are within `atol + rtol * |expected|`, and are nan where nan is expected.
+    """Check that numbers are within `atol + rtol * |expected|`, or are both nan.
 
     Two Series or DataFrames are compared as `table` does, with their labels.
     `over=("z", z)` draws the student's curve over the right one, against those x values.
@@ -85,7 +85,8 @@ def close(
         with np.errstate(all="ignore"):
             near = np.abs(got - wanted) <= atol + rtol * np.abs(wanted)
         right = (near & np.isfinite(wanted)) | (got == wanted)
-        if not right.all() and not (right := right | (np.isnan(got) & np.isnan(wanted))).all():
+        right |= np.isnan(got) & np.isnan(wanted)
+        if not right.all():
             mismatch = _wrong_values(got, wanted, right, what)
             if over:
                 x = np.asarray(over[1], dtype=float).ravel().tolist()
@@ -94,7 +95,7 @@ def close(
 
 
 def equal(actual: Any, expected: Any, *, what: str = "") -> None:
-    """Values are exactly equal: as numbers if either is numpy's, and otherwise by Python's `==`."""
+    """Check that values are equal: as numbers if either is an array, and otherwise by `==`."""
     if is_table(expected) and (is_table(actual) or not is_numeric(expected)):
         table(actual, expected, rtol=0, atol=0, what=what)
         return
@@ -120,7 +121,7 @@ def table(
     atol: float = 1e-9,
     what: str = "",
 ) -> None:
-    """A Series or DataFrame has the expected labels, and the expected value under each.
+    """Check that a Series or DataFrame has the expected labels, and the value under each.
 
     With `row_order=False` or `column_order=False`, the labels may come in any order. Numbers are
     compared as by `close`, whatever their type, and one missing value matches another.
@@ -130,14 +131,13 @@ def table(
     with _Compared(what, actual, expected):
         if not is_table(actual) or actual.ndim != expected.ndim:
             raise _wrong_type(actual, name_kind(expected), what)
-        if found := _tables.first_difference(
-            actual, expected, (row_order, column_order), rtol, atol
-        ):
+        found = _tables.first_difference(actual, expected, (row_order, column_order), rtol, atol)
+        if found:
             raise Mismatch(f"{_subject(what)} {found.detail}.", found.kind, [what, actual])
 
 
 def array(actual: Any, shape: tuple[int | None, ...], *, what: str = "") -> NDArray[np.float64]:
-    """`actual` as a float array of this shape, where None is any length. It may hold nan."""
+    """Give `actual` as a float array of this shape, where None is any length. It may hold nan."""
     if not (type(actual) is np.ndarray and actual.dtype.kind in "biuf") and not is_numeric(actual):
         raise _wrong_type(actual, "an array of numbers" if shape else "a number", what)
     got = np.array(actual, dtype=float)
@@ -154,7 +154,7 @@ def array(actual: Any, shape: tuple[int | None, ...], *, what: str = "") -> NDAr
 
 
 def number(actual: Any, *, what: str = "") -> float:
-    """`actual` as a finite float."""
+    """Give `actual` as a finite float."""
     value = float(actual if type(actual) in (float, np.float64) else array(actual, (), what=what))
     if not math.isfinite(value):
         raise Mismatch(f"{_subject(what)} is {value}.", _WRONG_VALUE, [what, value])
@@ -162,7 +162,7 @@ def number(actual: Any, *, what: str = "") -> float:
 
 
 def integer(actual: Any, *, what: str = "") -> int:
-    """`actual` as an int. A float with a whole value will do."""
+    """Give `actual` as an int. A float with a whole value will do."""
     value = number(actual, what=what)
     if not value.is_integer():
         reason = f"{_subject(what)} is {value:g}, but should be a whole number."
@@ -171,7 +171,7 @@ def integer(actual: Any, *, what: str = "") -> int:
 
 
 def sequence(actual: Any, length: int | None = None, *, what: str = "") -> list[Any]:
-    """The items of a list, tuple or array, such as a returned pair or a list of models."""
+    """Give the items of a list, tuple or array, such as a returned pair or a list of models."""
     wanted = "a list or tuple" + ("" if length is None else f" of {length} items")
     if _is_array(actual):
         actual = np.asarray(actual)

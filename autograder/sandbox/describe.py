@@ -26,6 +26,7 @@ _SPEAK_FOR_THEMSELVES = ("datetime.", "decimal.", "fractions.", "pathlib.", "uui
 
 
 def show(value: Any, digits: int = 6) -> str:
+    """Give a value as short text for a student."""
     if type(value) is np.ndarray and value.dtype.kind in "bif" and 0 < value.size <= _ITEMS**2:
         return _show_small_array(value.tobytes(), value.dtype, value.shape, digits)
     return _show_whole(value, digits)
@@ -118,7 +119,7 @@ def _is_short(value: int | range) -> bool:
 
 
 def name_kind(value: Any) -> str:
-    """What sort of thing a value is: "a generator", "a list"."""
+    """Say what sort of thing a value is, such as "a generator" or "a list"."""
     if value is None:
         return "None"
     if callable(value):
@@ -135,7 +136,7 @@ def name_kind(value: Any) -> str:
 
 
 def observe(value: Any) -> Any:
-    """Small JSON data in which equal answers in different containers look the same."""
+    """Give small JSON data in which equal answers in different containers look the same."""
     return _observe(value, [_OBSERVED_ITEMS])
 
 

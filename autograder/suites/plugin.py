@@ -57,6 +57,7 @@ ENDING = pytest.StashKey[Ending]()  # of an item
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    """Declare the `exercise` mark, and start watching for global seeds."""
     config.addinivalue_line("markers", "exercise(name, part=''): what this check is about")
     patches = config.stash[PATCHES] = Patches()
     patches.watch_seeds()
@@ -64,6 +65,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
+    """Start watching for patches."""
     mentions_mock = any(b"mock" in path.read_bytes() for path in {i.path for i in session.items})
     patches = session.config.stash[PATCHES]
     patches.watch_patches(with_mock=mentions_mock or "unittest.mock" in sys.modules)
@@ -73,6 +75,7 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """Add each of pytest's reports to the ending of its check."""
     report = yield
     if ENDING in item.stash:
         item.stash[ENDING].note_report(report, call.excinfo.value if call.excinfo else None)
@@ -81,6 +84,7 @@ def pytest_runtest_makereport(
 
 @pytest.hookimpl(wrapper=True, trylast=True)
 def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
+    """End the shared fixtures that this check is the last to use."""
     with tearing_down(item):
         return (yield)
 
@@ -100,7 +104,7 @@ def student(request: pytest.FixtureRequest) -> Any:
 
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> np.random.Generator:
-    """Drawn from the course's secret seed in a hidden check, and fixed in a public one."""
+    """Give a generator. Its seed is the course's secret in a hidden check, and else fixed."""
     return generator(request.node.stash.get(SEED, PUBLIC_SEED), request.node)
 
 
@@ -124,7 +128,7 @@ class SharedFolders:
 
 @pytest.fixture(scope="session")
 def tmp_path_factory() -> Iterator[SharedFolders]:
-    """Takes the place of pytest's own, whose folders are out of the student's reach."""
+    """Give a maker of shared folders, since pytest's own are out of the student's reach."""
     folders = SharedFolders()
     yield folders
     shutil.rmtree(folders.getbasetemp(), ignore_errors=True)

@@ -1,11 +1,9 @@
 """Runs one check against a guest, and keeps all that happened. None of it is yet fit to show."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from time import process_time  # a check may patch `time`
 from typing import Any
 
 import pytest
@@ -25,7 +23,6 @@ from autograder.suites.plugin import Ending
 from autograder.suites.student import Student
 from autograder.suites.surroundings import Surroundings
 
-_LARGE_MESSAGE_BYTES = 1 << 18
 _TEARDOWN_SECONDS = 5
 _SLOWER_THAN_BASELINE = 4  # how many times longer a check's own work may take for a student
 _SAY_NOTHING = ("__repr__", "__hash__", "__eq__", "__ne__", "__exit__")
@@ -41,6 +38,7 @@ class Run:
 
     check: Check
     folder: Path  # which the check and the student's code share
+    oversight: Oversight
     calls: list[Call] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
     error: BaseException | None = None  # a `RemoteError` if it was the student's code's
@@ -49,8 +47,7 @@ class Run:
     # Each ends the sentence "The check ...", and is for staff.
     refusal: str = ""  # why there is no verdict
     doubt: str = ""  # why this failure might have been a pass in plain Python
-    compared_with: set[str] = field(default_factory=set)  # plain values, against an object
-    baseline: Baseline = field(default_factory=Baseline)  # if this is the reference's run
+    largest_message: int = 0  # in bytes
 
     @property
     def skipped(self) -> bool:
@@ -70,6 +67,7 @@ class Subject:
         self.host = host
         self.student = Student(host, {})
         self._surroundings = Surroundings(host)
+        self._between_checks = host.oversight
         self._kept = Journal()
         self._doubts: dict[int, tuple[BaseException | None, str]] = {}  # by the error's id
         self._session: pytest.Session | None = None  # if any of its fixtures may be set up
@@ -82,21 +80,17 @@ class Subject:
         """Run one check. `baseline` is what it did with the reference."""
         if check.needs_pytest:
             self._session = check.item.session
-        host, start = self.host, process_time()
-        seconds = host.meter.budget.seconds + _SLOWER_THAN_BASELINE * baseline.seconds
+        seconds = self.host.meter.budget.seconds + _SLOWER_THAN_BASELINE * baseline.seconds
         with self.recording(check, exercise, baseline) as run:
-            with restraint.stall_limit(seconds, lambda: host.activity):
+            with restraint.stall_limit(seconds, lambda: self.host.activity):
                 ending = check.run(self.student, seed)
             self.conclude(run, ending, baseline)
-        run.baseline = replace(run.baseline, seconds=math.floor(process_time() - start + 0.8))
         return run
 
     @contextmanager
     def recording(self, check: Check, exercise: Exercise, baseline: Baseline) -> Iterator[Run]:
         """Watch the guest while the body runs a check. The body ends with `conclude`."""
         host, surroundings, item = self.host, self._surroundings, check.item
-        run = Run(check, host.folder)
-        run.reached_student = check.has_lasting_fixtures and check.shares_students_results
 
         def observe(call: Call) -> None:
             run.reached_student = True
@@ -114,6 +108,8 @@ class Subject:
             may_compare_with=baseline.unequal_values,
             pretends_to_equal=baseline.pretends_to_equal,
         )
+        run = Run(check, host.folder, host.oversight)
+        run.reached_student = check.has_lasting_fixtures and check.shares_students_results
         if check.may_unpickle:
             restraint.refuse_pickles_from(host.folder)
         hears_logs = bool(item.cls) or "caplog" in item.fixturenames
@@ -123,7 +119,7 @@ class Subject:
                 yield run
         finally:
             comparisons.reset(token)
-            host.oversight = Oversight()
+            host.oversight = self._between_checks
             host.table.is_ending = not check.has_lasting_fixtures
 
     def conclude(self, run: Run, ending: Ending, baseline: Baseline) -> None:
@@ -139,9 +135,7 @@ class Subject:
             self._doubts[id(ending.error)] = ending.error, run.doubt
         elif run.check.has_lasting_fixtures:  # pytest raises a fixture's error again for each user
             run.doubt = self._doubts.get(id(ending.error), (None, run.doubt))[1]
-        is_large = host.largest_message > _LARGE_MESSAGE_BYTES
-        run.baseline = Baseline(run.skipped, oversight.showed_values, is_large)
-        run.compared_with = oversight.compared_with
+        run.largest_message = host.largest_message
 
     def keep_changes(self, keep: bool) -> None:
         """Keep or undo what the student's code has changed in the checks' own data so far."""

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
+from time import process_time  # a check may patch `time`
 from types import ModuleType
 
 from autograder.base.errors import GraderError
@@ -26,10 +28,13 @@ from autograder.suites.run import Fault, Run
 from autograder.workers import soundness
 from autograder.workers.job import Calibration, Job, WorkerSetup
 
+_LARGE_MESSAGE_BYTES = 1 << 18
 _MAX_UNEQUAL_VALUES = 20  # for each check
 
 
 class WorkerSuites:
+    """Holds one assignment's checks and reference, and judges jobs with them."""
+
     def __init__(self, setup: WorkerSetup, files: AssignmentFiles, assignment: Assignment) -> None:
         self._setup = setup
         self._files = files
@@ -43,6 +48,7 @@ class WorkerSuites:
         self.calibration = Calibration()
 
     def accept(self, checks: list[Check]) -> None:
+        """Take the collected checks. Raises GraderError if some points have no hidden check."""
         hidden = {(check.exercise, check.part) for check in checks if not check.public}
         for name, exercise in self._assignment.exercises.items():
             for part in set(exercise.parts or [""]) - {ARGUMENTS_PART}:
@@ -56,9 +62,11 @@ class WorkerSuites:
             check.prepare(self._setup.seed)
         self.checks = checks
 
-    def judge(self, job: Job, start: Callable[[], Link]) -> Judgement:
-        if self.calibration.fault:
-            return Judgement(fault=self.calibration.fault)
+    def judge(self, job: Job, start: Callable[[], Link]) -> Judgement | None:
+        """Judge one job. Gives None if it has a mistake to name, and none is known yet.
+
+        Learning the mistakes takes a second, which right work need not wait for.
+        """
         checks = [
             check
             for check in self.checks
@@ -67,37 +75,48 @@ class WorkerSuites:
         ]
         seed = self._setup.seed if job.seed is None else job.seed
         known, setup = self.calibration.known, self._guest_setup(start)
-        return judge_best(job.work, setup, checks, known, seed=seed, seconds=job.seconds)
+        judgement = judge_best(job.work, setup, checks, known or [], seed=seed, seconds=job.seconds)
+        to_name = any(any(behaviour(result.checks)) for result in judgement.exercises)
+        return None if to_name and known is None and self._mistakes.entries else judgement
 
     def calibrate(self, start: Callable[[], Link]) -> Calibration:
-        """A check that the reference fails is at fault itself, and must not cost anyone marks."""
+        """Run every check on the reference. One that it fails must not cost anyone marks."""
+        runs, seconds = [], []
         try:
-            baselines = self._try_reference(start)
-            return Calibration(self._try_mistakes(start, baselines), baselines=baselines)
+            with self._guests(self._source, start) as guests:
+                for check in self.checks:
+                    started = process_time()
+                    runs.append(self._run(guests, check, {}, Baseline()))
+                    seconds.append(process_time() - started)
+                    if soundness.has_failed(runs[-1]):
+                        raise Fault(self._explain(runs[-1], guests))
+                guests.get().subject.keep_changes(False)
+                soundness.require_evidence(runs, self._reference)
+                baselines = map(partial(self._baseline, guests), runs, seconds)
+                keys = (check.item.nodeid for check in self.checks)
+                return Calibration(baselines=dict(zip(keys, baselines, strict=True)))
         except Fault as fault:
             return Calibration(fault=str(fault))
 
-    def _try_reference(self, start: Callable[[], Link]) -> dict[str, Baseline]:
-        runs = []
-        with self._guests(self._source, start) as guests:
-            for check in self.checks:
-                runs.append(self._run(guests, check, {}, Baseline()))
-                if soundness.has_failed(runs[-1]):
-                    raise Fault(self._explain(runs[-1], guests))
-            guests.get().subject.keep_changes(False)
-            soundness.require_evidence(runs, self._reference)
-            return {run.check.item.nodeid: self._baseline(run, guests) for run in runs}
+    def learn_mistakes(self, start: Callable[[], Link]) -> Calibration:
+        """Add to the calibration what each known mistake does on the public checks."""
+        try:
+            return replace(self.calibration, known=self._try_mistakes(start))
+        except Fault as fault:
+            return Calibration(fault=str(fault))
 
-    def _baseline(self, run: Run, guests: Guests) -> Baseline:
-        """A value is no expected answer if the check fails once an object is said to equal it."""
+    def _baseline(self, guests: Guests, run: Run, seconds: float) -> Baseline:
+        is_large = run.largest_message > _LARGE_MESSAGE_BYTES
+        baseline = Baseline(run.skipped, run.oversight.showed_values, is_large, seconds=seconds)
+        # A value is no expected answer if the check fails once an object is said to equal it.
         unequal = set()
-        for value in sorted(run.compared_with)[:_MAX_UNEQUAL_VALUES]:
+        for value in sorted(run.oversight.compared_with)[:_MAX_UNEQUAL_VALUES]:
             end_fixtures(run.check.item.session)
-            pretence = replace(run.baseline, pretends_to_equal=value)
+            pretence = replace(baseline, pretends_to_equal=value)
             if self._run(guests, run.check, {}, pretence).error is not None:
                 unequal.add(value)
             guests.get().subject.keep_changes(False)
-        return replace(run.baseline, unequal_values=frozenset(unequal))
+        return replace(baseline, unequal_values=frozenset(unequal))
 
     def _explain(self, run: Run, guests: Guests) -> str:
         guests.get().subject.keep_changes(False)
@@ -107,10 +126,8 @@ class WorkerSuites:
         )
         return soundness.explain_failure(run, passes_in_one_process=is_right)
 
-    def _try_mistakes(
-        self, start: Callable[[], Link], baselines: dict[str, Baseline]
-    ) -> list[KnownMistake]:
-        known = []
+    def _try_mistakes(self, start: Callable[[], Link]) -> list[KnownMistake]:
+        known, baselines = [], self.calibration.baselines
         with self._guests(self._mistakes.beside(self._source), start) as guests:
             for entry in self._mistakes.entries:
                 probes = [c for c in self.checks if c.public and c.exercise == entry.exercise]

@@ -20,7 +20,10 @@ Task = Callable[[], object]
 
 
 def isolation(requests: IO[bytes], cpu_seconds: float) -> Callable[[Task], bytes]:
-    """A function that runs a task and gives its result, pickled. Closing `requests` stops it."""
+    """Give a function that runs a task in a fork, and gives its result, pickled.
+
+    Closing `requests` stops the task.
+    """
     if not CAN_FORK:
         return lambda task: pickle.dumps(task())
     import resource

@@ -10,6 +10,8 @@ from autograder.suites.baseline import Baseline
 
 @dataclass(frozen=True)
 class WorkerSetup:
+    """Says which assignment a worker judges, and how its guests are confined."""
+
     root: str  # the course directory
     name: str  # the assignment
     seed: str
@@ -22,12 +24,15 @@ class WorkerSetup:
 
     @classmethod
     def of(cls, course: Course, name: str, *, confined: bool) -> "WorkerSetup":
+        """Give the usual set-up for one of a course's assignments."""
         settings = course.settings
         return cls(str(course.root), name, str(settings.seed), settings.barred_imports, confined)
 
 
 @dataclass(frozen=True)
 class Job:
+    """One piece of work for a worker to judge."""
+
     work: Work
     # `verify` varies these; grading leaves them alone.
     seed: str | None = None
@@ -40,7 +45,7 @@ class Job:
 class Calibration:
     """A worker's first answer: what it learnt by running the course's own code."""
 
-    known: list[KnownMistake] = field(default_factory=list)
+    known: list[KnownMistake] | None = None  # until a mistake needs naming
     fault: str | None = None
     baselines: dict[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
 
@@ -49,4 +54,4 @@ class Calibration:
 class Crash:
     """The answer of a worker that cannot go on."""
 
-    says: str
+    fault: str

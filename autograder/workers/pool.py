@@ -10,21 +10,26 @@ from autograder.workers.job import Job, WorkerSetup
 
 
 class Pool(Protocol):
+    """Judges many jobs at once."""
+
     @property
     def width(self) -> int:
         """How many submissions can be judged at once."""
 
-    def submit(self, job: Job) -> Future[Judgement]: ...
+    def submit(self, job: Job) -> Future[Judgement]:
+        """Start judging a job."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Drop the waiting jobs, and end the workers."""
 
 
 def usable_cores() -> int:
+    """Give the number of cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class LocalPool:
-    """A thread, and with it a worker, starts only when there is a job and no idle one."""
+    """Judges jobs on this machine. A worker starts only when there is a job and no idle one."""
 
     def __init__(self, setup: WorkerSetup, width: int) -> None:
         from autograder.sandbox.confine.support import require_confinement
@@ -40,9 +45,11 @@ class LocalPool:
         self._closed = False
 
     def submit(self, job: Job) -> Future[Judgement]:
+        """Start judging a job."""
         return self._threads.submit(self._judge, job)
 
     def close(self) -> None:
+        """Drop the waiting jobs, and end the workers."""
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._guard:
             self._closed = True

@@ -16,13 +16,15 @@ from autograder.course.directory import AssignmentFiles
 from autograder.course.manifest import read_manifest
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import Judgement
+from autograder.model.work import Work
 from autograder.sandbox.launch.forked import ForkServer
 from autograder.workers.fork import CAN_FORK, isolation
-from autograder.workers.job import Calibration, Job, WorkerSetup
+from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
 
 if TYPE_CHECKING:
     from autograder.sandbox.launch.spawned import Spawner
 
+_NEEDS_MISTAKES = pickle.dumps(None)
 # Right answers often use these, and importing one takes as long as several checks do.
 _COMMON = ("heapq", "statistics", "numpy.ma")
 # Scratch code often imports these, at a second each. They get a warm process of their own.
@@ -70,7 +72,10 @@ class _Sandboxes:
 
 
 def main() -> None:
-    """Reads a Setup, then Jobs; answers with a Calibration, then Judgements."""
+    """Read a WorkerSetup and answer with a Calibration. Then answer each Job with a Judgement.
+
+    None in place of a Job asks for the Calibration again, with the known mistakes in it.
+    """
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
@@ -106,19 +111,38 @@ def _serve(setup: WorkerSetup, requests: IO[bytes], answer: Callable[[bytes], No
             suites.accept(checks)
             isolated = isolation(requests, 60 + 10 * assignment.seconds * len(assignment.exercises))
             has_tables = "pandas" in sys.modules  # so every guest may be sent one
-            calibration = isolated(partial(suites.calibrate, sandboxes.get(has_tables).start))
+            start = sandboxes.get(has_tables).start
+            calibration = isolated(partial(suites.calibrate, start))
             suites.calibration = pickle.loads(calibration)
             answer(calibration)
+
+            def learn_mistakes() -> Calibration | Crash:
+                learnt = pickle.loads(isolated(partial(suites.learn_mistakes, start)))
+                if isinstance(learnt, Calibration) and not learnt.fault:
+                    suites.calibration = learnt
+                return learnt  # type: ignore[no-any-return]
+
             while True:
-                job: Job = pickle.load(requests)
-                sources = [s for work in job.work.versions for s in (*work.helpers, work.main)]
-                heavy = has_tables or any(_MENTIONS_HEAVY.search(source.text) for source in sources)
-                answer(isolated(partial(suites.judge, job, sandboxes.get(heavy).start)))
+                job: Job | None = pickle.load(requests)
+                if job is None:
+                    answer(pickle.dumps(learn_mistakes()))
+                    continue
+                heavy = has_tables or _mentions_heavy(job.work)
+                task = partial(suites.judge, job, sandboxes.get(heavy).start)
+                judged = isolated(task)
+                if judged == _NEEDS_MISTAKES:
+                    fault = learn_mistakes().fault
+                    judged = pickle.dumps(Judgement(fault=fault)) if fault else isolated(task)
+                answer(judged)
 
         try:
             with_checks(assignment, files.public_suite, files.hidden_suite, loop)
         except SuiteSkipped as skipped:
             fault = f"{skipped} A skipped check decides no points."
             answer(pickle.dumps(Calibration(fault=fault)))
-            while pickle.load(requests):
-                answer(pickle.dumps(Judgement(fault=fault)))
+            pickle.load(requests)  # no job is sent to a worker that has a fault
+
+
+def _mentions_heavy(work: Work) -> bool:
+    sources = (source for version in work.versions for source in (*version.helpers, version.main))
+    return any(_MENTIONS_HEAVY.search(source.text) for source in sources)

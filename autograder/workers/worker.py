@@ -20,6 +20,8 @@ _TRIES = 2
 
 
 class Worker:
+    """Starts a worker process, gives it jobs, and starts another if it dies."""
+
     def __init__(self, setup: WorkerSetup) -> None:
         self._setup = setup
         self._lock = threading.Lock()
@@ -35,22 +37,22 @@ class Worker:
         self.close()
 
     def judge(self, job: Job) -> Judgement:
-        """Raises GraderError if the assignment's files are broken, or no worker can start."""
+        """Judge one job. Raises GraderError if the assignment is broken, or no worker can start."""
         answer = self._ask(job)
         if not CAN_FORK and not self._setup.own_code:
             # Without fork, only a new process forgets the last student.
             self._stop()
-        return Judgement(fault=answer.says) if isinstance(answer, Crash) else answer
+        return answer if isinstance(answer, Judgement) else Judgement(fault=answer.fault)
 
     def known_mistakes(self) -> list[KnownMistake]:
-        """What each entry of `mistakes.py` does on the public checks, in the file's order."""
+        """Say what each entry of `mistakes.py` does on the public checks, in the file's order."""
         answer = self._ask(None)
-        if fault := answer.says if isinstance(answer, Crash) else answer.fault:
-            raise GraderError(fault)
+        if answer.fault:
+            raise GraderError(answer.fault)
         return list(answer.known)
 
     def close(self) -> None:
-        """Safe from another thread, whose `judge` then ends with a fault."""
+        """End the process. Another thread that is in `judge` then gets a fault."""
         self._closed = True
         self._stop()
 
@@ -63,7 +65,7 @@ class Worker:
                 answer = self._calibration or _receive(process)
                 if isinstance(answer, Calibration):
                     self._calibration, was_ready = answer, True
-                    if job:
+                    if not answer.fault:
                         _send(process, job)
                         answer = _receive(process)
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
@@ -76,7 +78,7 @@ class Worker:
             self._stop()
         if not was_ready and not self._closed:
             raise GraderError(
-                f"A worker cannot start. {answer.says.strip().splitlines()[-1]}\n"
+                f"A worker cannot start. {answer.fault.strip().splitlines()[-1]}\n"
                 "Check that the temporary folder has room, and run `grader doctor`."
             )
         return answer

@@ -31,7 +31,10 @@ _SYSTEM_DATA = (
 
 
 class FileRules:
-    """Built once in the warm process, and applied in each guest."""
+    """The files that a guest may read and write.
+
+    The rules are built once in the warm process, and applied in each guest.
+    """
 
     def __init__(
         self, scratch_root: Path, secrets: list[str], barred: list[str], readable: list[str]
@@ -60,7 +63,10 @@ class FileRules:
         }
 
     def apply(self, scratch: Path) -> None:
-        """Two layers, of which both must allow: the long shared one, and this guest's own."""
+        """Put this process under the rules for good.
+
+        There are two layers, which must both allow a path: the long shared one, and this guest's.
+        """
         with _ruleset(scratch) as own, self._shared:
             for root, access in self._roots.items():
                 own.allow_path(root, access)

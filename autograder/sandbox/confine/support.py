@@ -16,6 +16,8 @@ WAYS_FORWARD = (
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that `grader doctor` has looked at, and how it turned out."""
+
     subject: str
     ok: bool
     says: str
@@ -23,16 +25,19 @@ class Finding:
 
 @cache
 def requirements() -> list[Finding]:
+    """Say which of the things that confinement needs this machine has."""
     if sys.platform != "linux":
         return [Finding("System", False, f"{platform.system()} has no Landlock or seccomp")]
     return [Finding("System", True, f"Linux {platform.release()}"), _landlock(), seccomp()]
 
 
 def can_confine() -> bool:
+    """Say whether this machine can confine student code."""
     return all(finding.ok for finding in requirements())
 
 
 def require_confinement() -> None:
+    """Raise GraderError, with the ways forward, unless this machine can confine student code."""
     if missing := "; ".join(finding.says for finding in requirements() if not finding.ok):
         raise GraderError(f"Student code cannot be confined here: {missing}. {WAYS_FORWARD}")
 
@@ -50,6 +55,7 @@ def _landlock() -> Finding:
 
 
 def seccomp() -> Finding:
+    """Say whether system calls can be filtered here."""
     if "Seccomp:" not in Path("/proc/self/status").read_text():
         return Finding("seccomp", False, "this kernel was built without seccomp")
     try:

@@ -42,7 +42,10 @@ class _Program(ctypes.Structure):
 
 
 class SyscallRules:
-    """Compiled once in the warm process: libseccomp's own `load` would do it in every guest."""
+    """The system calls that a guest may make.
+
+    They are compiled once in the warm process. libseccomp's own `load` would do it in every guest.
+    """
 
     def __init__(self) -> None:
         with tempfile.TemporaryFile() as file:
@@ -53,6 +56,7 @@ class SyscallRules:
         self._prctl = ctypes.CDLL(None, use_errno=True).prctl
 
     def apply(self) -> None:
+        """Put this process under the filter for good."""
         give_up_new_privileges()  # the kernel requires it
         mode = ctypes.c_ulong(_SECCOMP_MODE_FILTER)
         if self._prctl(_PR_SET_SECCOMP, mode, ctypes.byref(self._program), 0, 0):

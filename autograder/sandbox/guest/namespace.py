@@ -24,7 +24,7 @@ class _Barred(MetaPathFinder):
 
 
 class Namespace:
-    """The main module comes last in `modules`."""
+    """Builds the student's modules, and answers questions about them. The main one is the last."""
 
     def __init__(
         self,
@@ -71,20 +71,18 @@ class Namespace:
             exec(marshal.loads(code), scope)
         finally:
             sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))  # only a trial lowers it
-            undone = [
-                name
-                for name, function in before.items()
-                if (now := _look_up(scope, name)) is not function
-                and (
-                    not callable(now) or (kind == "import" and self._shadows(now, function, names))
-                )
-            ]
+            undone = []
+            for name, function in before.items():
+                now = _look_up(scope, name)
+                is_shadowed = kind == "import" and self._shadows(now, function, names)
+                if now is not function and (not callable(now) or is_shadowed):
+                    undone.append(name)
             scope.update({name: before[name] for name in undone})
             self._bind_stand_ins()
         return sorted(undone)
 
     def written(self) -> dict[str, tuple[Any, list[str]]]:
-        """The exercises that have been written, each with its parameters' names."""
+        """Give the exercises that have been written, each with its parameters' names."""
         found = {}
         for name in self._exercises:
             function = vars(self._modules[-1]).get(name)

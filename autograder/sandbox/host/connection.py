@@ -117,6 +117,7 @@ class Host(Peer):
         self._errors.setdefault(id(error), (error, account))
 
     def refuse(self, what: str) -> NoReturn:
+        """Stop the check, and note that it has no verdict."""
         self.oversight.refusal = self.oversight.refusal or what
         raise Refused(what)
 

@@ -26,6 +26,8 @@ _HOARDED_BYTES = 200 << 20
 
 
 class ForkServer:
+    """Starts a warm process, and has it fork a guest whenever one is needed."""
+
     def __init__(
         self,
         *,
@@ -64,6 +66,7 @@ class ForkServer:
             )
 
     def start(self) -> "ForkedLink":
+        """Start a guest."""
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self._control, [b"start"], [theirs.fileno()])
@@ -71,10 +74,12 @@ class ForkServer:
         return ForkedLink(self, int(pid), Path(os.fsdecode(folder)), ours)
 
     def end(self, pid: int) -> int:
+        """End a guest, remove its folder and give its exit code."""
         self._control.send(b"%d" % pid)
         return int(self._answer())
 
     def close(self) -> None:
+        """End the warm process and its guests."""
         self._control.close()
         self._process.wait()
 
@@ -85,7 +90,10 @@ class ForkServer:
 
 
 class ForkedLink:
-    """Charges CPU time and time asleep, so that a busy machine changes no grade."""
+    """A guest that was forked from the warm process.
+
+    It is charged for processor time and time asleep, so that a busy machine changes no grade.
+    """
 
     def __init__(self, server: ForkServer, pid: int, folder: Path, channel: socket.socket) -> None:
         self.folder = folder
@@ -101,6 +109,7 @@ class ForkedLink:
         self._code: int | None = None
 
     def hand_over_files(self) -> None:
+        """Give the guest's user whatever we have put in its folder."""
         if (user := self._server.user) is not None:
             for _, folders, files, parent in os.fwalk(self.folder):
                 for name in folders + files:
@@ -110,6 +119,7 @@ class ForkedLink:
                         os.chown(name, user, user, dir_fd=parent, follow_symlinks=False)
 
     def write(self, data: memoryview) -> int:
+        """Send some of `data`, and say how much."""
         try:
             return self._channel.send(data)
         except BlockingIOError:
@@ -119,6 +129,7 @@ class ForkedLink:
             return len(data)  # the next read finds it ended
 
     def read(self) -> bytes | None:
+        """Give what has arrived: None after a short wait for nothing, and no bytes at the end."""
         start = monotonic()
         try:
             data = self._channel.recv(1 << 16)
@@ -132,6 +143,7 @@ class ForkedLink:
         return data
 
     def spent(self) -> float:
+        """Give the seconds that the guest has used so far."""
         with contextlib.suppress(OSError):
             self._cpu = clock_gettime(self._cpu_clock)
         if self._cpu - self._inspected_at > 2 * _WAIT:
@@ -143,6 +155,7 @@ class ForkedLink:
         return self._cpu + self._asleep + self._waited * _WALL_TIME_SHARE
 
     def out_of_time(self) -> Stopped:
+        """Interrupt the guest, and say what it was doing."""
         if self._number("status", "RssAnon") << 10 > _HOARDED_BYTES:
             stop = Stopped(Verdict.MEMORY, "It kept taking more memory, and never finished.")
         elif self._was_asleep:
@@ -154,6 +167,7 @@ class ForkedLink:
         return stop
 
     def close(self) -> int:
+        """End the guest, and give its exit code."""
         if self._code is None:
             self._code = self._server.end(self._pid)
             self._channel.close()

@@ -12,7 +12,7 @@ _BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 def library_folders() -> list[str]:
-    """The entries of `sys.path` that hold the standard library and installed packages."""
+    """Give the entries of `sys.path` that hold the standard library and installed packages."""
     homes = {Path(os.__file__).parent}
     for package in ("numpy", "scipy", "matplotlib"):  # some systems keep each in its own place
         if (spec := importlib.util.find_spec(package)) and spec.origin:
@@ -22,11 +22,15 @@ def library_folders() -> list[str]:
 
 
 def one_blas_thread() -> dict[str, str]:
+    """Give the environment variables that keep numerical libraries to one thread."""
     return dict.fromkeys((*_BLAS_THREADS, "VECLIB_MAXIMUM_THREADS"), "1")
 
 
 def command(module: str, *arguments: str) -> list[str]:
-    """Calls `main(*arguments)` of one of our modules, with only the libraries left to import."""
+    """Give a command that calls `main(*arguments)` of a module of ours.
+
+    The new process can import the libraries, and nothing else.
+    """
     script = (
         f"import sys; sys.path[:] = [{str(_PACKAGE_PARENT)!r}]; import autograder; "
         f"sys.path[:] = {library_folders()!r}; from {module} import main; main(*sys.argv[1:])"
@@ -35,6 +39,7 @@ def command(module: str, *arguments: str) -> list[str]:
 
 
 def clean_environment() -> dict[str, str]:
+    """Give the environment of a guest, which holds nothing of the grader's own."""
     kept = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
     if core := os.environ.get("OPENBLAS_CORETYPE"):  # some processors compute wrongly without it
         kept["OPENBLAS_CORETYPE"] = core

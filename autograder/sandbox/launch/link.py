@@ -15,7 +15,7 @@ _CHARGE_SECONDS = 0.005  # reading the clocks after every message would take lon
 
 
 class Stopped(BaseException):
-    """The guest is gone. Not an Exception, so that no check swallows it by accident."""
+    """Raised once the guest is gone. It is no Exception, so that no check swallows it."""
 
     def __init__(self, verdict: Verdict, reason: str) -> None:
         super().__init__(reason)

@@ -16,7 +16,7 @@ _SECONDS_TO_LOCK = 60
 
 @contextlib.contextmanager
 def scratch_root(parent: Path) -> Iterator[Path]:
-    """A private folder, locked while its owner lives. Abandoned ones are swept up first."""
+    """Make a private folder that is locked while in use, and remove any abandoned ones."""
     for old in parent.glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError):
             facts = old.lstat()
@@ -32,6 +32,7 @@ def scratch_root(parent: Path) -> Iterator[Path]:
 
 
 def remove(folder: Path) -> None:
+    """Delete a folder, whatever student code has done inside it."""
     try:
         shutil.rmtree(folder)
     except (OSError, RecursionError):

@@ -54,6 +54,8 @@ class _Scratch:
 
 
 class SpawnedLink:
+    """A guest in a new, unconfined process."""
+
     def __init__(self, preload: tuple[str, ...] = ()) -> None:
         self._scratch = _Scratch()
         self.folder = Path(self._scratch.path).resolve()
@@ -81,12 +83,14 @@ class SpawnedLink:
 
     @property
     def has_ended(self) -> bool:
+        """Whether the process is gone."""
         return self._process.poll() is not None
 
     def hand_over_files(self) -> None:
-        """The guest runs as our own user, so there is nothing to do."""
+        """Do nothing, since the guest runs as our own user."""
 
     def write(self, data: memoryview) -> int:
+        """Send some of `data`, and say how much."""
         assert self._process.stdin
         try:
             return self._process.stdin.write(data)
@@ -94,6 +98,7 @@ class SpawnedLink:
             return len(data)  # the next read finds it ended
 
     def read(self) -> bytes | None:
+        """Give what has arrived: None after a short wait for nothing, and no bytes at the end."""
         start = monotonic()
         try:
             return self._chunks.get(timeout=_WAIT)
@@ -103,14 +108,17 @@ class SpawnedLink:
             self._waited += min(monotonic() - start, 10 * _WAIT)
 
     def spent(self) -> float:
+        """Give the seconds that the guest has used so far."""
         return self._waited * _WALL_TIME_SHARE
 
     def out_of_time(self) -> Stopped:
+        """Interrupt the guest, and say what it was doing."""
         if sys.platform != "win32":
             self._process.send_signal(signal.SIGINT)
         return Stopped(Verdict.TIMEOUT, "It ran out of time: a loop never ends, or it is waiting.")
 
     def close(self) -> int:
+        """End the guest, and give its exit code."""
         assert self._process.stdin
         self._process.kill()
         self._process.stdin.close()
@@ -120,6 +128,8 @@ class SpawnedLink:
 
 
 class Spawner:
+    """Starts unconfined guests, and can keep one ready."""
+
     def __init__(self, preload: tuple[str, ...] = ()) -> None:
         self._preload = preload
         self._spare: SpawnedLink | None = None
@@ -129,12 +139,14 @@ class Spawner:
         self._spare = self.start()
 
     def start(self) -> SpawnedLink:
+        """Give the guest that is ready, or start one."""
         if self._spare and self._spare.has_ended:  # interrupting a kernel reaches its children
             self.close()
         link, self._spare = self._spare or SpawnedLink(self._preload), None
         return link
 
     def close(self) -> None:
+        """End the guest that is ready, if there is one."""
         if self._spare:
             self._spare.close()
             self._spare = None
@@ -147,6 +159,7 @@ def _end_with(parent: int) -> None:
 
 
 def main(*preload: str) -> None:
+    """Run as a spawned guest, after importing these modules."""
     # The protocol moves off descriptors 0 and 1, where compiled libraries print.
     incoming, outgoing = os.dup(0), os.dup(1)
     nowhere = os.open(os.devnull, os.O_RDWR)

@@ -24,6 +24,7 @@ _MAX_OPEN_FILES = 128
 
 
 def main(descriptor: str, settings: str) -> None:
+    """Run as the warm process, which takes its orders on this descriptor."""
     try:
         _serve(socket.socket(fileno=int(descriptor)), json.loads(settings))
     except OSError as error:

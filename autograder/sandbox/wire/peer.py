@@ -92,8 +92,10 @@ class Peer(ABC):
 
     def _await_reply(self) -> list[Any]:
         """Serve the other side's requests until something else arrives, and give that."""
-        while type((message := self._receive())[0]) is str:
+        message = self._receive()
+        while type(message[0]) is str:
             self._reply(self._perform_request(message))
+            message = self._receive()
         return message
 
     def _perform_request(self, message: list[Any]) -> list[Any]:

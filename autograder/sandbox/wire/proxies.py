@@ -129,6 +129,7 @@ class ProxyClass(type):
     """The type of a class that stands for a class of the other process."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> "ProxyClass":
+        """Make a proxy's class, and refuse any subclass of one."""
         if "__channel__" not in body:
             parent = next(base for base in bases if isinstance(base, ProxyClass))
             _channel(parent).refuse(f"makes a subclass of `{parent.__name__}`")

@@ -45,7 +45,8 @@ _CONSTANTS = {"N": None, "T": True, "F": False, "M": math.nan, "Y": np.nan}
 class Borrower(Protocol):
     """Gives the object, or a proxy for it, that the other side has described."""
 
-    def restore(self, description: Any) -> object: ...
+    def restore(self, description: Any) -> object:
+        """Give the object for one description."""
 
 
 def decode(data: bytes, objects: Borrower, table: SharedValues) -> list[Any]:
@@ -137,7 +138,8 @@ class _Reader:
                 value = value if tag == "L" else tuple(value)
             elif tag == "E":
                 state, at = self.collection(at, depth + 1)
-                DICT.fill(value := {}, state)
+                value = {}
+                DICT.fill(value, state)
             elif tag in "ld":
                 form = LIST if tag == "l" else DICT
                 value, at = self.contents(form.new(), form, at, depth + 1)

@@ -32,7 +32,8 @@ _RUNS: dict[type, str] = {int: "q", float: "d", np.int64: "Q", np.float64: "D"}
 class Lender(Protocol):
     """Stands a number, or a list of parts, in for an object that does not cross as a copy."""
 
-    def describe(self, value: object) -> int | Parts: ...
+    def describe(self, value: object) -> int | Parts:
+        """Describe one object."""
 
 
 def _references_to_an_item() -> int:
@@ -198,11 +199,12 @@ class _Writer:
         elif issubclass(kind, MUTABLE_CORES):
             self.collection(b"k", [self.objects.describe(value)], depth)
             self.contents(b"", value, core_form(kind), depth)
-        elif type(description := self.objects.describe(value)) is int:
-            self.out += b"h" + INT.pack(description)
         else:
-            assert isinstance(description, Parts)
-            self.collection(b"o", description, depth)
+            description = self.objects.describe(value)
+            if isinstance(description, Parts):
+                self.collection(b"o", description, depth)
+            else:
+                self.out += b"h" + INT.pack(description)
 
     def view(self, array: np.ndarray, depth: int, is_unused: bool) -> bool:
         """Send an array as a view of one that has crossed already, if it is one."""

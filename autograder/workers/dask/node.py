@@ -25,13 +25,15 @@ IDLE_SECONDS = 30
 
 @dataclass(frozen=True)
 class Parcel:
+    """All that a cluster's worker needs to judge one assignment."""
+
     setup: WorkerSetup
     files: dict[str, bytes]  # by path in the course
 
 
 @cache
 def versions() -> dict[str, str]:
-    """What could change a score."""
+    """Give the versions that could change a score."""
     python = ".".join(platform.python_version_tuple()[:2])
     libraries = {name: metadata.version(name) for name in ("numpy", "scipy", "pytest")}
     return {"gradekit": __version__, "Python": python, **libraries}
@@ -60,39 +62,40 @@ _guard = threading.Lock()
 
 
 def judge(run: str, expected: dict[str, str], parcel: bytes | None, job: bytes) -> bytes:
-    """A Judgement as JSON, or nothing if the job must be sent again with the parcel."""
-    suites = _take(run)
-    if suites is None:
+    """Judge a job and give JSON, or give nothing if it must be sent again with the parcel."""
+    node_worker = _take(run)
+    if node_worker is None:
         _require_fitness(expected)
         if parcel is None:
             return b""
-        suites = _NodeWorker(run, msgspec.msgpack.decode(parcel, type=Parcel))
+        node_worker = _NodeWorker(run, msgspec.msgpack.decode(parcel, type=Parcel))
     try:
-        return msgspec.json.encode(suites.worker.judge(msgspec.json.decode(job, type=Job)))
+        return msgspec.json.encode(node_worker.worker.judge(msgspec.json.decode(job, type=Job)))
     finally:
         with _guard:
-            timer = _idle[suites] = threading.Timer(IDLE_SECONDS, _expire, [suites])
+            timer = _idle[node_worker] = threading.Timer(IDLE_SECONDS, _expire, [node_worker])
             timer.daemon = True
             timer.start()
 
 
 def finish(run: str) -> None:
-    while suites := _take(run):
-        suites.close()
+    """End this run's workers, and delete their copies of the assignment."""
+    while idle := _take(run):
+        idle.close()
 
 
 def _take(run: str) -> _NodeWorker | None:
     with _guard:
-        if suites := next((suites for suites in _idle if suites.run == run), None):
-            _idle.pop(suites).cancel()
-        return suites
+        if node_worker := next((node_worker for node_worker in _idle if node_worker.run == run), None):
+            _idle.pop(node_worker).cancel()
+        return node_worker
 
 
-def _expire(suites: _NodeWorker) -> None:
+def _expire(node_worker: _NodeWorker) -> None:
     with _guard:
-        if _idle.pop(suites, None) is None:
+        if _idle.pop(node_worker, None) is None:
             return
-    suites.close()
+    node_worker.close()
 
 
 def _require_fitness(expected: dict[str, str]) -> None:

@@ -28,7 +28,7 @@ _AGAIN = "What was graded is kept, and the next run goes on from there."
 
 
 class ClusterPool:
-    """Dask gives a dead worker's submissions to another."""
+    """Judges jobs on a Dask cluster, which gives a dead worker's jobs to another."""
 
     def __init__(self, address: str, course: Course, setup: WorkerSetup) -> None:
         assignment, sources = course.assignment(setup.name), course.files(setup.name)
@@ -59,9 +59,11 @@ class ClusterPool:
         self._watcher.start()
 
     def submit(self, job: Job) -> Future[Judgement]:
+        """Start judging a job."""
         return self._threads.submit(self._judge, job)
 
     def close(self) -> None:
+        """Drop the waiting jobs, and leave the cluster."""
         self._closed.set()
         self._threads.shutdown(cancel_futures=True)
         if self._client.status == "running":
