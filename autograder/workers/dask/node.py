@@ -86,7 +86,8 @@ def finish(run: str) -> None:
 
 def _take(run: str) -> _NodeWorker | None:
     with _guard:
-        if node_worker := next((node_worker for node_worker in _idle if node_worker.run == run), None):
+        node_worker = next((idle for idle in _idle if idle.run == run), None)
+        if node_worker:
             _idle.pop(node_worker).cancel()
         return node_worker
 
