@@ -1,10 +1,9 @@
 """Says why a suite is not fit to grade with, from what its checks did with the reference."""
 
 import traceback
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.host.restraint import cpu_limit
