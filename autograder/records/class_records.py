@@ -52,11 +52,6 @@ class ClassRecords:
         members, uses_groups = self.store.members(), self.policy.rules.groups
         return Seating(self.roster, self.origins, members, uses_roster_groups=uses_groups)
 
-    @cached_property
-    def handed_in(self) -> dict[str, Person | None]:
-        """Each id that work came under, and who that is on the roster."""
-        return dict.fromkeys(self.origins) | self.seating.listed
-
     @property
     def people(self) -> dict[str, Person]:
         """Everyone in the class, by id and in order of id."""

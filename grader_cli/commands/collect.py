@@ -32,9 +32,7 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
         say(f"Set aside the last collection: the work of {counted(len(students), 'student')}.")
         return
     arriving = submissions(course, name, source) if source else from_exchange(course, name)
-    collected = collecting.collect(course, name, arriving)
-    say(
-        f"Collected {counted(collected.new, 'new submission')}; {collected.known} already on record."
-    )
-    if collected.new:
+    counts = collecting.collect(course, name, arriving)
+    say(f"Collected {counted(counts.new, 'new submission')}; {counts.known} already on record.")
+    if counts.new:
         say(f"Next: grader grade {name}")
