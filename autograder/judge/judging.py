@@ -11,7 +11,7 @@ from autograder.judge.explain.findings import general_finding
 from autograder.judge.guests import Guests, GuestSetup
 from autograder.judge.portability.doubts import Scored, environment_doubts
 from autograder.judge.portability.unused import without_unused_imports
-from autograder.judge.stand_ins import ExerciseRun, StandInChooser
+from autograder.judge.stand_ins import ExerciseRun, ExerciseRunner
 from autograder.model.assignment import Exercise
 from autograder.model.judgement import ExerciseResult, Judgement, Verdict
 from autograder.model.work import Work
@@ -54,11 +54,11 @@ class Judge:
         try:
             with closing(Guests(setup, program)) as guests:
                 first = guests.get()
-                chooser = StandInChooser(setup, program, guests, self.seed, seconds)
+                runner = ExerciseRunner(setup, program, guests, self.seed, seconds)
                 unwritten = assignment.exercises.keys() - first.functions.keys()
                 # Every public check is over before any guest is sent a hidden input.
-                public = _examine(chooser, setup, [c for c in checks if c.public], unwritten)
-                hidden = _examine(chooser, setup, [c for c in checks if not c.public], unwritten)
+                public = _examine(runner, setup, [c for c in checks if c.public], unwritten)
+                hidden = _examine(runner, setup, [c for c in checks if not c.public], unwritten)
         except Fault as fault:
             return Scored(Judgement(fault=str(fault)), program, [])
 
@@ -81,18 +81,18 @@ class Judge:
             results[index] = replace(
                 result, shared_cause=cause.says, caused_by=cause.exercises, diagnosis=diagnosis
             )
-        judgement = Judgement(results, mishaps.notes(program), doubts=chooser.doubts)
+        judgement = Judgement(results, mishaps.notes(program), doubts=runner.doubts)
         return Scored(judgement, program, [*mishaps.failed, *mishaps.undecorated])
 
 
 def _examine(
-    chooser: StandInChooser, setup: GuestSetup, checks: list[Check], unwritten: set[str]
+    runner: ExerciseRunner, setup: GuestSetup, checks: list[Check], unwritten: set[str]
 ) -> dict[str, ExerciseRun]:
     runs, failed = {}, set(unwritten)
     for exercise in setup.assignment.in_prerequisite_order():
         own = [check for check in checks if check.exercise == exercise.name]
         if own and exercise.name not in unwritten:
-            runs[exercise.name] = chooser.best(exercise, own, failed)
+            runs[exercise.name] = runner.best(exercise, own, failed)
             if not runs[exercise.name].ok:
                 failed.add(exercise.name)
     return runs

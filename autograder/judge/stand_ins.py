@@ -41,7 +41,7 @@ class ExerciseRun:
         return any(result.verdict in _RUNAWAY for result in self.results)
 
 
-class StandInChooser:
+class ExerciseRunner:
     """Runs each exercise with the stand-ins that are fairest to the student.
 
     It remembers budgets and endless loops from the public suite to the hidden one.
@@ -99,7 +99,7 @@ class StandInChooser:
         ][:1]
 
     def _baseline(self, check: Check) -> Baseline:
-        return self._setup.baselines.get(check.item.nodeid, Baseline())
+        return self._setup.baselines.get(check.key, Baseline())
 
     def _fairest(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> ExerciseRun:
         needs = self._setup.assignment.prerequisites(exercise.name)

@@ -7,7 +7,7 @@ from autograder.model.grade import Person
 from autograder.model.submission import Origin
 from autograder.records.formats import Member
 from autograder.records.group_names import GroupNames, group_key, is_like_a_group
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 
 _WEAKEST_FIRST = ("roster", "worksheet", "sheet")
 
@@ -41,13 +41,13 @@ class Seating:
         # A Canvas group's work comes under one member's id, but a Moodle group's under its own.
         named = {folder: _moodle_group(origin, names) for folder, origin in origins.items()}
         self.group_folders = {folder: name for folder, name in named.items() if name}
-        directory = Directory(roster)
+        directory = PeopleIndex(roster)
         self.listed = {
             folder: directory.find(origin)
             for folder, origin in origins.items()
             if folder not in self.group_folders
         }
-        self._people = _people(roster, origins, self.listed, Directory(participants))
+        self._people = _people(roster, origins, self.listed, PeopleIndex(participants))
         # Otherwise the column is as likely to hold lab sections.
         self.works_in_groups = uses_roster_groups or bool(self.group_folders)
         if not self.works_in_groups:
@@ -58,7 +58,7 @@ class Seating:
         self.people = {id_: person for id_, (person, _) in sorted(seats.items())}
 
     def _seat(self, members: list[Member]) -> None:
-        directory = Directory(self._people.values() if members else [])
+        directory = PeopleIndex(self._people.values() if members else [])
         for member in sorted(members, key=lambda member: _WEAKEST_FIRST.index(member.source)):
             given = member.person
             known = find_person(directory, given)
@@ -93,7 +93,7 @@ class Seating:
         return tuple(person.id for person in people if person.id in self.listed)
 
 
-def find_person(directory: Directory, given: Person) -> Person | None:
+def find_person(directory: PeopleIndex, given: Person) -> Person | None:
     """Find the person that a row of a sheet is about, by any id in the row."""
     ids = filter(None, (given.email, given.id, *given.other_ids))
     return next(filter(None, map(directory.find_id, ids)), None)
@@ -105,7 +105,7 @@ def _with_ids(person: Person, other: Person) -> Person:
 
 
 def _with_ids_of(participants: list[Person], roster: list[Person]) -> list[Person]:
-    directory = Directory(roster if participants else [])
+    directory = PeopleIndex(roster if participants else [])
     found = {find_person(directory, participant): participant for participant in participants}
     return [_with_ids(person, found[person]) if person in found else person for person in roster]
 
@@ -125,7 +125,7 @@ def _people(
     roster: list[Person],
     origins: dict[str, Origin],
     listed: dict[str, Person | None],
-    participants: Directory,
+    participants: PeopleIndex,
 ) -> dict[str, Person]:
     """Give everyone by id. Work stays under the id it came with, whatever the roster becomes."""
     present = {person.id for person in listed.values() if person}

@@ -13,7 +13,7 @@ from autograder.records.group_names import GroupNames, group_key
 _OWN_NUMBERING = ("canvas", "moodle", "brightspace")
 
 
-class Directory:
+class PeopleIndex:
     """A roster, or the rows of a grade sheet. An id that two people share finds neither."""
 
     def __init__(self, people: Iterable[Person]) -> None:

@@ -16,7 +16,7 @@ from autograder.records.formats import AnyDecision, Extension, Member, Reported
 from autograder.records.groups import find_person
 from autograder.records.lateness import ruled_days
 from autograder.records.marking import Signature
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 from autograder.records.record import Record
 from autograder.records.store import now
 from autograder.staff.adjustments import Adjustment, entries_for
@@ -54,7 +54,7 @@ def _enter(
     if sheet.has_groups:
         class_records.store.add_members(_members(class_records, sheet))
         class_records = open_class(course, name, disk)
-    directory, students = Directory(class_records.people.values()), set()
+    directory, students = PeopleIndex(class_records.people.values()), set()
     given: dict[tuple[str, str | None], float] = {}
     for row in sheet.rows:
         changes = list(_adjustments(row, replaces))
@@ -76,7 +76,7 @@ def _enter(
 
 def _members(class_records: ClassRecords, sheet: SheetRows) -> list[Member]:
     """List the groups' members that a sheet names. With no roster, it may name new people."""
-    directory = Directory(class_records.people.values())
+    directory = PeopleIndex(class_records.people.values())
     members: dict[str, Member] = {}
     for row in sheet.rows:
         person = row.person
@@ -91,7 +91,7 @@ def _members(class_records: ClassRecords, sheet: SheetRows) -> list[Member]:
     return list(members.values())
 
 
-def _students(class_records: ClassRecords, directory: Directory, row: SheetRow) -> list[str]:
+def _students(class_records: ClassRecords, directory: PeopleIndex, row: SheetRow) -> list[str]:
     person = class_records.people.get(row.person.id) or find_person(directory, row.person)
     return [person.id] if person else class_records.find_all(row.person.id)
 

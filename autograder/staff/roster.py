@@ -6,7 +6,7 @@ from autograder.base.names import safe_id
 from autograder.course.directory import Course
 from autograder.model.grade import Person
 from autograder.nbgrader.opening import open_records, rehearse
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 from autograder.records.store import Store, stored_roster
 
 
@@ -31,7 +31,7 @@ def set_roster(course: Course, people: list[Person]) -> RosterChange:
     disk = open_records(course)
     with disk.writing("the roster"):
         before = stored_roster(disk)
-        directory, unclaimed = Directory(before), {person.id: person for person in before}
+        directory, unclaimed = PeopleIndex(before), {person.id: person for person in before}
         kept, added = [], []
         taken = {known for person in people for known in (person.id, *person.other_ids)}
         for person in map(_with_safe_id, people):

@@ -14,7 +14,7 @@ from autograder.records.disk import Disk
 from autograder.records.formats import AnyDecision, Extension, Member, Reported, Timing, of_kind
 from autograder.records.group_names import GroupNames
 from autograder.records.marking import Signature
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 from autograder.records.record import Record
 from autograder.records.store import now
 
@@ -89,7 +89,7 @@ def _enter(class_records: ClassRecords, rows: list[Reported], by: str) -> None:
     store.add_members(members)
     class_records = open_class(class_records.course, class_records.assignment.name, store.disk)
     signed = Signature(by=by, at=now(), reason="from Moodle's worksheet")
-    directory = Directory(class_records.people.values())
+    directory = PeopleIndex(class_records.people.values())
     for row in rows:
         participant = _participant(row.person)
         person = class_records.people.get(participant) or directory.find_id(participant)
@@ -135,7 +135,7 @@ def _fit(class_records: ClassRecords, rows: list[Reported]) -> int:
     origins = [origin for origin in class_records.origins.values() if origin.platform == "moodle"]
     if not origins:
         return 0
-    participants, members = Directory(row.person for row in rows), class_records.store.members()
+    participants, members = PeopleIndex(row.person for row in rows), class_records.store.members()
     earlier = [_participant(member.person) for member in members if member.source == "participants"]
     if any(map(participants.find, origins)) or any(map(participants.find_id, earlier)):
         return 2

@@ -20,9 +20,10 @@ from autograder.student.folder import Folder
 from autograder.student.preview import Preview, version_notice
 from autograder.suites import plugin
 from autograder.suites.baseline import Baseline
-from autograder.suites.check import Check, as_check
+from autograder.suites.check import Check
 from autograder.suites.disclosure import disclose
 from autograder.suites.fixtures import end_fixtures
+from autograder.suites.functions import as_check
 from autograder.suites.plugin import Ending
 from autograder.suites.run import Fault, Run
 

@@ -1,38 +1,32 @@
-"""One check, and how pytest runs it again and again for different students."""
+"""One check of any suite format, and how pytest runs it again and again for different students."""
 
-import inspect
-import re
-from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass
 
-import numpy as np
 import pytest
 
-from autograder.base.errors import GraderError
-from autograder.model.assignment import ARGUMENTS_PART, Assignment
 from autograder.suites import plugin
 from autograder.suites.fixtures import end_fixtures, lasting_fixtures
 from autograder.suites.plugin import Ending
 
-_PLAIN_MARKS = ("exercise", "parametrize")
-_OUR_FIXTURES = frozenset({"student", "rng"})
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Check:
-    """One pytest test of an exercise."""
+    """One test of an exercise. Any item that pytest can collect will do."""
 
-    item: pytest.Function
+    item: pytest.Item
     exercise: str
     part: str
     title: str
     public: bool
-    needs_pytest: bool  # for a fixture or a mark that is not ours
-    parameters: dict[str, object]
-    has_lasting_fixtures: bool  # which outlive it, and may hold the student's objects
-    may_unpickle: bool
-    _unused_generators: dict[str, np.random.Generator] = field(default_factory=dict)  # by seed
+    needs_pytest: bool = True  # False if `run` calls it directly
+    has_lasting_fixtures: bool = False  # which outlive it, and may hold the student's objects
+    hears_logs: bool = False
+    may_unpickle: bool = False
+
+    @property
+    def key(self) -> str:
+        """What tells this check from every other."""
+        return self.item.nodeid
 
     @property
     def label(self) -> str:
@@ -44,31 +38,17 @@ class Check:
         """Whether a fixture of its may have called the student's code during an earlier check."""
         return any("student" in fixture.argnames for fixture in lasting_fixtures(self.item))
 
+    def names_used(self) -> dict[str, object]:
+        """Give the global names that the check uses, as far as its format can tell."""
+        return {}
+
     def prepare(self, seed: str) -> None:
-        """Seed the next run's `rng` now. Every fork of this process then has its own, unused."""
-        seed = plugin.PUBLIC_SEED if self.public else seed
-        self._unused_generators[seed] = plugin.generator(seed, self.item)
+        """Do now, once for the whole class, whatever would be the same for each student."""
 
     def run(self, student: object, seed: str) -> Ending:
-        """Run the check with this module as its `student`."""
-        item, seed = self.item, plugin.PUBLIC_SEED if self.public else seed
-        if self.needs_pytest:
-            return self._run_by_pytest(student, seed)
-        # Setting up pytest's fixtures would take longer than most checks do.
-        given = {"student": student} if "student" in item.fixturenames else {}
-        if "rng" in item.fixturenames:
-            given["rng"] = self._unused_generators.pop(seed, None) or plugin.generator(seed, item)
-        ending = Ending()
-        try:
-            item.function(**given, **self.parameters)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            ending.note_raised(error)
-        return ending
-
-    def _run_by_pytest(self, student: object, seed: str) -> Ending:
+        """Have pytest run the check, with this module as its `student`."""
         item, ending = self.item, Ending()
+        seed = plugin.PUBLIC_SEED if self.public else seed
         # Checks run in the order of the exercises, so the next one is not known until now.
         same_student = item.config.stash.get(plugin.STUDENT, None) is student
         end_fixtures(item.session, keep_for=item if same_student else None)
@@ -78,60 +58,3 @@ class Check:
         # Naming its own parent as the next item ends only its function-scoped fixtures.
         item.ihook.pytest_runtest_protocol(item=item, nextitem=item.parent)
         return ending
-
-
-def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> Check:
-    """Read a collected test's marks. Raises GraderError if they do not fit the manifest."""
-    where = f"{item.path}, {item.name}"
-    mark = item.get_closest_marker("exercise")
-    if not isinstance(item, pytest.Function) or not mark or len(mark.args) != 1:
-        raise GraderError(f'{where}: mark it with @pytest.mark.exercise("NAME").')
-    if not (exercise := assignment.exercises.get(mark.args[0])):
-        known = ", ".join(assignment.exercises)
-        raise GraderError(f"{where}: `{mark.args[0]}` is not an exercise. Use one of {known}.")
-    public = item.path.resolve() == public_suite.resolve()
-    parts = [name for name in exercise.parts if name != ARGUMENTS_PART] or [""]
-    part = mark.kwargs.get("part", parts[0] if public or len(parts) == 1 else None)
-    if part not in parts:
-        fix = f"give `part=` one of {parts}" if exercise.parts else "remove `part=`"
-        raise GraderError(f"{where}: {fix}, to match assignment.toml.")
-    # A hidden check's name may tell its inputs, so only a docstring is ever shown.
-    name = item.originalname.removeprefix("test_").replace("_", " ").capitalize() + "."
-    words = inspect.getdoc(item.function) or (name if public else "A hidden check.")
-    title = " ".join(words.split("\n\n")[0].split())
-    parameters = item.callspec.params if hasattr(item, "callspec") else {}
-    lasting = bool(lasting_fixtures(item))
-    needs_pytest = lasting or _needs_pytest(item, parameters)
-    unpickles = _may_unpickle(item.path)
-    return Check(
-        item, exercise.name, part, title, public, needs_pytest, parameters, lasting, unpickles
-    )
-
-
-@cache
-def _may_unpickle(suite: Path) -> bool:
-    return bool(re.search(rb"pickle|joblib|dill|shelve|torch\.load", suite.read_bytes()))
-
-
-def _needs_pytest(item: pytest.Function, parameters: dict[str, object]) -> bool:
-    marks = [*item.iter_markers()]
-    if item.cls or any(m.name not in _PLAIN_MARKS or m.kwargs.get("indirect") for m in marks):
-        return True
-    arguments = inspect.signature(item.function).parameters.keys()
-    fixtures = arguments - parameters.keys()
-    definitions = item._fixtureinfo.name2fixturedefs
-    return (
-        inspect.iscoroutinefunction(item.function)
-        or inspect.isasyncgenfunction(item.function)
-        or hasattr(item.function, "__wrapped__")
-        or not fixtures <= _OUR_FIXTURES
-        or set(item.fixturenames) - {"request"} != arguments  # an autouse fixture
-        or any(len(definitions.get(name, ())) != 1 for name in fixtures)  # ours, overridden
-        or any(_is_fixture_parameter(definitions.get(name, ())) for name in parameters)
-    )
-
-
-def _is_fixture_parameter(definitions: object) -> bool:
-    """The parameter of a parametrized fixture is not the value that the check is given."""
-    assert isinstance(definitions, tuple | list)
-    return any(definition.params is not None for definition in definitions)

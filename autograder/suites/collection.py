@@ -13,8 +13,9 @@ import pytest
 from autograder.base.errors import GraderError
 from autograder.model.assignment import Assignment
 from autograder.suites import plugin
-from autograder.suites.check import Check, as_check
+from autograder.suites.check import Check
 from autograder.suites.fixtures import assign_teardowns
+from autograder.suites.functions import as_check
 
 Result = TypeVar("Result")
 

@@ -11,8 +11,10 @@ _HOLD_NO_RESULTS = ("student", "tmp_path_factory")
 _LAST_USER_OF = pytest.StashKey[list[pytest.FixtureDef[Any]]]()  # of an item
 
 
-def lasting_fixtures(item: pytest.Function) -> list[pytest.FixtureDef[Any]]:
+def lasting_fixtures(item: pytest.Item) -> list[pytest.FixtureDef[Any]]:
     """Give the fixtures of a test that outlive it, and may hold the student's objects."""
+    if not isinstance(item, pytest.Function):
+        return []
     return [
         definitions[-1]
         for name, definitions in item._fixtureinfo.name2fixturedefs.items()
@@ -20,7 +22,7 @@ def lasting_fixtures(item: pytest.Function) -> list[pytest.FixtureDef[Any]]:
     ]
 
 
-def assign_teardowns(items: Sequence[pytest.Function]) -> None:
+def assign_teardowns(items: Sequence[pytest.Item]) -> None:
     """Have each lasting fixture end within the last of these tests to use it."""
     assigned = set()
     for item in reversed(items):

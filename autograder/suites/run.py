@@ -90,7 +90,7 @@ class Subject:
     @contextmanager
     def recording(self, check: Check, exercise: Exercise, baseline: Baseline) -> Iterator[Run]:
         """Watch the guest while the body runs a check. The body ends with `conclude`."""
-        host, surroundings, item = self.host, self._surroundings, check.item
+        host, surroundings = self.host, self._surroundings
 
         def observe(call: Call) -> None:
             run.reached_student = True
@@ -112,10 +112,10 @@ class Subject:
         run.reached_student = check.has_lasting_fixtures and check.shares_students_results
         if check.may_unpickle:
             restraint.refuse_pickles_from(host.folder)
-        hears_logs = bool(item.cls) or "caplog" in item.fixturenames
+        patches = check.item.config.stash[plugin.PATCHES]
         token = comparisons.set(run.comparisons)
         try:
-            with surroundings.of_check(item.config.stash[plugin.PATCHES], hears_logs=hears_logs):
+            with surroundings.of_check(patches, hears_logs=check.hears_logs):
                 yield run
         finally:
             comparisons.reset(token)

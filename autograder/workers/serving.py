@@ -102,7 +102,7 @@ def _serve(setup: WorkerSetup, requests: IO[bytes], answer: Callable[[bytes], No
 
         from autograder.suites.check import Check
         from autograder.suites.collection import SuiteSkipped, with_checks
-        from autograder.workers.calibration import WorkerSuites
+        from autograder.workers.worker_suites import WorkerSuites
 
         suites = WorkerSuites(setup, files, assignment)
 

@@ -8,7 +8,6 @@ from types import ModuleType
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.host.restraint import cpu_limit
 from autograder.sandbox.launch.link import Stopped
-from autograder.source.compiling import names_in
 from autograder.suites.check import Check
 from autograder.suites.disclosure import cannot_cross
 from autograder.suites.fixtures import end_fixtures
@@ -87,8 +86,6 @@ def _fix(run: Run) -> str:
 
 def _names_reference(check: Check, reference: ModuleType) -> bool:
     """Say whether a check uses the reference under a name that reads as the student's."""
-    function, used = check.item.function, set(names_in(check.item.function.__code__))
-    exercise = vars(reference)[check.exercise]
-    if function.__globals__.get(check.exercise) is exercise and check.exercise in used:
-        return True
-    return reference.__name__ in used and check.exercise in used
+    used = check.names_used()
+    is_imported = used.get(check.exercise) is vars(reference)[check.exercise]
+    return is_imported or (reference.__name__ in used and check.exercise in used)

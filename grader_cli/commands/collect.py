@@ -21,7 +21,7 @@ def collect(name: str, source: Path | None, undo: bool) -> None:
     from autograder.nbgrader.opening import open_class
     from autograder.staff import collecting
     from autograder.staff.publishing import bring_up_to_date
-    from grader_cli.sources import from_exchange, submissions
+    from grader_cli.submissions import from_exchange, submissions
 
     course = current_course()
     if undo:

@@ -39,7 +39,7 @@ def grade(
     """
     from autograder.staff import grading
     from grader_cli.grade_text import say_summary
-    from grader_cli.sources import submissions
+    from grader_cli.submissions import submissions
 
     if scheduler and no_sandbox:
         raise click.UsageError("A cluster's workers always confine. Leave out --no-sandbox.")

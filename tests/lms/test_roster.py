@@ -5,7 +5,7 @@ from autograder.base.errors import GraderError
 from autograder.lms.roster import read_roster
 from autograder.model.grade import Person
 from autograder.model.submission import Origin
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 
 CLASS = [Person("007", "José Núñez", "jn@example.edu"), Person("0420", "김민준", "km@example.edu")]
 CLEAN = "id,name,email\n007,José Núñez,jn@example.edu\n0420,김민준,km@example.edu\n"
@@ -142,7 +142,7 @@ def test_people_are_found_by_any_id_and_never_by_name():
         Person("007", "Ada Ng", "ada@example.edu", ("x", "a:n")),
         Person("7", "Bo", "", ("x",)),
     )
-    directory = Directory([ada, bo])
+    directory = PeopleIndex([ada, bo])
     found = [
         directory.find_id(text) for text in ("007", "7", "ADA@example.edu", "x", "Bo", "", "07")
     ]
@@ -162,4 +162,4 @@ def test_people_are_found_by_any_id_and_never_by_name():
     ],
 )
 def test_a_platforms_number_that_coincides_with_a_strangers_is_no_match(platform, name, found):
-    assert bool(Directory(CLASS).find(Origin("007", name, platform))) == found
+    assert bool(PeopleIndex(CLASS).find(Origin("007", name, platform))) == found

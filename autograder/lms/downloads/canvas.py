@@ -13,12 +13,12 @@ from dataclasses import replace
 from autograder.lms.downloads.platforms import Label, Labelled, read_labels, relabel
 from autograder.model.submission import Origin
 from autograder.records.group_names import GROUP_WORDS, is_like_a_group
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 
 _ENDS_IN_A_GROUP_WORD = re.compile(rf"(?i)(?:{GROUP_WORDS})$")
 
 
-def name_canvas_groups(labelled: Labelled, roster: Directory) -> Labelled:
+def name_canvas_groups(labelled: Labelled, roster: PeopleIndex) -> Labelled:
     """Move a group's number from the user id back into its name."""
     senders = defaultdict(list)
     for label, _ in labelled:
@@ -55,7 +55,7 @@ def _as_group(label: Label) -> Label | None:
     return replace(other, name=name, group=name)
 
 
-def _is_group(labels: list[Label], typical_attachment: float | None, roster: Directory) -> bool:
+def _is_group(labels: list[Label], typical_attachment: float | None, roster: PeopleIndex) -> bool:
     """Say whether the files that start with one name and number are a group's.
 
     The tests go from the best evidence to the weakest.

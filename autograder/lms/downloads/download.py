@@ -17,7 +17,7 @@ from autograder.lms.downloads.platforms import Labelled
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Person
 from autograder.model.submission import Origin, Submission, SubmittedFile
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def read_source(
     that can be read in two ways.
     """
     try:
-        labelled, strays = sort_out(_open(path), assignment, Directory(roster))
+        labelled, strays = sort_out(_open(path), assignment, PeopleIndex(roster))
     except Unreadable as why:
         raise GraderError(
             f"{path} was not read, because {why}. Name another folder or zip."

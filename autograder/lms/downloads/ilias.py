@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import replace
 
 from autograder.lms.downloads.platforms import Label, Labelled
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 
 _FOLDER = re.compile(r"(?P<who>[^_]+_[^_]+_.+)_(?P<user>[1-9]\d*)")
 
 
-def name_ilias_users(labelled: Labelled, roster: Directory, *, wrapped: bool) -> Labelled:
+def name_ilias_users(labelled: Labelled, roster: PeopleIndex, *, wrapped: bool) -> Labelled:
     """Read a class of plain folders as ILIAS's, if all of them are named as it names them.
 
     One such name proves little, unless the folders above it have `wrapped` it as ILIAS does.
@@ -35,7 +35,7 @@ def _is_plain_folder(label: Label) -> bool:
     return label.platform == "folder" and not label.file
 
 
-def _label(who: str, roster: Directory) -> Label:
+def _label(who: str, roster: PeopleIndex) -> Label:
     """Name and logins may both hold underscores. The roster tells them apart, or capitals do."""
     parts = who.split("_")
     starts = range(2, len(parts))

@@ -23,7 +23,7 @@ from autograder.lms.downloads.moodle import name_moodle_groups
 from autograder.lms.downloads.platforms import Label, Labelled, read_labels
 from autograder.lms.downloads.titles import name_blackboard_users, name_clones
 from autograder.model.assignment import Assignment
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Stray:
 
 
 def sort_out(
-    root: Entry, assignment: Assignment, roster: Directory
+    root: Entry, assignment: Assignment, roster: PeopleIndex
 ) -> tuple[Labelled, list[Stray]]:
     """Label each entry of a download with whose it is, and list those that are nobody's."""
     strays: list[Stray] = []
@@ -123,7 +123,7 @@ def _leads_to_ilias(inside: Labelled, assignment: Assignment) -> bool:
     """Say whether these are ILIAS's students or the one folder that holds them, in any language."""
 
     def are_students(labelled: Labelled) -> bool:
-        named = name_ilias_users(labelled, Directory([]), wrapped=True)
+        named = name_ilias_users(labelled, PeopleIndex([]), wrapped=True)
         return any(label.platform == "ilias" for label, _ in named)
 
     if are_students(inside):

@@ -7,7 +7,7 @@ from autograder.base.names import words
 from autograder.lms.export import final_score, why_no_score
 from autograder.lms.sheets.sheet import Sheet
 from autograder.model.grade import Grade, Person
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class RowOwners:
 def find_owners(sheet: Sheet, results: list[StudentScore], match_names: bool) -> RowOwners:
     """Find whose each row is. A row that two students point to is nobody's."""
     rows = list(sheet.people.values())
-    directory = Directory(rows)
+    directory = PeopleIndex(rows)
     # Canvas's own id is in one column, and another column may hold the same number.
     canvas_ids = {row.id: row for row in rows if sheet.platform == "canvas"}
     namesakes = _namesakes(sheet, results)
@@ -69,7 +69,7 @@ def find_owners(sheet: Sheet, results: list[StudentScore], match_names: bool) ->
     return RowOwners(owners, named)
 
 
-def _row_of(grade: Grade, directory: Directory, sheet: Sheet) -> Person | None:
+def _row_of(grade: Grade, directory: PeopleIndex, sheet: Sheet) -> Person | None:
     person, origin = grade.person, grade.origin
     direct = directory.find(origin) if origin else directory.find_id(person.id)
     # Another assignment's Moodle worksheet has the same people under other numbers.
@@ -80,7 +80,7 @@ def _row_of(grade: Grade, directory: Directory, sheet: Sheet) -> Person | None:
     return through_roster.pop() if len(through_roster) == 1 else None
 
 
-def _row_by_own_ids(person: Person, directory: Directory) -> Person | None:
+def _row_by_own_ids(person: Person, directory: PeopleIndex) -> Person | None:
     """Find the row of a member of a group, whose work came under an id that is not theirs."""
     rows = {directory.find_id(known) for known in (person.id, *person.other_ids)} - {None}
     return directory.find_id(person.email) or (rows.pop() if len(rows) == 1 else None)

@@ -16,7 +16,7 @@ from autograder.lms.downloads.download import read_folder, read_source
 from autograder.model.grade import Person
 from autograder.model.submission import Origin
 from autograder.records.group_names import GroupNames
-from autograder.records.matching import Directory
+from autograder.records.matching import PeopleIndex
 
 NEW_YORK = ZoneInfo("America/New_York")
 fuzz = settings(max_examples=100)
@@ -125,7 +125,7 @@ def test_a_number_in_a_canvas_groups_name_is_no_users_id(download, names, expect
 def test_the_roster_settles_a_canvas_name_that_reads_two_ways(download):
     roster = [Person("3", "Ada Ng"), Person("11", "Bo Li")]
     (found,) = download({"owls_3_11_501_hw.py": ""}, roster)
-    assert Directory(roster).find(found.origin) == roster[1]
+    assert PeopleIndex(roster).find(found.origin) == roster[1]
     assert attachment_label(Origin("11", "owls_3", "canvas"), found.origin.entry).attachment == 501
 
 
@@ -147,7 +147,7 @@ def test_a_moodle_group_that_is_learnt_of_later_matches_no_participant(download)
     (found,) = download({"Ada's Owls_1_assignsubmission_file/hw.py": ""})
     assert GroupNames(["ADAS OWLS"]).of(found.origin) == "ADAS OWLS"
     roster = [Person("participant-1", "Ada Ng"), Person("participant-2", group="Adas Owls")]
-    assert Directory(roster).find(found.origin) is None
+    assert PeopleIndex(roster).find(found.origin) is None
 
 
 @pytest.mark.parametrize("above", ["Übung 1/Abgaben/", "Trees/Submissions/", ""])

@@ -93,7 +93,7 @@ class WorkerSuites:
                 guests.get().subject.keep_changes(False)
                 soundness.require_evidence(runs, self._reference)
                 baselines = map(partial(self._baseline, guests), runs, seconds)
-                keys = (check.item.nodeid for check in self.checks)
+                keys = (check.key for check in self.checks)
                 return Calibration(baselines=dict(zip(keys, baselines, strict=True)))
         except Fault as fault:
             return Calibration(fault=str(fault))
@@ -132,7 +132,7 @@ class WorkerSuites:
             for entry in self._mistakes.entries:
                 probes = [c for c in self.checks if c.public and c.exercise == entry.exercise]
                 wrong = {entry.exercise: entry.name}
-                runs = [self._run(guests, c, wrong, baselines[c.item.nodeid]) for c in probes]
+                runs = [self._run(guests, c, wrong, baselines[c.key]) for c in probes]
                 seen = behaviour([disclose(r, lambda _: None, {}) for r in runs if not r.skipped])
                 known.append(KnownMistake(entry.exercise, entry.id, entry.says, entry.nudge, seen))
                 end_fixtures(self.checks[0].item.session)
