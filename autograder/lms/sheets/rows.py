@@ -12,7 +12,7 @@ from autograder.base.errors import GraderError
 from autograder.base.names import words
 from autograder.base.wording import number
 from autograder.lms.roster import require_id
-from autograder.lms.sheets import worksheet
+from autograder.lms.sheets import moodle_worksheet
 from autograder.lms.sheets.columns import Column, columns_of
 from autograder.lms.sheets.headings import role_of
 from autograder.lms.sheets.numbers import read_number
@@ -96,17 +96,19 @@ def read_worksheet(path: Path, zone: ZoneInfo) -> SheetRows | None:
 
 def _worksheet_rows(sheet: Sheet, zone: ZoneInfo) -> SheetRows:
     """Read Moodle's own facts. Its grades are left out, since they may be our last export."""
-    column, rows = worksheet.time_column(sheet), []
+    column, rows = moodle_worksheet.time_column(sheet), []
     for row in sheet.people:
-        where, status = sheet.where(row), worksheet.status_of(sheet, row)
+        where, status = sheet.where(row), moodle_worksheet.status_of(sheet, row)
         time = "" if column is None else sheet.cell(row, column)
         rows.append(
             SheetRow(
                 require_id(sheet, row),
                 where,
-                submitted_at=worksheet.moodle_time(time, zone, where) if words(time) else None,
-                draft=worksheet.is_draft(status),
-                extension_until=worksheet.extended_until(status, zone, where),
+                submitted_at=moodle_worksheet.moodle_time(time, zone, where)
+                if words(time)
+                else None,
+                draft=moodle_worksheet.is_draft(status),
+                extension_until=moodle_worksheet.extended_until(status, zone, where),
             )
         )
     return SheetRows(rows, is_worksheet=True, has_groups=sheet.has_groups, unread=[])
@@ -172,7 +174,7 @@ class _StaffSheet:
             person,
             where,
             submitted_at=read_time(time, self._zone, where) if time else None,
-            draft=worksheet.is_draft([self._text(row, "status")]),
+            draft=moodle_worksheet.is_draft([self._text(row, "status")]),
             days_late=self._count(row, "days_late"),
             extension_days=self._count(row, "extension") if is_days else None,
             extension_until=until,
