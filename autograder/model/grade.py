@@ -3,6 +3,7 @@
 import shlex
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import ExerciseResult, Judgement
@@ -117,7 +118,7 @@ class Grade:
         reason = " ".join(dict.fromkeys(hold.reason for hold in holds))
         return replace(self, status=Status.HELD, reason=reason, holds=holds)
 
-    @property
+    @cached_property
     def results(self) -> dict[str, ExerciseResult]:
         """Give the automatic results by exercise. Work that was never judged has none."""
         return {r.name: r for r in self.judgement.exercises} if self.judgement else {}

@@ -82,7 +82,7 @@ class Subject:
             self._session = check.item.session
         seconds = self.host.meter.budget.seconds + _SLOWER_THAN_BASELINE * baseline.seconds
         with self.recording(check, exercise, baseline) as run:
-            with restraint.stall_limit(seconds, lambda: self.host.activity):
+            with restraint.StallLimit(seconds, lambda: self.host.activity):
                 ending = check.run(self.student, seed)
             self.conclude(run, ending, baseline)
         return run

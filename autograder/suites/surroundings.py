@@ -11,7 +11,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
-from os import getcwd  # a check may patch `os`
+from os import chdir, getcwd  # a check may patch `os`
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +30,13 @@ _NAMES_THE_CHECK = "PYTEST_CURRENT_TEST"
 @contextlib.contextmanager
 def working_in(folder: Path) -> Iterator[None]:
     """Use a guest's folder as this process's working and temporary folder."""
-    temporary, tempfile.tempdir = tempfile.tempdir, str(folder)
+    before, temporary = getcwd(), tempfile.tempdir  # noqa: PTH109
+    tempfile.tempdir = str(folder)
     try:
-        with contextlib.chdir(folder):
-            yield
+        chdir(folder)
+        yield
     finally:
+        chdir(before)
         tempfile.tempdir = temporary
 
 

@@ -44,30 +44,39 @@ def _out_of_time(*_: object) -> None:
     raise Stopped(Verdict.TIMEOUT, "It ran out of time: it asks for far too much work.")
 
 
-@contextlib.contextmanager
-def stall_limit(seconds: float, progress: Callable[[], int]) -> Iterator[None]:
-    """Raise `Stopped` in a check that works for this long while `progress` stays the same.
+class StallLimit:
+    """Raises `Stopped` in a check that works for too long while `progress` stays the same.
 
     A wrong result can do that to it, as a cycle does to `while node != root: node = parent[node]`.
     """
-    if sys.platform == "win32" or seconds == math.inf:
-        yield
-        return
-    last, stalls = progress(), 0
 
-    def look(*_: object) -> None:
-        nonlocal last, stalls
-        last, stalls = progress(), stalls + 1 if progress() == last else 0
-        if stalls >= _LOOKS_FOR_STALL:
-            stalls = 0
+    _running: "StallLimit | None" = None  # None until the signal has its handler
+
+    def __init__(self, seconds: float, progress: Callable[[], int]) -> None:
+        self._step = seconds / _LOOKS_FOR_STALL
+        self._is_on = sys.platform != "win32" and seconds != math.inf
+        self._progress, self._last, self._stalls = progress, progress(), 0
+
+    def __enter__(self) -> None:
+        if self._is_on:
+            if StallLimit._running is None:
+                signal.signal(signal.SIGVTALRM, StallLimit._look)
+            StallLimit._running = self
+            signal.setitimer(signal.ITIMER_VIRTUAL, self._step, self._step)
+
+    def __exit__(self, *exception: object) -> None:
+        if self._is_on:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    @staticmethod
+    def _look(*_: object) -> None:
+        limit = StallLimit._running
+        assert limit
+        limit._stalls = limit._stalls + 1 if limit._progress() == limit._last else 0
+        limit._last = limit._progress()
+        if limit._stalls >= _LOOKS_FOR_STALL:
+            limit._stalls = 0
             raise Stopped(Verdict.WRONG, "The result sends the check round a loop that never ends.")
-
-    signal.signal(signal.SIGVTALRM, look)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds / _LOOKS_FOR_STALL, seconds / _LOOKS_FOR_STALL)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 @contextlib.contextmanager
