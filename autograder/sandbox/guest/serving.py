@@ -1,6 +1,7 @@
 """The process that runs student code. It holds no test, solution or expected value."""
 
 import contextlib
+import gc
 import os
 import random
 import shutil
@@ -22,6 +23,8 @@ from autograder.sandbox.wire.operations import OPERATIONS
 from autograder.sandbox.wire.peer import Peer, make_room
 from autograder.sandbox.wire.sharing import SharedValues
 
+_OBJECTS_BETWEEN_COLLECTIONS = 2000  # as from Python 3.13
+
 
 class _GuestPeer(Peer):
     def __init__(self, incoming: int, outgoing: int) -> None:
@@ -39,14 +42,17 @@ class _GuestPeer(Peer):
 
     def request(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         with self._turn:
-            make_room(1)
+            is_nested = self._callbacks > 0
+            if is_nested:
+                make_room(1)
             self._callbacks += 1
             try:
                 self._ask(operation, args, kwargs)
                 returned, _, outcome, *_ = self._await_reply()
             finally:
                 self._callbacks -= 1
-                make_room(-1)
+                if is_nested:
+                    make_room(-1)
         if not returned:
             raise outcome
         return outcome
@@ -108,6 +114,7 @@ def prepare() -> None:
     output.replace_builtins()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     warnings.simplefilter("ignore")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.dont_write_bytecode = True
     # A guest may set no file's mode or times, which must not stop it from copying one.
     for name in ("copymode", "copystat"):

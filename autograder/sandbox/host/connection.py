@@ -212,6 +212,8 @@ class Host(Peer):
                     self._failure = self._failure or warning
 
     def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
+        if self._depth == 1:  # as nearly every callback is, and it needs no more room
+            return self._call_back(operation, args, kwargs)
         make_room(1)
         try:
             return self._call_back(operation, args, kwargs)

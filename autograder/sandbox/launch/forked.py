@@ -113,9 +113,8 @@ class ForkedLink:
         if (user := self._server.user) is not None:
             for _, folders, files, parent in os.fwalk(self.folder):
                 for name in folders + files:
-                    if os.stat(name, dir_fd=parent, follow_symlinks=False).st_nlink == 1 or (
-                        name in folders
-                    ):
+                    facts = os.stat(name, dir_fd=parent, follow_symlinks=False)
+                    if name in folders or facts.st_nlink == 1:  # a hard link may be to any file
                         os.chown(name, user, user, dir_fd=parent, follow_symlinks=False)
 
     def write(self, data: memoryview) -> int:

@@ -4,6 +4,7 @@ import math
 import struct
 from collections.abc import Sequence
 from sys import getrefcount
+from types import FunctionType
 from typing import Any, Protocol
 
 import numpy as np
@@ -143,6 +144,8 @@ class _Writer:
                     shared = table.reserve(False)
                     self.collection(b"t", value, depth)
                     table.complete(shared, value)
+            elif kind is FunctionType:
+                self.lent(value, depth)
             elif kind is Parts:
                 self.collection(b"p", value, depth)
             elif name := form_name(kind):
@@ -200,11 +203,14 @@ class _Writer:
             self.collection(b"k", [self.objects.describe(value)], depth)
             self.contents(b"", value, core_form(kind), depth)
         else:
-            description = self.objects.describe(value)
-            if isinstance(description, Parts):
-                self.collection(b"o", description, depth)
-            else:
-                self.out += b"h" + INT.pack(description)
+            self.lent(value, depth)
+
+    def lent(self, value: Any, depth: int) -> None:
+        description = self.objects.describe(value)
+        if isinstance(description, Parts):
+            self.collection(b"o", description, depth)
+        else:
+            self.out += b"h" + INT.pack(description)
 
     def view(self, array: np.ndarray, depth: int, is_unused: bool) -> bool:
         """Send an array as a view of one that has crossed already, if it is one."""
