@@ -54,7 +54,7 @@ def sampled_rows(rows, labels, X, y):
     numbers = row_numbers(rows, X, "the sample's rows")
     labels = expect.array(labels, (None,), what="the sample's labels")
     expect.that(len(labels) == len(numbers), "The sample's rows and labels differ in number.")
-    expect.that(np.array_equal(labels, y[numbers]), "Some rows have another row's label.")
+    expect.that((labels == y[numbers]).all(), "Some rows have another row's label.")
     return numbers
 
 

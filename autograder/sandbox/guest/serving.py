@@ -42,17 +42,14 @@ class _GuestPeer(Peer):
 
     def request(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         with self._turn:
-            is_nested = self._callbacks > 0
-            if is_nested:
-                make_room(1)
+            make_room(1)
             self._callbacks += 1
             try:
                 self._ask(operation, args, kwargs)
                 returned, _, outcome, *_ = self._await_reply()
             finally:
                 self._callbacks -= 1
-                if is_nested:
-                    make_room(-1)
+                make_room(-1)
         if not returned:
             raise outcome
         return outcome

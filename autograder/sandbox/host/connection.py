@@ -212,20 +212,12 @@ class Host(Peer):
                     self._failure = self._failure or warning
 
     def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
-        if self._depth == 1:  # as nearly every callback is, and it needs no more room
-            return self._call_back(operation, args, kwargs)
-        make_room(1)
-        try:
-            return self._call_back(operation, args, kwargs)
-        finally:
-            make_room(-1)
-
-    def _call_back(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
         self.meter.begin_callback()
         if self._depth > _MAX_NESTED_CALLBACKS:
             return self._raised(RecursionError("maximum recursion depth exceeded"))
         if not access.allows(operation, args):
             return self._raised(self._denial(operation, args))
+        make_room(1)
         try:
             if not self._serving:
                 return [True, None, OPERATIONS[operation](*args, **kwargs)]
@@ -240,6 +232,8 @@ class Host(Peer):
             # A check's own callback found a fault. It counts, whatever the student catches.
             self._failure = self._failure or error
             return self._raised(ValueError("the call was not as the handout says"))
+        finally:
+            make_room(-1)
 
     def _denial(self, operation: str, args: list[Any]) -> Exception:
         name = args[1][:60] if len(args) > 1 and type(args[1]) is str else operation[:60]

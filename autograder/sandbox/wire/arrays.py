@@ -61,7 +61,7 @@ def is_packable(dtype: np.dtype) -> bool:
 
 def pack(array: np.ndarray) -> Packed:
     """Copy out the contents of an array whose type `is_packable`."""
-    layout = _layout(array.dtype, array.shape, array.flags.num)
+    layout = layout_of(array)
     return Packed(layout, array.tobytes(layout.order))
 
 

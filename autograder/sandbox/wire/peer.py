@@ -137,8 +137,7 @@ class Peer(ABC):
             raise CodecError(why) from error
         finally:
             self._is_coding = False
-        if len(body) > self.largest_message:
-            self.largest_message = len(body)
+        self.largest_message = max(self.largest_message, len(body))
         self._write(_LENGTH.pack(len(body)) + body)
 
     def _read_body(self) -> bytes:
