@@ -19,7 +19,7 @@ from benchmarks.bare import NAME
 from benchmarks.measure import Cost, measured, run
 
 # A shared machine's speed drifts, so the graders that the headline compares take turns.
-ROUNDS = 5
+ROUNDS = 3
 # Multiples of the number of styles, so that each difference holds all of them equally.
 SMALL, FEW_MORE, MANY_MORE = 6, 12, 198
 # Slips in exercises that nothing builds on, which every grader should charge alike.

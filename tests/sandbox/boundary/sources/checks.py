@@ -64,11 +64,12 @@ class TestInUnittestStyle(unittest.TestCase):
         self.assertEqual(caught.exception.missing, 2)
 
 
-@pytest.mark.skipif(pytest.version_tuple < (9,), reason="the fixture came with pytest 9")
-def test_subtests(student, subtests):
-    for number in range(2):
-        with subtests.test(number=number):
-            assert number or student.answer() == "yes"
+if pytest.version_tuple >= (9,):  # which brought the fixture
+
+    def test_subtests(student, subtests):
+        for number in range(2):
+            with subtests.test(number=number):
+                assert number or student.answer() == "yes"
 
 
 @pytest.fixture
