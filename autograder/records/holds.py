@@ -47,8 +47,8 @@ def holds_on(record: "Record") -> list[Hold]:
     late = record.lateness(submission) if submission else None
     if late and late.days is None and record.policy.charges:
         remedy = (
-            f"{_adjust(name, '--days-late N')}, or for many: grader adjust {name} --from FILE, "
-            "with columns `student` and `days_late`"
+            f"{adjust_command(name, '--days-late N')}, or for many: "
+            f"grader adjust {name} --from FILE, with columns `student` and `days_late`"
         )
         holds.append(Hold(HoldKind.LATE, late.says, remedy))
     return holds
@@ -56,8 +56,13 @@ def holds_on(record: "Record") -> list[Hold]:
 
 def hold_for(doubt: Doubt, name: str) -> Hold:
     """Turn a judgement's doubt about assignment `name` into a hold."""
-    remedy = f"{doubt.remedy} Or accept the score: {_adjust(name, '--confirm')}"
+    remedy = f"{doubt.remedy} Or accept the score: {adjust_command(name, '--confirm')}"
     return Hold(HoldKind.DOUBT, doubt.reason, remedy)
+
+
+def adjust_command(name: str, options: str) -> str:
+    """Spell the `adjust` command for a remedy, in which STUDENT stands for the id."""
+    return f"grader adjust {name} STUDENT {options} --reason WHY"
 
 
 def open_doubts(record: "Record", submission: StoredSubmission) -> list[Doubt]:
@@ -132,10 +137,10 @@ def _about_the_work(record: "Record", submission: StoredSubmission) -> Iterator[
             "columns `student` and `group` in which the group is STUDENT"
         )
         yield Hold(HoldKind.NO_MEMBERS, _NO_MEMBERS, remedy, record.person.name)
-    choose = f"see grader show {name} STUDENT, then: {_adjust(name, '--attempt N')}"
+    choose = f"see grader show {name} STUDENT, then: {adjust_command(name, '--attempt N')}"
     if _partners_differ(record):
         yield Hold(HoldKind.PARTNERS_DIFFER, _PARTNERS_DIFFER, choose, record.group.name)
-    result, by_hand = record.result_of(submission), _adjust(name, "--score S")
+    result, by_hand = record.result_of(submission), adjust_command(name, "--score S")
     if result and result.fault:
         remedy = f"put it right and run grader grade {name}, or: {by_hand}"
         yield Hold(HoldKind.FAULT, _FAULT, remedy, result.fault)
@@ -149,9 +154,9 @@ def _about_the_work(record: "Record", submission: StoredSubmission) -> Iterator[
 
 
 def _by_its_sheet(record: "Record", submission: StoredSubmission) -> Iterator[Hold]:
-    timing, confirm = timing_of(record, submission), _adjust(record.assignment.name, "--confirm")
-    if timing is None:
+    if (timing := timing_of(record, submission)) is None:
         return
+    confirm = adjust_command(record.assignment.name, "--confirm")
     if timing.draft:
         yield Hold(HoldKind.DRAFT, _DRAFT, f"take in a later worksheet, or count it: {confirm}")
     if timing.submitted_at and came_after_collection(timing, submission) and not record.selected:
@@ -194,16 +199,12 @@ def _on_mark(
     """Make the hold. A score that does not fit within the points cannot be confirmed."""
     name, option = record.assignment.name, f"--exercise {item} " if item else ""
     if fits:
-        remedy = f"{_adjust(name, f'{option}--confirm')}, or --clear, or a new --score"
+        remedy = f"{adjust_command(name, f'{option}--confirm')}, or --clear, or a new --score"
     else:
-        remedy = f"{_adjust(name, f'{option}--score S --replace')}, or --clear"
+        remedy = f"{adjust_command(name, f'{option}--score S --replace')}, or --clear"
     words = ": ".join(filter(None, [item or "the total", detail]))
     return Hold(kind, _MARK_REASONS[kind], remedy, words)
 
 
 def _and_the_checks(automatic: float | None) -> str:
     return "" if automatic is None else f", and the checks give {number(automatic)}"
-
-
-def _adjust(name: str, options: str) -> str:
-    return f"grader adjust {name} STUDENT {options} --reason WHY"

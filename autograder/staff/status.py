@@ -8,6 +8,7 @@ from autograder.base.wording import counted
 from autograder.model.grade import Grade, HoldKind, Status
 from autograder.records.class_records import ClassRecords
 from autograder.records.formats import Timing
+from autograder.records.holds import adjust_command
 from autograder.records.lateness import escapes_the_due_date
 from autograder.records.record import Record
 
@@ -86,9 +87,9 @@ def concerns(record: Record) -> list[Concern]:
     if grade.status is Status.MISSING:
         detail = "a sheet says that there is work to collect" if record.last(Timing) else ""
         return [Concern("Missing", "nothing handed in", student, detail)]
-    found, adjust = hold_concerns(grade), f"grader adjust {record.assignment.name}"
+    found, name = hold_concerns(grade), record.assignment.name
     if grade.pending and not found:
-        remedy = f"in formgrader, or: {adjust} STUDENT --exercise Q --score S --reason WHY"
+        remedy = f"in formgrader, or: {adjust_command(name, '--exercise Q --score S')}"
         found.append(Concern(PENDING, remedy, student, ", ".join(grade.pending)))
     for folder, submissions in record.folders.items():
         repeat = record.store.repeat(folder)
@@ -96,11 +97,11 @@ def concerns(record: Record) -> list[Concern]:
         is_open = repeat and repeat.newest == submissions[-1].number and not record.selected
         if again and is_open and record.policy.rules.counts == "latest":
             kind = "Earlier work came again, with nothing to show that it is newer"
-            remedy = f"say which counts: {adjust} STUDENT --attempt N --reason WHY"
+            remedy = f"say which counts: {adjust_command(name, '--attempt N')}"
             found.append(Concern(kind, remedy, student, f"attempt {record.number(again)}"))
     if grade.origin and grade.origin.group and not grade.group:
         kind = "A group's work counts for one member alone"
-        remedy = f"{adjust} --from FILE, with columns `student` and `group`"
+        remedy = f"grader adjust {name} --from FILE, with columns `student` and `group`"
         found.append(Concern(kind, remedy, student, grade.origin.group))
     return found
 

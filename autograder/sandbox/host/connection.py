@@ -22,10 +22,8 @@ _MAX_NESTED_CALLBACKS = 500  # two frames each, so one process would be at Pytho
 _INTERRUPT_WAITS = 10
 _MAX_SWEEPING = 8  # times the exercise's seconds
 _SLOW_SWEEP_SECONDS = 2e-5
-_LEAD_TO_SOURCE = (
-    "__file__",
-    "co_filename",
-)  # here, that name would find the stub or the reference
+# Here, the file name in these would find the stub or the reference.
+_LEAD_TO_SOURCE = ("__file__", "co_filename")
 
 Serving = Callable[[object], AbstractContextManager[object]]
 
