@@ -11,6 +11,8 @@ from autograder.records.formats import (
     CommentDecision,
     Confirmation,
     DaysLate,
+    Deduction,
+    Excusal,
     Extension,
     MarkDecision,
     Selection,
@@ -147,5 +149,10 @@ def _entry(decision: AnyDecision, zone: ZoneInfo) -> str:
         case DaysLate(submission=submission, days=late):
             ruling = "lateness cleared" if late is None else f"{counted(late, 'day')} late"
             return f"attempt {submission}: {ruling}"
+        case Excusal(excused=excused):
+            return "excused" if excused else "no longer excused"
+        case Deduction(points=points, comment=comment):
+            said = f', "{comment}"' if comment else ""
+            return f"{counted(points, 'point')} deducted{said}" if points else "deduction cleared"
         case Selection(submission=chosen):
             return f"attempt {chosen} counts" if chosen else "choice of attempt cleared"

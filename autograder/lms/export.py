@@ -18,7 +18,7 @@ def why_no_score(grade: Grade) -> str:
     """Say why a grade has no final score. The text is empty if it has one."""
     if grade.status is Status.GRADED:
         return f"waiting for a mark: {', '.join(grade.pending)}" if grade.pending else ""
-    return f"held: {grade.reason}" if grade.status is Status.HELD else "missing"
+    return f"held: {grade.reason}" if grade.status is Status.HELD else grade.status.value
 
 
 def plain_csv(assignment: Assignment, grades: Iterable[Grade]) -> str:

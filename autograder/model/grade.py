@@ -16,6 +16,7 @@ class Status(StrEnum):
     GRADED = "graded"
     MISSING = "missing"
     HELD = "held"
+    EXCUSED = "excused"
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class HoldKind(StrEnum):
     SCORE_CHANGED = "Held, as the automatic score has changed since it was marked"
     MARKS_DISAGREE = "Held, as two marks disagree"
     LATE = "Held, as it is late by an unknown time"
+    SLIP_DAYS = "Held, as the slip days that earlier work uses are not known"
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,17 @@ class Lateness:
     days: int | None  # None where the platform flags the work late and gives no time
     share: float = 0  # of the score, taken off
     says: str = ""  # a sentence for the student
+    slip_days: int = 0  # how many of `days` are covered, and so cost nothing
+
+
+@dataclass(frozen=True)
+class SlipBalance:
+    """How many of a student's slip days are left at some point of the term."""
+
+    budget: int
+    left: int
+    in_doubt: int = 0  # of those left: how many may yet go to work that is held
+    waits_for: tuple[str, ...] = ()  # the assignments of that work
 
 
 @dataclass(frozen=True)
@@ -110,6 +123,9 @@ class Grade:
     holds: list[Hold] = field(default_factory=list)
     group: str = ""
     partners: tuple[Person, ...] = ()
+    deduction: float = 0  # the points that staff take off, after the late penalty
+    deduction_comment: str = ""
+    slip_balance: SlipBalance | None = None  # after this assignment; None without slip days
 
     def held_by(self, holds: list[Hold]) -> "Grade":
         """Give this grade, held if there is any hold."""
@@ -150,8 +166,41 @@ class Grade:
         return round(self.before_penalty * self.lateness.share, 4) if self.lateness else 0.0
 
     @property
+    def slip_days_used(self) -> int:
+        """Give the slip days that this work uses."""
+        return self.lateness.slip_days if self.lateness else 0
+
+    @property
+    def slip_sentence(self) -> str:
+        """Say how many slip days were used and are left, or give "" if there are none."""
+        balance = self.slip_balance
+        if balance is None:
+            return ""
+        if balance.in_doubt:
+            left = f"{balance.left - balance.in_doubt} to {balance.left}"
+            waits = ", ".join(balance.waits_for)
+            return (
+                f"Slip days: {left} of {balance.budget} left after this assignment. "
+                f"The count is not final until the course staff have settled {waits}."
+            )
+        earlier = balance.budget - balance.left - self.slip_days_used
+        used = f"{self.slip_days_used} used on this assignment"
+        used += f" and {earlier} on earlier ones" if earlier else ""
+        return f"Slip days: {used}, which leaves {balance.left} of {balance.budget}."
+
+    @property
+    def deducted(self) -> float:
+        """Give the points that the deduction costs. It takes no score below 0."""
+        return round(min(self.deduction, max(self.before_penalty - self.penalty, 0.0)), 4)
+
+    @property
+    def taken_off(self) -> float:
+        """Give the points that lateness and the deduction cost together."""
+        return round(self.penalty + self.deducted, 4)
+
+    @property
     def score(self) -> float | None:
-        """Give the total after the late penalty, or None if the grade is held or missing."""
+        """Give the final score, or None unless the status is `graded`."""
         if self.status is not Status.GRADED:
             return None
-        return round(self.before_penalty - self.penalty, 4)
+        return round(self.before_penalty - self.taken_off, 4) + 0.0  # never -0.0

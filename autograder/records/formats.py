@@ -207,6 +207,19 @@ class Confirmation(Decision, frozen=True, tag="confirmation"):
     reasons: list[str]
 
 
+class Excusal(Decision, frozen=True, tag="excusal"):
+    """A ruling that the assignment does not count for a student, or that it counts again."""
+
+    excused: bool
+
+
+class Deduction(Decision, frozen=True, tag="deduction"):
+    """Points taken off the work as a whole. It replaces the one before it, and 0 withdraws it."""
+
+    points: float
+    comment: str = ""
+
+
 AnyDecision = (
     Extension
     | MarkDecision
@@ -216,6 +229,8 @@ AnyDecision = (
     | Timing
     | Selection
     | Confirmation
+    | Excusal
+    | Deduction
 )
 
 D = TypeVar("D", bound=Decision)

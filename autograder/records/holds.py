@@ -36,6 +36,8 @@ ABOUT_THE_WORK = (HoldKind.DOUBT, HoldKind.STUB, HoldKind.DRAFT, HoldKind.OUTDAT
 def holds_on(record: "Record") -> list[Hold]:
     """List every reason why this student's grade cannot be given out."""
     name, submission = record.assignment.name, record.counted
+    if record.is_excused:
+        return []
     if submission and record.awaits_grading(submission):
         return [Hold(HoldKind.UNGRADED, NOT_GRADED, f"grader grade {name}")]
     if not (submission or record.is_marked_by_hand):

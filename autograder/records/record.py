@@ -12,6 +12,8 @@ from autograder.records.formats import (
     AnyDecision,
     CommentDecision,
     D,
+    Deduction,
+    Excusal,
     Extension,
     Grading,
     MarkDecision,
@@ -222,6 +224,18 @@ class Record:
         return total if total and total.score is not None else None
 
     @property
+    def is_excused(self) -> bool:
+        """Whether staff have ruled that the assignment does not count for this student."""
+        excusal = self.last(Excusal)
+        return bool(excusal and excusal.excused)
+
+    @property
+    def deduction(self) -> Deduction | None:
+        """The deduction from the whole work."""
+        deduction = self.last(Deduction)
+        return deduction if deduction and deduction.points else None
+
+    @property
     def is_marked_by_hand(self) -> bool:
         """Whether staff have given every point that the checks would give."""
         scored = {item for item, entry in self.marks.items() if entry.score is not None}
@@ -241,21 +255,24 @@ class Record:
 
     def _without_doubt(self) -> Grade:
         counted, comment, total = self.counted, self.last(CommentDecision), self.total
-        result = self.result_of(counted)
+        result, deduction = self.result_of(counted), self.deduction
+        status = Status.GRADED if counted or self.is_marked_by_hand else Status.MISSING
         return Grade(
             self.assignment,
             self.person,
-            Status.GRADED if counted or self.is_marked_by_hand else Status.MISSING,
+            Status.EXCUSED if self.is_excused else status,
             origin=counted.origin if counted else None,
             judgement=self.attempt.judgement if self.attempt and not total else None,
             repairs=result.repairs if result else [],
             ignored=result.ignored if result else [],
             marks={item: self._in_effect(entry) for item, entry in self.marks.items()},
-            lateness=self.lateness(counted) if counted else None,
+            lateness=self.lateness(counted) if counted and not self.is_excused else None,
             comment=comment.comment if comment else "",
             total=total.score if total else None,
             group=self.group.name,
             partners=tuple(other for other in self.group.members if other.id != self.person.id),
+            deduction=deduction.points if deduction else 0,
+            deduction_comment=deduction.comment if deduction else "",
         )
 
     def _in_effect(self, entry: MarkDecision) -> Mark:

@@ -13,6 +13,8 @@ from autograder.records.formats import (
     Confirmation,
     DaysLate,
     Decision,
+    Deduction,
+    Excusal,
     MarkDecision,
     Selection,
     Total,
@@ -37,6 +39,8 @@ class Adjustment:
     clear: bool = False
     confirm: bool = False
     replace: bool = False  # even what someone else entered
+    excuse: bool | None = None
+    deduct: float | None = None  # `comment` is then about the deduction
 
 
 def entries_for(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
@@ -44,9 +48,11 @@ def entries_for(record: Record, change: Adjustment, signed: Signature) -> list[A
     if change.item is not None and change.item not in record.points:
         name, names = record.assignment.name, ", ".join(record.points)
         raise GraderError(f"{name} has no exercise `{change.item}`. It has: {names}.")
+    if change.item is not None and (change.excuse is not None or change.deduct is not None):
+        raise GraderError("--excuse and --deduct are about the whole work. Leave out --exercise.")
     log: list[AnyDecision] = []
     mark = _item_mark if change.item else _whole_mark
-    for step in (_clear, _choose, _rule_on_lateness, mark, _confirm):
+    for step in (_clear, _choose, _rule_on_lateness, _excuse, _deduct, mark, _confirm):
         entries = step(record, change, signed)
         record = record.after(entries)
         log += entries
@@ -65,6 +71,10 @@ def _clear(record: Record, change: Adjustment, signed: Signature) -> list[AnyDec
         log.append(Total(None, **signed))
     if record.grade.comment:
         log.append(CommentDecision("", **signed))
+    if record.is_excused:
+        log.append(Excusal(False, **signed))
+    if record.deduction:
+        log.append(Deduction(0, **signed))
     if record.selected:
         log.append(Selection(None, record.newest, **signed))
     if record.counted and confirmed(record, record.counted):
@@ -97,6 +107,23 @@ def _rule_on_lateness(record: Record, change: Adjustment, signed: Signature) -> 
     return [DaysLate(record.counted.number, change.days_late, folder, **signed)]
 
 
+def _excuse(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+    return [] if change.excuse is None else [Excusal(change.excuse, **signed)]
+
+
+def _deduct(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+    if change.deduct is None:
+        return []
+    most = record.assignment.max_score
+    if not 0 <= change.deduct <= most:  # also true of NaN
+        raise GraderError(f"--deduct: give the points to take off, from 0 to {most:g}.")
+    earlier = record.deduction.comment if record.deduction else ""
+    comment = earlier if change.comment is None else change.comment.strip()
+    deduction = Deduction(change.deduct, comment, **signed)
+    _require_leave(record, change, "points", "the deduction", deduction)
+    return [deduction]
+
+
 def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     item, edit = change.item, MarkEdit(change.score, change.extra_credit, change.comment)
     if item is None or edit == MarkEdit():
@@ -118,7 +145,7 @@ def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[An
 
 def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     log: list[AnyDecision] = []
-    if change.comment is not None:
+    if change.comment is not None and change.deduct is None:
         comment = CommentDecision(change.comment.strip(), **signed)
         _require_leave(record, change, "comment", "the work", comment)
         log.append(comment)

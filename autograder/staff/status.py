@@ -84,6 +84,8 @@ def hold_concerns(grade: Grade) -> list[Concern]:
 def concerns(record: Record) -> list[Concern]:
     """List what needs a person in one student's record."""
     grade, student = record.grade, record.person.id
+    if grade.status is Status.EXCUSED:
+        return []
     if grade.status is Status.MISSING:
         detail = "a sheet says that there is work to collect" if record.last(Timing) else ""
         return [Concern("Missing", "nothing handed in", student, detail)]

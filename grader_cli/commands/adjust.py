@@ -29,6 +29,15 @@ from grader_cli.terminal import say
     help="Days after the class's due date.",
 )
 @click.option("--attempt", type=int, metavar="N", help="Count this attempt, as `show` numbers it.")
+@click.option(
+    "--excuse/--no-excuse", default=None, help="Leave the assignment out of the student's total."
+)
+@click.option(
+    "--deduct",
+    type=float,
+    metavar="POINTS",
+    help="Take points off the whole work, in place of any earlier deduction; 0 for none.",
+)
 @click.option("--clear", is_flag=True, help="Undo adjustments: of one exercise, or all.")
 @click.option("--confirm", is_flag=True, help="Let held work, or a held mark, count as it is.")
 @click.option("--replace", is_flag=True, help="Overwrite what someone else entered.")

@@ -26,7 +26,8 @@ def status(name: str | None) -> None:
             say(f"{title}: nothing collected.")
             continue
         found = overview(class_records)
-        line = f"{title}: " + ", ".join(f"{found.statuses[kind]} {kind}" for kind in Status) + "."
+        kinds = [kind for kind in Status if kind is not Status.EXCUSED or found.statuses[kind]]
+        line = f"{title}: " + ", ".join(f"{found.statuses[kind]} {kind}" for kind in kinds) + "."
         say(line + mean_sentence(found.scores, class_records.assignment.max_score))
         say_concerns(each, found.concerns, most=None if name else 20)
         if notice := found.time_notice(each):
