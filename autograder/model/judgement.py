@@ -28,6 +28,23 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Pointer:
+    """The line of the student's source that the evidence blames for a failure."""
+
+    file: str
+    cell: int | None  # in a notebook
+    line: int  # counted from the top of the cell, if there is one
+    code: str
+    says: str  # a sentence on why it is this line, which never gives the fix
+
+    @property
+    def label(self) -> str:
+        """Say where the student finds the line, as in `hw1.ipynb, cell 3, line 2`."""
+        cell = "" if self.cell is None else f", cell {self.cell}"
+        return f"{self.file}{cell}, line {self.line}"
+
+
+@dataclass(frozen=True)
 class Curves:
     """The student's values and the right ones, over the same x. None is a gap."""
 
@@ -56,6 +73,7 @@ class Example:
     what: str = ""  # which piece of the result was compared, when not all of it
     expected: str | None = None
     actual: str | None = None
+    wanted: str = ""  # what was expected, in words, when it is no single value
 
 
 @dataclass(frozen=True)
@@ -65,6 +83,12 @@ class Diagnosis:
     says: str
     nudge: str = ""
     mistake: str | None = None  # the id in `mistakes.py`; None for a general finding
+    others: tuple["Diagnosis", ...] = ()  # further known mistakes in the same code
+
+    @property
+    def named(self) -> list["Diagnosis"]:
+        """List each known mistake that is named, beginning with this one."""
+        return [each for each in (self, *self.others) if each.mistake]
 
 
 @dataclass(frozen=True)
@@ -93,6 +117,34 @@ class CheckResult:
 
 
 @dataclass(frozen=True)
+class ListedLine:
+    """One line of the student's code, with what it did on an example."""
+
+    number: int  # as the student's editor counts
+    code: str
+    values: list[str] = field(default_factory=list)  # "h = [0.5, 0.73]  shape (2,)"
+    marked: bool = False
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One of the student's functions, or a top-level statement."""
+
+    label: str  # "hw1.py" or "hw1.ipynb, cell 3"
+    lines: list[ListedLine]
+
+
+@dataclass(frozen=True)
+class Walkthrough:
+    """The student's own code, run line by line on one failing public example."""
+
+    check: CheckResult  # with the example that the values belong to
+    listings: list[Listing]
+    shrunk: str = ""  # a sentence on how the check's example was cut down, if it was
+    chain: list[Place] = field(default_factory=list)  # the calls that led to an error, outer first
+
+
+@dataclass(frozen=True)
 class PartResult:
     """The points that one part of an exercise earned."""
 
@@ -116,10 +168,19 @@ class ExerciseResult:
     diagnosis: Diagnosis | None = None
     shared_cause: str = ""  # a sentence on a function that breaks this exercise and another
     caused_by: list[str] = field(default_factory=list)  # failing exercises that it calls
+    where: Pointer | None = None
+    walkthrough: Walkthrough | None = None
+
+    @property
+    def mistakes(self) -> list[str]:
+        """List the id of every known mistake that was named, the main one first."""
+        return [each.mistake or "" for each in self.diagnosis.named] if self.diagnosis else []
 
     @property
     def first_failure(self) -> CheckResult | None:
         """Give the smallest failing public example, or else the first failing hidden check."""
+        if self.walkthrough:
+            return self.walkthrough.check
 
         def size(check: CheckResult) -> tuple[bool, bool, bool, int]:
             arguments = check.example.arguments.values() if check.example else ()

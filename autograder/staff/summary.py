@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Grade
-from autograder.model.judgement import ExerciseResult, Verdict
+from autograder.model.judgement import ExerciseResult, Pointer, Verdict
 from autograder.records.record import Record
 from autograder.staff.collecting import Collected
 from autograder.staff.status import Overview
@@ -126,5 +126,11 @@ def _exercise_json(
         "max_score": max_score,
         "verdict": (result.verdict if result else by_hand).value,
         "mistake": result.diagnosis.mistake if result and result.diagnosis else None,
+        "mistakes": result.mistakes if result else [],
+        "where": _where_json(result.where) if result and result.where else None,
         "relied_on": result.relied_on if result else [],
     }
+
+
+def _where_json(where: Pointer) -> dict[str, Any]:
+    return {"file": where.file, "cell": where.cell, "line": where.line}

@@ -52,7 +52,7 @@ def explain(result: ExerciseResult) -> str:
         lines.append(f"`{result.name}` is not written yet. The handout says what it should do.")
     if result.shared_cause:
         lines += [_wrapped("", result.shared_cause), ""]
-    if diagnosis := result.diagnosis:
+    for diagnosis in (result.diagnosis, *result.diagnosis.others) if result.diagnosis else ():
         lines += [_wrapped("", diagnosis.says), _wrapped("", diagnosis.nudge), ""]
     if check := result.first_failure:
         lines.append(explain_check(check))

@@ -46,6 +46,8 @@ def test_a_class_is_graded_and_then_left_alone(room, course, tmp_path):
         "max_score": 4,
         "verdict": "wrong",
         "mistake": "sum-instead-of-mean",
+        "mistakes": ["sum-instead-of-mean"],
+        "where": None,
         "relied_on": [],
     }
     assert bo["exercises"]["variance"]["relied_on"] == ["mean"]
