@@ -14,15 +14,23 @@ from autograder.base.errors import GraderError
 from grader_cli import commands
 
 
+def _modules() -> dict[str, str]:
+    """Give each command's module, as in `new_term` for `new-term` and `try_` for `try`."""
+    names = (module.name for module in pkgutil.iter_modules(commands.__path__))
+    return {name.rstrip("_").replace("_", "-"): name for name in names}
+
+
 class _Grader(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+        return sorted(_modules())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
+        name = _modules().get(cmd_name)
+        if not name:
             return None
-        module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
-        command: click.Command = getattr(module, cmd_name)
+        command: click.Command = getattr(
+            importlib.import_module(f"{commands.__name__}.{name}"), name
+        )
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

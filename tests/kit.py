@@ -69,4 +69,4 @@ class Kit:
             files = Submission(
                 Origin("ada"), tuple(SubmittedFile(*file) for file in encoded.items())
             )
-        return find_work(files, self.assignment, self.stub)
+        return find_work(files, self.assignment, {f"{self.assignment.name}.py": self.stub})

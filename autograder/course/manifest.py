@@ -11,18 +11,21 @@ from msgspec.structs import asdict
 
 from autograder.base.errors import GraderError
 from autograder.base.tomlfile import convert, read_toml
+from autograder.course.imported_manifest import read_imported_manifest
+from autograder.course.manifest_keys import SharedKeys
 from autograder.model.assignment import ARGUMENTS_PART, Assignment, Exercise, Question
 
 Points = Annotated[float, Meta(gt=0, le=1e6)]
 
 
 class _ExerciseTable(Struct):
-    points: Points
+    points: Annotated[float, Meta(ge=0, le=1e6)]
     title: str = ""
     needs: tuple[str, ...] = ()
     hints: tuple[str, ...] = ()
     parts: dict[str, Points] = {}
     changes_arguments: bool = False
+    forbids: tuple[str, ...] = ()
 
 
 class _QuestionTable(Struct):
@@ -30,20 +33,18 @@ class _QuestionTable(Struct):
     points: Annotated[float, Meta(ge=0, le=1e6)] = 0
 
 
-class _Manifest(Struct):
-    title: str
+class _Manifest(SharedKeys, kw_only=True):
     exercises: Annotated[dict[str, Any], Meta(min_length=1)]
-    questions: dict[str, Any] = {}
     files: tuple[str, ...] = ()
-    requirements: tuple[str, ...] = ()
-    preload: tuple[str, ...] = ()
-    seconds: Annotated[float, Meta(gt=0, le=600)] = Assignment.seconds
-    memory_mb: Annotated[int, Meta(ge=64)] = Assignment.memory_mb
+    modules: tuple[str, ...] = ()
 
 
 def read_manifest(path: Path) -> Assignment:
     """Read and check an `assignment.toml`. Its folder gives the assignment's name."""
-    fields = asdict(convert(read_toml(path), _Manifest, path))
+    whole = read_toml(path)
+    if "format" in whole:
+        return read_imported_manifest(whole, path)
+    fields = asdict(convert(whole, _Manifest, path))
     exercises, questions = {}, {}
     for name, table in fields.pop("exercises").items():
         values = asdict(convert(table, _ExerciseTable, path, f"exercises.{name}"))

@@ -3,10 +3,22 @@
 import os
 from pathlib import Path
 
+from autograder.base.errors import GraderError
+from autograder.base.files import read_text
 from autograder.course.directory import Course
 from autograder.model.assignment import Assignment
 
 _HANDOUT_SUFFIXES = {".md", ".html", ".pdf", ".png", ".svg", ".jpg", ".jpeg", ".gif", ".ipynb"}
+
+
+def starter_files(course: Course, assignment: Assignment) -> dict[str, str]:
+    """Read the text that students start from, by the path of each file that they hand in."""
+    folder = course.files(assignment.name).public
+    for name in assignment.handed_in:
+        if not (folder / name).is_file():
+            fix = f"Make it with `grader build {assignment.name}`."
+            raise GraderError(f"{folder / name} is missing. {fix}")
+    return {name: read_text(folder / name) for name in assignment.handed_in}
 
 
 def suite_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
@@ -15,6 +27,10 @@ def suite_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     listed = {files.public / name for name in assignment.files}
     public = {path for path in _walk(files.public) if path.suffix.lower() not in _HANDOUT_SUFFIXES}
     unused = {files.manifest, files.alternatives, files.waivers, files.public / "explore.py"}
+    if assignment.imported:  # its solution may be in a folder such as `.meta`
+        named = [*assignment.imported.solution.values(), *assignment.imported.stub.values()]
+        listed |= {files.private / name for name in named}
+        listed |= {files.public / name for name in assignment.handed_in}
     paths = (public | listed | set(_walk(files.private))) - unused
     return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in sorted(paths)}
 

@@ -8,8 +8,9 @@ from datetime import datetime
 from pathlib import Path
 
 from autograder.base.errors import GraderError
-from autograder.base.files import read_text, write_atomically
+from autograder.base.files import write_atomically
 from autograder.course.directory import Course
+from autograder.course.suite_files import starter_files
 from autograder.gradescope.results import results
 from autograder.intake.choose import find_work
 from autograder.lms.downloads.download import read_folder
@@ -31,8 +32,11 @@ def grade(root: Path) -> Grade:
     course = Course.open(root / "source" / "course")
     course.require_records()
     (name,) = (folder.name for folder in (course.root / "solutions").iterdir())
-    assignment, stub = course.assignment(name), read_text(course.files(name).stub)
-    choice = find_work(read_folder(root / "submission", Origin("student")), assignment, stub)
+    assignment, submission = (
+        course.assignment(name),
+        read_folder(root / "submission", Origin("student")),
+    )
+    choice = find_work(submission, assignment, starter_files(course, assignment))
     grade = Grade(assignment, Person("student"), Status.HELD, choice.held)
     if not choice.work:
         return grade

@@ -1,47 +1,40 @@
 """Picks the file to grade from a submission. docs/which-file.md states the rule."""
 
 import codecs
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
-from autograder.base.wording import joined
 from autograder.intake import limits
 from autograder.intake.candidates import Candidate, Contents, look_through, name_match
+from autograder.intake.choice import Choice, say_left_out
 from autograder.intake.gather import Gatherer
+from autograder.intake.imported import find_imported_work
 from autograder.intake.kinds import FileKind, kind_of
 from autograder.intake.sifting import FileRole
 from autograder.model.assignment import Assignment
 from autograder.model.submission import Submission, SubmittedFile
 from autograder.model.work import Rival, Work
 
-_NAMES_SHOWN = 20
 
+def find_work(submission: Submission, assignment: Assignment, starter: Mapping[str, str]) -> Choice:
+    """Find the work in a submission. Versions that differ become its rivals, and none is run.
 
-@dataclass(frozen=True)
-class Choice:
-    """The work that was chosen, or else why it is held. Every sentence is fit for the student."""
-
-    work: Work | None
-    held: str = ""
-    repairs: list[str] = field(default_factory=list)
-    ignored: list[str] = field(default_factory=list)
-    is_stub: bool = False  # the work attempts no exercise
-
-
-def find_work(submission: Submission, assignment: Assignment, stub_text: str) -> Choice:
-    """Find the work in a submission. Versions that differ become its rivals, and none is run."""
+    `starter` has the text that students were given, for each file that they hand in.
+    """
     if submission.held:
         return Choice(None, submission.held)
     files = Gatherer().unpack(submission.files)
-    contents = look_through(files, assignment, stub_text)
+    if assignment.imported:
+        return find_imported_work(files, assignment, starter)
+    contents = look_through(files, assignment, starter[f"{assignment.name}.py"])
     if held := _reason_to_hold(contents, assignment):
-        return Choice(None, held, ignored=_say_left_out(contents.left_out))
+        return Choice(None, held, ignored=say_left_out(contents.left_out))
     versions = _versions(contents.candidates)
     best, is_stub = versions[0], not versions[0].attempted
     used = {source.name for one in versions for source in (one.source, *one.helpers)}
     superseded = {c.source.name: _why_superseded(c, versions) for c in contents.candidates}
     left_out = contents.left_out | superseded
-    ignored = _say_left_out({path: why for path, why in left_out.items() if path not in used})
+    ignored = say_left_out({path: why for path, why in left_out.items() if path not in used})
     if len(versions) > 1:
         rivals = tuple(_rival(version, files, assignment) for version in versions)
         return Choice(replace(rivals[0].work, rivals=rivals), ignored=ignored)
@@ -94,7 +87,7 @@ def _reason_to_hold(contents: Contents, assignment: Assignment) -> str:
         return ""
     if not contents.left_out:
         return "The submission has no files."
-    found = " ".join(_say_left_out(contents.left_out)[:3])
+    found = " ".join(say_left_out(contents.left_out)[:3])
     return f"No file holds the exercises of {assignment.name}.py. {found}"
 
 
@@ -134,19 +127,3 @@ def _why_superseded(other: Candidate, versions: list[Candidate]) -> str:
     if same := next(filter(other.same_work_as, versions), None):
         return f"it holds the same work as {same.source.name}"
     return "no exercise is written in it"
-
-
-def _say_left_out(left_out: dict[str, str]) -> list[str]:
-    paths = defaultdict(list)
-    for path, why in sorted(left_out.items()):
-        paths[why].append(path)
-    return [
-        f"{_some_of(group)} {'was' if len(group) == 1 else 'were each'} left out, because {why}."
-        for why, group in paths.items()
-    ]
-
-
-def _some_of(paths: list[str]) -> str:
-    if len(paths) > _NAMES_SHOWN:
-        paths = [*paths[:_NAMES_SHOWN], f"{len(paths) - _NAMES_SHOWN:,} more"]
-    return joined(paths)

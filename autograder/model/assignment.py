@@ -1,6 +1,8 @@
 """An assignment as the engine knows it. `course.manifest` reads one from `assignment.toml`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from graphlib import TopologicalSorter
 
 # The one part that needs no checks: the engine itself sees arguments change.
@@ -8,9 +10,39 @@ ARGUMENTS_PART = "leaves its arguments alone"
 UNANSWERED = "YOUR ANSWER HERE"  # where a written question is to be answered
 
 
+class SuiteFormat(StrEnum):
+    """The form in which an imported assignment's tests are written."""
+
+    PYTEST = "pytest"  # which takes in unittest and doctest too
+    NBGRADER = "nbgrader"
+    OTTER = "otter"
+
+
+@dataclass(frozen=True)
+class ImportedTest:
+    """One test of an imported assignment. Its cases share its points equally."""
+
+    id: str  # as its own format names it
+    title: str
+    points: float
+    public: bool = False
+    cases: int = 1
+
+
+@dataclass(frozen=True)
+class Origins:
+    """Says where the parts of an imported assignment are, within `solutions/NAME/`."""
+
+    format: SuiteFormat
+    solution: dict[str, str] = field(default_factory=dict)  # by the file that students hand in
+    stub: dict[str, str] = field(default_factory=dict)  # likewise
+    public: tuple[str, ...] = ()  # patterns of the tests that students may run
+    inputs: tuple[str, ...] = ()  # files that the work reads, though students do not get them
+
+
 @dataclass(frozen=True)
 class Exercise:
-    """One function or class that the student writes."""
+    """One thing that the student writes, which earns points."""
 
     name: str
     title: str
@@ -19,6 +51,8 @@ class Exercise:
     hints: tuple[str, ...] = ()
     parts: dict[str, float] = field(default_factory=dict)
     changes_arguments: bool = False
+    forbids: tuple[str, ...] = ()  # names, `.methods` and keywords that its code may not use
+    tests: tuple[ImportedTest, ...] = ()  # in an imported assignment, whose points go by test
 
 
 @dataclass(frozen=True)
@@ -43,6 +77,19 @@ class Assignment:
     preload: tuple[str, ...] = ()
     seconds: float = 2.5
     memory_mb: int = 512
+    allowed_imports: tuple[str, ...] = ()  # though the course bars them
+    beside: tuple[str, ...] = ()  # the checks that run in the student's own process
+    modules: tuple[str, ...] = ()  # the files that students hand in, if not just NAME.py
+    imported: Origins | None = None
+
+    @property
+    def handed_in(self) -> tuple[str, ...]:
+        """Give the paths of the files that students work in."""
+        return self.modules or (f"{self.name}.py",)
+
+    def barred(self, by_course: Iterable[str]) -> tuple[str, ...]:
+        """Give those of the course's barred imports that are barred here."""
+        return tuple(name for name in by_course if name not in self.allowed_imports)
 
     @property
     def items(self) -> dict[str, Exercise | Question]:

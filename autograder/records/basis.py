@@ -65,10 +65,11 @@ def scoring_settings(course: Course, assignment: Assignment) -> list[object]:
     """List the seed, the barred imports and the limits."""
     return [
         str(course.settings.seed),
-        sorted(course.settings.barred_imports),
+        sorted(assignment.barred(course.settings.barred_imports)),
         assignment.seconds,
         assignment.memory_mb,
         assignment.preload,
+        *assignment.beside,
     ]
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace as amended
 
 from autograder.base.errors import GraderError
-from autograder.base.files import read_text
 from autograder.course.directory import Course
+from autograder.course.suite_files import starter_files
 from autograder.model.judgement import Judgement
 from autograder.model.submission import Submission
 from autograder.model.work import Work
@@ -131,7 +131,7 @@ class _Run:
     def _examine(self, pending: _Pending, submission: StoredSubmission) -> None:
         from autograder.intake.choose import find_work
 
-        choice = find_work(self.store.submission(submission), self.assignment, self._stub)
+        choice = find_work(self.store.submission(submission), self.assignment, self._starter)
         work = digest(choice.work.identity if choice.work else submission.files)
         key = judgement_key(work, self.basis) if choice.work else ""
         pending.results[submission] = SubmissionResult(
@@ -199,11 +199,8 @@ class _Run:
         return gradings
 
     @cached_property
-    def _stub(self) -> str:
-        files = self.course.files(self.assignment.name)
-        if not files.stub.is_file():
-            raise GraderError(f"{files.stub} is missing. Make it with `grader build {files.name}`.")
-        return read_text(files.stub)
+    def _starter(self) -> dict[str, str]:
+        return starter_files(self.course, self.assignment)
 
     def _started_pool(self) -> Pool:
         if self.pool is None:

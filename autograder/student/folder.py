@@ -4,27 +4,25 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from autograder.base.errors import GraderError
+from autograder.base.plain_data import from_json
 from autograder.intake import limits
-from autograder.intake.choose import Choice, find_work
+from autograder.intake.choice import Choice
+from autograder.intake.choose import find_work
 from autograder.intake.entries import DiskEntry, Unreadable
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import may_hold_work
 from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.judge.guests import GuestSetup
 from autograder.judge.portability.runtime import Runtime
-from autograder.model.assignment import Assignment, Exercise, Question
+from autograder.model.assignment import Assignment, Exercise
 from autograder.model.submission import Origin, Submission, SubmittedFile
 from autograder.model.work import Work
 from autograder.sandbox.launch.link import Link
 
 FACTS = "autograder/assignment.json"
-
-
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if type(value) is list else value for key, value in fields.items()}
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Folder:
 
     path: Path
     assignment: Assignment
-    stub: str
+    starter: dict[str, str]  # by the path of each file that students hand in
     known: list[KnownMistake]
     barred: tuple[str, ...]
     grader: Runtime
@@ -42,16 +40,25 @@ class Folder:
     def open(cls, path: Path) -> Self:
         """Read the release at `path`."""
         facts = json.loads((path / FACTS).read_bytes())
-        fields = _with_tuples(facts["assignment"])
-        for key, kind in (("exercises", Exercise), ("questions", Question)):
-            fields[key] = {name: kind(**_with_tuples(item)) for name, item in fields[key].items()}
         known = [KnownMistake(**mistake) for mistake in facts["known"]]
         barred, grader = tuple(facts["barred"]), Runtime(**facts["grader"])
-        return cls(path, Assignment(**fields), facts["stub"], known, barred, grader)
+        return cls(
+            path,
+            from_json(Assignment, facts["assignment"]),
+            facts["starter"],
+            known,
+            barred,
+            grader,
+        )
 
     def facts_json(self) -> str:
         """Give the text of the release's file of facts, which `open` reads."""
         return json.dumps({key: fact for key, fact in asdict(self).items() if key != "path"})
+
+    @property
+    def stub(self) -> str:
+        """Give the text that the main module starts with."""
+        return self.starter[f"{self.assignment.name}.py"]
 
     @property
     def suite(self) -> Path:
@@ -82,7 +89,7 @@ class Folder:
 
     def choose(self, files: list[SubmittedFile]) -> Choice:
         """Choose the work among these files, as the grader would."""
-        return find_work(Submission(Origin("you"), tuple(files)), self.assignment, self.stub)
+        return find_work(Submission(Origin("you"), tuple(files)), self.assignment, self.starter)
 
     def work(self) -> Work:
         """Give the work in this folder, or raise an error that says why there is none."""

@@ -26,7 +26,8 @@ class WorkerSetup:
     def of(cls, course: Course, name: str, *, confined: bool) -> "WorkerSetup":
         """Give the usual set-up for one of a course's assignments."""
         settings = course.settings
-        return cls(str(course.root), name, str(settings.seed), settings.barred_imports, confined)
+        barred = course.assignment(name).barred(settings.barred_imports)
+        return cls(str(course.root), name, str(settings.seed), barred, confined)
 
 
 @dataclass(frozen=True)

@@ -14,61 +14,19 @@ from typing import IO, TYPE_CHECKING
 from autograder.base.errors import GraderError
 from autograder.course.directory import AssignmentFiles
 from autograder.course.manifest import read_manifest
-from autograder.model.assignment import Assignment
 from autograder.model.judgement import Judgement
 from autograder.model.work import Work
-from autograder.sandbox.launch.forked import ForkServer
-from autograder.workers.fork import CAN_FORK, isolation
+from autograder.workers.fork import isolation
 from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
+from autograder.workers.sandboxes import Sandboxes
 
 if TYPE_CHECKING:
-    from autograder.sandbox.launch.spawned import Spawner
+    pass
 
 _NEEDS_MISTAKES = pickle.dumps(None)
-# Right answers often use these, and importing one takes as long as several checks do.
-_COMMON = ("heapq", "statistics", "numpy.ma")
-# Scratch code often imports these, at a second each. They get a warm process of their own.
-_HEAVY = ("matplotlib.pyplot", "pandas", "scipy.stats")
 _MENTIONS_HEAVY = re.compile(
     r"^[ \t]*(import|from) .*\b(matplotlib|pylab|pandas|scipy\b.{0,200}\bstats)\b", re.M
 )
-
-
-class _Sandboxes:
-    """Which warm process a submission gets depends on its text alone, so order changes no grade."""
-
-    def __init__(self, setup: WorkerSetup, files: AssignmentFiles, assignment: Assignment) -> None:
-        self._setup, self._assignment = setup, assignment
-        self._readable = tuple(str(files.public / name) for name in assignment.files)
-        self._servers: dict[bool, ForkServer | Spawner] = {}
-
-    def get(self, heavy: bool = False) -> "ForkServer | Spawner":
-        if heavy not in self._servers:
-            self._servers[heavy] = self._start(heavy)
-        return self._servers[heavy]
-
-    def close(self) -> None:
-        while self._servers:
-            self._servers.popitem()[1].close()
-
-    def _start(self, heavy: bool) -> "ForkServer | Spawner":
-        setup = self._setup
-        barred = {name.partition(".")[0] for name in setup.barred_imports}
-        wanted = _COMMON * CAN_FORK + self._assignment.preload + _HEAVY * heavy
-        preload = tuple(name for name in wanted if name.partition(".")[0] not in barred)
-        if not CAN_FORK:
-            from autograder.sandbox.launch.spawned import Spawner
-
-            return Spawner(preload)
-        return ForkServer(
-            confined=setup.confined,
-            user=setup.guest_user,
-            preload=preload,
-            memory_mb=self._assignment.memory_mb,
-            secrets=(setup.root, *setup.unreadable),
-            barred=setup.barred_imports,
-            readable=self._readable,
-        )
 
 
 def main() -> None:
@@ -96,7 +54,12 @@ def main() -> None:
 def _serve(setup: WorkerSetup, requests: IO[bytes], answer: Callable[[bytes], None]) -> None:
     files = AssignmentFiles(Path(setup.root), setup.name)
     assignment = read_manifest(files.manifest)
-    with contextlib.closing(_Sandboxes(setup, files, assignment)) as sandboxes:
+    if assignment.imported:
+        from autograder.workers.imported import serve_imported
+
+        serve_imported(setup, files, assignment, requests, answer)
+        return
+    with contextlib.closing(Sandboxes(setup, files, assignment)) as sandboxes:
         sandboxes.get()  # it warms up while the imports below run
         import numpy.ma  # noqa: F401  # or `np.unique` in a check imports it for every student
 

@@ -59,5 +59,7 @@ def test_full_marks(kit, course, judge, case):
         for path, text in HAND_INS[case].items()
     )
     stub = course.files("stats").stub.read_text()
-    choice = find_work(Submission(Origin("ada"), files), course.assignment("stats"), stub)
+    choice = find_work(
+        Submission(Origin("ada"), files), course.assignment("stats"), {"stats.py": stub}
+    )
     assert judge("stats", choice.work).score == 10

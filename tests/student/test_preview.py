@@ -22,7 +22,7 @@ ONE = "does not take an array of one element"
 @pytest.fixture
 def folder(course, monkeypatch):
     monkeypatch.setattr(Runtime, "here", lambda *_: OLD)
-    return Folder(course.root, course.assignment("stats"), "", [], (), GRADER)
+    return Folder(course.root, course.assignment("stats"), {"stats.py": ""}, [], (), GRADER)
 
 
 @pytest.mark.parametrize(

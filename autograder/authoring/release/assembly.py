@@ -12,8 +12,9 @@ from autograder.authoring.release.folder import added_files, write_folder
 from autograder.authoring.release.leaks import find_leaks
 from autograder.authoring.release.notebook import companion_notebook, student_notebook
 from autograder.base.errors import GraderError
-from autograder.base.files import read_text, write_atomically
+from autograder.base.files import write_atomically
 from autograder.course.directory import Course
+from autograder.course.suite_files import starter_files
 from autograder.judge.explain.diagnosis import KnownMistake, is_telling
 from autograder.judge.portability.runtime import Runtime
 from autograder.nbgrader.release_step import released_notebook
@@ -33,7 +34,7 @@ def release(course: Course, name: str, *, notebook: bool = False, companion: boo
 
     The exchange needs a notebook in every release: a `companion` one, if not the real one.
     """
-    barred = course.settings.barred_imports
+    barred = course.assignment(name).barred(course.settings.barred_imports)
     requirements = pins.requirements_of(course.assignment(name), _STUDENT_NEEDS, barred)
     contents = _public_files(course, name, build_and_try(course, name), requirements)
     if notebook or companion:
@@ -58,12 +59,15 @@ def _public_files(
 ) -> dict[str, bytes]:
     assignment, files = course.assignment(name), course.files(name)
     telling = [mistake for mistake in known if is_telling(mistake.behaviour)]
-    stub = read_text(files.stub)
+    starter, barred = (
+        starter_files(course, assignment),
+        assignment.barred(course.settings.barred_imports),
+    )
     grader = Runtime.here(requirement.name for requirement in requirements)
     check = Template(_template("check.py")).substitute(
         metadata=pins.script_metadata(requirements), preload=repr(assignment.preload)
     )
-    folder = Folder(files.public, assignment, stub, telling, course.settings.barred_imports, grader)
+    folder = Folder(files.public, assignment, starter, telling, barred, grader)
     generated = {
         "README.html": handout_html(files),
         "check.py": check,

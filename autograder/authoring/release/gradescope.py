@@ -24,7 +24,9 @@ def package(course: Course, name: str) -> Path:
     """Write `gradescope/NAME.zip`, with this installation's versions pinned, and give its path."""
     course.require_records()
     assignment, files = course.assignment(name), course.files(name)
-    requirements = pins.requirements_of(assignment, _NEEDED, course.settings.barred_imports)
+    requirements = pins.requirements_of(
+        assignment, _NEEDED, assignment.barred(course.settings.barred_imports)
+    )
     build_and_try(course, name)
     contents = bundling.modules_imported_by(_PROCESSES)
     contents |= {script: (_SCRIPTS_HOME / script).read_bytes() for script in _SCRIPTS}

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import importlib
 import os
 import random
 import shutil
@@ -17,6 +18,7 @@ import numpy as np
 
 from autograder.sandbox.guest import output
 from autograder.sandbox.guest.namespace import Namespace
+from autograder.sandbox.guest.student_files import STUDENT_FILES
 from autograder.sandbox.guest.surroundings import MirroredSurroundings
 from autograder.sandbox.wire.forms import Parts
 from autograder.sandbox.wire.operations import OPERATIONS
@@ -77,6 +79,10 @@ class _GuestPeer(Peer):
                 value = OPERATIONS[operation](*args, **kwargs)
             elif operation == "begin":
                 self._namespace, value = Namespace(*args), None
+                STUDENT_FILES[:] = self._namespace.files
+            elif operation == "ours":
+                module, function, *given = args
+                value = getattr(importlib.import_module(module), function)(*given)
             elif hasattr(self._surroundings, operation):
                 value = getattr(self._surroundings, operation)(*args)
             else:
@@ -89,11 +95,10 @@ class _GuestPeer(Peer):
 
     def _where(self, error: BaseException) -> tuple[int, int] | None:
         """The innermost line of the student's own."""
-        files = self._namespace.files if self._namespace else []
         where, step = None, error.__traceback__
         while step:
-            if (file := step.tb_frame.f_code.co_filename) in files:
-                where = files.index(file), step.tb_lineno or 0
+            if (file := step.tb_frame.f_code.co_filename) in STUDENT_FILES:
+                where = STUDENT_FILES.index(file), step.tb_lineno or 0
             step = step.tb_next
         return where
 

@@ -103,6 +103,13 @@ class Host(Peer):
             raise self.account_of(error) or error
         return call.value
 
+    def run_ours(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Call a top-level function of ours inside the guest, as `command` would.
+
+        A confined guest cannot read our package, so its warm process must have loaded the module.
+        """
+        return self.command("ours", function.__module__, function.__name__, *args)
+
     def account_of(self, error: BaseException | None) -> RemoteError | None:
         """Give the account of an exception, if it came from the student's code."""
         return self._errors[id(error)][1] if id(error) in self._errors else None

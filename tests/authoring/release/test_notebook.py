@@ -68,7 +68,7 @@ def test_a_bundled_notebook_is_valid_and_filled_in_scores_as_the_module(name, ju
     hand_in = Submission(
         Origin("ada"), tuple(SubmittedFile(p, data.encode()) for p, data in handed)
     )
-    judgement = judge(name, find_work(hand_in, assignment, stub).work)
+    judgement = judge(name, find_work(hand_in, assignment, {f"{name}.py": stub}).work)
     assert (judgement.score, judgement.repairs) == (100, [])
 
 

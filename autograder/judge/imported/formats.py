@@ -1,0 +1,8 @@
+"""Chooses the code that runs an imported assignment's tests."""
+
+from autograder.judge.imported.suite import ImportedSuite, SuitePlace
+
+
+def open_suite(place: SuitePlace) -> ImportedSuite:
+    """Get ready to judge work by the tests at `place`."""
+    raise NotImplementedError

@@ -1,0 +1,59 @@
+"""The warm processes from which a worker's guests are forked."""
+
+from typing import TYPE_CHECKING
+
+from autograder.course.directory import AssignmentFiles
+from autograder.model.assignment import Assignment
+from autograder.sandbox.launch.forked import ForkServer
+from autograder.workers.fork import CAN_FORK
+from autograder.workers.job import WorkerSetup
+
+if TYPE_CHECKING:
+    from autograder.sandbox.launch.spawned import Spawner
+
+# Right answers often use these, and importing one takes as long as several checks do.
+_COMMON = ("heapq", "statistics", "numpy.ma")
+# Scratch code often imports these, at a second each. They get a warm process of their own.
+_HEAVY = ("matplotlib.pyplot", "pandas", "scipy.stats")
+
+
+class Sandboxes:
+    """Starts warm processes as they are needed.
+
+    Which one a submission gets depends on its text alone, so order changes no grade.
+    """
+
+    def __init__(self, setup: WorkerSetup, files: AssignmentFiles, assignment: Assignment) -> None:
+        self._setup, self._assignment = setup, assignment
+        self._readable = tuple(str(files.public / name) for name in assignment.files)
+        self._servers: dict[bool, ForkServer | Spawner] = {}
+
+    def get(self, heavy: bool = False) -> "ForkServer | Spawner":
+        """Give the usual warm process, or the one with the slow libraries loaded."""
+        if heavy not in self._servers:
+            self._servers[heavy] = self._start(heavy)
+        return self._servers[heavy]
+
+    def close(self) -> None:
+        """End the warm processes."""
+        while self._servers:
+            self._servers.popitem()[1].close()
+
+    def _start(self, heavy: bool) -> "ForkServer | Spawner":
+        setup = self._setup
+        barred = {name.partition(".")[0] for name in setup.barred_imports}
+        wanted = _COMMON * CAN_FORK + self._assignment.preload + _HEAVY * heavy
+        preload = tuple(name for name in wanted if name.partition(".")[0] not in barred)
+        if not CAN_FORK:
+            from autograder.sandbox.launch.spawned import Spawner
+
+            return Spawner(preload)
+        return ForkServer(
+            confined=setup.confined,
+            user=setup.guest_user,
+            preload=preload,
+            memory_mb=self._assignment.memory_mb,
+            secrets=(setup.root, *setup.unreadable),
+            barred=setup.barred_imports,
+            readable=self._readable,
+        )
