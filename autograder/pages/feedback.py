@@ -5,12 +5,16 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from autograder.model.grade import Grade, Mark, Status
+from autograder.model.grade import Grade, HoldKind, Mark, Status
 from autograder.model.judgement import CheckResult, ExerciseResult, Verdict
 from autograder.pages.pictures import draw_curves, draw_tree
 from autograder.pages.templating import macros, render
 
 _MAX_PASSING_EXAMPLES = 4
+# A new submission can settle these holds. Only staff can settle the others.
+_ABOUT_THE_FILES = frozenset(
+    [HoldKind.UNREAD, HoldKind.DOUBT, HoldKind.STUB, HoldKind.DRAFT, HoldKind.PARTNERS_DIFFER]
+)
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,7 @@ def feedback_page(grade: Grade, course_title: str) -> str:
         questions=[item(q.name, q.prompt, q.points) for q in assignment.questions.values()],
         first=exercises.get(fix_first(grade) or "") if judgement else None,
         repairs=grade.repairs + (judgement.repairs if judgement else []),
+        is_about_files=any(hold.kind in _ABOUT_THE_FILES for hold in grade.holds),
         card=_card,
     )
 

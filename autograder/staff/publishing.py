@@ -18,12 +18,9 @@ from autograder.records.record import Record
 def _write_page(course: Course, grade: Grade) -> None:
     """Write the page unless it already shows this grade, which its last line records."""
     path = course.feedback_page(grade.assignment.name, grade.person.id)
-    if grade.status is Status.MISSING:
-        path.unlink(missing_ok=True)  # left by a mark that has since been cleared
-        return
     # A fault's text is not on the page, and may differ from run to run.
-    is_held = grade.status is Status.HELD
-    shown = replace(grade, judgement=None, holds=[]) if is_held else grade
+    holds = [replace(hold, remedy="", detail="") for hold in grade.holds]
+    shown = replace(grade, judgement=None, holds=holds) if grade.status is Status.HELD else grade
     stamp = f"\n<!-- {digest([shown, course.settings.title, __version__])} -->\n".encode()
     if not ends_with(path, stamp):
         from autograder.pages.feedback import feedback_page
@@ -35,13 +32,17 @@ class Publisher:
     """Writes each student's page and notebook at once, and the gradebook at the end."""
 
     def __init__(self, class_records: ClassRecords) -> None:
-        self._course = class_records.course
+        self._course, self._people = class_records.course, class_records.people
         self._folders = Folders(class_records.course, class_records.assignment)
         self._mirror = Mirror(class_records)
 
     def add(self, record: Record) -> None:
         """Write a student's page and notebook, and queue their scores for the gradebook."""
-        _write_page(self._course, record.grade)
+        if record.person.id in self._people or record.grade.status is not Status.MISSING:
+            _write_page(self._course, record.grade)
+        else:  # all that was known of them has been set aside
+            page = self._course.feedback_page(record.assignment.name, record.person.id)
+            page.unlink(missing_ok=True)
         self._folders.write(record)
         self._mirror.add(record)
 

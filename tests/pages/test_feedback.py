@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.model.assignment import Assignment, Exercise, Question
-from autograder.model.grade import Grade, Lateness, Mark, Person, Status
+from autograder.model.grade import Grade, Hold, HoldKind, Lateness, Mark, Person, Status
 from autograder.model.judgement import (
     CheckResult,
     Curves,
@@ -155,6 +155,16 @@ def test_held_work_has_its_reason_and_no_number(course):
     held = Grade(course.assignment("stats"), Person("p"), Status.HELD, "Only a PDF.", None, fault)
     assert "Only a PDF." in words(held)
     assert not re.search(r"\d|broke", words(held))
+
+
+def test_a_page_says_what_to_hand_in_only_if_that_would_help(course):
+    missing = Grade(course.assignment("stats"), Person("p"), Status.MISSING)
+    unread, late = (
+        missing.held_by([Hold(k, "Why.", "")]) for k in (HoldKind.UNREAD, HoldKind.LATE)
+    )
+    asks = ["Hand in stats.py" in words(grade) for grade in (missing, unread, late)]
+    assert asks == [True, True, False]
+    assert "you need not hand in anything again" in words(late)
 
 
 def test_work_marked_by_hand_needs_no_judgement(course):

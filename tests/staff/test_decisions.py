@@ -153,7 +153,7 @@ def test_held_and_missing_work_can_be_marked_by_hand(room):
     assert (scores(result)["cy"], scores(result)["dee"]) == (6.3, 3.33)
     assert room.page("dee").exists()
     assert "dee: missing" in adjust(room, "dee", "--clear")
-    assert not room.page("dee").exists()
+    assert "No work has been received" in room.page("dee").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

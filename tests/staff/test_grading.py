@@ -51,7 +51,7 @@ def test_a_class_is_graded_and_then_left_alone(room, course, tmp_path):
         "relied_on": [],
     }
     assert bo["exercises"]["variance"]["relied_on"] == ["mean"]
-    assert [room.page(s).exists() for s in ("bo", "cy", "007")] == [True, True, False]
+    assert all(room.page(student).exists() for student in ("bo", "cy", "007"))
     assert open_class(course, "stats").work("bo").main.text == SUMS
     status = room.run("status")
     assert "3 graded, 1 missing, 1 held" in status

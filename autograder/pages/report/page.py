@@ -8,8 +8,8 @@ from typing import Any
 
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
-from autograder.course.directory import Course
-from autograder.model.work import Work
+from autograder.course.suite_files import starter_files
+from autograder.intake.module_files import work_of
 from autograder.pages.report.clusters import Cluster
 from autograder.pages.report.draft import draft_entry
 from autograder.pages.report.fingerprints import Fingerprinter
@@ -47,7 +47,8 @@ def write_report(
         stale_pages.discard(path)
         return path
 
-    fingerprinter = Fingerprinter(assignment.exercises, _starter(course, name))
+    starter = work_of(starter_files(course, assignment))
+    fingerprinter = Fingerprinter(assignment.exercises, starter)
     tally, index = ClassTally(assignment), Index()
     for done, record in enumerate(class_records.records(), 1):
         tally.add(record.grade, has_code=bool(record.attempt))
@@ -92,13 +93,6 @@ def write_report(
     for path in stale_pages:
         path.unlink(missing_ok=True)
     return report
-
-
-def _starter(course: Course, name: str) -> Work:
-    stub = course.files(name).stub
-    if not stub.is_file():
-        raise GraderError(f"{stub} is missing. Make it with `grader build {name}`.")
-    return Work.of(name, stub.read_text(encoding="utf-8-sig", errors="replace"))
 
 
 def _draft(class_records: ClassRecords, cluster: Cluster) -> Draft:
