@@ -140,7 +140,7 @@ def test_staff_marks_lateness_and_pending_questions(grade_of):
     text = words(graded)
     for piece in [
         "6 / 17 so far",
-        "One day late. You earned 12, less 6 for lateness.",
+        *("One day late.", "You earned 12, less 6 for lateness."),
         "set this mark to 3. The checks alone gave 0.",
         "added 1 point.",
         *("Nearly.", "Clear.", "Come and see us.", "Unzipped it.", "data.csv", "nowhere"),
