@@ -1,7 +1,8 @@
 """A course directory: its settings, and where each thing in it lives."""
 
 import difflib
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -11,8 +12,9 @@ from msgspec import Struct, structs
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text
 from autograder.base.tomlfile import convert, read_toml
+from autograder.base.wording import counted
 from autograder.course.manifest import read_manifest
-from autograder.course.policy import Policy, read_policy
+from autograder.course.policy import Policy, TermRules, read_policy, read_term_rules
 from autograder.model.assignment import Assignment
 
 FORMAT = 2
@@ -29,6 +31,7 @@ class Settings(Struct, frozen=True):
     barred_imports: tuple[str, ...] = ()
     policy: dict[str, Any] = {}
     assignments: dict[str, dict[str, Any]] = {}
+    term: dict[str, Any] = {}
 
 
 class AssignmentFiles:
@@ -127,6 +130,40 @@ class Course:
 
     def policy(self, name: str) -> Policy:
         """Give an assignment's policy: the course's, overridden by the assignment's own table."""
+        policy = self._policy_as_written(name)
+        if policy.charges:
+            return policy
+        # Slip days are kept for where they save points, unless lateness is free everywhere.
+        can_save = any(self._policy_as_written(other).charges for other in self.assignment_names())
+        return replace(policy, most_slip_days=0) if can_save else policy
+
+    @property
+    def slip_days(self) -> int:
+        """Give the slip days that every student has for the term."""
+        tables = {"policy": self.settings.policy}
+        return read_policy(tables, self.zone, self.root / "course.toml").rules.slip_days
+
+    def names_by_due_date(self) -> list[str]:
+        """List the assignments' names by due date and then by name. Those with none come last."""
+        dates = {name: self._policy_as_written(name).due for name in self.assignment_names()}
+        times = {name: due.timestamp() for name, due in dates.items() if due}
+        return sorted(dates, key=lambda name: times.get(name, math.inf))
+
+    def term_rules(self) -> TermRules:
+        """Give the rules for the term's totals, and refuse ones that leave nothing to count."""
+        path, names = self.root / "course.toml", self.assignment_names()
+        rules = read_term_rules(self.settings.term, path)
+        weighted = sum(bool(self._policy_as_written(name).rules.weight) for name in names)
+        if names and not weighted:
+            raise GraderError(f"{path}, key `weight`: every weight is 0. Make one of them more.")
+        if rules.drop_lowest and rules.drop_lowest >= weighted:
+            raise GraderError(
+                f"{path}, [term], key `drop_lowest`: dropping {rules.drop_lowest} would leave "
+                f"nothing, as the total has {counted(weighted, 'assignment')}. Drop fewer."
+            )
+        return rules
+
+    def _policy_as_written(self, name: str) -> Policy:
         tables = {
             "policy": self.settings.policy,
             f"assignments.{name}": self.settings.assignments.get(name, {}),
@@ -137,13 +174,14 @@ class Course:
         """Check every policy now, since a misspelt name would silently mean no due date."""
         path, names = self.root / "course.toml", self.assignment_names()
         read_policy({"policy": self.settings.policy}, self.zone, path)
+        read_term_rules(self.settings.term, path)
         for name in self.settings.assignments:
             if name not in names:
                 raise GraderError(
                     f"{path}, [assignments.{name}]: there is no such assignment. "
                     f"Remove the table, or name it after one of: {', '.join(names)}."
                 )
-            self.policy(name)
+            self._policy_as_written(name)
 
 
 def find_root(start: Path) -> Path | None:

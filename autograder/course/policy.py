@@ -1,4 +1,4 @@
-"""When an assignment is due, what lateness costs, and which submission counts."""
+"""When an assignment is due, what lateness costs, which submission counts, and for how much."""
 
 import math
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from autograder.base.wording import counted
 from autograder.model.grade import Lateness
 
 Percent = Annotated[float, Meta(ge=0, le=100)]
+MOST_DAYS = 3650
 
 
 class Rules(Struct, frozen=True):
@@ -27,6 +28,15 @@ class Rules(Struct, frozen=True):
     late_percent_cap: Percent = 100
     counts: str = "latest"
     groups: bool = False  # the roster's groups hand in together
+    weight: Annotated[float, Meta(ge=0, le=1e6)] = 1
+    # In `[policy]` the term's budget; in an assignment's table the most that it may use.
+    slip_days: Annotated[int, Meta(ge=0, le=MOST_DAYS)] = 0
+
+
+class TermRules(Struct, frozen=True):
+    """The keys of `[term]` in `course.toml`."""
+
+    drop_lowest: Annotated[int, Meta(ge=0)] = 0
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Policy:
     zone: ZoneInfo
     due: datetime | None
     rules: Rules
+    most_slip_days: int = MOST_DAYS  # that one student may use on this assignment
 
     @property
     def charges(self) -> bool:
@@ -54,30 +65,60 @@ class Policy:
         by_the_clock = submitted_at.astimezone(self.zone) - due.astimezone(self.zone)
         return max(1, math.ceil(by_the_clock / timedelta(days=1)))
 
-    def lateness(self, days: int, due: datetime | None) -> Lateness | None:
+    def slip_days_for(self, days: int, left: int) -> int:
+        """Count the slip days that being `days` late uses, for a student who has `left`."""
+        return min(days, left, self.most_slip_days)
+
+    def lateness(self, days: int, due: datetime | None, slip_days_left: int = 0) -> Lateness | None:
         """Work out what being `days` late costs. Work that is on time gives None."""
         if not days:
             return None
-        percent = min(days * self.rules.late_percent_per_day, self.rules.late_percent_cap)
+        covered = self.slip_days_for(days, slip_days_left)
+        percent = min(
+            (days - covered) * self.rules.late_percent_per_day, self.rules.late_percent_cap
+        )
         says = f"Handed in {counted(days, 'day')} late"
         says += f" (due {spell(due, self.zone)})" if due else ""
+        says += f", using {counted(covered, 'slip day')}" if covered else ""
         says += f": {percent:g}% of the score is taken off." if percent else ", at no cost."
-        return Lateness(days, percent / 100, says)
+        return Lateness(days, percent / 100, says, covered)
 
 
 def read_policy(tables: dict[str, dict[str, Any]], zone: ZoneInfo, path: Path) -> Policy:
     """Read a policy from `tables`, which are by section name. Later ones override earlier ones."""
     merged: dict[str, Any] = {}
-    due, rules = None, Rules()
+    due, rules, most_slip_days = None, Rules(), MOST_DAYS
     for section, table in tables.items():
         where = f"{path}, [{section}]"
+        _require_in_place(table, TermRules, where, "[term]")
+        has_budget = "slip_days" in merged
         merged |= {key: _plain(key, value, where) for key, value in table.items()}
         rules = convert(merged, Rules, path, section)
         if rules.counts not in ("latest", "best", "first"):
             raise GraderError(f"{where}, key `counts`: use latest, best or first.")
         if "due" in table:
             due = read_deadline(rules.due, zone, f"{where}, key `due`")
-    return Policy(zone, due, rules)
+        if "slip_days" in table and section != "policy":
+            if rules.slip_days and not has_budget:
+                raise GraderError(
+                    f"{where}, key `slip_days`: here it only limits what this assignment may use. "
+                    "Give the budget for the term as `slip_days` in [policy]."
+                )
+            most_slip_days = rules.slip_days
+    return Policy(zone, due, rules, most_slip_days)
+
+
+def read_term_rules(table: dict[str, Any], path: Path) -> TermRules:
+    """Read the `[term]` table."""
+    _require_in_place(table, Rules, f"{path}, [term]", "[policy] or [assignments.NAME]")
+    return convert(table, TermRules, path, "term")
+
+
+def _require_in_place(table: dict[str, Any], other: type[Struct], where: str, home: str) -> None:
+    """Refuse a key of the `other` kind of table, and say where it belongs."""
+    for key in table:
+        if key in other.__struct_fields__:
+            raise GraderError(f"{where}: the key `{key}` belongs in {home}. Move it there.")
 
 
 def _plain(key: str, value: object, where: str) -> object:

@@ -3,20 +3,33 @@
 import difflib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
 from autograder.base.errors import GraderError
+from autograder.base.names import safe_id
 from autograder.course.directory import Course
-from autograder.model.grade import Grade, Person
+from autograder.model.grade import Grade, Person, SlipBalance
 from autograder.model.submission import Origin
 from autograder.model.work import Work
 from autograder.records.basis import scoring_digest
 from autograder.records.disk import Busy, Disk
-from autograder.records.formats import AnyDecision, Extension, MarkDecision, Member, of_kind
+from autograder.records.formats import (
+    AnyDecision,
+    Excusal,
+    Extension,
+    MarkDecision,
+    Member,
+    Total,
+    of_kind,
+)
 from autograder.records.group_names import group_key
 from autograder.records.groups import Group, Seating
+from autograder.records.lateness import lateness_of
 from autograder.records.record import Record
+from autograder.records.rosters import dropped_people
+from autograder.records.slip_days import SlipLedger
 from autograder.records.store import Store, stored_roster
 
 
@@ -30,16 +43,39 @@ class Formgrader(Protocol):
         """Log them. Call it while holding the assignment's lock."""
 
 
+class _NoEdits:
+    """Stands for formgrader when another assignment is only read, so that no lock is taken."""
+
+    def read_edits(self, class_records: "ClassRecords") -> dict[str, list[MarkDecision]]:
+        return {}
+
+    def take_in_edits(self, class_records: "ClassRecords") -> None:
+        pass
+
+
 class ClassRecords:
     """The class, for one assignment. Students are read one at a time, so memory stays small."""
 
-    def __init__(self, course: Course, name: str, disk: Disk, formgrader: Formgrader) -> None:
+    def __init__(
+        self,
+        course: Course,
+        name: str,
+        disk: Disk,
+        formgrader: Formgrader,
+        ledger: SlipLedger | None = None,
+    ) -> None:
+        """Several assignments may share a `ledger`, so that each is read only once."""
         self._formgrader = formgrader
         self.course = course
         self.assignment = course.assignment(name)
         self.policy = course.policy(name)
         self.store = Store(disk, name)
         self.roster = stored_roster(self.store.disk)
+        self.ledger = ledger or SlipLedger(course, disk, self._only_to_read)
+
+    def beside(self, name: str) -> "ClassRecords":
+        """Open the class's records for another assignment, with the same ledger of slip days."""
+        return ClassRecords(self.course, name, self.store.disk, self._formgrader, self.ledger)
 
     @cached_property
     def origins(self) -> dict[str, Origin]:
@@ -50,26 +86,49 @@ class ClassRecords:
     def seating(self) -> Seating:
         """The people and their groups."""
         members, uses_groups = self.store.members(), self.policy.rules.groups
-        return Seating(self.roster, self.origins, members, uses_roster_groups=uses_groups)
+        return Seating(
+            self.roster,
+            self.origins,
+            members,
+            uses_roster_groups=uses_groups,
+            dropped=self._left_the_roster,
+            without_work=[] if self.roster else self._ruled_on_without_work(),
+        )
 
     @property
     def people(self) -> dict[str, Person]:
-        """Everyone in the class, by id and in order of id."""
+        """Everyone in the class, by id and in order of id. Dropped students are left out."""
         return self.seating.people
+
+    @property
+    def dropped(self) -> set[str]:
+        """The ids of those who have left the roster. Their records can still be read."""
+        return self.seating.dropped
+
+    @cached_property
+    def ids_by_term_id(self) -> dict[str, list[str]]:
+        """The ids that each student has here, by the one that they have all term."""
+        found: dict[str, list[str]] = {}
+        for student in self.seating.everyone:
+            found.setdefault(self.seating.term_id(student), []).append(student)
+        return found
 
     @property
     def groups(self) -> list[Group]:
         """The groups, in which someone who works alone is a group of one."""
-        return [g for id_, g in self.seating.groups.items() if g.members[0].id == id_]
+        groups = self.seating.groups
+        return [groups[id_] for id_ in self.people if groups[id_].members[0].id == id_]
 
     def find(self, text: str) -> str:
         """Give the id of the one student with this id, further id, email or full name."""
-        if text in self.people:
+        if text in self.seating.everyone:
             return text
         known = self._ids_by_label
         found = sorted(set(known.get(text.strip().casefold(), [])))
         if len(found) > 1:
             raise GraderError(f"`{text}` could be {' or '.join(found)}. Use one of those ids.")
+        if not (found or self.roster) and (known_id := self._id_in_another_assignment(text)):
+            return known_id
         if not found:
             near = difflib.get_close_matches(text.casefold(), known, n=1)
             raise UnknownStudent(
@@ -86,19 +145,29 @@ class ClassRecords:
 
     def record(self, student: str) -> Record:
         """Read all that is stored for one student, and for their group."""
-        person, store = self.people.get(student) or Person(student), self.store
+        record = self._unjudged_record(student)
+        judgements = {
+            result.judgement_key: stored
+            for folder, grading in record.gradings.items()
+            for result in grading.results.values()
+            if (stored := self.store.judgement(folder, result.judgement_key))
+        }
+        return replace(record, judgements=judgements)
+
+    def has_late_work(self, student: str) -> bool:
+        """Say whether any of a student's submissions is late, without reading its results."""
+        record = self._unjudged_record(student)
+        return any(lateness_of(record, submission) for submission in record.submissions)
+
+    def _unjudged_record(self, student: str) -> Record:
+        person, store = self.seating.everyone.get(student) or Person(student), self.store
         group = self.seating.groups.get(student) or Group("", (person,), ())
         edits = self._edits_not_in_the_log  # first, as asking may put them there
         submissions = [each for folder in group.folders for each in store.submissions(folder)]
         if len(group.folders) > 1:
             submissions.sort(key=lambda submission: submission.collected_at)
         gradings = {folder: store.grading(folder) for folder in group.folders}
-        judgements = {
-            result.judgement_key: stored
-            for folder, grading in gradings.items()
-            for result in grading.results.values()
-            if (stored := store.judgement(folder, result.judgement_key))
-        }
+        members = (*group.members, *group.former)
         return Record(
             self.assignment,
             self.policy,
@@ -108,8 +177,9 @@ class ClassRecords:
             group,
             submissions,
             gradings,
-            judgements,
-            {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in group.members},
+            {},
+            {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in members},
+            self._slip_days_before,
         )
 
     def records(self) -> Iterator[Record]:
@@ -128,7 +198,8 @@ class ClassRecords:
     def log(self, student: str) -> list[AnyDecision]:
         """Read the decisions about a student, with those from before they had this id."""
         own = self.store.decisions(student)
-        aliases = self._aliases(self.people[student]) if student in self.people else []
+        person = self.seating.everyone.get(student)
+        aliases = self._aliases(person) if person else []
         earlier = [entry for other in aliases for entry in self.store.decisions(other)]
         return sorted([*earlier, *own], key=lambda entry: entry.at) if earlier else own
 
@@ -142,16 +213,41 @@ class ClassRecords:
         if not any(group.name and group.has_members and group.folders for group in self.groups):
             return
         kept = {member.person.id for member in self.store.members() if member.source == "roster"}
-        new = [person for person in self.roster if person.group and person.id not in kept]
+        listed = (*self.roster, *self._left_the_roster)
+        new = [person for person in listed if person.group and person.id not in kept]
         if self.seating.works_in_groups:
             self.store.add_members([Member(person, "roster") for person in new])
 
     def stray_extensions(self) -> list[str]:
         """Ids that were given an extension and match nobody: a slip, or work yet to come."""
-        claimed = {other for person in self.people.values() for other in self._aliases(person)}
+        everyone = self.seating.everyone.values()
+        claimed = {other for person in everyone for other in self._aliases(person)}
         strays = sorted(self._outsiders - claimed)
         logs = {other: of_kind(self.store.decisions(other), Extension) for other in strays}
         return [other for other, log in logs.items() if log and log[-1].granted]
+
+    def _only_to_read(self, name: str) -> "ClassRecords":
+        return ClassRecords(self.course, name, self.store.disk, _NoEdits(), self.ledger)
+
+    def _slip_days_before(self, student: str) -> SlipBalance | None:
+        return self.ledger.before(self.assignment.name, self.seating.term_id(student))
+
+    def _ruled_on_without_work(self) -> list[str]:
+        """List those who are excused or have a total, and whom no download or roster names."""
+        logs = {id_: self.store.decisions(id_) for id_ in self.store.folders() - set(self.origins)}
+        return [i for i, log in logs.items() if any(isinstance(d, Excusal | Total) for d in log)]
+
+    def _id_in_another_assignment(self, text: str) -> str | None:
+        """Find a student who, with no roster, is known only by their work on other assignments."""
+        others = (Store(self.store.disk, name) for name in self.course.assignment_names())
+        for store in others:
+            if safe_id(text) == text and store.submissions(store.folder_for(text)):
+                return store.folder_for(text)
+        return None
+
+    @cached_property
+    def _left_the_roster(self) -> list[Person]:
+        return dropped_people(self.store.disk, self.roster)
 
     def _aliases(self, person: Person) -> list[str]:
         return sorted(self._outsiders.intersection([*person.other_ids, person.email]))
@@ -159,7 +255,7 @@ class ClassRecords:
     @cached_property
     def _ids_by_label(self) -> dict[str, list[str]]:
         known: dict[str, list[str]] = {}
-        for person in self.people.values():
+        for person in self.seating.everyone.values():
             for label in {person.id, person.name, person.email, *person.other_ids} - {""}:
                 known.setdefault(label.casefold(), []).append(person.id)
         return known
@@ -170,7 +266,7 @@ class ClassRecords:
 
     @cached_property
     def _outsiders(self) -> set[str]:
-        return self.store.folders() - set(self.people)
+        return self.store.folders() - set(self.seating.everyone)
 
     @cached_property
     def _scoring(self) -> str:

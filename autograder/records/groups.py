@@ -1,8 +1,9 @@
 """Who is in the class for one assignment, who hands in together, and where their work is."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.base.names import safe_id
+from autograder.base.names import folded, safe_id
 from autograder.model.grade import Person
 from autograder.model.submission import Origin
 from autograder.records.formats import Member
@@ -20,6 +21,7 @@ class Group:
     members: tuple[Person, ...]
     folders: tuple[str, ...]  # the ids that their work came under
     has_members: bool = True  # if not, one made-up member stands for them
+    former: tuple[Person, ...] = ()  # dropped members, whose work and rulings still count for it
 
 
 class Seating:
@@ -32,11 +34,16 @@ class Seating:
         members: list[Member],
         *,
         uses_roster_groups: bool,
+        dropped: Sequence[Person] = (),
+        without_work: Iterable[str] = (),
     ) -> None:
-        """`origins` has each folder's newest submission."""
+        """`origins` has each folder's newest submission.
+
+        `dropped` have left the roster. `without_work` are ids that only a decision puts here.
+        """
         participants = [member.person for member in members if member.source == "participants"]
         members = [member for member in members if member.source != "participants"]
-        roster = _with_ids_of(participants, roster)
+        roster = _with_ids_of(participants, [*roster, *dropped])
         names = GroupNames(person.group for person in (*roster, *(m.person for m in members)))
         # A Canvas group's work comes under one member's id, but a Moodle group's under its own.
         named = {folder: _moodle_group(origin, names) for folder, origin in origins.items()}
@@ -53,9 +60,35 @@ class Seating:
         if not self.works_in_groups:
             self._people = {id_: replace(p, group="") for id_, p in self._people.items()}
         self._seat([m for m in members if self.works_in_groups or m.source == "sheet"])
+        self._people = {id_: Person(id_) for id_ in without_work} | self._people
         seats = {person.id: (person, group) for group in self._groups() for person in group.members}
-        self.groups = {id_: group for id_, (_, group) in sorted(seats.items())}  # by member's id
-        self.people = {id_: person for id_, (person, _) in sorted(seats.items())}
+        self.everyone = {id_: person for id_, (person, _) in sorted(seats.items())}
+        gone = {folded(person.id) for person in dropped}
+        self.dropped = {id_ for id_ in seats if self.term_id(id_) in gone}
+        self.people = {id_: p for id_, p in self.everyone.items() if id_ not in self.dropped}
+        self.groups = {  # by member's id
+            id_: self._seen_by(id_, group) for id_, (_, group) in sorted(seats.items())
+        }
+
+    def term_id(self, student: str) -> str:
+        """Give the id that a student has in every assignment, whichever one their work came under.
+
+        Moodle numbers its participants anew each time, so without a roster it is their address.
+        """
+        listed, person = self.listed.get(student), self.everyone.get(student)
+        if listed:
+            return folded(listed.id)
+        if person and student in self.listed and student.startswith("participant-"):
+            return folded(person.email or f"{student} {person.name}")
+        return folded(student)
+
+    def _seen_by(self, student: str, group: Group) -> Group:
+        """Give a student's group, with its other members set apart if they have been dropped."""
+        former = tuple(p for p in group.members if p.id in self.dropped and p.id != student)
+        if not former:
+            return group
+        members = tuple(person for person in group.members if person not in former)
+        return replace(group, members=members, former=former)
 
     def _seat(self, members: list[Member]) -> None:
         directory = PeopleIndex(self._people.values() if members else [])

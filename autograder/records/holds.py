@@ -11,6 +11,7 @@ from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import Confirmation, MarkDecision, StoredSubmission, Total
 from autograder.records.lateness import came_after_collection, timing_of
 from autograder.records.sameness import is_unchanged
+from autograder.records.slip_days import unsettled_before
 
 if TYPE_CHECKING:
     from autograder.records.record import Record
@@ -22,6 +23,7 @@ _STUB = "Your last submission is only the starter file, and you had handed in ot
 _DRAFT = "This is a draft: it was not submitted for grading."
 _NO_MEMBERS = "This is a group's work, and the grader has not been told who is in the group."
 _PARTNERS_DIFFER = "Members of your group handed in different work."
+_SLIP_DAYS = "This work is late, and it is not yet known how many slip days your earlier work uses."
 _MARK_REASONS = {
     HoldKind.WORK_CHANGED: "Your work has changed since the course staff marked it.",
     HoldKind.POINTS_CHANGED: "The points have changed since the course staff marked your work.",
@@ -53,6 +55,9 @@ def holds_on(record: "Record") -> list[Hold]:
             f"grader adjust {name} --from FILE, with columns `student` and `days_late`"
         )
         holds.append(Hold(HoldKind.LATE, late.says, remedy))
+    if waits_for := unsettled_before(record):
+        remedy = f"settle the earlier grade: grader status {waits_for[0]}"
+        holds.append(Hold(HoldKind.SLIP_DAYS, _SLIP_DAYS, remedy, ", ".join(waits_for)))
     return holds
 
 

@@ -31,6 +31,10 @@ class PeopleIndex:
         """Find the one person with this id, further id or email address."""
         return _only(self._having(text))
 
+    def knows(self, text: str) -> bool:
+        """Say whether anyone has this id, further id or email address."""
+        return bool(self._having(text))
+
     def find(self, origin: Origin) -> Person | None:
         """Find who handed in a piece of work. On Moodle, a group's is no one person's."""
         if origin.platform == "moodle" and self.groups.of(origin):

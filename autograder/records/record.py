@@ -1,12 +1,22 @@
 """Everything on record about one student and one assignment, and the grade that follows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from autograder.course.policy import Policy
 from autograder.model.assignment import Assignment
-from autograder.model.grade import Grade, HoldKind, Lateness, Mark, Person, Status
+from autograder.model.grade import (
+    Grade,
+    Hold,
+    HoldKind,
+    Lateness,
+    Mark,
+    Person,
+    SlipBalance,
+    Status,
+)
 from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import (
     AnyDecision,
@@ -31,6 +41,7 @@ from autograder.records.groups import Group
 from autograder.records.holds import holds_on, open_doubts
 from autograder.records.lateness import lateness_of
 from autograder.records.marking import last_marks
+from autograder.records.slip_days import balance_after
 from autograder.records.store import Store
 
 
@@ -48,6 +59,7 @@ class Record:
     gradings: dict[str, Grading]  # by folder
     judgements: dict[str, StoredJudgement]  # by key
     logs: dict[str, list[AnyDecision]]  # by member, oldest first
+    slip_days_of: Callable[[str], SlipBalance | None]  # a member's, before this assignment
 
     @property
     def decisions(self) -> list[AnyDecision]:
@@ -139,14 +151,20 @@ class Record:
         One whose score is still unknown could be the best, so it is chosen, and holds the grade.
         """
 
-        def rank(submission: StoredSubmission) -> tuple[bool, float, bool]:
-            """Give whether the score is unknown, the score, and whether it came on time."""
+        def rank(submission: StoredSubmission) -> tuple[bool, float, bool, int]:
+            """Rank by an unknown score, the score, being on time, and then fewer slip days."""
             stored, late = self.judgement_of(submission), self.lateness(submission)
             if stored is None:
                 result = self.result_of(submission)
-                return self.awaits_grading(submission) or bool(result and result.fault), -1, False
-            score = stored.judgement.score * (1 - (late.share if late else 0))
-            return bool(open_doubts(self, submission)), score, not late
+                return (
+                    self.awaits_grading(submission) or bool(result and result.fault),
+                    -1,
+                    False,
+                    0,
+                )
+            score = round(stored.judgement.score * (1 - (late.share if late else 0)), 9)
+            used = late.slip_days if late else 0
+            return bool(open_doubts(self, submission)), score, not late, -used
 
         if len(submissions) == 1:
             return submissions[0]
@@ -176,8 +194,16 @@ class Record:
         return self.judgement_of(self.counted)
 
     def lateness(self, submission: StoredSubmission) -> Lateness | None:
-        """Say how late a submission is for this student."""
-        return lateness_of(self, submission)
+        """Say how late a submission is for this student, and what it costs after slip days."""
+        late = lateness_of(self, submission)
+        if late and late.days and self.slip_days_before:
+            return self.policy.lateness(late.days, self.due, self.slip_days_before.left)
+        return late
+
+    @cached_property
+    def slip_days_before(self) -> SlipBalance | None:
+        """The slip days that earlier assignments have left the student. None if they get none."""
+        return self.slip_days_of(self.person.id)
 
     def version_of(self, submission: StoredSubmission | None) -> Version:
         """Name the work in a submission, so that it can be compared with other work later."""
@@ -242,15 +268,20 @@ class Record:
         return bool(self.total) or scored >= self.assignment.exercises.keys()
 
     @cached_property
+    def holds(self) -> list[Hold]:
+        """Every reason why the grade cannot be given out."""
+        return holds_on(self)
+
+    @cached_property
     def grade(self) -> Grade:
         """What the student gets, held if there is any reason to doubt it."""
-        return self._without_doubt().held_by(holds_on(self))
+        return self._without_doubt().held_by(self.holds)
 
     def as_last_graded(self) -> Grade:
         """Give the grade from before new work arrived or a regrade fell due."""
         graded = [each for each in self.submissions if not self.awaits_grading(each)]
         record = replace(self, submissions=graded)
-        holds = [hold for hold in holds_on(record) if hold.kind is not HoldKind.REGRADE]
+        holds = [hold for hold in record.holds if hold.kind is not HoldKind.REGRADE]
         return record._without_doubt().held_by(holds)
 
     def _without_doubt(self) -> Grade:
@@ -273,6 +304,7 @@ class Record:
             partners=tuple(other for other in self.group.members if other.id != self.person.id),
             deduction=deduction.points if deduction else 0,
             deduction_comment=deduction.comment if deduction else "",
+            slip_balance=balance_after(self),
         )
 
     def _in_effect(self, entry: MarkDecision) -> Mark:

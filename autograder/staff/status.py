@@ -113,6 +113,8 @@ def identity_concerns(class_records: ClassRecords) -> list[Concern]:
     found, name = [], class_records.assignment.name
     by_listed_id: dict[str, list[str]] = {}
     for student, listed in class_records.seating.listed.items():
+        if student in class_records.dropped:
+            continue
         by_listed_id.setdefault(listed.id if listed else folded(student), []).append(student)
         if class_records.roster and not listed:
             detail = class_records.people[student].name

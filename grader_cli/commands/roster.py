@@ -13,7 +13,8 @@ from grader_cli.terminal import say, say_columns
 def roster(file: Path) -> None:
     """Import the class list from CSV, xlsx or an LMS grade sheet.
 
-    It replaces the earlier list. Work and marks are kept, also of those who have left.
+    It replaces the earlier list. Whoever is no longer on it is dropped: they leave the means,
+    exports, feedback zips and `status`. Their records are kept, and count again if they come back.
     """
     from autograder.lms.roster import read_roster
     from autograder.lms.sheets.rows import read_worksheet
@@ -24,13 +25,15 @@ def roster(file: Path) -> None:
     worksheet = read_worksheet(file, course.zone)
     change = set_roster(course, read_roster(file))
     total, added, dropped = len(change.people), len(change.added), len(change.dropped)
-    say(f"The roster has {counted(total, 'student')}: {added} added, {dropped} dropped.")
+    back = f", {len(change.returned)} back" if change.returned else ""
+    say(f"The roster has {counted(total, 'student')}: {added} added, {dropped} dropped{back}.")
     say_columns(
-        [("+", person.id, person.name, person.email) for person in change.added]
+        [("+", person.id, person.name, person.email) for person in change.added + change.returned]
         + [("-", person.id, person.name, person.email) for person in change.dropped]
     )
+    if dropped:
+        say("Their records are kept. To bring someone back, import a roster that lists them.")
     if worksheet:
         say(take_in_worksheet(course, worksheet, by=getpass.getuser()))
-    else:
-        for notice in change.notices:
-            say(notice)
+    for notice in change.id_notices + ([] if worksheet else change.notices):
+        say(notice)

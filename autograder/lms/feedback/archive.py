@@ -23,6 +23,7 @@ _ADVICE = {
     "ilias": "It has a folder for each student, named as in ILIAS's download.",
 }
 _ANONYMOUS = "These names have no user id, so check Canvas's report for files that it ignored."
+_MAY_DIFFER = ("marks", "total", "lateness", "comment", "status", "deduction", "deduction_comment")
 _NOT_ALIKE = (
     "Marks, comments and lateness that are not the same for every member are left off this page, "
     "so your own grade may differ."
@@ -118,7 +119,8 @@ def _group_page(class_records: ClassRecords, members: list[Grade]) -> str:
     """Make a page of what all the members have in common, with nothing that is for one alone."""
     from autograder.pages.feedback import feedback_page
 
-    first = next((member for member in members if member.status is Status.GRADED), members[0])
+    # That one member is excused is not for the others to read.
+    first = min(members, key=lambda m: (m.status is not Status.GRADED, m.status is Status.EXCUSED))
 
     def is_shared(attribute: str) -> bool:
         return all(getattr(member, attribute) == getattr(first, attribute) for member in members)
@@ -128,7 +130,7 @@ def _group_page(class_records: ClassRecords, members: list[Grade]) -> str:
         for item, mark in first.marks.items()
         if all(member.marks.get(item) == mark for member in members)
     }
-    is_alike = all(map(is_shared, ("marks", "total", "lateness", "comment", "status")))
+    is_alike = all(map(is_shared, _MAY_DIFFER))
     comments = [first.comment] * is_shared("comment") + [_NOT_ALIKE] * (not is_alike)
     shared = replace(
         first,
@@ -139,7 +141,12 @@ def _group_page(class_records: ClassRecords, members: list[Grade]) -> str:
         total=first.total if is_shared("total") else None,
         lateness=first.lateness if is_shared("lateness") else None,
         comment=" ".join(filter(None, comments)),
+        slip_balance=first.slip_balance if is_shared("slip_balance") else None,
     )
+    if not (is_shared("deduction") and is_shared("deduction_comment")):
+        shared = replace(shared, deduction=0, deduction_comment="")
+    if not is_shared("lateness"):
+        shared = replace(shared, slip_balance=None)
     has_no_score = shared.total is None and None in map(shared.points, shared.assignment.exercises)
     if shared.status is Status.GRADED and has_no_score:
         shared = replace(shared, status=Status.HELD, reason="Each member is marked separately.")
