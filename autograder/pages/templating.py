@@ -22,12 +22,12 @@ _CODE = re.compile(r"`([^`\n]+)`")
 
 def render(template: str, **values: Any) -> str:
     """Fill in a template."""
-    return _environment().get_template(template).render(values)
+    return environment().get_template(template).render(values)
 
 
 def macros(template: str) -> Any:
     """Give a template's macros, to be called from Python."""
-    return _environment().get_template(template).module
+    return environment().get_template(template).module
 
 
 def inline_script(name: str) -> tuple[Markup, str]:
@@ -58,8 +58,9 @@ def _finalize(value: Any) -> Any:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    """Give the templates' environment, with our filters and escaping."""
+    made = Environment(
         loader=PackageLoader("autograder.pages"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -68,7 +69,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(
+    made.filters.update(
         whole=whole,
         cut=cut,
         prose=prose,
@@ -77,5 +78,5 @@ def _environment() -> Environment:
         listed=listed,
         faulty_parts=faulty_parts,
     )
-    environment.globals["ARGUMENTS_PART"] = ARGUMENTS_PART
-    return environment
+    made.globals["ARGUMENTS_PART"] = ARGUMENTS_PART
+    return made
