@@ -14,6 +14,7 @@ from autograder.records.formats import (
     Deduction,
     Excusal,
     Extension,
+    LineDecision,
     MarkDecision,
     Selection,
     StoredFile,
@@ -135,6 +136,15 @@ def _entry(decision: AnyDecision, zone: ZoneInfo) -> str:
             return f"extended until {spell(until, zone)}"
         case Extension(days=days):
             return f"extended by {counted(days, 'day')}" if days else "extension withdrawn"
+        case MarkDecision(ticked=ticked) if ticked:
+            typed = "" if decision.mark == Mark() else f"; {_mark(decision)}"
+            return f"{decision.item}: rubric {', '.join(ticked)}{typed}"
+        case MarkDecision(is_blank=False) if decision.mark == Mark():
+            ruling = "the checks' score stands" if decision.batch else "to be marked on its own"
+            return f"{decision.item}: {ruling}"
+        case LineDecision(comment=comment):
+            said = f'"{comment}"' if comment else "comment cleared"
+            return f"{decision.item}, {decision.label}: {said}"
         case MarkDecision():
             return f"{decision.item}: {_mark(decision)}"
         case Total(score=score):

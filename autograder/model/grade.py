@@ -7,6 +7,7 @@ from functools import cached_property
 
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import ExerciseResult, Judgement
+from autograder.model.rubric import Annotations
 from autograder.model.submission import Origin
 
 
@@ -126,6 +127,7 @@ class Grade:
     deduction: float = 0  # the points that staff take off, after the late penalty
     deduction_comment: str = ""
     slip_balance: SlipBalance | None = None  # after this assignment; None without slip days
+    annotations: dict[str, Annotations] = field(default_factory=dict)  # by exercise or question
 
     def held_by(self, holds: list[Hold]) -> "Grade":
         """Give this grade, held if there is any hold."""

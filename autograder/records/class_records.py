@@ -29,6 +29,7 @@ from autograder.records.groups import Group, Seating
 from autograder.records.lateness import lateness_of
 from autograder.records.record import Record
 from autograder.records.rosters import dropped_people
+from autograder.records.rubrics import Rubrics
 from autograder.records.slip_days import SlipLedger
 from autograder.records.store import Store, stored_roster
 
@@ -70,6 +71,7 @@ class ClassRecords:
         self.assignment = course.assignment(name)
         self.policy = course.policy(name)
         self.store = Store(disk, name)
+        self.rubrics = Rubrics(self.store, self.assignment, course.files(name).manifest)
         self.roster = stored_roster(self.store.disk)
         self.ledger = ledger or SlipLedger(course, disk, self._only_to_read)
 
@@ -180,6 +182,7 @@ class ClassRecords:
             {},
             {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in members},
             self._slip_days_before,
+            rubrics=self.rubrics,
         )
 
     def records(self) -> Iterator[Record]:

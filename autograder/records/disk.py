@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import msgspec
@@ -14,12 +15,22 @@ from autograder.records.formats import FORMAT
 
 T = TypeVar("T")
 LOCK_SECONDS = 2
+BRIEF_LOCK_SECONDS = 120  # for a lock that nobody keeps for long
 MIGRATION = "migration.json"  # there only while a migration is under way
 Migrate = Callable[[Course, "Disk"], None]
 
 
 class Busy(GraderError):
     """Another command holds the lock."""
+
+
+def file_stamp(path: Path) -> object:
+    """Give a value that changes whenever the file does."""
+    try:
+        found = path.stat()
+    except FileNotFoundError:
+        return None
+    return found.st_ino, found.st_mtime_ns, found.st_size
 
 
 class Disk:
@@ -46,6 +57,13 @@ class Disk:
         except FileNotFoundError:
             return None
 
+    def read_from(self, path: str, start: int) -> bytes:
+        """Give the bytes that a file has from this offset on, if there is such a file."""
+        with suppress(FileNotFoundError), (self.root / path).open("rb") as file:
+            file.seek(start)
+            return file.read()
+        return b""
+
     def has(self, path: str) -> bool:
         """Say whether a file exists."""
         return (self.root / path).exists()
@@ -64,6 +82,16 @@ class Disk:
             write_atomically(self.root / path, data, durable=durable)
         except OSError as error:  # A full disk names no file.
             raise OSError(error.errno, error.strerror, str(self.root / path)) from None
+
+    def append(self, path: str, data: bytes, *, durable: bool) -> int:
+        """Add bytes at the end of a file, and give its new size."""
+        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+        with (self.root / path).open("ab") as file:
+            file.write(data)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+            return file.tell()
 
     def remove(self, path: str) -> None:
         """Delete a file that only marks a step as unfinished."""
@@ -94,6 +122,29 @@ class Disk:
     @contextmanager
     def writing(self, name: str, *, wait: bool = True) -> Iterator[None]:
         """Hold the lock on `name`. The system lets go of it if the process dies."""
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(self._holding(name, LOCK_SECONDS if wait else 0))
+            except Busy:
+                if not wait:
+                    raise
+                # If the holder is `writing_briefly`, this waits for it and goes next.
+                with self.taking_turns(f"{name}.brief"):
+                    stack.enter_context(self._holding(name, 0))
+            yield
+
+    @contextmanager
+    def writing_briefly(self, name: str) -> Iterator[None]:
+        """Hold the lock on `name` if it is free. Other commands wait, and are not turned away."""
+        with self.taking_turns(f"{name}.brief"), self._holding(name, 0):
+            yield
+
+    def taking_turns(self, name: str) -> AbstractContextManager[None]:
+        """Hold a lock that nobody keeps for long, and so is worth waiting for."""
+        return self._holding(name, BRIEF_LOCK_SECONDS)
+
+    @contextmanager
+    def _holding(self, name: str, seconds: float) -> Iterator[None]:
         import filelock
 
         if self.is_rehearsal or name in self._held:
@@ -103,7 +154,7 @@ class Disk:
         # Whoever may enter the course may take the lock, such as the others of a staff group.
         lock = filelock.FileLock(self.root / "locks" / name, mode=0o666)
         try:
-            lock.acquire(timeout=LOCK_SECONDS if wait else 0)
+            lock.acquire(timeout=seconds)
         except filelock.Timeout:
             raise Busy(
                 f"Another grader command is working on {name} in {self.root.parent}. "
@@ -154,3 +205,7 @@ class Rehearsal(Disk):
     def remove(self, path: str) -> None:
         """Forget what the dry run wrote to a file."""
         self._written.pop(path, None)
+
+    def append(self, path: str, data: bytes, *, durable: bool) -> int:
+        """Add nothing, since only other processes read such a file."""
+        return 0

@@ -10,6 +10,7 @@ from msgspec import Struct, field, structs
 
 from autograder.model.grade import Mark, Person
 from autograder.model.judgement import Judgement
+from autograder.model.rubric import Rubric
 from autograder.model.submission import Origin
 from autograder.model.work import Work
 
@@ -151,11 +152,37 @@ class MarkDecision(Decision, frozen=True, tag="marking"):
     comment: str = ""
     occasion: Occasion = Occasion()
     contested: bool = False  # typed into a gradebook that did not yet show the mark before it
+    ticked: tuple[str, ...] = ()  # ids of rubric items, which give the score if `score` is None
+    batch: str = ""  # the key of the like answers that the marking page gave this mark to
+    apart: bool = False  # a marker took this answer out of its batch
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it leaves the item as if nobody had ever marked it."""
+        return self.mark == Mark() and not (self.ticked or self.batch or self.apart)
 
     @property
     def mark(self) -> Mark:
         """The mark as it was entered."""
         return Mark(self.score, self.extra_credit, self.comment)
+
+
+class Spot(Struct, frozen=True):
+    """One line of some text that a student wrote."""
+
+    source: str  # the start of the text's digest
+    line: int
+
+
+class LineDecision(Decision, frozen=True, tag="line"):
+    """A comment on a line of code. It replaces the one on that line, and "" withdraws it."""
+
+    item: str
+    spot: Spot
+    comment: str
+    label: str = ""  # "hw1.py, line 12"
+    code: str = ""
+    files: str = ""  # the digest of the submission's contents
 
 
 class Total(Decision, frozen=True, tag="total"):
@@ -223,6 +250,7 @@ class Deduction(Decision, frozen=True, tag="deduction"):
 AnyDecision = (
     Extension
     | MarkDecision
+    | LineDecision
     | Total
     | CommentDecision
     | DaysLate
@@ -232,6 +260,23 @@ AnyDecision = (
     | Excusal
     | Deduction
 )
+
+
+class RubricRevision(Decision, frozen=True, tag="rubric"):
+    """A marker's change to a rubric. It is logged for the assignment, and for no one student."""
+
+    item: str
+    before: Rubric
+    after: Rubric
+    manifest: Rubric  # as it was then, so that a later edit of the manifest can be told
+
+
+class RecordChange(Struct, frozen=True, array_like=True):
+    """A note to running marking pages that something under this id has changed."""
+
+    folder: str
+    is_arrival: bool = False  # of work, which may change who is in the class or in a group
+
 
 D = TypeVar("D", bound=Decision)
 

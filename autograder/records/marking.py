@@ -27,12 +27,14 @@ class MarkEdit:
     extra_credit: float | None = None
     comment: str | None = None
     clears_score: bool = False
+    ticked: tuple[str, ...] | None = None
 
     @classmethod
     def copying(cls, mark: Mark, fields: set[str]) -> "MarkEdit":
         """Make the edit that sets these fields to what they are in `mark`."""
         values = {field: getattr(mark, field) for field in fields}
-        return cls(**values, clears_score="score" in fields and mark.score is None)
+        clears = "score" in fields and mark.score is None
+        return cls(**values, clears_score=clears, ticked=() if clears else None)
 
 
 def changed_fields(old: Mark, new: Mark) -> set[str]:
@@ -59,8 +61,12 @@ def edited(
     score = kept_score if edit.score is None else edit.score
     extra_credit = mark.extra_credit if edit.extra_credit is None else edit.extra_credit
     comment = mark.comment if edit.comment is None else edit.comment.strip()
-    enters_points = edit.score is not None or edit.extra_credit is not None
+    was_ticked = old.ticked if old else ()
+    ticked = was_ticked if edit.ticked is None else edit.ticked
+    enters_score = edit.score is not None or edit.ticked is not None
+    keeps_score = kept_score is not None or (bool(ticked) and not enters_score)
+    enters_points = edit.score is not None or edit.extra_credit is not None or bool(edit.ticked)
     contested = False
-    if old and (kept_score is not None or (mark.extra_credit and not enters_points)):
+    if old and (keeps_score or (mark.extra_credit and not enters_points)):
         occasion, contested = old.occasion, old.contested
-    return MarkDecision(item, score, extra_credit, comment, occasion, contested, **signed)
+    return MarkDecision(item, score, extra_credit, comment, occasion, contested, ticked, **signed)

@@ -17,6 +17,7 @@ from autograder.model.grade import (
     SlipBalance,
     Status,
 )
+from autograder.records.annotating import annotations_of, scored
 from autograder.records.arrivals import contents_digest, oldest_first
 from autograder.records.formats import (
     AnyDecision,
@@ -41,6 +42,7 @@ from autograder.records.groups import Group
 from autograder.records.holds import holds_on, open_doubts
 from autograder.records.lateness import lateness_of
 from autograder.records.marking import last_marks
+from autograder.records.rubrics import Rubrics
 from autograder.records.slip_days import balance_after
 from autograder.records.store import Store
 
@@ -60,6 +62,7 @@ class Record:
     judgements: dict[str, StoredJudgement]  # by key
     logs: dict[str, list[AnyDecision]]  # by member, oldest first
     slip_days_of: Callable[[str], SlipBalance | None]  # a member's, before this assignment
+    rubrics: Rubrics
 
     @property
     def decisions(self) -> list[AnyDecision]:
@@ -239,9 +242,10 @@ class Record:
 
     @cached_property
     def marks(self) -> dict[str, MarkDecision]:
-        """The entry that stands for each item that has a mark."""
+        """The entry that stands for each item that has a mark, with its rubric's score."""
         last = last_marks(self.decisions)
-        return {i: last[i] for i in self.points if i in last and last[i].mark != Mark()}
+        entries = (scored(self, last[item]) for item in self.points if item in last)
+        return {entry.item: entry for entry in entries if entry.mark != Mark()}
 
     @property
     def total(self) -> Total | None:
@@ -264,8 +268,8 @@ class Record:
     @property
     def is_marked_by_hand(self) -> bool:
         """Whether staff have given every point that the checks would give."""
-        scored = {item for item, entry in self.marks.items() if entry.score is not None}
-        return bool(self.total) or scored >= self.assignment.exercises.keys()
+        given = {item for item, entry in self.marks.items() if entry.score is not None}
+        return bool(self.total) or given >= self.assignment.exercises.keys()
 
     @cached_property
     def holds(self) -> list[Hold]:
@@ -296,7 +300,8 @@ class Record:
             judgement=self.attempt.judgement if self.attempt and not total else None,
             repairs=result.repairs if result else [],
             ignored=result.ignored if result else [],
-            marks={item: self._in_effect(entry) for item, entry in self.marks.items()},
+            marks={item: self.in_effect(entry) for item, entry in self.marks.items()},
+            annotations=annotations_of(self),
             lateness=self.lateness(counted) if counted and not self.is_excused else None,
             comment=comment.comment if comment else "",
             total=total.score if total else None,
@@ -307,7 +312,7 @@ class Record:
             slip_balance=balance_after(self),
         )
 
-    def _in_effect(self, entry: MarkDecision) -> Mark:
+    def in_effect(self, entry: MarkDecision) -> Mark:
         """Give the mark as it counts. One that raised a score yields to a higher automatic one."""
         then, now = entry.occasion.automatic, self.automatic.get(entry.item)
         if entry.score is None or then is None or now is None:

@@ -1,5 +1,6 @@
 """One assignment's records: submissions, judgements and decisions, a folder per student."""
 
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -8,18 +9,21 @@ from msgspec.structs import replace
 from autograder.base.names import distinct_ids, folded
 from autograder.model.grade import Person
 from autograder.model.submission import Submission, SubmittedFile
-from autograder.records.disk import Disk
+from autograder.records.disk import Disk, file_stamp
 from autograder.records.formats import (
     AnyDecision,
     Grading,
     JudgementBasis,
     Member,
+    RecordChange,
     Repeat,
+    RubricRevision,
     StoredFile,
     StoredJudgement,
     StoredSubmission,
     digest,
 )
+from autograder.records.journal import Journal
 
 
 def now() -> datetime:
@@ -37,7 +41,7 @@ class Store:
 
     def __init__(self, disk: Disk, name: str) -> None:
         self.disk = disk
-        self._folder = f"assignments/{name}"
+        self._name, self._folder = name, f"assignments/{name}"
 
     def folders(self) -> set[str]:
         """Give the ids that anything is stored under."""
@@ -72,6 +76,7 @@ class Store:
         last = max((old.number for old in before + self.withdrawn(student)), default=0)
         numbered = [replace(new, number=n) for n, new in enumerate(submissions, last + 1)]
         self.disk.save(self.path(student, "hand-ins"), before + numbered, durable=True)
+        self.announce(RecordChange(student, is_arrival=True))
 
     def repeat(self, student: str) -> Repeat | None:
         """Give the earlier submission that the student's last download held, if it held one."""
@@ -112,6 +117,7 @@ class Store:
         withdrawn = self.withdrawn(student) + [each for each in before if each not in kept]
         self.disk.save(self.path(student, "withdrawn"), withdrawn, durable=True)
         self.disk.save(self.path(student, "hand-ins"), kept, durable=True)
+        self.announce(RecordChange(student, is_arrival=True))
 
     def submission(self, stored: StoredSubmission) -> Submission:
         """Read a submission as it arrived, with the bytes of its files."""
@@ -125,6 +131,7 @@ class Store:
     def add_judgement(self, student: str, key: str, stored: StoredJudgement) -> None:
         """Store a judgement under its key."""
         self.disk.save(self.path(student, f"attempts/{key}"), stored, durable=False)
+        self.announce(RecordChange(student))
 
     def grading(self, student: str) -> Grading:
         """Read the results of a student's submissions."""
@@ -133,6 +140,7 @@ class Store:
     def set_grading(self, student: str, grading: Grading) -> None:
         """Replace the results of a student's submissions."""
         self.disk.save(self.path(student, "grading"), grading, durable=False)
+        self.announce(RecordChange(student))
 
     def decisions(self, student: str) -> list[AnyDecision]:
         """Read a student's log, oldest first."""
@@ -140,8 +148,45 @@ class Store:
 
     def decide(self, student: str, *decisions: AnyDecision) -> None:
         """Add decisions to a student's log."""
-        log = [*self.decisions(student), *decisions]
-        self.disk.save(self.path(student, "decisions"), log, durable=True)
+        with self.deciding():
+            log = [*self.decisions(student), *decisions]
+            self.disk.save(self.path(student, "decisions"), log, durable=True)
+            self.announce(RecordChange(student))
+
+    def deciding(self) -> AbstractContextManager[None]:
+        """Hold the lock on the logs, from reading one until what follows from it is written.
+
+        It is not the assignment's lock, so staff can mark while `grade` runs. Take that one first.
+        """
+        return self.disk.taking_turns(f"{self._name}.decisions")
+
+    def rubric_revisions(self) -> list[RubricRevision]:
+        """Read the changes that markers have made to the rubrics, oldest first."""
+        return self.disk.load(self.class_path("rubrics.json"), list[RubricRevision], [])
+
+    def revise_rubric(self, revision: RubricRevision) -> None:
+        """Log a change to a rubric."""
+        with self.deciding():
+            log = [*self.rubric_revisions(), revision]
+            self.disk.save(self.class_path("rubrics.json"), log, durable=True)
+
+    def rubrics_stamp(self) -> object:
+        """Give a value that changes whenever a marker changes a rubric."""
+        return file_stamp(self.disk.root / self.class_path("rubrics.json"))
+
+    def changes(self) -> Journal[RecordChange]:
+        """Open the notes of whose records have changed."""
+        return Journal(self.disk, self.class_path("changes.jsonl"), RecordChange)
+
+    def announce(self, *changes: RecordChange) -> None:
+        """Tell running marking pages of changes. The first such page starts the file."""
+        journal = self.changes()
+        if changes and journal.exists:
+            journal.add(*changes)
+
+    def class_path(self, name: str) -> str:
+        """Give the path of a file that is about the whole class, from `records/`."""
+        return f"{self._folder}/{name}"
 
     def withdrawn(self, student: str) -> list[StoredSubmission]:
         """List the submissions that `collect --undo` set aside."""

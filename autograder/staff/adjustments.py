@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from autograder.base.dates import spell
 from autograder.base.errors import GraderError
 from autograder.base.wording import number
+from autograder.records.annotating import line_comments, scored
 from autograder.records.formats import (
     AnyDecision,
     CommentDecision,
@@ -15,20 +16,39 @@ from autograder.records.formats import (
     Decision,
     Deduction,
     Excusal,
+    LineDecision,
     MarkDecision,
     Selection,
+    Spot,
     Total,
     of_kind,
 )
 from autograder.records.holds import ABOUT_THE_WORK, confirmed, hold_on_mark, hold_on_total
 from autograder.records.lateness import ruled_days
-from autograder.records.marking import MARK_FIELDS, MarkEdit, Signature, edited, marks_for
+from autograder.records.marking import (
+    MARK_FIELDS,
+    MarkEdit,
+    Signature,
+    edited,
+    last_marks,
+    marks_for,
+)
 from autograder.records.record import Record
 
 
 @dataclass(frozen=True)
+class LineEdit:
+    """A comment to put on one line of an item's code. An empty one removes what is there."""
+
+    spot: Spot
+    label: str
+    code: str
+    comment: str
+
+
+@dataclass(frozen=True)
 class Adjustment:
-    """What staff ask `adjust` to change. What is None stays as it is."""
+    """What staff ask `adjust` or the marking page to change. What is None stays as it is."""
 
     item: str | None = None  # an exercise or question; None for the work as a whole
     score: float | None = None
@@ -41,6 +61,11 @@ class Adjustment:
     replace: bool = False  # even what someone else entered
     excuse: bool | None = None
     deduct: float | None = None  # `comment` is then about the deduction
+    clears_score: bool = False
+    ticked: tuple[str, ...] | None = None  # the ids of rubric items
+    batch: str = ""  # the key of the like answers that all get this mark
+    apart: bool = False  # mark this answer on its own
+    line: LineEdit | None = None
 
 
 def entries_for(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
@@ -52,7 +77,7 @@ def entries_for(record: Record, change: Adjustment, signed: Signature) -> list[A
         raise GraderError("--excuse and --deduct are about the whole work. Leave out --exercise.")
     log: list[AnyDecision] = []
     mark = _item_mark if change.item else _whole_mark
-    for step in (_clear, _choose, _rule_on_lateness, _excuse, _deduct, mark, _confirm):
+    for step in (_clear, _choose, _rule_on_lateness, _excuse, _deduct, mark, _line, _confirm):
         entries = step(record, change, signed)
         record = record.after(entries)
         log += entries
@@ -62,9 +87,10 @@ def entries_for(record: Record, change: Adjustment, signed: Signature) -> list[A
 def _clear(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
     if not change.clear:
         return []
-    log: list[AnyDecision] = [
-        MarkDecision(item, **signed) for item in record.marks if change.item in (None, item)
-    ]
+    marked = [entry.item for entry in last_marks(record.decisions).values() if not entry.is_blank]
+    items = [item for item in record.points if change.item in (None, item)]
+    log: list[AnyDecision] = [MarkDecision(item, **signed) for item in items if item in marked]
+    log += [replace(e, comment="", **signed) for e in line_comments(record) if e.item in items]
     if change.item:
         return log
     if record.total:
@@ -125,11 +151,14 @@ def _deduct(record: Record, change: Adjustment, signed: Signature) -> list[AnyDe
 
 
 def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
-    item, edit = change.item, MarkEdit(change.score, change.extra_credit, change.comment)
-    if item is None or edit == MarkEdit():
+    item = change.item
+    edit = MarkEdit(
+        change.score, change.extra_credit, change.comment, change.clears_score, change.ticked
+    )
+    if item is None or (edit == MarkEdit() and not change.batch):
         return []
     _require_graded(record)
-    if record.total and (edit.score is not None or edit.extra_credit):
+    if record.total and (edit.score is not None or edit.extra_credit or edit.ticked):
         raise GraderError(
             f"{record.person.id} has a total of {number(record.total.score)} by hand. "
             "Give a new total with --score alone, or --clear it before you mark an exercise."
@@ -138,9 +167,18 @@ def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[An
         _require_in_range(record, item, edit.score)
     if edit.extra_credit is not None and not 0 <= edit.extra_credit <= 1e6:
         raise GraderError("--extra-credit: give a number of points, 0 or more.")
-    entry = edited(record.marks.get(item), item, edit, record.occasion(item), signed)
+    old = last_marks(record.decisions).get(item)
+    entry = edited(old, item, edit, record.occasion(item), signed)
     _require_leave_to_change(record, entry, change)
-    return [entry]
+    return [replace(entry, batch=change.batch, apart=change.apart)]
+
+
+def _line(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
+    if change.item is None or change.line is None:
+        return []
+    line, files = change.line, record.version.files
+    comment = line.comment.strip()
+    return [LineDecision(change.item, line.spot, comment, line.label, line.code, files, **signed)]
 
 
 def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
@@ -177,7 +215,8 @@ def _confirm(record: Record, change: Adjustment, signed: Signature) -> list[AnyD
     for item, entry in record.marks.items():
         if change.item in (None, item) and hold_on_mark(record, entry):
             _require_in_range(record, item, entry.score or 0)
-            log.append(replace(entry, occasion=record.occasion(item), contested=False, **signed))
+            logged, occasion = last_marks(record.decisions)[item], record.occasion(item)
+            log.append(replace(logged, occasion=occasion, contested=False, **signed))
     reasons = [hold.reason for hold in record.grade.holds if hold.kind in ABOUT_THE_WORK]
     if record.counted and reasons and change.item is None:
         reasons += confirmed(record, record.counted)
@@ -187,8 +226,8 @@ def _confirm(record: Record, change: Adjustment, signed: Signature) -> list[AnyD
 
 def _without_points(record: Record, signed: Signature) -> list[MarkDecision]:
     """Make the entries that clear each item's points for a total, and keep their comments."""
-    scored = [entry for entry in record.marks.values() if entry.mark.gives_points]
-    return [MarkDecision(entry.item, comment=entry.comment, **signed) for entry in scored]
+    given = [entry for entry in record.marks.values() if entry.mark.gives_points]
+    return [MarkDecision(entry.item, comment=entry.comment, **signed) for entry in given]
 
 
 def _require_leave_to_change(record: Record, new: MarkDecision, change: Adjustment) -> None:
@@ -200,8 +239,10 @@ def _require_leave(
     record: Record, change: Adjustment, field: str, what: str, new: Decision
 ) -> None:
     """Show what someone else entered in this field, rather than overwrite it unasked."""
-    own = record.decisions
-    log = marks_for(own, new.item) if isinstance(new, MarkDecision) else of_kind(own, type(new))
+    log = of_kind(record.decisions, type(new))
+    if isinstance(new, MarkDecision):
+        log = [scored(record, entry) for entry in marks_for(log, new.item)]
+        new = scored(record, new)
     value = getattr(log[-1], field) if log else None
     is_empty = value is None or (field != "score" and not value)
     if change.replace or is_empty or value == getattr(new, field):

@@ -57,7 +57,8 @@ def adjust(
 ) -> Adjusted:
     """Make the change for one student, or for each member of a group."""
     class_records, signed = open_class(course, name), Signature(by=by, at=now(), reason=reason)
-    with class_records.store.disk.writing(name):
+    store = class_records.store
+    with store.disk.writing(name), store.deciding():
         records = [class_records.record(student) for student in class_records.find_all(who)]
         logs = {record.person.id: entries_for(record, change, signed) for record in records}
         if not any(logs.values()):
@@ -65,5 +66,5 @@ def adjust(
             verb = "confirm" if change.confirm else "clear"
             raise GraderError(" ".join([f"{who} has nothing to {verb} in {name}.", *hints]))
         for student, log in logs.items():
-            class_records.store.decide(student, *log)
+            store.decide(student, *log)
     return Adjusted(list(logs), [member.id for member in records[0].group.members])
