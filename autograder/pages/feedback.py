@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from autograder.model.grade import Grade, HoldKind, Mark, Status
 from autograder.model.judgement import CheckResult, ExerciseResult, Verdict
+from autograder.model.rubric import Annotations
 from autograder.pages.pictures import draw_curves, draw_tree
 from autograder.pages.templating import macros, render
 
@@ -48,6 +49,7 @@ class FeedbackItem:
     max_points: float
     mark: Mark
     result: ExerciseResult | None = field(hash=False)
+    annotations: Annotations
 
     @property
     def state(self) -> str:
@@ -84,8 +86,8 @@ def feedback_page(grade: Grade, course_title: str) -> str:
     results = grade.results if judgement else {}
 
     def item(name: str, title: str, most: float) -> FeedbackItem:
-        mark = grade.marks.get(name, Mark())
-        return FeedbackItem(name, title, grade.points(name), most, mark, results.get(name))
+        mark, given = grade.marks.get(name, Mark()), grade.annotations.get(name, Annotations())
+        return FeedbackItem(name, title, grade.points(name), most, mark, results.get(name), given)
 
     assignment = grade.assignment
     exercises = {e.name: item(e.name, e.title, e.points) for e in assignment.exercises.values()}

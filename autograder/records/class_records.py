@@ -44,14 +44,15 @@ class Formgrader(Protocol):
         """Log them. Call it while holding the assignment's lock."""
 
 
-class _NoEdits:
-    """Stands for formgrader when another assignment is only read, so that no lock is taken."""
+class NoEdits:
+    """Stands for formgrader where its edits are left to another reader, so no lock is taken."""
 
     def read_edits(self, class_records: "ClassRecords") -> dict[str, list[MarkDecision]]:
+        """Give no entries."""
         return {}
 
     def take_in_edits(self, class_records: "ClassRecords") -> None:
-        pass
+        """Log nothing."""
 
 
 class ClassRecords:
@@ -230,7 +231,7 @@ class ClassRecords:
         return [other for other, log in logs.items() if log and log[-1].granted]
 
     def _only_to_read(self, name: str) -> "ClassRecords":
-        return ClassRecords(self.course, name, self.store.disk, _NoEdits(), self.ledger)
+        return ClassRecords(self.course, name, self.store.disk, NoEdits(), self.ledger)
 
     def _slip_days_before(self, student: str) -> SlipBalance | None:
         return self.ledger.before(self.assignment.name, self.seating.term_id(student))

@@ -39,7 +39,7 @@ def adjust_from(
             f"`comment`, `days_late`, `submitted_at`, `extension` or `group`. {' '.join(unread)}"
         )
     signed = Signature(by=by, at=now(), reason=reason or f"from {path.name}")
-    with disk.writing(name):
+    with disk.writing(name), class_records.store.deciding():
         class_records.take_in_formgrader()
         with rehearse(course) as rehearsal:
             _enter(course, name, rehearsal, sheet, signed, replaces)
