@@ -11,6 +11,7 @@ from autograder.judge.explain.findings import general_finding
 from autograder.judge.guests import Guests, GuestSetup
 from autograder.judge.portability.doubts import Scored, environment_doubts
 from autograder.judge.portability.unused import without_unused_imports
+from autograder.judge.rules import with_rules_applied
 from autograder.judge.stand_ins import ExerciseRun, ExerciseRunner
 from autograder.model.assignment import Exercise
 from autograder.model.judgement import ExerciseResult, Judgement, Verdict
@@ -37,7 +38,7 @@ class Judge:
         scored = self._score(tidied.work, checks)
         judgement = replace(scored.judgement, repairs=[*tidied.notes, *scored.judgement.repairs])
         if all(check.public for check in checks):  # no grade is at stake, so none can be held
-            return judgement
+            return with_rules_applied(judgement, work, assignment)
 
         def rejudge(variant: Work, names: Collection[str]) -> Judgement:
             wanted = set(names).union(*map(assignment.prerequisites, names))
@@ -45,7 +46,8 @@ class Judge:
             return self._score(variant, some).judgement
 
         doubts = environment_doubts(scored, self.setup, rejudge)
-        return replace(judgement, doubts=judgement.doubts + doubts)
+        judgement = replace(judgement, doubts=judgement.doubts + doubts)
+        return with_rules_applied(judgement, work, assignment)
 
     def _score(self, work: Work, checks: Sequence[Check]) -> Scored:
         setup, assignment = self.setup, self.setup.assignment

@@ -40,6 +40,14 @@ class Origins:
     inputs: tuple[str, ...] = ()  # files that the work reads, though students do not get them
 
 
+class ExerciseKind(StrEnum):
+    """What sort of thing the student writes."""
+
+    DEFINITION = ""  # a function or a class
+    VARIABLE = "variable"
+    SCRIPT = "script"
+
+
 @dataclass(frozen=True)
 class Exercise:
     """One thing that the student writes, which earns points."""
@@ -53,6 +61,17 @@ class Exercise:
     changes_arguments: bool = False
     forbids: tuple[str, ...] = ()  # names, `.methods` and keywords that its code may not use
     tests: tuple[ImportedTest, ...] = ()  # in an imported assignment, whose points go by test
+    kind: ExerciseKind = ExerciseKind.DEFINITION
+    file: str = ""  # which one holds it, where students hand in `modules`
+    permitted: tuple[str, ...] = ()  # the uses in given code that `forbids` lets pass
+
+    @property
+    def rule(self) -> str:
+        """Say what the exercise forbids, as a sentence. Give "" if it forbids nothing."""
+        if not self.forbids:
+            return ""
+        *others, last = (f"`{word}`" for word in self.forbids)
+        return f"Write it without {', '.join(others)}{' or ' * bool(others)}{last}."
 
 
 @dataclass(frozen=True)
@@ -86,6 +105,14 @@ class Assignment:
     def handed_in(self) -> tuple[str, ...]:
         """Give the paths of the files that students work in."""
         return self.modules or (f"{self.name}.py",)
+
+    def file_of(self, exercise: str) -> str:
+        """Give the path of the file that holds an exercise."""
+        return self.exercises[exercise].file or self.handed_in[0]
+
+    def of_kind(self, kind: ExerciseKind) -> list[str]:
+        """Name the exercises of one kind."""
+        return [name for name, exercise in self.exercises.items() if exercise.kind is kind]
 
     def barred(self, by_course: Iterable[str]) -> tuple[str, ...]:
         """Give those of the course's barred imports that are barred here."""

@@ -77,10 +77,10 @@ def made_global_by(definition: Definition) -> set[str]:
     return {name for declaration in declarations for name in declaration.names}
 
 
-def called_in(definition: Definition) -> set[str]:
-    """Give the names that a definition calls."""
+def called_in(statement: ast.stmt) -> set[str]:
+    """Give the names that a statement calls, at any depth."""
     called = set()
-    nodes: list[ast.AST] = [definition]
+    nodes: list[ast.AST] = [statement]
     for node in nodes:  # by hand, since this runs for every student and `ast.walk` is slow
         if type(node) is ast.Call and type(node.func) is ast.Name:
             called.add(node.func.id)

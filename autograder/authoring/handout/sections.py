@@ -101,11 +101,15 @@ def _points(points: float) -> str:
 
 def _exercise_block(exercise: Exercise) -> str:
     worth = f"**`{exercise.name}` is worth {_points(exercise.points)}.**"
+    if not exercise.points:
+        worth = f"**`{exercise.name}` is practice, and earns no points.**"
     if exercise.parts:
         parts = "; ".join(f"{name}, {points:g}" for name, points in exercise.parts.items())
         worth += f" Its parts: {parts}."
     if exercise.needs:
         worth += f" It may build on {', '.join(f'`{name}`' for name in exercise.needs)}."
+    if exercise.rule:
+        worth += f" {exercise.rule}"
     hints = [
         f"<details>\n<summary>Hint {number}</summary>\n\n{hint.strip()}\n\n</details>"
         for number, hint in enumerate(exercise.hints, 1)

@@ -12,11 +12,14 @@ from types import ModuleType
 from typing import Any
 
 
-class _Barred(MetaPathFinder):
+class Barred(MetaPathFinder):
+    """Refuses to import the packages that a course bars."""
+
     def __init__(self, packages: tuple[str, ...]) -> None:
         self._packages = packages
 
     def find_spec(self, fullname: str, path: object = None, target: object = None) -> None:
+        """Raise ImportError for a barred module, and leave any other to the next finder."""
         if any(f"{fullname}.".startswith(f"{package}.") for package in self._packages):
             raise ImportError(
                 f"this course does not allow importing {fullname}: it would do the exercise for you"
@@ -47,7 +50,7 @@ class Namespace:
             for name, (function, homes) in stand_ins.items()
         }
         self._bind_stand_ins()
-        sys.meta_path.insert(0, _Barred(barred))
+        sys.meta_path.insert(0, Barred(barred))
         sys.path.append(str(Path.cwd()))
 
     def define(self, module: int, codes: list[bytes]) -> None:
