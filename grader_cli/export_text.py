@@ -12,9 +12,11 @@ from grader_cli.terminal import say, say_columns
 def say_filled(name: str, filled: Filled, output: Path) -> None:
     """Print what was written, and every row or student that needs a look."""
     scores, maximum = counted(filled.scores, "score"), number(filled.maximum)
-    say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.")
-    if earlier := [column.heading for column in filled.columns[:-1]]:
-        say(f"It still has what earlier exports put in {listed(earlier)}.")
+    also = f" Missing, so 0: {filled.zeros}." if filled.zeros else ""
+    also += f" Excused: {filled.excused}." if filled.excused else ""
+    say(f"Wrote {output}: {scores} in `{filled.heading}`, out of {maximum}.{also}")
+    if filled.carried_over:
+        say(f"It still has what earlier exports put in {listed(filled.carried_over)}.")
     if filled.unchecked:
         say(
             f"The numbers in {listed(filled.unchecked)} could not be checked against the course, "
@@ -26,6 +28,7 @@ def say_filled(name: str, filled: Filled, output: Path) -> None:
         "Over the maximum, which Moodle skips on import": filled.over_maximum,
         "Matched by full name, since no id is shared": filled.by_name,
         "No grade yet, so the number in the sheet is out of date": filled.outdated,
+        f"Excused, which the sheet cannot say, so {filled.excusal_advice}": filled.to_excuse,
         "Rows left as they were": filled.untouched,
         "Work that matches no single row": filled.unmatched,
     }.items():

@@ -65,6 +65,10 @@ class Policy:
         by_the_clock = submitted_at.astimezone(self.zone) - due.astimezone(self.zone)
         return max(1, math.ceil(by_the_clock / timedelta(days=1)))
 
+    def is_past(self, due: datetime | None, at: datetime) -> bool:
+        """Say whether work that came `at` this time would be late."""
+        return due is not None and self.days_late(at, due) > 0
+
     def slip_days_for(self, days: int, left: int) -> int:
         """Count the slip days that being `days` late uses, for a student who has `left`."""
         return min(days, left, self.most_slip_days)

@@ -4,9 +4,10 @@ import csv
 import io
 from collections.abc import Iterable
 
-from autograder.base.wording import number
+from autograder.base.wording import counted, number
 from autograder.model.assignment import Assignment
 from autograder.model.grade import Grade, Status
+from autograder.model.term import Term
 
 
 def final_score(grade: Grade) -> float | None:
@@ -34,14 +35,34 @@ def plain_csv(assignment: Assignment, grades: Iterable[Grade]) -> str:
         numbers = [final_score(grade), assignment.max_score]
         numbers += [grade.points(item) if graded else None for item in items]
         numbers += [grade.penalty if graded else None]
-        note = why_no_score(grade) or (grade.lateness.says if grade.lateness else "")
+        note = why_no_score(grade) or _what_was_taken_off(grade)
         texts = map(as_text, (person.id, person.name, person.email, grade.status))
         writer.writerow([*texts, *map(_as_number, numbers), as_text(note)])
     return output.getvalue()
 
 
-def _as_number(value: float | None) -> str:
-    return "" if value is None else number(value, places=4)
+def term_csv(term: Term) -> str:
+    """Write the term as CSV: each student's percentage on each assignment, and their total."""
+    output = io.StringIO()
+    writer = csv.writer(output)
+    names = (place.name for place in term.assignments)
+    headings = (f"{name} percent" if name in ("student", "total") else name for name in names)
+    writer.writerow(["student", *map(as_text, headings), "total"])
+    for row in term.rows:
+        percents = [*(entry.percent for entry in row.entries.values()), row.total]
+        writer.writerow([as_text(row.person.id), *(_as_number(p, places=2) for p in percents)])
+    return output.getvalue()
+
+
+def _what_was_taken_off(grade: Grade) -> str:
+    sentences = [grade.lateness.says] if grade.lateness else []
+    if grade.deduction:
+        sentences += [f"{counted(grade.deduction, 'point')} deducted.", grade.deduction_comment]
+    return " ".join(sentences).strip()
+
+
+def _as_number(value: float | None, places: int = 4) -> str:
+    return "" if value is None else number(value, places)
 
 
 def as_text(cell: str) -> str:

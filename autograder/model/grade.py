@@ -124,6 +124,7 @@ class Grade:
     holds: list[Hold] = field(default_factory=list)
     group: str = ""
     partners: tuple[Person, ...] = ()
+    is_overdue: bool = False  # nothing came, and the student's own due date has passed
     deduction: float = 0  # the points that staff take off, after the late penalty
     deduction_comment: str = ""
     slip_balance: SlipBalance | None = None  # after this assignment; None without slip days

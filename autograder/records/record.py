@@ -44,7 +44,7 @@ from autograder.records.lateness import lateness_of
 from autograder.records.marking import last_marks
 from autograder.records.rubrics import Rubrics
 from autograder.records.slip_days import balance_after
-from autograder.records.store import Store
+from autograder.records.store import Store, now
 
 
 @dataclass(frozen=True)
@@ -292,10 +292,11 @@ class Record:
         counted, comment, total = self.counted, self.last(CommentDecision), self.total
         result, deduction = self.result_of(counted), self.deduction
         status = Status.GRADED if counted or self.is_marked_by_hand else Status.MISSING
+        status = Status.EXCUSED if self.is_excused else status
         return Grade(
             self.assignment,
             self.person,
-            Status.EXCUSED if self.is_excused else status,
+            status,
             origin=counted.origin if counted else None,
             judgement=self.attempt.judgement if self.attempt and not total else None,
             repairs=result.repairs if result else [],
@@ -307,6 +308,7 @@ class Record:
             total=total.score if total else None,
             group=self.group.name,
             partners=tuple(other for other in self.group.members if other.id != self.person.id),
+            is_overdue=status is Status.MISSING and self.policy.is_past(self.due, now()),
             deduction=deduction.points if deduction else 0,
             deduction_comment=deduction.comment if deduction else "",
             slip_balance=balance_after(self),
@@ -314,7 +316,7 @@ class Record:
 
     def in_effect(self, entry: MarkDecision) -> Mark:
         """Give the mark as it counts. One that raised a score yields to a higher automatic one."""
-        then, now = entry.occasion.automatic, self.automatic.get(entry.item)
-        if entry.score is None or then is None or now is None:
+        then, today = entry.occasion.automatic, self.automatic.get(entry.item)
+        if entry.score is None or then is None or today is None:
             return entry.mark
-        return replace(entry.mark, score=None) if then < entry.score < now else entry.mark
+        return replace(entry.mark, score=None) if then < entry.score < today else entry.mark

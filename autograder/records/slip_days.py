@@ -68,14 +68,17 @@ class SlipLedger:
         if not budget:
             return None
         previous = self._previous[name]
-        return self._after(previous, term_id) if previous else SlipBalance(budget, budget)
+        return self.after(previous, term_id) if previous else SlipBalance(budget, budget)
 
     def note(self, term_id: str, record: "Record") -> None:
         """Remember a student's only record for an assignment, which saves reading it again."""
         if record.grade.slip_balance:
             self._balances[record.assignment.name, term_id] = record.grade.slip_balance
 
-    def _after(self, name: str, term_id: str) -> SlipBalance | None:
+    def after(self, name: str, term_id: str) -> SlipBalance | None:
+        """Give what is left once `name` too has used what it needs."""
+        if not self.budget(term_id):
+            return None
         if (name, term_id) in self._balances:
             return self._balances[name, term_id]
         balance, class_records = self.before(name, term_id), self._class(name)

@@ -16,7 +16,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", required=False)
 @click.option("--into", "sheet", metavar="SHEET", type=_FILE, help="A grade sheet to fill in.")
 @click.option(
     "-o",
@@ -38,18 +38,22 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     help="Where no id matches, use a full name that just one student and one row have.",
 )
 def export(
-    name: str,
+    name: str | None,
     sheet: Path | None,
     output: Path | None,
     column: str | None,
     out_of: float | None,
     match_names: bool,
 ) -> None:
-    """Write the scores as plain CSV, or into your own grade sheet."""
+    """Write the scores as plain CSV, or into your own grade sheet.
+
+    With no NAME it writes the whole term: each student's percentage on each assignment and their
+    total, or with --into, every assignment's column.
+    """
     from autograder.lms.export import plain_csv
     from autograder.lms.sheets.fill import fill_sheet
     from autograder.nbgrader.opening import open_class
-    from autograder.staff.saved_exports import FilledCopy, save_plain_csv
+    from autograder.staff.saved_exports import FilledCopy
     from grader_cli.class_text import say_holds
     from grader_cli.export_text import say_filled, say_lone_members
 
@@ -60,7 +64,12 @@ def export(
     writes_csv = not sheet or sheet.suffix.lower() == ".csv"
     if writes_csv and output and output.suffix.lower() == ".xlsx":
         raise click.UsageError(f"{output} would hold CSV. End its name in .csv.")
-    course, kept = current_course(), None
+    if name is None and (column or out_of):
+        raise click.UsageError("--column and --out-of are for one assignment. Give its NAME.")
+    course = current_course()
+    if name is None:
+        _export_term(course, sheet, output, match_names)
+        return
     assignment = course.assignment(name)
     _require_records(course, name)
     copy = FilledCopy(course, sheet, output) if sheet else None
@@ -80,15 +89,52 @@ def export(
         )
         kept = copy.save(filled)
         say_filled(name, filled, copy.path)
-    elif output:
-        kept = save_plain_csv(course, output, plain_csv(assignment, grades))
-        say(f"Wrote {output}")
+        _say_kept(kept)
     else:
-        click.echo(plain_csv(assignment, grades).encode(), nl=False)
-    if kept:
-        say(f"The file that was there may have been edited, so it is kept as {kept}.")
+        _put_csv(course, plain_csv(assignment, grades), output)
     say_holds(name, exported, err=True)
     say_lone_members(name, exported)
+
+
+def _export_term(course: Course, sheet: Path | None, output: Path | None, match_names: bool) -> None:
+    from autograder.lms.export import term_csv
+    from autograder.staff.saved_exports import FilledCopy
+    from autograder.staff.term import read_term
+    from autograder.staff.term_sheet import fill_term
+    from grader_cli.export_text import say_filled
+    from grader_cli.term_text import say_term_doubts
+
+    _require_records(course, "NAME")
+    if sheet is None:
+        term = read_term(course)
+        _put_csv(course, term_csv(term), output)
+        say_term_doubts(term)
+        return
+    copy = FilledCopy(course, sheet, output)
+    filled = fill_term(course, sheet, copy.start, match_names=match_names)
+    kept = copy.save(list(filled.columns.values())[-1])
+    for name, column in filled.columns.items():
+        say_filled(name, column, copy.path)
+    for name, why in filled.left_out.items():
+        say(f"Left out {name}: {why}")
+    _say_kept(kept)
+    say_term_doubts(filled.term)
+
+
+def _put_csv(course: Course, text: str, output: Path | None) -> None:
+    from autograder.staff.saved_exports import save_plain_csv
+
+    if output is None:
+        click.echo(text.encode(), nl=False)
+        return
+    kept = save_plain_csv(course, output, text)
+    say(f"Wrote {output}")
+    _say_kept(kept)
+
+
+def _say_kept(kept: Path | None) -> None:
+    if kept:
+        say(f"The file that was there may have been edited, so it is kept as {kept}.")
 
 
 def _require_records(course: Course, name: str) -> None:

@@ -10,6 +10,7 @@ from autograder.base.errors import GraderError
 from autograder.base.wording import number
 from autograder.intake.entries import Unreadable
 from autograder.lms.sheets.columns import Column, columns_of, find_column
+from autograder.lms.sheets.excusals import EXCUSED, excusal_form
 from autograder.lms.sheets.headings import role_of
 from autograder.lms.sheets.numbers import is_number, read_number
 from autograder.lms.sheets.owners import StudentScore, find_owners
@@ -51,6 +52,21 @@ class EarlierExports:
     grades_of: Callable[[str], Iterable[Grade]] = lambda name: ()  # an assignment's grades today
 
 
+@dataclass(frozen=True)
+class ColumnScores:
+    """One assignment's scores, and the options that say where they go."""
+
+    assignment: Assignment
+    results: list[StudentScore]
+    heading: str | None = None
+    out_of: float | None = None
+    match_names: bool = False
+
+    def maximum_in(self, column: Column) -> float:
+        """Give what the scores are out of in this column."""
+        return self.out_of or column.maximum() or self.assignment.max_score
+
+
 @dataclass
 class Filled:
     """The new sheet, and what staff are told of it. Each pair is a person and a few words."""
@@ -59,6 +75,11 @@ class Filled:
     maximum: float
     data: bytes = b""
     scores: int = 0
+    zeros: int = 0  # for missing work
+    excused: int = 0  # whom the sheet now shows as excused
+    excusal_advice: str = ""  # where the sheet cannot say it
+    to_excuse: list[tuple[Person, str]] = field(default_factory=list)
+    carried_over: list[str] = field(default_factory=list)  # the earlier columns' headings
     columns: list[FilledColumn] = field(default_factory=list)  # the earlier ones, then this one
     replaced: list[tuple[Person, str]] = field(default_factory=list)
     untouched: list[tuple[Person, str]] = field(default_factory=list)
@@ -81,23 +102,37 @@ def fill_sheet(
     start: EarlierExports | None = None,
 ) -> Filled:
     """Put each final score in the assignment's column, and update what earlier exports filled."""
-    start = start or EarlierExports()
-    column = find_column(read_sheets(path, start.edited_copy), assignment, heading)
-    sheet = column.sheet
-    if not sheet.people:
-        raise GraderError(f"{path} lists no students. Download the sheet again, with the class.")
-    filled = Filled(column.heading, out_of or column.maximum() or assignment.max_score)
     results = [StudentScore.of(grade) for grade in grades]
-    owners = find_owners(sheet, results, match_names)
-    ours = [earlier for earlier in start.earlier if _is_record_of(earlier, column)]
-    written = ours[0].cells if ours and start.edited_copy else {}
-    cells = _fill_column(column, owners.by_row, assignment.max_score, written, filled)
+    scores = ColumnScores(assignment, results, heading, out_of, match_names)
+    return fill_columns(path, [scores], start or EarlierExports())[0]
+
+
+def fill_columns(path: Path, wanted: list[ColumnScores], start: EarlierExports) -> list[Filled]:
+    """Fill one column after another. The last result has the whole file, and every column."""
+    done: list[Filled] = []
+    for scores in wanted:
+        sheets = read_sheets(path, done[-1].data if done else start.edited_copy)
+        done.append(_fill(find_column(sheets, scores.assignment, scores.heading), scores, start))
+    last, ours = done[-1], [filled.columns.pop() for filled in done]
     for earlier in start.earlier:
-        if earlier not in ours:
-            _carry_over(path, earlier, start, filled)
-    filled.columns.append(
-        FilledColumn(sheet.table.title, column.heading, cells, assignment.name, out_of, match_names)
-    )
+        if not any((earlier.tab, earlier.heading) == (own.tab, own.heading) for own in ours):
+            _carry_over(path, earlier, start, last)
+    last.carried_over = [column.heading for column in last.columns]
+    last.columns += ours
+    return done
+
+
+def _fill(column: Column, scores: ColumnScores, start: EarlierExports) -> Filled:
+    sheet, assignment, results = column.sheet, scores.assignment, scores.results
+    if not sheet.people:
+        raise GraderError(
+            f"{sheet.path} lists no students. Download the sheet again, with the class."
+        )
+    filled = Filled(column.heading, scores.maximum_in(column))
+    owners = find_owners(sheet, results, scores.match_names)
+    cells = _fill_column(column, owners.by_row, _written_by_us(column, start), filled)
+    options = assignment.name, scores.out_of, scores.match_names
+    filled.columns.append(FilledColumn(sheet.table.title, column.heading, cells, *options))
     filled.by_name = [
         (result.grade.person, f"is {row.id}")
         for row, result in owners.by_row.items()
@@ -107,9 +142,17 @@ def fill_sheet(
     filled.unmatched = [
         (result.grade.person, result.why_no_score or f"scored {number(result.score, 4)}")
         for result in results
-        if result.has_work and result.grade.person not in placed
+        if (result.has_work or result.is_excused) and result.grade.person not in placed
     ]
     return filled
+
+
+def _written_by_us(column: Column, start: EarlierExports) -> dict[str, FilledCell]:
+    """Give the cells of this column that hold our last export, and not the teacher's word."""
+    cells = next((each.cells for each in start.earlier if _is_record_of(each, column)), {})
+    if start.in_place:  # Its numbers are replaced like any others, but text would stay.
+        return {id_: cell for id_, cell in cells.items() if cell.after == EXCUSED}
+    return cells if start.edited_copy else {}
 
 
 def numbers_in(path: Path, data: bytes) -> list[FilledColumn]:
@@ -127,7 +170,6 @@ def numbers_in(path: Path, data: bytes) -> list[FilledColumn]:
 def _fill_column(
     column: Column,
     owners: dict[Person, StudentScore],
-    max_score: float,
     written: dict[str, FilledCell],
     filled: Filled,
 ) -> dict[str, FilledCell]:
@@ -135,15 +177,28 @@ def _fill_column(
 
     `written` is what our last export left in this column, which no longer counts.
     """
-    sheet, mark = column.sheet, column.decimal_mark()
+    sheet, mark, excusal = column.sheet, column.decimal_mark(), excusal_form(column)
+    filled.excusal_advice = excusal.advice
     formulas, values, cells = sheet.table.formula_rows(column.index), {}, {}
     for row, person in sheet.people.items():
         old = "a formula" if row in formulas else sheet.cell(row, column.index)
         last, result = written.get(person.id), owners.get(person)
         if last and _is_same(old, last.after):
             old = values[row] = last.before if is_number(last.before) else ""
-        if not (is_number(old) or _NO_SCORE_YET.fullmatch(old)):
+        is_excused, is_empty = bool(result and result.is_excused), _NO_SCORE_YET.fullmatch(old)
+        if is_excused and old.upper() == EXCUSED:
+            filled.excused += 1
+        elif not (is_number(old) or is_empty):
             filled.untouched.append((person, f"the sheet has {old}"))
+        elif is_excused and not excusal.cell:
+            filled.to_excuse.append((person, "" if is_empty else f"the sheet has {old}"))
+        elif is_excused:
+            filled.excused += 1
+            values[row], cells[person.id] = excusal.cell, FilledCell(old, excusal.cell)
+            filled.replaced += [] if is_empty else [(person, f"{old} is now {excusal.cell}")]
+        elif result and result.counts_as_zero and (is_empty or read_number(old) == 0):
+            filled.zeros += 1
+            values[row], cells[person.id] = "0", FilledCell(old, "0")
         elif result is None or result.score is None:
             why = result.why_no_score if result else "no work matches this row"
             is_outdated = result is not None and result.has_work and is_number(old)
@@ -152,7 +207,7 @@ def _fill_column(
             if is_outdated:  # so that later exports of other assignments report it too
                 cells[person.id] = FilledCell(old, old)
         else:
-            new = number(result.score * filled.maximum / max_score)
+            new = _scaled(result.score, result.grade, filled.maximum)
             filled.scores += 1
             if read_number(old) != float(new):
                 values[row] = new.replace(".", mark)
@@ -189,7 +244,7 @@ def _carry_over(path: Path, earlier: FilledColumn, start: EarlierExports, filled
         score = cell.after if today is None else today.get(person)
         new = score or (before if is_number(before) else "")
         cells[person.id] = FilledCell(before, new)
-        if not _is_same(old, new) and (new or is_number(old)):
+        if not _is_same(old, new) and (new or is_number(old) or old == EXCUSED):
             values[row] = new
         if new and not score:
             filled.stale.append((person, f"`{column.heading}`: no grade, yet the sheet has {new}"))
@@ -210,15 +265,24 @@ def _scores_today(
     with suppress(GraderError):  # such as for an assignment that has been removed
         results = [StudentScore.of(grade) for grade in start.grades_of(earlier.assignment)]
         if results:
-            max_score, mark = results[0].grade.assignment.max_score, column.decimal_mark()
-            maximum = earlier.out_of or column.maximum() or max_score
-            owners = find_owners(column.sheet, results, earlier.match_names).by_row
-            return {
-                row: number(result.score * maximum / max_score).replace(".", mark)
-                for row, result in owners.items()
-                if result.score is not None
-            }
+            scores = ColumnScores(results[0].grade.assignment, results, out_of=earlier.out_of)
+            maximum, mark = scores.maximum_in(column), column.decimal_mark()
+            today, excused = {}, excusal_form(column).cell
+            for row, result in find_owners(column.sheet, results, earlier.match_names).by_row.items():
+                cell = earlier.cells.get(row.id)
+                if result.score is not None:
+                    today[row] = _scaled(result.score, result.grade, maximum).replace(".", mark)
+                elif result.is_excused:
+                    today[row] = excused
+                elif result.grade.is_overdue and cell and cell.after == "0":
+                    today[row] = "0"
+            return today
     return None
+
+
+def _scaled(score: float, grade: Grade, maximum: float) -> str:
+    most = grade.assignment.max_score
+    return number(score * maximum / most if most else score)
 
 
 def _is_record_of(earlier: FilledColumn, column: Column) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from autograder.base.names import words
 from autograder.lms.export import final_score, why_no_score
 from autograder.lms.sheets.sheet import Sheet
-from autograder.model.grade import Grade, Person
+from autograder.model.grade import Grade, Person, Status
 from autograder.records.matching import PeopleIndex
 
 
@@ -17,11 +17,18 @@ class StudentScore:
     grade: Grade  # without its checks, which a large class could not keep in memory
     score: float | None
     why_no_score: str
+    counts_as_zero: bool = False  # it is missing, and the term's total takes that as 0
 
     @classmethod
-    def of(cls, grade: Grade) -> "StudentScore":
+    def of(cls, grade: Grade, *, counts_as_zero: bool = False) -> "StudentScore":
         """Take the final score from a grade, and drop its judgement."""
-        return cls(replace(grade, judgement=None), final_score(grade), why_no_score(grade))
+        light = replace(grade, judgement=None)
+        return cls(light, final_score(grade), why_no_score(grade), counts_as_zero)
+
+    @property
+    def is_excused(self) -> bool:
+        """Say whether the assignment does not count for the student."""
+        return self.grade.status is Status.EXCUSED
 
     @property
     def has_work(self) -> bool:

@@ -111,6 +111,9 @@ def _with_cells(xml: str, column: int, values: dict[int, str]) -> str:
         start, end, style = _place(cells, column + 1)
         text = waiting.pop(int(number) - 1).replace(",", ".")
         value = f"<{prefix}v>{text}</{prefix}v>" if text else ""
+        if text.isalpha():
+            style += ' t="inlineStr"'
+            value = f"<{prefix}is><{prefix}t>{text}</{prefix}t></{prefix}is>"
         cell = f'<{prefix}c r="{get_column_letter(column + 1)}{number}"{style}>{value}</{prefix}c>'
         return f"{opening}{cells[:start]}{cell}{cells[end:]}"
 
