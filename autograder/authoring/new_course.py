@@ -6,9 +6,8 @@ from pathlib import Path
 
 import tzlocal
 
-import autograder
 from autograder.authoring.build import build
-from autograder.authoring.release.bundling import files_under
+from autograder.authoring.bundle import bundled, contents_of, fingerprint, note_given
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.course.directory import FORMAT, SEED_FILE, AssignmentFiles, Course, read_zone
@@ -30,24 +29,16 @@ counts = "latest"         # which submission counts: "latest", "best" or "first"
 grace_minutes = 0         # work this little past the due date is on time
 late_percent_per_day = 0  # of the score, for each day begun
 late_percent_cap = 100    # the most that lateness can cost
+# slip_days = 3           # free late days that each student has for the term
 
 # Due dates are in the time zone above. A day with no time means the end of that day.
 # [assignments.logistic_regression]
 # due = "2027-03-15 23:59"
+# weight = 1              # in the total for the term
+
+# [term]
+# drop_lowest = 1         # how many assignments each student's total leaves out
 """
-
-
-def bundled() -> list[AssignmentFiles]:
-    """List the assignments that come with gradekit.
-
-    They are package data in a wheel, and the checkout's own in an editable install.
-    """
-    package = Path(autograder.__file__).parent
-    root = package / "bundled" if (package / "bundled").is_dir() else package.parent
-    manifests = sorted(root.glob("assignments/*/assignment.toml"))
-    if not manifests:
-        raise GraderError(f"The bundled assignments are not in {package}. Reinstall gradekit.")
-    return [AssignmentFiles(root, manifest.parent.name) for manifest in manifests]
 
 
 def init_course(root: Path, timezone: str | None = None, title: str = "Machine learning") -> Course:
@@ -56,24 +47,20 @@ def init_course(root: Path, timezone: str | None = None, title: str = "Machine l
     `root` may hold other things, such as an nbgrader course. None of them is overwritten.
     """
     zone, assignments = _zone_name(timezone), bundled()
-    folders = {
-        folder: root / folder.relative_to(files.root)
-        for files in assignments
-        for folder in (files.public, files.private)
-    }
-    for path in (root / "course.toml", *folders.values()):
-        if path.exists() or path.is_symlink():
-            raise GraderError(f"{path} already exists, and was left as it is. Name a new folder.")
+    own = [AssignmentFiles(root, files.name) for files in assignments]
+    require_free([root / "course.toml", *(f.public for f in own), *(f.private for f in own)])
     root.mkdir(parents=True, exist_ok=True)
     close_course(root)
-    for source, target in folders.items():
-        for path in files_under(source):
-            inside = path.relative_to(source)
-            if not any(part.startswith(".") for part in inside.parts):
-                write_atomically(target / inside, path.read_bytes())
+    given = {}
+    for files in assignments:
+        contents = contents_of(files)
+        for path, data in contents.items():
+            write_atomically(root / path, data)
+        given[files.name] = {path: fingerprint(data) for path, data in contents.items()}
+    note_given(root, given)
     admit_only_sources(root)
     if not (root / SEED_FILE).exists():
-        _draw_seed(root)
+        draw_seed(root)
     write_nbgrader_config(root)
     settings = _COURSE_TOML.format(format=FORMAT, title=json.dumps(title), timezone=zone)
     write_atomically(root / "course.toml", settings, durable=True)
@@ -89,11 +76,19 @@ def start_records(root: Path) -> Course:
         raise GraderError(f"{root} already has a seed, which was left as it is.")
     close_course(root)
     admit_only_sources(root)
-    _draw_seed(root)
+    draw_seed(root)
     return Course.open(root)
 
 
-def _draw_seed(root: Path) -> None:
+def require_free(paths: list[Path]) -> None:
+    """Refuse to make a course where any of these paths is taken."""
+    for path in paths:
+        if path.exists() or path.is_symlink():
+            raise GraderError(f"{path} already exists, and was left as it is. Name a new folder.")
+
+
+def draw_seed(root: Path) -> None:
+    """Give the course in `root` a new seed."""
     write_atomically(root / SEED_FILE, secrets.token_hex(16) + "\n", durable=True)
 
 

@@ -1,6 +1,7 @@
 """Takes many marks, times, rulings or groups from one sheet: all of them, or none."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,10 +34,11 @@ def adjust_from(
     if sheet.is_worksheet:
         return [f"Took {enter_worksheet(class_records, reported(sheet), by)} from the worksheet."]
     unread = [f"Not read: {listed(sheet.unread)}."] if sheet.unread else []
-    if not sheet.has_groups and all(row == SheetRow(row.person, row.where) for row in sheet.rows):
+    if not sheet.has_groups and all(row.is_empty for row in sheet.rows):
         raise GraderError(
             f"{path} has nothing to enter. Fill in a column named after an exercise, or `score`, "
-            f"`comment`, `days_late`, `submitted_at`, `extension` or `group`. {' '.join(unread)}"
+            f"`comment`, `days_late`, `submitted_at`, `extension`, `excused`, `deduct` or "
+            f"`group`. {' '.join(unread)}"
         )
     signed = Signature(by=by, at=now(), reason=reason or f"from {path.name}")
     with disk.writing(name), class_records.store.deciding():
@@ -54,14 +56,14 @@ def _enter(
     if sheet.has_groups:
         class_records.store.add_members(_members(class_records, sheet))
         class_records = open_class(course, name, disk)
-    directory, students = PeopleIndex(class_records.people.values()), set()
+    directory, students = PeopleIndex(class_records.seating.everyone.values()), set()
     given: dict[tuple[str, str | None], float] = {}
     for row in sheet.rows:
         changes = list(_adjustments(row, replaces))
-        if row == SheetRow(row.person, row.where) and not sheet.has_groups:
+        if row.is_empty and not sheet.has_groups:
             continue
         require_later(class_records, row.extension_until, row.where)
-        try:
+        with _all_or_nothing(row):
             for student in _students(class_records, directory, row):
                 for change in changes:
                     _require_one_score(given, student, change)
@@ -69,30 +71,35 @@ def _enter(
                 if log:
                     class_records.store.decide(student, *log)
                 students.add(student)
-        except GraderError as error:
-            raise GraderError(f"{row.where}: {error} Nothing was entered.") from None
     return students
+
+
+@contextmanager
+def _all_or_nothing(row: SheetRow) -> Iterator[None]:
+    """Say which row an error is in, and that it kept the whole sheet out."""
+    try:
+        yield
+    except GraderError as error:
+        raise GraderError(f"{row.where}: {error} Nothing was entered.") from None
 
 
 def _members(class_records: ClassRecords, sheet: SheetRows) -> list[Member]:
     """List the groups' members that a sheet names. With no roster, it may name new people."""
-    directory = PeopleIndex(class_records.people.values())
+    directory = PeopleIndex(class_records.seating.everyone.values())
     members: dict[str, Member] = {}
     for row in sheet.rows:
         person = row.person
-        if class_records.roster and not find_person(directory, person):
-            try:
+        with _all_or_nothing(row):
+            if class_records.roster and not find_person(directory, person):
                 person = replace(person, id=class_records.find(person.id))
-            except GraderError as error:
-                raise GraderError(f"{row.where}: {error} Nothing was entered.") from None
-        first = members.setdefault(person.id, Member(person, "sheet"))
-        if person.group and person.group != first.person.group:
-            raise GraderError(f"{row.where}: {person.id} is in two groups. Nothing was entered.")
+            first = members.setdefault(person.id, Member(person, "sheet"))
+            if person.group and person.group != first.person.group:
+                raise GraderError(f"{person.id} is in two groups.")
     return list(members.values())
 
 
 def _students(class_records: ClassRecords, directory: PeopleIndex, row: SheetRow) -> list[str]:
-    person = class_records.people.get(row.person.id) or find_person(directory, row.person)
+    person = class_records.seating.everyone.get(row.person.id) or find_person(directory, row.person)
     return [person.id] if person else class_records.find_all(row.person.id)
 
 
@@ -104,6 +111,13 @@ def _adjustments(row: SheetRow, replaces: bool) -> Iterator[Adjustment]:
         yield Adjustment(item, score, replace=replaces)
     if row.total is not None and not row.marks:  # Beside marks, it is only their sum.
         yield Adjustment(score=row.total, replace=replaces)
+    if row.excused is not None:
+        yield Adjustment(excuse=row.excused)
+    if row.deduct is not None:
+        # A 0 in a full column of deductions must not swallow the comment beside it.
+        about_it = comment if row.deduct and not row.item else None
+        yield Adjustment(deduct=row.deduct, comment=about_it, replace=replaces)
+        comment = None if about_it else comment
     if comment or row.extra_credit is not None:
         yield Adjustment(row.item or None, None, row.extra_credit, comment, replace=replaces)
 
@@ -146,6 +160,11 @@ def _is_on_record(record: Record, change: Adjustment) -> bool:
     """
     if change.attempt is not None:
         return bool(record.selected and record.number(record.selected) == change.attempt)
+    if change.excuse is not None:
+        return record.is_excused == change.excuse
+    if change.deduct is not None:
+        points, comment = record.grade.deduction, record.grade.deduction_comment
+        return change.deduct == points and change.comment in (None, comment)
     if change.item is None:
         mark = Mark(record.total.score if record.total else None, 0, record.grade.comment)
     else:

@@ -104,6 +104,9 @@ def student_json(grade: Grade) -> dict[str, Any]:
         "max_score": assignment.max_score,
         "days_late": grade.lateness.days if grade.lateness else 0,
         "penalty": grade.penalty if graded else 0.0,
+        "slip_days_used": grade.slip_days_used,
+        "slip_days_left": grade.slip_balance.left if grade.slip_balance else 0,
+        "deduction": grade.deducted if graded else 0.0,
         "exercises": {
             name: _exercise_json(grade.points(name), float(exercise.points), results.get(name))
             for name, exercise in assignment.exercises.items()

@@ -89,10 +89,11 @@ def _enter(class_records: ClassRecords, rows: list[Reported], by: str) -> None:
     store.add_members(members)
     class_records = open_class(class_records.course, class_records.assignment.name, store.disk)
     signed = Signature(by=by, at=now(), reason="from Moodle's worksheet")
-    directory = PeopleIndex(class_records.people.values())
+    everyone = class_records.seating.everyone
+    directory = PeopleIndex(everyone.values())
     for row in rows:
         participant = _participant(row.person)
-        person = class_records.people.get(participant) or directory.find_id(participant)
+        person = everyone.get(participant) or directory.find_id(participant)
         record = class_records.record(person.id if person else participant)
         times = [t.submitted_at for t in of_kind(record.decisions, Timing) if t.submitted_at]
         is_outdated = row.submitted_at and times and row.submitted_at < times[-1]

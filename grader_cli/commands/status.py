@@ -15,7 +15,9 @@ def status(name: str | None) -> None:
     from grader_cli.class_text import mean_sentence, say_concerns
 
     course = current_course()
-    names = [name] if name else course.assignment_names()
+    names = [name] if name else course.names_by_due_date()
+    if not name:
+        course.term_rules()  # so that a mistake in them is found before the term's end
     if not names:
         say("The course has no assignments. Make one with `grader new NAME`.")
     for each in names:

@@ -33,10 +33,14 @@ _HEADINGS = {
     "score": "score|marks?|points|grade|total",
     "extra_credit": "extra(credit)?|bonus",
     "attempt": "attempt",
+    "excused": "excused?|exempt(ed)?",
+    "deduct": "deduct(ion|ed)?",
     "comment": "comments?|feedback",
     "reason": "reason|why",
 }
 _HIGHEST_COUNT = 3650
+_YES = ("yes", "y", "true", "1", "x", "ex", "excused", "exempt")
+_NO = ("no", "n", "false", "0")
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,15 @@ class SheetRow:
     item: str = ""  # the exercise or question that the row is about, if it names one
     extra_credit: float | None = None  # for `item`
     attempt: int | None = None
-    comment: str = ""  # on `item`, or else on the whole work
+    excused: bool | None = None
+    deduct: float | None = None
+    comment: str = ""  # on `item`, or else on the deduction or the whole work
     reason: str = ""
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the row names a student and says nothing of their work."""
+        return self == SheetRow(self.person, self.where)
 
 
 @dataclass(frozen=True)
@@ -183,6 +194,8 @@ class _StaffSheet:
             item=item,
             extra_credit=self._number(row, self._facts.get("extra_credit")),
             attempt=self._count(row, "attempt"),
+            excused=self._yes_or_no(row, "excused"),
+            deduct=self._number(row, self._facts.get("deduct")),
             comment=self._text(row, "comment"),
             reason=self._text(row, "reason"),
         )
@@ -218,6 +231,12 @@ class _StaffSheet:
         if count is None or not 0 <= count <= _HIGHEST_COUNT or not count.is_integer():
             raise self._refusal(row, self._facts[fact], "a whole number, such as 2")
         return int(count)
+
+    def _yes_or_no(self, row: int, fact: str) -> bool | None:
+        cell = self._text(row, fact).lower()
+        if cell and cell not in _YES + _NO:
+            raise self._refusal(row, self._facts[fact], "yes or no")
+        return cell in _YES if cell else None
 
     def _refusal(self, row: int, column: Column, wanted: str) -> GraderError:
         return GraderError(
