@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 from statistics import fmean
 
-from autograder.base.wording import number
+from autograder.base.wording import joined, number
 from autograder.model.grade import Grade, HoldKind
 from autograder.staff.status import Concern, hold_concerns
 from grader_cli.terminal import say
@@ -22,6 +22,12 @@ def score_or_status(grade: Grade) -> str:
 def mean_sentence(scores: list[float], out_of: float) -> str:
     """Give the class's mean as a sentence to append to a line, or "" if nobody has a score."""
     return f" Mean {number(fmean(scores))} of {number(out_of)}." if scores else ""
+
+
+def say_moved_slip_days(later: list[str]) -> None:
+    """Print which later assignments a change has reached through slip days."""
+    if later:
+        say(f"This moves slip days, so the feedback on {joined(later)} has changed too.")
 
 
 def say_holds(name: str, grades: Iterable[Grade], *, err: bool = False) -> None:

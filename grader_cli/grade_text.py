@@ -43,6 +43,7 @@ def _row(grade: Grade) -> tuple[str, str, str, str]:
     if grade.total is not None:
         notes = ["a total by hand"]
     notes += ["lateness"] if grade.penalty else []
+    notes += ["a deduction"] if grade.deducted else []
     return person.id, person.name, number(grade.score), ", ".join(notes)
 
 

@@ -6,6 +6,7 @@ from autograder.base.dates import spell
 from autograder.base.wording import counted, number
 from autograder.model.grade import Mark
 from autograder.model.judgement import ExerciseResult
+from autograder.records.answers import answers_in
 from autograder.records.formats import (
     AnyDecision,
     CommentDecision,
@@ -27,6 +28,9 @@ from autograder.records.record import Record
 from autograder.records.store import file_path
 from grader_cli.class_text import score_or_status
 from grader_cli.terminal import say, say_columns
+
+_MOST_LINES = 200  # of a written answer
+_MOST_CHARACTERS = 5000  # in one of its lines
 
 
 def say_record(record: Record) -> None:
@@ -50,11 +54,16 @@ def say_record(record: Record) -> None:
         say(grade.lateness.says)
     if grade.penalty and grade.score is not None:
         say(f"{number(grade.before_penalty)} less {number(grade.penalty)} for lateness.")
+    if grade.slip_balance:
+        say(grade.slip_sentence)
+    if grade.deduction:
+        say(f"{counted(grade.deduction, 'point')} deducted. {grade.deduction_comment}".strip())
     if grade.comment:
         say(f"Comment: {grade.comment}")
     if grade.judgement or grade.marks:
         say("")
         say_columns(_items(record))
+    _say_written_answers(record)
     for repair in [*grade.repairs, *(record.attempt.judgement.repairs if record.attempt else [])]:
         say(f"Repaired: {repair}")
     for ignored in grade.ignored:
@@ -69,19 +78,39 @@ def say_record(record: Record) -> None:
 
 
 def _items(record: Record) -> list[tuple[str, str, str]]:
+    rows = (_item(record, name) for name in record.assignment.exercises)
+    return [row for row in rows if record.points[row[0]] or row[2]]
+
+
+def _item(record: Record, name: str) -> tuple[str, str, str]:
+    """Give an exercise's or a question's name, its score, and notes on how it came by that."""
     grade, results = record.grade, record.grade.results
-    rows = []
-    for name, most in record.points.items():
-        notes = _automatic(results[name]) if name in results else []
-        notes += ["to be marked"] if name in grade.pending else []
-        if mark := grade.marks.get(name):
-            was = f" (automatic: {number(results[name].score)})" if name in results else ""
-            said = _mark(mark) if mark != Mark() else "a lower score, which no longer counts"
-            notes.append(f"by hand: {said}{was}")
-        if most or notes:
-            score = f"{number(grade.points(name))} / {number(most)}"
-            rows.append((name, score, "; ".join(notes)))
-    return rows
+    notes = _automatic(results[name]) if name in results else []
+    notes += ["to be marked"] if name in grade.pending else []
+    if mark := grade.marks.get(name):
+        was = f" (automatic: {number(results[name].score)})" if name in results else ""
+        said = _mark(mark) if mark != Mark() else "a lower score, which no longer counts"
+        notes.append(f"by hand: {said}{was}")
+    return name, f"{number(grade.points(name))} / {number(record.points[name])}", "; ".join(notes)
+
+
+def _say_written_answers(record: Record) -> None:
+    """Print each written question's mark, and below it the student's answer."""
+    answers = answers_in(record, record.counted) if record.counted else {}
+    for name in record.assignment.questions:
+        if not (record.counted or name in record.marks):
+            continue
+        say("")
+        say_columns([_item(record, name)])
+        found = answers.get(name, [])
+        for path, text in found:
+            lines = text.splitlines()
+            for line in ([f"In {path}:"] if len(found) > 1 else []) + lines[:_MOST_LINES]:
+                say(f"    | {line[:_MOST_CHARACTERS]}{' [cut]' * (len(line) > _MOST_CHARACTERS)}")
+            if lines[_MOST_LINES:]:
+                say(f"    The rest is in {path}.")
+        if not found:
+            say("    No answer was found.")
 
 
 def _automatic(result: ExerciseResult) -> list[str]:

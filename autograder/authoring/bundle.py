@@ -45,7 +45,7 @@ def fingerprint(data: bytes) -> str:
 def given_versions(root: Path) -> list[dict[str, Fingerprints]]:
     """List what a course may have been given, each time by assignment.
 
-    That is what its note says. A course from before there were notes had one of the earlier bundles.
+    That is what its note says. A course with no note had one of the earlier bundles.
     """
     path = root / NOTE
     if not path.is_file():

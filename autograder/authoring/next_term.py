@@ -19,7 +19,9 @@ _FOLDERS = ("assignments", "solutions")
 _FILES = ("README.md", ".gitattributes", ".gitignore")
 _NOT_SOURCES = shutil.ignore_patterns("__pycache__", ".pytest_cache", ".ipynb_checkpoints", ".git")
 _DATE_IN_A_COMMENT = re.compile(r"(?m)^([ \t]*#[ \t]*due[ \t]*=).*")
-_SEED_IN_A_COMMENT = re.compile(r"(?m)^[ \t]*#[ \t]*(seed[ \t]*=|Hidden inputs are drawn from).*\n?")
+_SEED_IN_A_COMMENT = re.compile(
+    r"(?m)^[ \t]*#[ \t]*(seed[ \t]*=|Hidden inputs are drawn from).*\n?"
+)
 _COURSE_ID = re.compile(r"(?m)^c\.CourseDirectory\.course_id *=.*$")
 
 

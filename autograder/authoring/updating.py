@@ -68,7 +68,9 @@ def update_course(course: Course, name: str | None, *, dry_run: bool) -> CourseU
     if name and name not in names:
         raise GraderError(f"`{name}` is not a bundled assignment. They are: {', '.join(names)}.")
     given = {each: _likeliest(course.root, each, versions) for each in names}
-    plans = (_plan(course, files, given[files.name]) for files in bundle if name in (None, files.name))
+    plans = (
+        _plan(course, files, given[files.name]) for files in bundle if name in (None, files.name)
+    )
     updates = [update for update in plans if update]
     for update in updates:
         if update.changes_files and update.edited:
@@ -95,7 +97,7 @@ def _likeliest(root: Path, name: str, versions: list[dict[str, Fingerprints]]) -
 
 
 def _plan(course: Course, files: AssignmentFiles, given: Fingerprints) -> AssignmentUpdate | None:
-    """Sort an assignment's files. Give None if the course removed it, or has its own of that name."""
+    """Sort an assignment's files. Give None if the course removed or replaced it."""
     own, newest = course.files(files.name), contents_of(files)
     if not (given or own.public.exists() or own.private.exists()):
         return AssignmentUpdate(files.name, given, newest, is_new=True, written=sorted(newest))

@@ -64,7 +64,9 @@ def warning_signs(row: TermRow, collected: set[str]) -> list[str]:
     if len(graded := row.named(Standing.GRADED)) > 1:
         *earlier, latest = (row.scores[name].percent for name in graded)
         if fmean(earlier) - latest >= STEEP_FALL:
-            signs.append(f"{number(latest, 1)} on {graded[-1]}, down from {number(fmean(earlier), 1)}")
+            signs.append(
+                f"{number(latest, 1)} on {graded[-1]}, down from {number(fmean(earlier), 1)}"
+            )
     return signs
 
 

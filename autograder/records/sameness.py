@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from autograder.model.work import Work
+from autograder.records.answers import answers_in
 from autograder.records.arrivals import contents_digest
 from autograder.records.formats import Version
 from autograder.source.nodes import Definition, bound_by, top_level_nodes
@@ -36,13 +37,9 @@ def is_unchanged(record: "Record", version: Version, item: str | None) -> bool:
 
 
 def _answers(record: "Record", version: Version) -> dict[str, set[str]]:
-    from autograder.intake.answers import written_answers
-    from autograder.intake.gather import Gatherer
-
     for submission in record.store.submissions(version.folder):
         if contents_digest(submission) == version.files:
-            files = Gatherer().unpack(record.store.submission(submission).files)
-            found = written_answers(record.assignment, files, "")
+            found = answers_in(record, submission)
             return {name: {text for _, text in answers} for name, answers in found.items()}
     return {}
 

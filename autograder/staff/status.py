@@ -91,7 +91,7 @@ def concerns(record: Record) -> list[Concern]:
         return [Concern("Missing", "nothing handed in", student, detail)]
     found, name = hold_concerns(grade), record.assignment.name
     if grade.pending and not found:
-        remedy = f"in formgrader, or: {adjust_command(name, '--exercise Q --score S')}"
+        remedy = f"grader mark {name}, or: {adjust_command(name, '--exercise Q --score S')}"
         found.append(Concern(PENDING, remedy, student, ", ".join(grade.pending)))
     for folder, submissions in record.folders.items():
         repeat = record.store.repeat(folder)

@@ -174,7 +174,9 @@ class _Reading:
         for student, person in class_records.people.items():
             group, origin = seating.groups[student], class_records.origins.get(student)
             is_lone_member = origin and origin.group and not group.name
-            is_numbered = origin and not seating.listed.get(student) and _lasts_one_assignment(person)
+            is_numbered = (
+                origin and not seating.listed.get(student) and _lasts_one_assignment(person)
+            )
             is_unknown = not group.has_members or is_lone_member or is_numbered
             if is_unknown and not class_records.record(student).is_excused:
                 return True

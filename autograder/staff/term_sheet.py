@@ -25,7 +25,9 @@ class FilledTerm:
     left_out: dict[str, str]  # why an assignment's column was not filled
 
 
-def fill_term(course: Course, path: Path, start: EarlierExports, *, match_names: bool) -> FilledTerm:
+def fill_term(
+    course: Course, path: Path, start: EarlierExports, *, match_names: bool
+) -> FilledTerm:
     """Put each assignment's scores in its column, with 0 for missing work that is past due."""
     sheets = read_sheets(path, start.edited_copy)
     if any(sheet.platform == "moodle" for sheet in sheets):

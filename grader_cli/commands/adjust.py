@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from autograder.base.wording import counted
 from grader_cli.context import current_course
 from grader_cli.terminal import say
 
@@ -57,7 +58,7 @@ def adjust(
     from autograder.staff.adjustments import Adjustment
     from autograder.staff.publishing import bring_up_to_date
     from autograder.staff.status import concerns, overview
-    from grader_cli.class_text import say_concerns, score_or_status
+    from grader_cli.class_text import say_concerns, say_moved_slip_days, score_or_status
 
     adjustment = Adjustment(**change)
     if sheet:
@@ -68,7 +69,7 @@ def adjust(
         course, replaces = current_course(), adjustment.replace
         for sentence in adjust_from(course, name, sheet, by=by, reason=reason, replaces=replaces):
             say(sentence)
-        bring_up_to_date(course, name)
+        say_moved_slip_days(bring_up_to_date(course, name))
         found = overview(open_class(course, name)).concerns
         say_concerns(name, [concern for concern in found if concern.blocks], most=20)
         return
@@ -80,10 +81,13 @@ def adjust(
         raise click.UsageError("Say why, with --reason.")
     course = current_course()
     adjusted = decisions.adjust(course, name, student, adjustment, by=by, reason=reason)
-    bring_up_to_date(course, name, adjusted.with_partners)
+    later = bring_up_to_date(course, name, adjusted.with_partners)
     records = list(map(open_class(course, name).record, adjusted.with_partners))
     for record in records:
         say(f"{record.person.id}: {score_or_status(record.grade)}")
+        if adjustment.deduct:
+            say(f"  The deduction is now {counted(adjustment.deduct, 'point')} in all.")
+    say_moved_slip_days(later)
     asked = [record for record in records if record.person.id in adjusted.students]
     if adjustment.score is not None and not (asked[0].attempt or asked[0].is_marked_by_hand):
         say("It counts once every exercise has a score. Leave out --exercise to give a total.")

@@ -96,7 +96,9 @@ def export(
     say_lone_members(name, exported)
 
 
-def _export_term(course: Course, sheet: Path | None, output: Path | None, match_names: bool) -> None:
+def _export_term(
+    course: Course, sheet: Path | None, output: Path | None, match_names: bool
+) -> None:
     from autograder.lms.export import term_csv
     from autograder.staff.saved_exports import FilledCopy
     from autograder.staff.term import read_term

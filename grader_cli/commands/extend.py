@@ -26,7 +26,7 @@ def extend(
     from autograder.nbgrader.opening import open_class
     from autograder.staff import decisions
     from autograder.staff.publishing import bring_up_to_date
-    from grader_cli.class_text import say_holds, score_or_status
+    from grader_cli.class_text import say_holds, say_moved_slip_days, score_or_status
 
     if (days is None) == (until is None):
         raise click.UsageError("Give either --days or --until.")
@@ -34,9 +34,9 @@ def extend(
     students = decisions.extend(
         course, name, student, days=days or 0, until=until, by=by, reason=reason
     )
-    class_records = open_class(course, name)
+    class_records, later = open_class(course, name), []
     for who in students:
-        if who not in class_records.people:
+        if who not in class_records.seating.everyone:
             say(f"Noted. No work has come under the id {who} yet, so check its spelling.")
             continue
         record = class_records.record(who)
@@ -44,7 +44,9 @@ def extend(
             say(f"{name} is due {spell(record.due, course.zone)} for {who}.")
         else:
             say(f"Noted for {who}. course.toml gives {name} no due date yet.")
+        if record.counted or course.feedback_page(name, who).exists():
+            later += bring_up_to_date(course, name, [who])
         if record.counted:
-            bring_up_to_date(course, name, [who])
             say(f"{who}: {score_or_status(record.grade)}")
             say_holds(name, [record.grade])
+    say_moved_slip_days(list(dict.fromkeys(later)))

@@ -1,6 +1,7 @@
 import click
 
 from grader_cli.context import current_course
+from grader_cli.terminal import say
 
 
 @click.command()
@@ -15,4 +16,7 @@ def show(name: str, student: str) -> None:
     from grader_cli.student_text import say_record
 
     class_records = open_class(current_course(), name)
-    say_record(class_records.record(class_records.find(student)))
+    record = class_records.record(class_records.find(student))
+    if record.person.id in class_records.dropped:
+        say("Dropped from the roster, so this grade is in no mean or export.")
+    say_record(record)

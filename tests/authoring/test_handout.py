@@ -3,10 +3,10 @@ import re
 import pytest
 
 from autograder.authoring.build import build, outdated
+from autograder.authoring.bundle import bundled
 from autograder.authoring.handout.maths import mathml
 from autograder.authoring.handout.page import handout_html
 from autograder.authoring.handout.sections import sections
-from autograder.authoring.new_course import bundled
 from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 

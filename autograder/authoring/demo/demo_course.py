@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from autograder.authoring.bundle import bundled
 from autograder.authoring.demo.sample_class import STUDENTS, sample_class
-from autograder.authoring.new_course import bundled, init_course
+from autograder.authoring.new_course import init_course
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.course.directory import Course

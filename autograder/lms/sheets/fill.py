@@ -268,7 +268,9 @@ def _scores_today(
             scores = ColumnScores(results[0].grade.assignment, results, out_of=earlier.out_of)
             maximum, mark = scores.maximum_in(column), column.decimal_mark()
             today, excused = {}, excusal_form(column).cell
-            for row, result in find_owners(column.sheet, results, earlier.match_names).by_row.items():
+            for row, result in find_owners(
+                column.sheet, results, earlier.match_names
+            ).by_row.items():
                 cell = earlier.cells.get(row.id)
                 if result.score is not None:
                     today[row] = _scaled(result.score, result.grade, maximum).replace(".", mark)
