@@ -70,7 +70,8 @@ def _without_dates(text: str) -> str:
     for table in (document.get("policy", {}), *document.get("assignments", {}).values()):
         table.pop("due", None)
     text = _SEED_IN_A_COMMENT.sub("", tomlkit.dumps(document))
-    return _DATE_IN_A_COMMENT.sub(r'\1 "YYYY-MM-DD 23:59"', text)
+    text = _DATE_IN_A_COMMENT.sub(r'\1 "YYYY-MM-DD 23:59"', text)
+    return text.replace("\n\n\n", "\n\n")
 
 
 def _copy_folder(source: Path, target: Path) -> None:

@@ -19,6 +19,7 @@ from autograder.authoring.bundle import (
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.course.directory import AssignmentFiles, Course
+from autograder.nbgrader.opening import open_records
 from autograder.records.store import now
 
 
@@ -77,6 +78,8 @@ def update_course(course: Course, name: str | None, *, dry_run: bool) -> CourseU
             update.clash = _clash(course, update)
     if dry_run:
         return CourseUpdate(updates, bundle[0].root, None)
+    if course.settings.seed != "":
+        open_records(course)  # an older format is migrated against the files that graded it
     backup = course.root / "replaced" / f"{now().astimezone(course.zone):%Y-%m-%d-%H%M%S}"
     for update in updates:
         if update.changes_files:
