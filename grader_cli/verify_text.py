@@ -5,7 +5,7 @@ from dataclasses import astuple
 import click
 
 from autograder.authoring.verify.audit import AuditReport, AuditRow
-from autograder.base.wording import counted
+from autograder.base.wording import counted, joined
 from grader_cli.terminal import say, say_columns
 
 _HEADINGS = ("Exercise", "Styles", "Mistakes caught", "Named", "Mutants killed", "Waived", "")
@@ -30,8 +30,9 @@ def say_report(report: AuditReport) -> None:
     if report.problems:
         say(f"{report.name}: {counted(len(report.problems), 'problem')}, described above.")
     else:
+        what = "verified" if report.is_whole else f"{joined(report.tallies)} verified"
         say(
-            f"{report.name}: verified. Right answers were tried under {report.right_seeds} seeds, "
+            f"{report.name}: {what}. Right answers were tried under {report.right_seeds} seeds, "
             f"and mistakes under {report.mistake_seeds}."
         )
     say()

@@ -22,6 +22,7 @@ class Check:
     has_lasting_fixtures: bool = False  # which outlive it, and may hold the student's objects
     hears_logs: bool = False
     may_unpickle: bool = False
+    seed: str | None = None  # in place of the judge's, so that one guest can meet several
 
     @property
     def key(self) -> str:

@@ -83,7 +83,7 @@ class Subject:
         seconds = self.host.meter.budget.seconds + _SLOWER_THAN_BASELINE * baseline.seconds
         with self.recording(check, exercise, baseline) as run:
             with restraint.StallLimit(seconds, lambda: self.host.activity):
-                ending = check.run(self.student, seed)
+                ending = check.run(self.student, check.seed or seed)
             self.conclude(run, ending, baseline)
         return run
 

@@ -40,6 +40,7 @@ class Job:
     only: tuple[str, ...] = ()  # judge just these exercises
     hidden_only: bool = False
     seconds: float | None = None
+    more_seeds: tuple[str, ...] = ()  # the hidden checks then run again under each, in one guest
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def usable_cores() -> int:
 
 
 class LocalPool:
-    """Judges jobs on this machine. A worker starts only when there is a job and no idle one."""
+    """Judges jobs on this machine. A worker starts when there is a job and no idle one."""
 
     def __init__(self, setup: WorkerSetup, width: int) -> None:
         from autograder.sandbox.confine.support import require_confinement
@@ -39,10 +39,17 @@ class LocalPool:
             require_confinement()
         self.width = width
         self._start_worker = lambda: Worker(setup)
-        self._workers: dict[int, Worker] = {}
+        self._workers: list[Worker] = []
+        self._idle: list[Worker] = []
         self._threads = ThreadPoolExecutor(width)
         self._guard = threading.Lock()
         self._closed = False
+
+    def prepare(self, count: int) -> None:
+        """Start this many workers now, so that they get ready while the caller does."""
+        with self._guard:
+            while len(self._workers) < min(count, self.width):
+                self._add_worker()
 
     def submit(self, job: Job) -> Future[Judgement]:
         """Start judging a job."""
@@ -53,7 +60,7 @@ class LocalPool:
         self._threads.shutdown(wait=False, cancel_futures=True)
         with self._guard:
             self._closed = True
-        for worker in self._workers.values():
+        for worker in self._workers:
             worker.close()
         self._threads.shutdown()
 
@@ -61,6 +68,14 @@ class LocalPool:
         with self._guard:
             if self._closed:
                 return Judgement(fault="The run was stopped.")
-            if (thread := threading.get_ident()) not in self._workers:
-                self._workers[thread] = self._start_worker()
-        return self._workers[thread].judge(job)
+            if not self._idle:
+                self._add_worker()
+            worker = self._idle.pop()
+        try:
+            return worker.judge(job)
+        finally:
+            self._idle.append(worker)
+
+    def _add_worker(self) -> None:
+        self._workers.append(self._start_worker())
+        self._idle.insert(0, self._workers[-1])

@@ -73,6 +73,8 @@ class WorkerSuites:
             if (not job.only or check.exercise in job.only)
             and not (job.hidden_only and check.public)
         ]
+        hidden = [check for check in checks if not check.public]
+        checks += [replace(check, seed=seed) for seed in job.more_seeds for check in hidden]
         seed = self._setup.seed if job.seed is None else job.seed
         known, setup = self.calibration.known, self._guest_setup(start)
         judgement = judge_best(job.work, setup, checks, known or [], seed=seed, seconds=job.seconds)

@@ -13,7 +13,15 @@ from grader_cli.terminal import progress_bar
     metavar="N",
     help="Try every right answer and known mistake under at least N seeds.",
 )
-def verify(name: str | None, seeds: int) -> None:
+@click.option(
+    "--exercise",
+    "exercises",
+    multiple=True,
+    metavar="E",
+    help="Try only this exercise's checks. May be repeated.",
+)
+@click.option("--force", is_flag=True, help="Reuse no result: run every trial again.")
+def verify(name: str | None, seeds: int, exercises: tuple[str, ...], force: bool) -> None:
     """Check that the suites are fair and strict, and leak nothing.
 
     With no NAME, checks every assignment. Exits with 1 if anything needs mending.
@@ -22,10 +30,13 @@ def verify(name: str | None, seeds: int) -> None:
     from autograder.authoring.verify import audit as auditing
     from grader_cli.verify_text import say_report
 
+    if exercises and not name:
+        raise click.UsageError("Name the assignment too: grader verify NAME --exercise E.")
+    options = auditing.AuditOptions(seeds, exercises, force)
     course, failed = current_course(), False
     for each in chosen(course, name):
         with progress_bar(f"Verifying {each}") as progress:
-            report = auditing.verify(course, each, seeds, progress)
+            report = auditing.verify(course, each, options, progress)
         say_report(report)
         failed |= bool(report.problems)
     if failed:

@@ -13,14 +13,21 @@ from autograder.authoring.handout.page import handout_html
 from autograder.authoring.reference import read_reference
 from autograder.authoring.release.bundling import files_under
 from autograder.authoring.release.leaks import find_leaks
+from autograder.authoring.verify.answers import AnswerGrader, Broken
+from autograder.authoring.verify.memory import TrialMemory
+from autograder.authoring.verify.mistake_audit import MistakeAudit
 from autograder.authoring.verify.mutants import Mutant, Mutation, mutants
-from autograder.authoring.verify.trials import Broken, Problem, Trials
+from autograder.authoring.verify.trials import Problem, Trials
 from autograder.authoring.verify.waivers import read_waivers, waiver_text
+from autograder.base.errors import GraderError
+from autograder.course.cache import Cache
 from autograder.course.directory import Course
 from autograder.course.environment import missing_requirements
+from autograder.model.assignment import Assignment
 from autograder.sandbox.confine.support import can_confine
 from autograder.source.catalogue import CatalogueEntry, read_catalogue
 from autograder.workers.job import WorkerSetup
+from autograder.workers.keys import CacheKeys
 from autograder.workers.pool import LocalPool, usable_cores
 
 # Failing a right answer is the worst fault, and there are few of them, so they get more seeds.
@@ -54,27 +61,44 @@ class AuditReport:
     right_seeds: int
     mistake_seeds: int
     problems: list[Problem] = field(default_factory=list)
+    is_whole: bool = True  # False if only some exercises were asked for
     complete: bool = False  # False when a missing library or the reference stopped the audit
 
 
-def verify(course: Course, name: str, seeds: int, progress: Progress) -> AuditReport:
-    """Audit one assignment, with at least `seeds` seeds for each right answer and mistake.
+@dataclass(frozen=True)
+class AuditOptions:
+    """How one run of `verify` is to go."""
+
+    seeds: int = 1  # at least this many, for each right answer and mistake
+    exercises: tuple[str, ...] = ()  # just these
+    force: bool = False  # reuse nothing
+
+
+def verify(course: Course, name: str, options: AuditOptions, progress: Progress) -> AuditReport:
+    """Audit one assignment. Trials that went well before are skipped, if nothing bears on them.
 
     Raises GraderError if a file cannot be used at all.
     """
-    audit = _Audit(course, name, seeds)
+    audit = _Audit(course, name, options)
     if missing := missing_requirements(audit.assignment):
         audit.report.problems.append(Problem(missing))
         return audit.report
-    audit.report.problems += _check_public_files(course, name)
-    width = usable_cores()
+    setup = replace(WorkerSetup.of(course, name, confined=can_confine()), own_code=True)
+    cache = Cache.of(course.root, name)
+    if options.force:
+        cache.clear()
+    memory = TrialMemory(cache, CacheKeys(setup, audit.assignment))
     with ExitStack() as stack:
-        threads = ThreadPoolExecutor(2 * width)  # so that no worker waits for its next job
+        stack.callback(
+            lambda: memory.save(is_whole=audit.report.complete and audit.report.is_whole)
+        )
+        pool = LocalPool(setup, usable_cores())
+        threads = ThreadPoolExecutor(2 * pool.width)  # so that no worker waits for its next job
         stack.callback(threads.shutdown, cancel_futures=True)
-        setup = replace(WorkerSetup.of(course, name, confined=can_confine()), own_code=True)
-        pool = LocalPool(setup, width)
         stack.callback(pool.close)
-        audit.run(Trials(audit.assignment, audit.reference.text, pool), threads, progress)
+        pool.prepare(pool.width)
+        audit.report.problems += _check_public_files(course, name)
+        audit.run(AnswerGrader(audit.assignment, pool), memory, threads, progress)
     return audit.report
 
 
@@ -94,7 +118,7 @@ def _short(path: Path, course: Course) -> str:
 
 
 class _Audit:
-    def __init__(self, course: Course, name: str, seeds: int) -> None:
+    def __init__(self, course: Course, name: str, options: AuditOptions) -> None:
         files = course.files(name)
         self.assignment = assignment = course.assignment(name)
         self.reference = read_reference(files.reference)
@@ -105,32 +129,38 @@ class _Audit:
         self._reference_file = _short(files.reference, course)
         self._needed_waivers: set[Mutation] = set()
         self._counting = Lock()
-        tallies = {exercise: AuditRow() for exercise in assignment.exercises}
+        self._exercises = _chosen(assignment, options.exercises)
+        tallies, seeds = {exercise: AuditRow() for exercise in self._exercises}, options.seeds
         self.report = AuditReport(name, tallies, max(seeds, RIGHT_SEEDS), max(seeds, MISTAKE_SEEDS))
+        self.report.is_whole = not options.exercises
 
-    def run(self, trials: Trials, threads: ThreadPoolExecutor, progress: Progress) -> None:
+    def run(
+        self,
+        grader: AnswerGrader,
+        memory: TrialMemory,
+        threads: ThreadPoolExecutor,
+        progress: Progress,
+    ) -> None:
         def run_trial(label: str, trial: _Trial) -> list[Problem]:
             try:
                 return trial()
             except Broken as broken:
                 return [Problem(f"{label} cannot be graded. Mend this:", code=str(broken))]
 
-        def reference_alone() -> list[Problem]:
-            problems = trials.right("The reference", self.reference.text, [])
-            trials.hurry_mutants()
-            return problems
-
-        if problems := run_trial("The reference", reference_alone):
+        text, seeds = self.reference.text, _seeds(self.report.mistake_seeds - 1)
+        trials = Trials(grader, memory, text, self._exercises)
+        plan = self._plan(trials, MistakeAudit(grader, memory, text, self._mistakes, seeds))
+        if problems := run_trial("The reference", trials.reference):
             self.report.problems += problems
             return
-        futures = [threads.submit(run_trial, *trial) for trial in self._plan(trials)]
+        futures = [threads.submit(run_trial, *trial) for trial in plan]
         for done, _ in enumerate(as_completed(futures), 1):
             progress(done, len(futures))
         problems = [problem for future in futures for problem in future.result()]
         self.report.problems += problems + self._stale_waivers()
         self.report.complete = True
 
-    def _plan(self, trials: Trials) -> list[tuple[str, _Trial]]:
+    def _plan(self, trials: Trials, mistakes: MistakeAudit) -> list[tuple[str, _Trial]]:
         reference = self.reference
         plan: list[tuple[str, _Trial]] = []
         seeds = _seeds(self.report.right_seeds - 1)
@@ -141,17 +171,23 @@ class _Audit:
         for label, source in worthless.items():
             plan.append((label, partial(trials.worthless, label, source)))
         for entry in self._mistakes.entries:
-            plan.append((f"The mistake `{entry.name}`", partial(self._mistake, trials, entry)))
+            if entry.exercise in self._exercises:
+                trial = partial(self._mistake, trials, mistakes, entry)
+                plan.append((f"The mistake `{entry.name}`", trial))
+        for own in dict.fromkeys(entry.exercise for entry in self._mistakes.entries):
+            callers = [n for n in trials.users(own) if {n, own} & set(self._exercises)]
+            plan.append((f"A mistake in `{own}`", partial(mistakes.charges, own, callers)))
         for mutant in mutants(reference):
-            label = f"The mutant `{mutant.change.mutant}`"
-            plan.append((label, partial(self._mutant, trials, mutant)))
+            if set(trials.answerable(mutant)) & set(self._exercises):
+                label = f"The mutant `{mutant.change.mutant}`"
+                plan.append((label, partial(self._mutant, trials, mutant)))
         return plan
 
     def _right_answers(self) -> dict[str, str]:
         # Two entries of one style for one exercise make two submissions.
         styles: dict[str, list[CatalogueEntry]] = {}
         for entry in self._alternatives.entries:
-            self.report.tallies[entry.exercise].styles += 1
+            self._tally(entry.exercise).styles += 1
             label = f"The style `{entry.style}`"
             if any(other.exercise == entry.exercise for other in styles.get(label, [])):
                 label = f"The alternative `{entry.name}`"
@@ -161,10 +197,10 @@ class _Audit:
             label: self._alternatives.submission(text, entries) for label, entries in styles.items()
         }
 
-    def _mistake(self, trials: Trials, entry: CatalogueEntry) -> list[Problem]:
-        source = self._mistakes.submission(self.reference.text, [entry])
-        seeds = _seeds(self.report.mistake_seeds - 1)
-        found = trials.mistake(entry, source, seeds)
+    def _mistake(
+        self, trials: Trials, mistakes: MistakeAudit, entry: CatalogueEntry
+    ) -> list[Problem]:
+        found = mistakes.trial(entry, at_once=trials.can_join_seeds)
         with self._counting:
             tally = self.report.tallies[entry.exercise]
             tally.mistakes += 1
@@ -177,7 +213,7 @@ class _Audit:
         exercise = catcher or trials.answerable(mutant)[0]
         waived = not catcher and change in self._waivers
         with self._counting:
-            tally = self.report.tallies[exercise]
+            tally = self._tally(exercise)
             tally.mutants += 1
             tally.killed += bool(catcher)
             tally.waived += waived
@@ -192,6 +228,10 @@ class _Audit:
         diff = f"@@ {self._reference_file}, line {mutant.line}\n{_diff(change)}"
         return [Problem(says, exercise, f"{diff}\n\n{waiver_text(change)}")]
 
+    def _tally(self, exercise: str) -> AuditRow:
+        """Give an exercise's row, or a spare one if it is left out of this audit."""
+        return self.report.tallies.get(exercise) or AuditRow()
+
     def _stale_waivers(self) -> list[Problem]:
         return [
             Problem(
@@ -200,7 +240,16 @@ class _Audit:
                 code=_diff(change),
             )
             for change in sorted(self._waivers - self._needed_waivers, key=repr)
+            if self.report.is_whole or change.function.partition(".")[0] in self._exercises
         ]
+
+
+def _chosen(assignment: Assignment, names: tuple[str, ...]) -> list[str]:
+    for name in names:
+        if name not in assignment.exercises:
+            known = ", ".join(assignment.exercises)
+            raise GraderError(f"{assignment.name} has no exercise `{name}`. It has: {known}.")
+    return [name for name in assignment.exercises if name in names or not names]
 
 
 def _seeds(count: int) -> list[str]:

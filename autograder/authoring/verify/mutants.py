@@ -72,17 +72,38 @@ class Mutant:
 def mutants(reference: Reference) -> list[Mutant]:
     """List the distinct mutants of a reference's solution regions."""
     found: dict[str, Mutant] = {}
+    tops = reference.tree.body
+    texts = [ast.unparse(top) for top in tops]
     for region in reference.regions:
         for statement in region.statements:
             names = [scope.name for scope in region.scopes]
+            at = next(at for at, top in enumerate(tops) if statement in ast.walk(top))
             for function, site in _sites(statement, names or _defined_by(statement)):
                 for variant in _variants_of_site(site):
-                    # Given as the copy's memo, the variant takes the place of the site.
-                    source = ast.unparse(copy.deepcopy(reference.tree, {id(site): variant}))
+                    changed = ast.unparse(_replacing(tops[at], site, variant))
+                    source = "\n\n".join([*texts[:at], changed, *texts[at + 1 :]])
                     change = Mutation(function, ast.unparse(site), ast.unparse(variant))
                     if change.original != change.mutant:
                         found.setdefault(source, Mutant(change, site.lineno, source))
     return list(found.values())
+
+
+def _replacing(node: ast.AST, site: ast.AST, variant: ast.AST) -> ast.AST:
+    """Give `node` with `variant` in place of `site`. Only the path to it is copied."""
+    if node is site:
+        return variant
+    for field, index, child in _children(node):
+        changed = _replacing(child, site, variant)
+        if changed is not child:
+            return _with_child(node, field, index, changed)
+    return node
+
+
+def _with_child(node: ast.AST, field: str, index: int | None, child: ast.AST) -> ast.AST:
+    old = getattr(node, field)
+    return _with(
+        node, **{field: child if index is None else [*old[:index], child, *old[index + 1 :]]}
+    )
 
 
 def _defined_by(statement: ast.stmt) -> list[str]:
@@ -127,9 +148,7 @@ def _variants(node: ast.AST) -> Iterator[ast.AST]:
     yield from _replacements(node)
     for field, index, child in _children(node):
         for variant in _variants(child) if field != "format_spec" else ():
-            old = getattr(node, field)
-            new = variant if index is None else [*old[:index], variant, *old[index + 1 :]]
-            yield _with(node, **{field: new})
+            yield _with_child(node, field, index, variant)
 
 
 def _replacements(node: ast.AST) -> Iterator[ast.AST]:
