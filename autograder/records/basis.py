@@ -37,7 +37,7 @@ def scoring_digest(course: Course, assignment: Assignment) -> str:
     own = course.files(assignment.name)
     contents = {course.root / path: data for path, data in suite_files(course, assignment).items()}
     code = b"\n".join(data for path, data in contents.items() if path.suffix == ".py")
-    idle = {own.stub, *own.private.glob("*.md")}
+    idle = {own.stub, own.public / "listing.json", *own.private.glob("*.md")}
     for module in ("mistakes", "figures"):
         if not re.search(rf"(?m)^\s*(from|import) +{module}\b".encode(), code):
             idle.add(own.private / f"{module}.py")
@@ -110,5 +110,6 @@ def _scoring_keys(exercise: Exercise) -> dict[str, object]:
 
     Keys that are not set are left out, so that a later version may add one.
     """
-    keys = sorted(asdict(exercise).items())
+    tests = tuple(replace(test, title="") for test in exercise.tests)
+    keys = sorted(asdict(replace(exercise, tests=tests)).items())
     return {key: value for key, value in keys if value and key not in ("title", "hints")}

@@ -55,7 +55,7 @@ def test_each_kind_of_change(found):
 def test_one_line_of_a_solution_region_changes(found):
     original = ast.unparse(ast.parse(SOURCE)).splitlines()
     for mutant in found:
-        pairs = zip(original, mutant.source.splitlines(), strict=True)
+        pairs = zip(original, ast.unparse(ast.parse(mutant.source)).splitlines(), strict=True)
         [(old, new)] = [(old, new) for old, new in pairs if old != new]
         assert new == old.replace(mutant.change.original, mutant.change.mutant)
         assert not any(word in old for word in ("100", "import", "docstring"))

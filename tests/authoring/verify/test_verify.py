@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from autograder.authoring.build import build
 from autograder.authoring.scaffold import new_assignment
+from autograder.workers.pool import LocalPool
 from grader_cli.main import main
 
 
@@ -36,6 +37,32 @@ def test_a_new_assignment_verifies_as_it_stands(files):
     assert status == 0, output
     assert re.search(r"in all +2 +2/2 +2/2 +6/6 +0", output)
     assert "mistakes under 4" in output
+
+
+def test_only_what_an_edit_touches_is_tried_again_with_the_same_report(files, monkeypatch):
+    jobs, submit = [], LocalPool.submit
+    monkeypatch.setattr(
+        LocalPool, "submit", lambda pool, job: jobs.append(job) or submit(pool, job)
+    )
+    status, output = verify(files, "--exercise", "mean")
+    assert status == 0
+    assert "lists: mean verified" in output
+    assert "centre" not in output
+
+    jobs.clear()
+    edit(files.hidden_suite, "def test_centre", "def unused_centre")
+    append(
+        files.hidden_suite,
+        '@pytest.mark.exercise("centre")\ndef test_weak(student):\n    student.centre([1])\n',
+    )
+    remembering = verify(files)
+    assert all("centre" in job.only for job in jobs)
+    assert "centre: `return 0` earns" in remembering[1]
+
+    jobs.clear()
+    assert verify(files, "--force") == remembering
+    assert ("mean",) in [job.only for job in jobs]
+    assert "has no exercise `mode`. It has: mean, centre." in verify(files, "--exercise", "mode")[1]
 
 
 def test_a_weak_suite_and_a_careless_public_folder(files):
