@@ -35,6 +35,8 @@ def make_term(folder: Path, students: list[str], names: list[str]) -> Path:
         for side in ("assignments", "solutions"):
             copy = shutil.copytree(classes.COURSE.root / side / NAME, root / side / name)
             (copy / f"{NAME}.py").rename(copy / f"{name}.py")
+            for module in copy.glob("*.py"):
+                module.write_text(module.read_text().replace(NAME, name))
         due = START + timedelta(weeks=week)
         settings += f"[assignments.{name}]\ndue = {due.isoformat()}\nweight = {1 + week % 3}\n"
     (root / "course.toml").write_text(settings)

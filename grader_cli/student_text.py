@@ -91,18 +91,20 @@ def _item(record: Record, name: str) -> tuple[str, str, str]:
         was = f" (automatic: {number(results[name].score)})" if name in results else ""
         said = _mark(mark) if mark != Mark() else "a lower score, which no longer counts"
         notes.append(f"by hand: {said}{was}")
-    return name, f"{number(grade.points(name))} / {number(record.points[name])}", "; ".join(notes)
+    points, most = grade.points(name), record.points[name]
+    score = f"{number(points)} / {number(most)}" if points or most else "not scored"
+    return name, score, "; ".join(notes)
 
 
 def _say_written_answers(record: Record) -> None:
     """Print each written question's mark, and below it the student's answer."""
     answers = answers_in(record, record.counted) if record.counted else {}
     for name in record.assignment.questions:
-        if not (record.counted or name in record.marks):
+        found = answers.get(name, [])
+        if not (found or name in record.marks or (record.counted and record.points[name])):
             continue
         say("")
         say_columns([_item(record, name)])
-        found = answers.get(name, [])
         for path, text in found:
             lines = text.splitlines()
             for line in ([f"In {path}:"] if len(found) > 1 else []) + lines[:_MOST_LINES]:

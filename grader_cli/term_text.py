@@ -1,6 +1,5 @@
 """What the commands about the whole term print."""
 
-from collections import defaultdict
 from zoneinfo import ZoneInfo
 
 from autograder.base.dates import spell
@@ -15,13 +14,10 @@ _MOST_NAMED = 20
 def say_term_doubts(term: Term) -> None:
     """Print, on standard error, whose total is empty and what else could surprise."""
     held = [row for row in term.rows if row.named(Standing.HELD)]
-    by_cause = defaultdict(list)
-    for row in held:
-        for name in row.named(Standing.HELD):
-            by_cause[row.entries[name].why_held].append(row.person.id)
     if held:
         say(f"No total yet for {counted(len(held), 'student')}:", err=True)
-    for cause, students in by_cause.items():
+    for cause, people in term.held_by_cause.items():
+        students = [person.id for person in people]
         rest = f" and {len(students) - _MOST_NAMED} more" if students[_MOST_NAMED:] else ""
         say(f"  {', '.join(students[:_MOST_NAMED])}{rest}: {cause}", err=True)
     for notice in term.notices:

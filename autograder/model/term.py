@@ -95,6 +95,15 @@ class Term:
     drop_lowest: int
     notices: list[str]  # what staff should know before they rely on the totals
 
+    @property
+    def held_by_cause(self) -> dict[str, list[Person]]:
+        """The students whose total is empty because of a hold, by its reason."""
+        found: dict[str, list[Person]] = {}
+        for row in self.rows:
+            for name in row.named(Standing.HELD):
+                found.setdefault(row.entries[name].why_held, []).append(row.person)
+        return found
+
 
 def best_drops(scores: dict[str, Weighted], count: int) -> set[str]:
     """Choose the `count` scores without which the weighted mean is highest. One always stays.

@@ -63,7 +63,9 @@ def warning_signs(row: TermRow, collected: set[str]) -> list[str]:
         signs.append(f"nothing handed in for {joined(missing)}")
     if len(graded := row.named(Standing.GRADED)) > 1:
         *earlier, latest = (row.scores[name].percent for name in graded)
-        if fmean(earlier) - latest >= STEEP_FALL:
+        if max(earlier[-1], latest) < LOW_TOTAL:
+            signs.append(f"under {LOW_TOTAL} on both {joined(graded[-2:])}")
+        elif fmean(earlier) - latest >= STEEP_FALL:
             signs.append(
                 f"{number(latest, 1)} on {graded[-1]}, down from {number(fmean(earlier), 1)}"
             )
@@ -72,6 +74,8 @@ def warning_signs(row: TermRow, collected: set[str]) -> list[str]:
 
 def _figures(term: Term, place: TermAssignment) -> AssignmentFigures:
     entries = [row.entries[place.name] for row in term.rows]
-    scored = [e.percent for e in entries if e.percent is not None and e.standing != "missing"]
+    scored = [
+        e.percent for e in entries if e.percent is not None and e.standing is not Standing.MISSING
+    ]
     standings = Counter(entry.standing for entry in entries)
     return AssignmentFigures(place, standings, fmean(scored) if scored else None)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Protocol
 
 from autograder.base.errors import GraderError
-from autograder.base.names import safe_id
+from autograder.base.names import safe_id, words
 from autograder.course.directory import Course
 from autograder.model.grade import Grade, Person, SlipBalance
 from autograder.model.submission import Origin
@@ -127,7 +127,7 @@ class ClassRecords:
         if text in self.seating.everyone:
             return text
         known = self._ids_by_label
-        found = sorted(set(known.get(text.strip().casefold(), [])))
+        found = sorted(set(known.get(text.strip().casefold()) or self._named(text)))
         if len(found) > 1:
             raise GraderError(f"`{text}` could be {' or '.join(found)}. Use one of those ids.")
         if not (found or self.roster) and (known_id := self._id_in_another_assignment(text)):
@@ -229,6 +229,11 @@ class ClassRecords:
         strays = sorted(self._outsiders - claimed)
         logs = {other: of_kind(self.store.decisions(other), Extension) for other in strays}
         return [other for other, log in logs.items() if log and log[-1].granted]
+
+    def _named(self, name: str) -> list[str]:
+        """List who has this full name in any order, as a roster may have it: `Doe, Jane`."""
+        wanted, everyone = sorted(words(name)), self.seating.everyone.values()
+        return [p.id for p in everyone if len(wanted) > 1 and sorted(words(p.name)) == wanted]
 
     def _only_to_read(self, name: str) -> "ClassRecords":
         return ClassRecords(self.course, name, self.store.disk, NoEdits(), self.ledger)

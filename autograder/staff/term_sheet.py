@@ -59,7 +59,7 @@ def fill_term(
             scores = replace(scores, match_names=by_name)
             scores.maximum_in(column)
         except GraderError as error:
-            left_out[name] = f"{error} (grader export {name} --into SHEET)"
+            left_out[name] = f"{error} Do that once, in `grader export {name} --into SHEET`."
         else:
             wanted[name], columns[name] = scores, column
     _require_distinct(path, columns)

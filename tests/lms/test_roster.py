@@ -90,6 +90,7 @@ def test_each_platforms_own_sheet(read, content, expected):
     ("encoding", "names"),
     [
         ("cp1252", ["José"]),
+        ("cp1252", ["Þóra Smith"]),  # whose bytes are also Korean
         ("cp1252", ["Ángel Núñez", "Jürgen Größe", "Zoë O’Brien"]),
         ("cp949", ["이준"]),
         ("cp949", ["Ann Lee"] * 300 + ["김민준"]),

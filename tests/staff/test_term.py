@@ -293,6 +293,52 @@ def test_a_column_that_could_be_any_assignments_is_refused(term):
     assert "could be the column of warmup, pairs and final" in refusal
 
 
+def test_a_moodle_student_is_one_person_under_each_assignments_number(term):
+    for name, number, day in (("stats", 7, "3 January"), ("warmup", 8, "3 February")):
+        shutil.rmtree(term.root / "records/assignments" / name, ignore_errors=True)
+        folder = f"Ada One_{number}_assignsubmission_file"
+        term.run("collect", name, term.download({f"{folder}/{name}.py": RIGHT}))
+        if name == "stats":
+            term.edit("course.toml", "2999-01-01", "2020-01-01")
+            term.roster(ROSTER.replace("group", "email").replace(",A\n", ",a@x.test\n", 1))
+            assert term.totals()["cy"][0] is None  # nobody knows yet whose work it is
+        worksheet = (
+            "Identifier,Full name,Email address,Status,Grade,Maximum grade,Grade can be changed,"
+            f"Last modified (submission)\nParticipant {number},Ada One,a@x.test,,,10,Yes,"
+            f'"{day} 2020, 3:10 PM"\n'
+        )
+        term.run("adjust", name, "--from", term.sheet(worksheet))
+    assert "using 1 slip day: 10%" in term.run("slip-days", "One, Ada")
+    assert "ada" in term.totals()
+    assert not any("participant" in student for student in term.totals())
+
+
+def test_show_prints_a_written_answer_beside_its_mark(term):
+    term.append("assignments/stats/assignment.toml", '[questions.why]\nprompt = "?"\npoints = 5')
+    source = f'{RIGHT}why = """It is\nunbiased."""\n'
+    term.run("grade", "stats", term.download({"ada/stats.py": source}), "-j", 1)
+    term.edit("course.toml", "2999-01-01", "2020-05-01")
+    assert term.totals()["ada"][3:] == [None, None]
+    term.decide("stats", "ada", "--question", "why", "--score", 2)
+    shown = term.run("show", "stats", "ada")
+    assert "why  2 / 5  by hand: 2\n    | It is\n    | unbiased." in shown
+    assert term.totals()["ada"][3] == 80
+
+
+def test_a_page_that_a_whole_group_reads_has_nothing_of_one_member(term):
+    term.run(
+        "grade", "pairs", term.download({"A_5_assignsubmission_file/pairs.py": RIGHT}), "-j", 1
+    )
+    term.decide("pairs", "A", "--days-late", 0)
+    term.decide("pairs", "ada", "--deduct", 1, "--comment", "Absent.")
+    term.run("feedback", "pairs", "--zip")
+    archive = zipfile.ZipFile(term.root / "feedback/pairs-feedback.zip")
+    page = archive.read("A_5_assignsubmission_file/feedback.html").decode()
+    assert "your own grade may differ" in page
+    assert "Absent" not in page
+    assert "Slip days" not in page
+
+
 def test_the_report_says_who_is_falling_behind_and_why(term):
     term.run("report")
     page = (term.root / "reports/term.html").read_text()

@@ -17,7 +17,9 @@ from autograder.lms.sheets.headings import TITLE_ROWS, find_headings
 _reader = partial(csv.reader, skipinitialspace=True)
 _SEPARATORS = ",;\t|"
 # Excel saves CSV in the system's code page. A longer list would misread short rosters.
-_ENCODINGS = ["utf_8", "cp1252", "cp949"]
+_ENCODINGS = ["utf_8", "cp1252"]
+# An accent and the letter after it are valid Korean too, but a Korean name has such bytes in a row.
+_MAY_BE_KOREAN = re.compile(rb"[\x81-\xfe]{3}")
 # Blackboard's tab-separated download is UTF-16. The mark stays in the text, to be written back.
 _BYTE_ORDERS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
@@ -87,8 +89,9 @@ def read_delimited(data: bytes) -> Delimited:
 def _encoding(data: bytes) -> str:
     """Guess the encoding from the lines that are not ASCII, as the library reads only a sample."""
     telling = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    possible = _ENCODINGS + ["cp949"] * bool(_MAY_BE_KOREAN.search(telling))
     # A list of names has more accents than prose, which the default threshold takes for noise.
-    matches = charset_normalizer.from_bytes(telling, threshold=0.5, cp_isolation=_ENCODINGS)
+    matches = charset_normalizer.from_bytes(telling, threshold=0.5, cp_isolation=possible)
     fits = [match.encoding for match in matches]
     return fits[0] if fits and "utf_8" not in fits else "utf_8"
 
