@@ -22,11 +22,17 @@ def current_course() -> Course:
 
 
 def warn_of_missing_libraries(course: Course, name: str) -> None:
-    """Print a warning if this machine lacks a library that the assignment requires."""
+    """Warn of a library that this machine lacks, and take in any edit to imported tests."""
     from autograder.course.environment import missing_requirements
 
-    if missing := missing_requirements(course.assignment(name)):
+    assignment = course.assignment(name)
+    if missing := missing_requirements(assignment):
         say(f"Warning: {missing}", err=True)
+    if assignment.imported:
+        from autograder.authoring.importing.building import refresh
+
+        for note in refresh(course, name).notes:
+            say(note, err=True)
 
 
 def course_root() -> Path | None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from autograder.authoring.handout.sections import handout_text
+from autograder.authoring.importing.building import refresh
 from autograder.authoring.reference import stub_text
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text, write_atomically
@@ -27,6 +28,8 @@ def outdated(course: Course, name: str) -> dict[Path, str]:
 
 def build(course: Course, name: str) -> list[Path]:
     """Write the stub and the handout, and give those that changed. After an error, none has."""
+    if course.assignment(name).imported:
+        return refresh(course, name).changed
     changes = outdated(course, name)
     for path, text in changes.items():
         write_atomically(path, text)

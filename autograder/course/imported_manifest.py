@@ -30,6 +30,7 @@ class _Manifest(SharedKeys, kw_only=True):
     solution: Annotated[dict[str, str], Meta(min_length=1)]
     stub: dict[str, str] = field(default_factory=dict)
     public: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # applied when the listing is made
     files: tuple[str, ...] = ()  # beyond those that the listing has
     exercises: dict[str, Any] = field(default_factory=dict)
 
@@ -50,6 +51,7 @@ def read_imported_manifest(whole: dict[str, Any], path: Path) -> Assignment:
     """Join the contents of the `assignment.toml` at `path` with the listing beside it."""
     listing = read_listing(path.parent)
     fields = asdict(convert(whole, _Manifest, path))
+    del fields["left_out"]
     origins = Origins(
         **{key: fields.pop(key) for key in ("format", "solution", "stub", "public")},
         inputs=listing.inputs,

@@ -12,6 +12,7 @@ from autograder.base.errors import GraderError
 from autograder.model.assignment import Exercise, Question
 
 LISTING = "listing.json"  # beside the manifest
+BUILT = "built.json"  # in the private folder: hidden tests, where they must be generated
 
 
 @dataclass(frozen=True)

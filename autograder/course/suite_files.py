@@ -27,12 +27,18 @@ def suite_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
     listed = {files.public / name for name in assignment.files}
     public = {path for path in _walk(files.public) if path.suffix.lower() not in _HANDOUT_SUFFIXES}
     unused = {files.manifest, files.alternatives, files.waivers, files.public / "explore.py"}
-    if assignment.imported:  # its solution may be in a folder such as `.meta`
-        named = [*assignment.imported.solution.values(), *assignment.imported.stub.values()]
-        listed |= {files.private / name for name in named}
+    if assignment.imported:
         listed |= {files.public / name for name in assignment.handed_in}
-    paths = (public | listed | set(_walk(files.private))) - unused
+    paths = (public | listed | private_files(course, assignment)) - unused
     return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in sorted(paths)}
+
+
+def private_files(course: Course, assignment: Assignment) -> set[Path]:
+    """List the files in an assignment's private folder, without those of editors and tools."""
+    folder, origins = course.files(assignment.name).private, assignment.imported
+    # An imported solution may be in a folder such as `.meta`.
+    named = [*origins.solution.values(), *origins.stub.values()] if origins else []
+    return {*_walk(folder), *(folder / name for name in named)}
 
 
 def _walk(folder: Path) -> list[Path]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from autograder.base.errors import GraderError
 from autograder.base.plain_data import from_json
@@ -21,8 +21,12 @@ from autograder.model.assignment import Assignment, Exercise
 from autograder.model.submission import Origin, Submission, SubmittedFile
 from autograder.model.work import Work
 from autograder.sandbox.launch.link import Link
+from autograder.suites.check import Check
+from autograder.suites.collection import with_checks
 
 FACTS = "autograder/assignment.json"
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,12 @@ class Folder:
     def suite(self) -> Path:
         """Give the path of the public checks."""
         return self.path / "test_public.py"
+
+    def with_checks(self, use: Callable[[list[Check]], Result]) -> Result:
+        """Call `use` with the public checks. An imported suite collects its own, and gives none."""
+        if self.assignment.imported:
+            return use([])
+        return with_checks(self.assignment, self.suite, None, use)
 
     def exercise(self, name: str) -> Exercise:
         """Give the exercise of this name, or raise an error that lists the names."""

@@ -1,8 +1,10 @@
 """Checks work against a release's public suite, with the engine that gives the final grade."""
 
+from contextlib import closing
 from dataclasses import replace
 
 from autograder.base.errors import GraderError
+from autograder.judge.imported.suite import SuitePlace
 from autograder.judge.rivals import judge_best
 from autograder.model.judgement import Judgement
 from autograder.model.work import Work
@@ -19,6 +21,8 @@ def check_work(
 
     With `only`, its prerequisites are checked too, so that it is not blamed for their slips.
     """
+    if folder.assignment.imported:
+        return _check_imported(folder, spawner, work, only)
     wanted = {only, *folder.assignment.prerequisites(only)} if only else set()
     previews = [Preview(folder, version) for version in work.versions]
     rivals = (replace(r, work=p.work) for r, p in zip(work.rivals, previews, strict=False))
@@ -31,3 +35,17 @@ def check_work(
     if not results:
         raise GraderError(f"`{only}` has no public checks. The handout says what it should do.")
     return previews[judgement.chosen].restored(replace(judgement, exercises=results))
+
+
+def _check_imported(folder: Folder, spawner: Spawner, work: Work, only: str | None) -> Judgement:
+    from autograder.judge.imported.formats import open_suite
+
+    if not folder.assignment.exercises:
+        return Judgement(repairs=["This assignment has no public tests, so nothing was checked."])
+    with closing(
+        open_suite(SuitePlace(folder.assignment, folder.path, None, folder.barred))
+    ) as suite:
+        judgement = suite.judge(work, spawner.start, None, [only] if only else [])
+    if judgement.fault:
+        raise GraderError(f"The checks could not be run. {judgement.fault}")
+    return judgement

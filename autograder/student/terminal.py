@@ -16,7 +16,6 @@ from autograder.student.judging import check_work
 from autograder.student.preview import version_notice
 from autograder.student.submission_zip import write_zip
 from autograder.suites.check import Check
-from autograder.suites.collection import with_checks
 
 _POLL_SECONDS = 0.05
 _CLEAR_SCREEN = "\x1b[2J\x1b[H"
@@ -32,7 +31,7 @@ def run(path: Path, spawner: Spawner, action: str, only: str | None) -> int:
         status: int = getattr(_Terminal(folder, spawner, checks, only), action)()
         return status
 
-    return with_checks(folder.assignment, folder.suite, None, use)
+    return folder.with_checks(use)
 
 
 @dataclass(frozen=True)

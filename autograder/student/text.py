@@ -20,7 +20,7 @@ _STATES = {
 
 def progress(judgement: Judgement) -> str:
     """Give one line for each exercise, and a bar that shows how many pass."""
-    width = max(len(result.name) for result in judgement.exercises)
+    width = max((len(result.name) for result in judgement.exercises), default=0)
     lines = []
     for result in judgement.exercises:
         mark, state = _MARKS.get(result.verdict, "[!!]"), _STATES[result.verdict]

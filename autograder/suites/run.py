@@ -24,6 +24,7 @@ from autograder.suites.student import Student
 from autograder.suites.surroundings import Surroundings
 
 _TEARDOWN_SECONDS = 5
+_LARGE_MESSAGE_BYTES = 1 << 18
 _SLOWER_THAN_BASELINE = 4  # how many times longer a check's own work may take for a student
 _SAY_NOTHING = ("__repr__", "__hash__", "__eq__", "__ne__", "__exit__")
 
@@ -53,6 +54,11 @@ class Run:
     def skipped(self) -> bool:
         """Whether it was skipped, or failed as it was expected to."""
         return bool(self.skip_reason)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a large value crossed."""
+        return self.largest_message > _LARGE_MESSAGE_BYTES
 
     @property
     def printed(self) -> str:

@@ -25,7 +25,9 @@ def serve_imported(
     answer: Callable[[bytes], None],
 ) -> None:
     """Answer with a Calibration, and then answer each Job with a Judgement."""
-    place = SuitePlace(assignment, files.public, files.private, setup.barred_imports)
+    place = SuitePlace(
+        assignment, files.public, files.private, setup.barred_imports, setup.own_code
+    )
     with closing(open_suite(place)) as suite:
         loaded = replace(assignment, preload=(*assignment.preload, *suite.preload))
         with closing(Sandboxes(setup, files, loaded)) as sandboxes:

@@ -38,7 +38,10 @@ class Generated:
 
     listing: Listing
     public: Files  # for `assignments/NAME/`: each stub, and the listing's files and public tests
-    notes: list[str] = field(default_factory=list)  # such as a test that was left out, and why
+    notes: list[str] = field(default_factory=list)  # such as a test that is skipped
+    built: bytes = b""  # for `solutions/NAME/built.json`, if the hidden tests must be generated
+    # Why the solution fails each of these under the original tool. The listing leaves them out.
+    failing: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Builds what students get, from a list of what is public."""
 
+from dataclasses import replace
 from pathlib import Path
 from string import Template
 
@@ -7,6 +8,7 @@ from packaging.requirements import Requirement
 
 from autograder.authoring.build import build_and_try
 from autograder.authoring.handout.page import handout_html
+from autograder.authoring.importing.building import released_paths
 from autograder.authoring.release import bundling, pins
 from autograder.authoring.release.folder import added_files, write_folder
 from autograder.authoring.release.leaks import find_leaks
@@ -14,9 +16,12 @@ from autograder.authoring.release.notebook import companion_notebook, student_no
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.course.directory import Course
+from autograder.course.listing import read_listing
 from autograder.course.suite_files import starter_files
 from autograder.judge.explain.diagnosis import KnownMistake, is_telling
 from autograder.judge.portability.runtime import Runtime
+from autograder.model.assignment import Assignment, Origins
+from autograder.model.patterns import matches
 from autograder.nbgrader.release_step import released_notebook
 from autograder.student.folder import FACTS, Folder
 
@@ -37,8 +42,11 @@ def release(course: Course, name: str, *, notebook: bool = False, companion: boo
     barred = course.assignment(name).barred(course.settings.barred_imports)
     requirements = pins.requirements_of(course.assignment(name), _STUDENT_NEEDS, barred)
     contents = _public_files(course, name, build_and_try(course, name), requirements)
-    if notebook or companion:
-        assignment, files = course.assignment(name), course.files(name)
+    assignment, files = course.assignment(name), course.files(name)
+    has_notebook = any(path.endswith(".ipynb") for path in assignment.handed_in)
+    if notebook and assignment.imported and not has_notebook:
+        raise GraderError(f"{name} was imported as Python files. Release it without --notebook.")
+    if (notebook or companion) and not has_notebook:
         source = student_notebook(files, assignment) if notebook else companion_notebook(assignment)
         contents[f"{name}.ipynb"] = released_notebook(course, name, source)
     folder = course.root / "release" / name
@@ -67,17 +75,39 @@ def _public_files(
     check = Template(_template("check.py")).substitute(
         metadata=pins.script_metadata(requirements), preload=repr(assignment.preload)
     )
-    folder = Folder(files.public, assignment, starter, telling, barred, grader)
+    folder = Folder(files.public, _for_students(assignment), starter, telling, barred, grader)
     generated = {
-        "README.html": handout_html(files),
         "check.py": check,
-        "conftest.py": _template("conftest.py"),
         "requirements.txt": pins.requirements_txt(requirements),
         FACTS: folder.facts_json(),
     }
-    copied = [files.handout.name, files.stub.name, files.public_suite.name, *assignment.files]
+    if assignment.imported:
+        copied = released_paths(assignment, read_listing(files.public))
+        if "check.py" in copied:
+            raise GraderError(f"{files.private / 'check.py'} has the name of ours. Rename it.")
+    else:
+        generated |= {"README.html": handout_html(files), "conftest.py": _template("conftest.py")}
+        copied = [
+            files.handout.name,
+            files.public_suite.name,
+            *assignment.handed_in,
+            *assignment.files,
+        ]
     contents = {path: (files.public / path).read_bytes() for path in copied}
     return contents | {path: text.encode() for path, text in generated.items()}
+
+
+def _for_students(assignment: Assignment) -> Assignment:
+    """Leave out what an imported assignment says of its hidden tests and its solution."""
+    if not assignment.imported:
+        return assignment
+    exercises = {}
+    for name, exercise in assignment.exercises.items():
+        if tests := tuple(test for test in exercise.tests if test.public):
+            exercises[name] = replace(exercise, tests=tests, points=sum(t.points for t in tests))
+    beside = (t.id for e in exercises.values() for t in e.tests if matches(t.id, assignment.beside))
+    origins = Origins(assignment.imported.format)
+    return replace(assignment, exercises=exercises, beside=tuple(beside), imported=origins)
 
 
 def _template(name: str) -> str:

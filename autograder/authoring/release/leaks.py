@@ -75,11 +75,12 @@ def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list
 
     `contents` holds the files of assignment `name`, by path.
     """
-    secrets = list(_secrets(course.files(name)))
+    secrets = list(_own_secrets(course, name))
     for other in sorted({*course.assignment_names()} - {name}):
         # One that is half written must not hold this one up.
         with contextlib.suppress(GraderError):
-            secrets += _secrets(course.files(other))
+            if not course.assignment(other).imported:
+                secrets += _secrets(course.files(other))
     seed, leaks = str(course.settings.seed), []
     for path, data in contents.items():
         text = _readable(path, data)
@@ -89,9 +90,26 @@ def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list
         for secret in secrets:
             if secret.path not in told and searched.holds(secret.code):
                 told.add(secret.path)
-                source = f"{secret.path.relative_to(course.root).as_posix()}, line {secret.line}"
+                source = secret.path.relative_to(course.root).as_posix()
+                source += f", line {secret.line}" if secret.line else ""
                 leaks.append(Leak(path, secret.what, source))
     return leaks
+
+
+def _own_secrets(course: Course, name: str) -> Iterator[_Secret]:
+    assignment, files = course.assignment(name), course.files(name)
+    if not assignment.imported:
+        yield from _secrets(files)
+        return
+    from autograder.authoring.importing.formats import importer_of
+
+    # What the stub gives away on purpose is no secret.
+    stubs = (_readable(path, (files.public / path).read_bytes()) for path in assignment.handed_in)
+    given = _Text("\n".join(stubs))
+    for place, text in importer_of(assignment).secrets(files, assignment).items():
+        code = _COMMENT.sub("", text)
+        if _size(code) >= _ANY_CODE and not given.holds(code):
+            yield _Secret("a solution or a hidden test", files.private / place, 0, code)
 
 
 def _seed_source(course: Course) -> str:

@@ -79,6 +79,10 @@ def verify(course: Course, name: str, options: AuditOptions, progress: Progress)
 
     Raises GraderError if a file cannot be used at all.
     """
+    if course.assignment(name).imported:
+        from autograder.authoring.verify.imported import verify_imported
+
+        return verify_imported(course, name, progress)
     audit = _Audit(course, name, options)
     if missing := missing_requirements(audit.assignment):
         audit.report.problems.append(Problem(missing))

@@ -5,4 +5,6 @@ from autograder.judge.imported.suite import ImportedSuite, SuitePlace
 
 def open_suite(place: SuitePlace) -> ImportedSuite:
     """Get ready to judge work by the tests at `place`."""
-    raise NotImplementedError
+    from autograder.judge.imported.pytest_suite import PytestSuite
+
+    return PytestSuite(place)

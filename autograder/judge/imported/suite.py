@@ -21,6 +21,9 @@ class SuitePlace:
     public: Path  # what students get: `assignments/NAME/`, or an unzipped release
     private: Path | None  # `solutions/NAME/`. Without it, the public tests alone are run.
     barred: tuple[str, ...] = ()
+    # For `import` and `verify`. A test that the solution fails then raises no Fault. Judging the
+    # solution gives a Doubt for each exercise that cannot cross, whose remedy says why.
+    is_on_trial: bool = False
 
 
 class ImportedSuite(Protocol):

@@ -110,6 +110,10 @@ class Host(Peer):
         """
         return self.command("ours", function.__module__, function.__name__, *args)
 
+    def ask_ours(self, function: Callable[..., Any], *args: Any) -> Any:
+        """Do as `run_ours` does, but on behalf of a check, as `request` would."""
+        return self.request("ours", (function.__module__, function.__name__, *args), {})
+
     def account_of(self, error: BaseException | None) -> RemoteError | None:
         """Give the account of an exception, if it came from the student's code."""
         return self._errors[id(error)][1] if id(error) in self._errors else None

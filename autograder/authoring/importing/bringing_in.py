@@ -1,0 +1,155 @@
+"""`grader import`: copies an assignment in, and shows that it gives the scores that it did."""
+
+import re
+import shutil
+from dataclasses import dataclass, field
+from typing import Any
+
+import tomlkit
+
+from autograder.authoring.importing.building import generate, write_generated
+from autograder.authoring.importing.comparing import Comparer
+from autograder.authoring.importing.formats import importer_for
+from autograder.authoring.importing.importer import ImportRequest
+from autograder.base.errors import GraderError
+from autograder.base.files import write_atomically
+from autograder.course.directory import AssignmentFiles, Course
+from autograder.model.assignment import Assignment
+from autograder.model.patterns import matches
+
+_SECONDS = 10  # for each test. The original tool had no limit, so slow but right work needs room.
+_COMMENTS = {
+    "public": 'The tests that students get, such as ["test_basics.py"]. The others are hidden.',
+    "beside": "These run in the student's own process, where a determined student could read them.",
+    "left_out": "These tests are not run, and have no points.",
+    "solution": "for each file that students hand in, its place in solutions/",
+}
+_ALWAYS_SHOWN = ("public",)
+
+
+@dataclass
+class ImportReport:
+    """What came of an import."""
+
+    assignment: Assignment
+    tool: str
+    notes: list[str]
+    left_out: dict[str, str] = field(default_factory=dict)  # by test: why
+    beside: dict[str, str] = field(default_factory=dict)  # by exercise: why
+    stub_passes: list[str] = field(default_factory=list)
+
+
+def import_assignment(
+    course: Course, request: ImportRequest, name: str | None, left_out: tuple[str, ...] = ()
+) -> ImportReport:
+    """Make an assignment from the files that `request` names. After an error, none is made."""
+    if not request.path.exists():
+        raise GraderError(f"There is no {request.path}. Name the assignment's folder or notebook.")
+    if course.root.is_relative_to(request.path.resolve()):
+        raise GraderError(f"{request.path} holds the course itself. Name one assignment's folder.")
+    path = request.path.resolve()
+    files = course.files(
+        name or re.sub(r"[^\w.-]+", "_", path.name if path.is_dir() else path.stem).strip("._-")
+    )
+    _require_free(files)
+    importer = importer_for(request.path)
+    copied = importer.copy(request)
+    manifest = {
+        "title": files.name,
+        "seconds": _SECONDS,
+        **copied.manifest,
+        "left_out": list(left_out),
+    }
+    code = b"\n".join(
+        copied.files[name] for name in copied.files if name.endswith((".py", ".ipynb"))
+    )
+    used = (
+        n
+        for n in course.settings.barred_imports
+        if re.search(rf"(import|from) +{re.escape(n)}\b".encode(), code)
+    )
+    manifest.setdefault("allowed_imports", list(used))
+    try:
+        for relative, data in copied.files.items():
+            write_atomically(files.private / relative, data)
+        report = _try_out(course, files, manifest, importer.tool)
+    except BaseException:
+        for folder in (files.private, files.public):
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    report.notes[:0] = copied.notes
+    return report
+
+
+def _require_free(files: AssignmentFiles) -> None:
+    if not re.fullmatch(r"\w([\w. -]{0,78}\w)?", files.name):
+        raise GraderError(f"`{files.name}` cannot name a folder. Give a plain name with --name.")
+    # Some file systems do not tell cases apart.
+    for path in [*files.public.parent.glob("*"), *files.private.parent.glob("*")]:
+        if path.name.lower() == files.name.lower():
+            raise GraderError(f"{path} already exists, and was left as it is. Give another --name.")
+
+
+def _try_out(
+    course: Course, files: AssignmentFiles, manifest: dict[str, Any], tool: str
+) -> ImportReport:
+    def write() -> Assignment:
+        write_atomically(files.manifest, _manifest_text(manifest))
+        return course.assignment(files.name)
+
+    generated = generate(course, write())
+    failing = {
+        t: why for t, why in generated.failing.items() if not matches(t, manifest["left_out"])
+    }
+    manifest["left_out"] += failing
+    notes = write_generated(course, write(), generated).notes
+    assignment = course.assignment(files.name)
+    _require_matched(assignment)
+    comparer = Comparer(course, files.name)
+    agreement, beside = comparer.compare(), dict[str, str]()
+    # One that is moved may have been what spoilt, or what prepared, another.
+    while agreement.differing.keys() - beside.keys():
+        beside = agreement.differing | beside
+        manifest["beside"] = [
+            t.id for n, e in assignment.exercises.items() if n in beside for t in e.tests
+        ]
+        assignment, agreement = write(), comparer.compare()
+    if agreement.differing:
+        raise GraderError(_refusal(assignment, beside, list(agreement.differing), tool))
+    return ImportReport(assignment, tool, notes, failing, beside, agreement.stub_passes)
+
+
+def _require_matched(assignment: Assignment) -> None:
+    assert assignment.imported
+    ids = [test.id for exercise in assignment.exercises.values() for test in exercise.tests]
+    for pattern in assignment.imported.public:
+        if ids and not any(matches(test, [pattern]) for test in ids):
+            raise GraderError(
+                f"--public {pattern} matches no test. Tests have ids such as {ids[0]}."
+            )
+
+
+def _refusal(assignment: Assignment, reasons: dict[str, str], names: list[str], tool: str) -> str:
+    lines = [f"Nothing was imported. These tests cannot be given the verdicts that {tool} gives:"]
+    ids = {name: assignment.exercises[name].tests[0].id for name in names}
+    lines += [f"  {ids[name]}: {reasons[name]}" for name in names]
+    lines.append(
+        "They fare no better beside the student's code, where no program or connection can start."
+    )
+    return "\n".join(
+        [*lines, f"To import the rest, add --leave-out for each: --leave-out '{ids[names[0]]}'"]
+    )
+
+
+def _manifest_text(manifest: dict[str, Any]) -> str:
+    document = tomlkit.document()
+    shown = {key: value for key, value in manifest.items() if value or key in _ALWAYS_SHOWN}
+    for key, value in sorted(shown.items(), key=lambda item: isinstance(item[1], dict)):
+        if key in _COMMENTS and not isinstance(value, dict):
+            document.add(tomlkit.nl()).add(tomlkit.comment(_COMMENTS[key]))
+        document[key] = value
+        if key in _COMMENTS and isinstance(value, dict):
+            document[key].comment(_COMMENTS[key])
+        if isinstance(value, list) and key in ("beside", "left_out"):
+            document[key].multiline(True)
+    return tomlkit.dumps(document)

@@ -1,0 +1,100 @@
+"""Rewrites work that cannot be imported, so that each accident costs only what it touched."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from autograder.model.work import SourceFile, Work
+from autograder.source.compiling import StatementKind
+from autograder.source.edits import with_lines
+from autograder.source.nodes import lines_of
+from autograder.source.program import CompiledWork
+from autograder.source.statements import Unparsed, split
+
+
+@dataclass(frozen=True)
+class _Cut:
+    lines: range
+    says: str
+    instead: str = ""  # one line
+
+
+def without_accidents(work: Work, wanted: Mapping[str, Collection[str]]) -> Work:
+    """Give the work less its syntax errors and leftover experiments. Its `notes` say what went.
+
+    `wanted` has the names that the tests take from each file. One that is broken or absent
+    becomes a function that raises an error. Every line keeps its number.
+    """
+    names = {name for some in wanted.values() for name in some}
+    program = CompiledWork(work, names)
+    sources, notes = [], []
+    for module, source in enumerate(program.sources):
+        cuts = [*_broken(program, module, names), *_experiments(program, module)]
+        lines = source.text.split("\n")
+        for cut in sorted(cuts, key=lambda cut: cut.lines.start):
+            lines[cut.lines.start - 1 : cut.lines.stop - 1] = [cut.instead] + [""] * (
+                len(cut.lines) - 1
+            )
+            notes.append(f"{source.label(cut.lines.start)}: {cut.says}")
+        defined = {name for s in program.statements if s.module == module for name in s.defines}
+        for name in () if "*" in defined else sorted({*wanted.get(source.name, ())} - defined):
+            lines.append(_raising(name, "NotImplementedError", f"{name} is not written yet"))
+            notes.append(f"{source.name} has no `{name}`.")
+        sources.append(with_lines(source, lines))
+    *helpers, main = sources
+    return replace(work, main=main, helpers=tuple(helpers), notes=tuple(notes))
+
+
+def _raising(name: str, error: str, says: str) -> str:
+    return f"def {name}(*args, **kwargs): raise {error}({says!r})"
+
+
+def _broken(program: CompiledWork, module: int, names: set[str]) -> Iterator[_Cut]:
+    source = program.sources[module]
+    starts = sorted({*_starts(source, names), source.text.count("\n") + 2})
+    spans = [range(start, stop) for start, stop in pairwise(starts)]
+    for piece in (piece for home, piece in program.unparsed if home == module):
+        lines = next((span for span in spans if piece.first_line in span), spans[-1])
+        what = f"this definition of `{piece.name}`" if piece.name else "this statement"
+        says = f"{piece.kind} on line {piece.line}: {piece.message}"
+        is_name = re.fullmatch(r"[A-Za-z_]\w*", piece.name)
+        instead = _raising(piece.name, "SyntaxError", says) if is_name else ""
+        yield _Cut(lines, f"skipped {what}. {says}.", instead)
+
+
+def _starts(source: SourceFile, names: set[str]) -> Iterator[int]:
+    for piece in split(source, names):
+        yield piece.first_line if isinstance(piece, Unparsed) else lines_of(piece).start
+
+
+def _experiments(program: CompiledWork, module: int) -> Iterator[_Cut]:
+    """Give the statements that neither make nor change anything that the tests draw on."""
+    own = [statement for statement in program.statements if statement.module == module]
+    fillers = [s for s in program.statements if s.changes & program.needed]
+    needed = program.reach(program.needed.union(*(statement.uses for statement in fillers)))
+    kept = {
+        line
+        for s in own
+        if s.kind not in (StatementKind.OTHER, StatementKind.IMPORT)
+        or s in fillers
+        or {*needed, "*", "annotations"}.intersection(s.defines)
+        for line in s.lines
+    }
+    text = program.sources[module].text.split("\n")
+    for lines in dict.fromkeys(statement.lines for statement in own):
+        is_idle = not lines or _is_idle("\n".join(text[lines.start - 1 : lines.stop - 1]))
+        if not is_idle and kept.isdisjoint(lines):
+            yield _Cut(lines, "skipped this statement, which the tests do not need.")
+
+
+def _is_idle(statement: str) -> bool:
+    """Say whether a statement does nothing on import, so that to skip it would only confuse."""
+    try:
+        match ast.parse(statement).body:
+            case [ast.Expr(ast.Constant())] | [ast.If(ast.Compare(ast.Name("__name__")))]:
+                return True
+    except SyntaxError:
+        return False
+    return False

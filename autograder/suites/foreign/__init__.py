@@ -1,0 +1,1 @@
+"""Runs pytest, unittest and doctest suites that were written with no thought of gradekit."""

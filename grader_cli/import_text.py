@@ -1,0 +1,50 @@
+"""What `import` prints."""
+
+from autograder.authoring.importing.bringing_in import ImportReport
+from autograder.base.wording import counted
+from grader_cli.terminal import say
+
+
+def say_import(report: ImportReport) -> None:
+    """Print what was imported, and each test that its instructor should know of."""
+    assignment, name = report.assignment, report.assignment.name
+    tests = [test for exercise in assignment.exercises.values() for test in exercise.tests]
+    total, public = sum(t.cases for t in tests), sum(t.cases for t in tests if t.public)
+    by_hand = f" and {counted(len(assignment.questions), 'answer')} to mark by hand" * bool(
+        assignment.questions
+    )
+    say(
+        f"Imported {name}: {counted(total, 'test')}{by_hand}, "
+        f"worth {counted(assignment.max_score, 'point')}."
+    )
+    say(f"The solution and the stub get the same scores as under {report.tool}.")
+    for note in report.notes:
+        say(note)
+    _say_list(
+        f"Left out, since the solution fails them under {report.tool}:",
+        [f"{test}: {why}" for test, why in report.left_out.items()],
+    )
+    _say_list(
+        "These must run beside the student's code, where a determined student could read or "
+        "forge them. The manifest lists them under `beside`:",
+        [f"{exercise}: {why}" for exercise, why in report.beside.items()],
+    )
+    _say_list("The untouched stub earns points in:", report.stub_passes)
+    say()
+    if not public and tests:
+        say(
+            f"Every test is hidden. To let students run some, list them under `public` in "
+            f'assignments/{name}/assignment.toml, as in public = ["{tests[0].id}"], or import '
+            "with --public GLOB."
+        )
+    elif tests:
+        say(f"Students can run {public} of the {counted(total, 'test')}.")
+    say(f"From now on, edit the files in solutions/{name}/. Next: grader release {name}")
+
+
+def _say_list(heading: str, lines: list[str]) -> None:
+    if lines:
+        say()
+        say(heading)
+        for line in lines:
+            say(f"  {line}")
