@@ -24,6 +24,8 @@ def isolation(requests: IO[bytes], cpu_seconds: float) -> Callable[[Task], bytes
 
     Closing `requests` stops the task.
     """
+    gc.freeze()  # or each fork's collector would copy every page
+    gc.enable()
     if not CAN_FORK:
         return lambda task: pickle.dumps(task())
     import resource
@@ -31,7 +33,6 @@ def isolation(requests: IO[bytes], cpu_seconds: float) -> Callable[[Task], bytes
     from autograder.sandbox.confine import limits
 
     memory = limits.address_space() + _SPARE_BYTES
-    gc.freeze()  # or each fork's collector would copy every page
 
     def limited(task: Task) -> object:
         try:

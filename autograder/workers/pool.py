@@ -6,7 +6,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from autograder.model.judgement import Judgement
+from autograder.sandbox.confine.support import require_confinement
+from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import Job, WorkerSetup
+from autograder.workers.process import start_workers
+from autograder.workers.worker import Worker
+
+_MOST_SIBLINGS = 32  # each takes two open files until it is forked
 
 
 class Pool(Protocol):
@@ -29,30 +35,27 @@ def usable_cores() -> int:
 
 
 class LocalPool:
-    """Judges jobs on this machine. A worker starts when there is a job and no idle one."""
+    """Judges jobs on this machine. A worker is woken only when there is a job and no idle one."""
 
     def __init__(self, setup: WorkerSetup, width: int) -> None:
-        from autograder.sandbox.confine.support import require_confinement
-        from autograder.workers.worker import Worker
-
-        if setup.confined:
-            require_confinement()
         self.width = width
-        self._start_worker = lambda: Worker(setup)
+        self._setup = setup
         self._workers: list[Worker] = []
-        self._idle: list[Worker] = []
+        self._idle: list[Worker] = []  # the next to be used comes last
         self._threads = ThreadPoolExecutor(width)
         self._guard = threading.Lock()
         self._closed = False
 
-    def prepare(self, count: int) -> None:
-        """Start this many workers now, so that they get ready while the caller does."""
+    def prepare(self) -> None:
+        """Start a worker now, so that it gets ready while the caller does."""
         with self._guard:
-            while len(self._workers) < min(count, self.width):
-                self._add_worker()
+            if not self._workers:
+                self._add_workers()
 
     def submit(self, job: Job) -> Future[Judgement]:
         """Start judging a job."""
+        if self._setup.confined:
+            require_confinement()
         return self._threads.submit(self._judge, job)
 
     def close(self) -> None:
@@ -69,13 +72,16 @@ class LocalPool:
             if self._closed:
                 return Judgement(fault="The run was stopped.")
             if not self._idle:
-                self._add_worker()
+                self._add_workers()
             worker = self._idle.pop()
         try:
             return worker.judge(job)
         finally:
-            self._idle.append(worker)
+            with self._guard:
+                self._idle.append(worker)
 
-    def _add_worker(self) -> None:
-        self._workers.append(self._start_worker())
-        self._idle.insert(0, self._workers[-1])
+    def _add_workers(self) -> None:
+        count = min(self.width - len(self._workers), _MOST_SIBLINGS) if CAN_FORK else 1
+        workers = [Worker(self._setup, process) for process in start_workers(self._setup, count)]
+        self._workers += workers
+        self._idle += reversed(workers)

@@ -1,5 +1,6 @@
 """The warm processes from which a worker's guests are forked."""
 
+import os
 from typing import TYPE_CHECKING
 
 from autograder.course.directory import AssignmentFiles
@@ -33,6 +34,18 @@ class Sandboxes:
         if heavy not in self._servers:
             self._servers[heavy] = self._start(heavy)
         return self._servers[heavy]
+
+    def fork(self) -> int:
+        """Fork this process, as `os.fork` does, and give the child warm processes of its own."""
+        servers = [server for server in self._servers.values() if isinstance(server, ForkServer)]
+        twins = {server: server.twin() for server in servers}
+        pid = os.fork()
+        for server, twin in twins.items():
+            if pid:
+                twin.close()
+            else:
+                server.switch_to(twin)
+        return pid
 
     def close(self) -> None:
         """End the warm processes."""

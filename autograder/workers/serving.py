@@ -1,27 +1,25 @@
 """The worker process: holds one assignment's tests, and judges each job in a fork of itself."""
 
 import contextlib
+import importlib
 import os
 import pickle
 import re
 import sys
 import warnings
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
 
 from autograder.base.errors import GraderError
 from autograder.course.directory import AssignmentFiles
 from autograder.course.manifest import read_manifest
+from autograder.model.assignment import Assignment
 from autograder.model.judgement import Judgement
 from autograder.model.work import Work
+from autograder.workers.channel import Channel
 from autograder.workers.fork import isolation
 from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
 from autograder.workers.sandboxes import Sandboxes
-
-if TYPE_CHECKING:
-    pass
 
 _NEEDS_MISTAKES = pickle.dumps(None)
 _MENTIONS_HEAVY = re.compile(
@@ -29,34 +27,29 @@ _MENTIONS_HEAVY = re.compile(
 )
 
 
-def main() -> None:
+def main(siblings: list[int]) -> None:
     """Read a WorkerSetup and answer with a Calibration. Then answer each Job with a Judgement.
 
     None in place of a Job asks for the Calibration again, with the known mistakes in it.
     """
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-
-    def answer(pickled: bytes) -> None:
-        answers.write(pickled)
-        answers.flush()
-
-    with contextlib.suppress(EOFError, BrokenPipeError):
+    channel = Channel(siblings)
+    with contextlib.suppress(EOFError, ConnectionError):
         try:
-            _serve(pickle.load(requests), requests, answer)
+            _serve(pickle.load(channel.requests), channel)
         except GraderError as error:
-            answer(pickle.dumps(error))
+            channel.answer(pickle.dumps(error))
     os._exit(0)
 
 
-def _serve(setup: WorkerSetup, requests: IO[bytes], answer: Callable[[bytes], None]) -> None:
+def _serve(setup: WorkerSetup, channel: Channel) -> None:
+    requests, answer = channel.requests, channel.answer
     files = AssignmentFiles(Path(setup.root), setup.name)
     assignment = read_manifest(files.manifest)
     if assignment.imported:
         from autograder.workers.imported import serve_imported
 
+        sys.dont_write_bytecode = True  # in the course's folders
+        channel.fork_siblings(None)
         serve_imported(setup, files, assignment, requests, answer)
         return
     with contextlib.closing(Sandboxes(setup, files, assignment)) as sandboxes:
@@ -67,6 +60,9 @@ def _serve(setup: WorkerSetup, requests: IO[bytes], answer: Callable[[bytes], No
         from autograder.suites.collection import SuiteSkipped, with_checks
         from autograder.workers.worker_suites import WorkerSuites
 
+        _import_libraries(assignment, files)
+        sys.dont_write_bytecode = True  # in the course's folders
+        channel.fork_siblings(sandboxes)
         suites = WorkerSuites(setup, files, assignment)
 
         def loop(checks: list[Check]) -> None:
@@ -104,6 +100,15 @@ def _serve(setup: WorkerSetup, requests: IO[bytes], answer: Callable[[bytes], No
             fault = f"{skipped} A skipped check decides no points."
             answer(pickle.dumps(Calibration(fault=fault)))
             pickle.load(requests)  # no job is sent to a worker that has a fault
+
+
+def _import_libraries(assignment: Assignment, files: AssignmentFiles) -> None:
+    """Import, once for all the siblings, the slow libraries that the reference is about to."""
+    with contextlib.suppress(OSError, ImportError):
+        code = files.reference.read_bytes()
+        for name in assignment.preload:
+            if re.search(rf"(?m)^(from|import) {re.escape(name)}\b".encode(), code):
+                importlib.import_module(name)
 
 
 def _mentions_heavy(work: Work) -> bool:

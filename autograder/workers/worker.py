@@ -1,20 +1,15 @@
 """A worker process, seen from outside. It can be used from any one thread."""
 
-import contextlib
-import os
 import pickle
-import subprocess
-import sys
 import threading
-from pathlib import Path
 from typing import Any, Self
 
 from autograder.base.errors import GraderError
 from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.model.judgement import Judgement
-from autograder.sandbox.launch.interpreter import one_blas_thread
 from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
+from autograder.workers.process import WorkerProcess, start_workers
 
 _TRIES = 2
 
@@ -22,11 +17,12 @@ _TRIES = 2
 class Worker:
     """Starts a worker process, gives it jobs, and starts another if it dies."""
 
-    def __init__(self, setup: WorkerSetup) -> None:
+    def __init__(self, setup: WorkerSetup, process: WorkerProcess | None = None) -> None:
+        """`process` is one that has been started already."""
         self._setup = setup
         self._lock = threading.Lock()
         self._closed = False
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process = process
         self._calibration: Calibration | None = None
         self._start()
 
@@ -62,12 +58,12 @@ class Worker:
             was_ready = False
             try:
                 process = self._start()
-                answer = self._calibration or _receive(process)
+                answer = self._calibration or process.first_answer()
                 if isinstance(answer, Calibration):
                     self._calibration, was_ready = answer, True
                     if not answer.fault:
-                        _send(process, job)
-                        answer = _receive(process)
+                        process.send(job)
+                        answer = process.receive()
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
                 answer = Crash("The worker process died.")
             except GraderError:
@@ -83,45 +79,17 @@ class Worker:
             )
         return answer
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self) -> WorkerProcess:
         with self._lock:
             if self._closed:
                 raise EOFError
             if not self._process:
-                home = str(Path(__file__).resolve().parents[2])
-                script = f"import sys; sys.path.append({home!r}); import {__package__}.serving as s"
                 self._calibration = None
-                self._process = subprocess.Popen(
-                    [sys.executable, "-B", "-P", "-c", f"{script}; s.main()"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    env={**os.environ, **one_blas_thread(), "PYTHONHASHSEED": "0"},
-                    start_new_session=True,  # Ctrl-C is for the grader, which then closes this
-                )
-                _send(self._process, self._setup)
+                (self._process,) = start_workers(self._setup)
             return self._process
 
     def _stop(self) -> None:
         with self._lock:
             process, self._process = self._process, None
         if process:
-            process.kill()
-            process.wait()
-            for pipe in (process.stdin, process.stdout):
-                assert pipe
-                with contextlib.suppress(OSError):
-                    pipe.close()
-
-
-def _send(process: subprocess.Popen[bytes], value: object) -> None:
-    assert process.stdin
-    pickle.dump(value, process.stdin)
-    process.stdin.flush()
-
-
-def _receive(process: subprocess.Popen[bytes]) -> Any:
-    assert process.stdout
-    answer = pickle.load(process.stdout)  # the worker is trusted; guests never speak pickle
-    if isinstance(answer, GraderError):
-        raise answer
-    return answer
+            process.stop()

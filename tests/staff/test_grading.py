@@ -64,7 +64,7 @@ def test_a_class_is_graded_and_then_left_alone(room, course, tmp_path):
     assert json.loads(again.stdout) == first | {"graded": 0, "reused": 3}
     imported = {line.rpartition("|")[2].strip() for line in again.stderr.decode().splitlines()}
     assert "msgspec" in imported
-    heavy = {"numpy", "nbgrader", "sqlalchemy", "jinja2", "autograder.workers.worker"}
+    heavy = {"numpy", "nbgrader", "sqlalchemy", "jinja2"}
     assert not imported & heavy
     assert _without_locks(room.snapshot()) == _without_locks(before)
 

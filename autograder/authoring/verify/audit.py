@@ -100,7 +100,7 @@ def verify(course: Course, name: str, options: AuditOptions, progress: Progress)
         threads = ThreadPoolExecutor(2 * pool.width)  # so that no worker waits for its next job
         stack.callback(threads.shutdown, cancel_futures=True)
         stack.callback(pool.close)
-        pool.prepare(pool.width)
+        pool.prepare()
         audit.report.problems += _check_public_files(course, name)
         audit.run(AnswerGrader(audit.assignment, pool), memory, threads, progress)
     return audit.report

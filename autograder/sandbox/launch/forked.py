@@ -78,10 +78,22 @@ class ForkServer:
         self._control.send(b"%d" % pid)
         return int(self._answer())
 
+    def twin(self) -> socket.socket:
+        """Have the warm process fork another like itself, and give the socket that controls it."""
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            socket.send_fds(self._control, [b"twin"], [theirs.fileno()])
+        return ours
+
+    def switch_to(self, twin: socket.socket) -> None:
+        """In a fork of this process, leave the warm process to the parent and use its twin."""
+        self._control.close()
+        self._control = twin
+
     def close(self) -> None:
         """End the warm process and its guests."""
         self._control.close()
-        self._process.wait()
+        self._process.wait()  # in a fork, which is not its parent, this returns at once
 
     def _answer(self) -> bytes:
         if not (answer := self._control.recv(_MAX_ANSWER_BYTES)):

@@ -29,11 +29,13 @@ def one_blas_thread() -> dict[str, str]:
 def command(module: str, *arguments: str) -> list[str]:
     """Give a command that calls `main(*arguments)` of a module of ours.
 
-    The new process can import the libraries, and nothing else.
+    The new process can import the libraries, and nothing else. Its garbage collector is off,
+    which makes imports quicker, until `main` enables it.
     """
     script = (
-        f"import sys; sys.path[:] = [{str(_PACKAGE_PARENT)!r}]; import autograder; "
-        f"sys.path[:] = {library_folders()!r}; from {module} import main; main(*sys.argv[1:])"
+        f"import gc, sys; gc.disable(); sys.path[:] = [{str(_PACKAGE_PARENT)!r}]; "
+        f"import autograder; sys.path[:] = {library_folders()!r}; "
+        f"from {module} import main; main(*sys.argv[1:])"
     )
     return [sys.executable, "-s", "-P", "-X", "utf8", "-c", script, *arguments]
 

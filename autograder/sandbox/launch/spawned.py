@@ -1,6 +1,7 @@
 """A guest in a plain process, with a time limit and no confinement. Works on every system."""
 
 import contextlib
+import gc
 import importlib
 import os
 import queue
@@ -170,4 +171,6 @@ def main(*preload: str) -> None:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
     serving.prepare()
+    gc.freeze()
+    gc.enable()
     serving.serve(incoming, outgoing)

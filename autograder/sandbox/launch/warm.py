@@ -25,28 +25,28 @@ _MAX_OPEN_FILES = 128
 
 def main(descriptor: str, settings: str) -> None:
     """Run as the warm process, which takes its orders on this descriptor."""
-    try:
-        _serve(socket.socket(fileno=int(descriptor)), json.loads(settings))
-    except OSError as error:
-        sys.exit(f"The sandbox stopped: {error}")
-    os._exit(0)
-
-
-def _serve(control: socket.socket, settings: dict[str, Any]) -> None:
-    for name in settings["preload"]:
+    parsed = json.loads(settings)
+    for name in parsed["preload"]:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
-    with scratch.scratch_root(Path(settings["temporary"])) as root:
-        confine = _confinement(root, settings)
-        memory = limits.address_space() + (settings["memory_mb"] << 20)
-        serving.prepare()
-        gc.freeze()  # or each guest's collector would copy every page
-        server = _Server(control, root, confine, memory)
-        try:
-            with contextlib.suppress(ConnectionError):
-                server.run()
-        finally:
-            server.end_all()
+    serving.prepare()
+    _serve(socket.socket(fileno=int(descriptor)), parsed)
+
+
+def _serve(control: socket.socket, settings: dict[str, Any]) -> NoReturn:
+    try:
+        with scratch.scratch_root(Path(settings["temporary"])) as root:
+            server = _Server(control, root, settings)
+            gc.freeze()  # or each guest's collector would copy every page
+            gc.enable()
+            try:
+                with contextlib.suppress(ConnectionError):
+                    server.run()
+            finally:
+                server.end_all()
+    except OSError as error:
+        print(f"The sandbox stopped: {error}", file=sys.stderr, flush=True)
+    os._exit(0)
 
 
 def _confinement(root: Path, settings: dict[str, Any]) -> Callable[[Path], None]:
@@ -74,13 +74,12 @@ def _confinement(root: Path, settings: dict[str, Any]) -> Callable[[Path], None]
 
 
 class _Server:
-    def __init__(
-        self, control: socket.socket, root: Path, confine: Callable[[Path], None], memory: int
-    ) -> None:
+    def __init__(self, control: socket.socket, root: Path, settings: dict[str, Any]) -> None:
         self._control = control
         self._root = root
-        self._confine = confine
-        self._memory = memory
+        self._settings = settings
+        self._confine = _confinement(root, settings)
+        self._memory = limits.address_space() + (settings["memory_mb"] << 20)
         self._folders: dict[int, Path] = {}
         self._started = 0
 
@@ -89,7 +88,9 @@ class _Server:
             message, descriptors, _, _ = socket.recv_fds(self._control, 64, 1)
             if not message:
                 return
-            if descriptors:
+            if message == b"twin":
+                self._fork_twin(socket.socket(fileno=descriptors[0]))
+            elif descriptors:
                 pid = self._start(descriptors[0])
                 self._control.send(b"%d %s" % (pid, bytes(self._folders[pid])))
             else:
@@ -98,6 +99,17 @@ class _Server:
     def end_all(self) -> None:
         for pid in list(self._folders):
             self._end(pid)
+
+    def _fork_twin(self, control: socket.socket) -> None:
+        """The twin has a scratch folder and rules of its own, so either may end first."""
+        if os.fork() == 0:
+            try:
+                self._control.close()
+                if control.recv(1, socket.MSG_PEEK):  # a spare worker may never need it
+                    _serve(control, self._settings)
+            finally:
+                os._exit(0)
+        control.close()
 
     def _start(self, channel: int) -> int:
         self._started += 1
