@@ -103,6 +103,8 @@ class Export(CsvExportPlugin):
             for student in gradebook.students:
                 if self.student and student.id not in map(str, self.student):
                     continue
+                if class_records and student.id in class_records.dropped:
+                    continue
                 try:
                     submission = gradebook.find_submission(name, student.id)
                 except MissingEntry:
@@ -122,7 +124,7 @@ def _our_scores(grade: Grade) -> list[float | None]:
     score = final_score(grade)
     if score is None:
         return [None] * 3
-    return [round(grade.before_penalty, 4), grade.penalty, score]
+    return [round(grade.before_penalty, 4), grade.taken_off, score]
 
 
 def _their_scores(submission: Any) -> list[float | None]:

@@ -67,10 +67,13 @@ def take_in_edits(class_records: ClassRecords) -> None:
 
 def log_edits(class_records: ClassRecords, database: sqlite3.Connection) -> list[str]:
     """Log the edits in an open gradebook, and say whose they were."""
-    typed = list(_typed(class_records, database))
-    logs = _new_entries(class_records, typed)
-    for student, entries in logs.items():
-        class_records.store.decide(student, *entries)
+    if not any(_typed(class_records, database)):
+        return []
+    with class_records.store.deciding():
+        typed = list(_typed(class_records, database))
+        logs = _new_entries(class_records, typed)
+        for student, entries in logs.items():
+            class_records.store.decide(student, *entries)
     for each in typed:
         set_shown(database, each.copy, each.shown)
     return sorted({*logs, *(each.student for each in typed)})

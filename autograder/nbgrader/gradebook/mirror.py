@@ -82,7 +82,7 @@ class _Entry:
             bool(record.counted or record.total or record.marks),
             ShownMarks(logged, record.version, record.points, record.automatic, grade.marks),
             scores,
-            0.0 if grade.score is None else grade.penalty,
+            0.0 if grade.score is None else grade.taken_off,
             grade.origin.submitted_at if grade.origin else None,
             extension,
         )
