@@ -6,7 +6,7 @@ from autograder.base.dates import spell
 from autograder.base.wording import counted, number
 from autograder.model.grade import Mark
 from autograder.model.judgement import ExerciseResult
-from autograder.records.answers import answers_in
+from autograder.records.answers import answers_of
 from autograder.records.formats import (
     AnyDecision,
     CommentDecision,
@@ -98,15 +98,15 @@ def _item(record: Record, name: str) -> tuple[str, str, str]:
 
 def _say_written_answers(record: Record) -> None:
     """Print each written question's mark, and below it the student's answer."""
-    answers = answers_in(record, record.counted) if record.counted else {}
+    answers = answers_of(record, record.counted) if record.counted else {}
     for name in record.assignment.questions:
         found = answers.get(name, [])
         if not (found or name in record.marks or (record.counted and record.points[name])):
             continue
         say("")
         say_columns([_item(record, name)])
-        for path, text in found:
-            lines = text.splitlines()
+        for answer in found:
+            path, lines = answer.path, answer.text.splitlines()
             for line in ([f"In {path}:"] if len(found) > 1 else []) + lines[:_MOST_LINES]:
                 say(f"    | {line[:_MOST_CHARACTERS]}{' [cut]' * (len(line) > _MOST_CHARACTERS)}")
             if lines[_MOST_LINES:]:

@@ -102,6 +102,11 @@ class Assignment:
     imported: Origins | None = None
 
     @property
+    def is_in_notebooks(self) -> bool:
+        """Say whether it was imported from notebooks, whose cells hold its tests."""
+        return bool(self.imported and self.imported.format is not SuiteFormat.PYTEST)
+
+    @property
     def handed_in(self) -> tuple[str, ...]:
         """Give the paths of the files that students work in."""
         return self.modules or (f"{self.name}.py",)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+from autograder.model.answer import AnswerCell
 from autograder.model.assignment import Assignment
 
 
@@ -208,6 +209,8 @@ class Judgement:
     fault: str | None = None  # for staff alone: ours or a test's, so the grade is held
     doubts: list[Doubt] = field(default_factory=list)  # why these scores may not be the work's due
     chosen: int = 0  # which of the work's rivals was graded
+    # For staff alone: what each question's code gave, where its student had not run it.
+    outputs: dict[str, list[AnswerCell]] = field(default_factory=dict)
 
     @property
     def score(self) -> float:

@@ -1,6 +1,6 @@
 """One student's source text, ready to be judged."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from autograder.model.judgement import Judgement
 
@@ -41,6 +41,18 @@ class Rival:
 
 
 @dataclass(frozen=True)
+class Step:
+    """One code cell of an imported notebook, in the order in which the cells are run."""
+
+    number: int = 0  # in the student's notebook
+    text: str = ""
+    fixed: str = ""  # the id of the course's own cell, which is run here in place of any text
+    is_answer: bool = False  # it is where the release asks for an answer
+    is_untouched: bool = False
+    shown_for: str = ""  # the question whose marker needs its output, since none was saved
+
+
+@dataclass(frozen=True)
 class Work:
     """The source that was chosen from a submission, and what the student is told of it."""
 
@@ -50,6 +62,9 @@ class Work:
     notes: tuple[str, ...] = ()  # what was found out of place, and how it was read
     sightings: tuple[Sighting, ...] = ()
     rivals: tuple[Rival, ...] = ()  # none, or every version, beginning with this one
+    # These are for imported notebooks alone.
+    steps: dict[str, tuple[Step, ...]] = field(default_factory=dict)  # by notebook
+    data: dict[str, bytes] = field(default_factory=dict)  # the student's files that the code names
 
     @classmethod
     def of(cls, module: str, text: str) -> "Work":
@@ -71,9 +86,25 @@ class Work:
     @property
     def identity(self) -> dict[str, object]:
         """Give all that a judgement depends on. The folder that the files were in is left out."""
-        unusual = {"notes": self.notes, "sightings": self.sightings, "rivals": self.rivals}
-        present = {name: value for name, value in unusual.items() if value}
+        unusual = ("notes", "sightings", "rivals", "steps", "data")
+        present = {name: getattr(self, name) for name in unusual if getattr(self, name)}
         return {"main": self.main, "helpers": self.helpers, **present}
+
+    def cells_for(self, test: str) -> list[Step]:
+        """List the student's cells that a notebook's test is about: the last run before it."""
+        for steps in self.steps.values():
+            cells: list[Step] = []
+            is_past_answer = False
+            for step in steps:
+                if step.fixed and step.fixed == test.partition("/")[0]:
+                    return cells
+                if step.is_answer and is_past_answer:
+                    cells, is_past_answer = [], False
+                if step.fixed:
+                    is_past_answer = True
+                elif not is_past_answer:
+                    cells.append(step)
+        return []
 
     def as_graded(self, judgement: Judgement) -> "Work":
         """Give the version that `judgement` is about."""

@@ -10,6 +10,7 @@ from typing import Protocol
 from autograder.base.errors import GraderError
 from autograder.base.names import safe_id, words
 from autograder.course.directory import Course
+from autograder.course.suite_files import starter_files
 from autograder.model.grade import Grade, Person, SlipBalance
 from autograder.model.submission import Origin
 from autograder.model.work import Work
@@ -184,7 +185,12 @@ class ClassRecords:
             {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in members},
             self._slip_days_before,
             rubrics=self.rubrics,
+            starter=lambda: self._starter,
         )
+
+    @cached_property
+    def _starter(self) -> dict[str, str]:
+        return starter_files(self.course, self.assignment)
 
     def records(self) -> Iterator[Record]:
         """Read each student's record in turn."""

@@ -63,6 +63,7 @@ class Record:
     logs: dict[str, list[AnyDecision]]  # by member, oldest first
     slip_days_of: Callable[[str], SlipBalance | None]  # a member's, before this assignment
     rubrics: Rubrics
+    starter: Callable[[], dict[str, str]]  # reads the text that students were given
 
     @property
     def decisions(self) -> list[AnyDecision]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from autograder.model.work import Work
-from autograder.records.answers import answers_in
+from autograder.records.answers import answers_of
 from autograder.records.arrivals import contents_digest
 from autograder.records.formats import Version
 from autograder.source.nodes import Definition, bound_by, top_level_nodes
@@ -36,17 +36,22 @@ def is_unchanged(record: "Record", version: Version, item: str | None) -> bool:
     return all(before.get(name) == now.get(name) for name in asked)
 
 
-def _answers(record: "Record", version: Version) -> dict[str, set[str]]:
+def _answers(record: "Record", version: Version) -> dict[str, set[object]]:
+    """Give what was typed and drawn for each question. Printed output changes with each run."""
     for submission in record.store.submissions(version.folder):
         if contents_digest(submission) == version.files:
-            found = answers_in(record, submission)
-            return {name: {text for _, text in answers} for name, answers in found.items()}
+            return {
+                name: {(a.text, *(p for cell in a.cells for p in cell.pictures)) for a in answers}
+                for name, answers in answers_of(record, submission, as_saved=True).items()
+            }
     return {}
 
 
 def code_of(work: Work, exercise: str, exercises: Container[str]) -> list[str]:
     """Give an exercise and the helpers that it reaches. Another exercise is marked on its own."""
     helpers = sorted(helper.text for helper in work.helpers)
+    if work.steps:
+        return [step.text for step in work.cells_for(exercise)] or [work.main.text, *helpers]
     statements = _parsed(work.main.text)
     if statements is None:
         return [work.main.text, *helpers]

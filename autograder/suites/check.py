@@ -6,6 +6,7 @@ import pytest
 
 from autograder.suites import plugin
 from autograder.suites.fixtures import end_fixtures, lasting_fixtures
+from autograder.suites.patches import Patches
 from autograder.suites.plugin import Ending
 
 
@@ -33,6 +34,11 @@ class Check:
     def label(self) -> str:
         """Where staff find the check."""
         return f"{self.item.path.name}, {self.item.name}"
+
+    @property
+    def patches(self) -> Patches:
+        """What the checks of its suite have patched."""
+        return self.item.config.stash[plugin.PATCHES]
 
     @property
     def shares_students_results(self) -> bool:

@@ -118,10 +118,9 @@ class Subject:
         run.reached_student = check.has_lasting_fixtures and check.shares_students_results
         if check.may_unpickle:
             restraint.refuse_pickles_from(host.folder)
-        patches = check.item.config.stash[plugin.PATCHES]
         token = comparisons.set(run.comparisons)
         try:
-            with surroundings.of_check(patches, hears_logs=check.hears_logs):
+            with surroundings.of_check(check.patches, hears_logs=check.hears_logs):
                 yield run
         finally:
             comparisons.reset(token)

@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from autograder.intake.answers import question_label, written_answers
+from autograder.intake.answers import answers_in, question_label
 from autograder.model.assignment import Assignment, Question
 from autograder.model.submission import SubmittedFile
 from autograder.model.work import SourceFile, Work
@@ -139,7 +139,7 @@ PROMPT = cell(f"{question_label('why')} Why square?")
         ('why = """Never closed\n', ["Never closed"]),
         ([PROMPT, cell("YOUR ANSWER HERE", "why"), cell("## Next")], []),
         ([cell(["Signs\n", "cancel."], "why"), cell("No", "other")], ["Signs\ncancel."]),
-        ([PROMPT, cell("No ids."), cell("Added."), cell("## Next")], ["No ids.", "Added."]),
+        ([PROMPT, cell("No ids."), cell("Added."), cell("## Next")], ["No ids.\n\nAdded."]),
         ([PROMPT, cell("# My answer\nNo ids.")], ["# My answer\nNo ids."]),
         ([7, {"metadata": {"nbgrader": {"grade_id": []}}}, cell("\ud800", "why")], ["\ufffd"]),
     ],
@@ -149,4 +149,4 @@ def test_written_answers_are_found(work, expected):
     is_module = isinstance(work, str)
     text = work if is_module else json.dumps({"cells": work})
     files = [SubmittedFile("stats.py" if is_module else "stats.ipynb", text.encode())]
-    assert [answer for _, answer in written_answers(assignment, files, "")["why"]] == expected
+    assert [answer.text for answer in answers_in(assignment, files, "")["why"]] == expected

@@ -10,7 +10,6 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from autograder.intake.answers import written_answers
 from autograder.intake.entries import Unreadable
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import SOURCES, kind_of, plain_name, released_names
@@ -21,6 +20,7 @@ from autograder.model.submission import SubmittedFile
 from autograder.model.work import Work
 from autograder.nbgrader.formgrader.definitions import divide
 from autograder.nbgrader.gradebook.cells import Cell, code_cell, items_of, markdown_cell
+from autograder.records.answers import answers_of
 from autograder.records.formats import StoredSubmission
 from autograder.records.record import Record
 
@@ -31,8 +31,7 @@ def cells_for(record: Record, submission: StoredSubmission) -> list[Cell]:
     """Build the notebook's cells for the submission that counts."""
     assignment, stored, items = record.assignment, record.attempt, items_of(record.assignment)
     # Reading what was handed in is the slow part, and most often the stored work has it all.
-    needs_files = assignment.questions or not stored
-    files = Gatherer().unpack(record.store.submission(submission).files) if needs_files else []
+    files = [] if stored else Gatherer().unpack(record.store.submission(submission).files)
     results = {result.name: result for result in stored.judgement.exercises} if stored else {}
     work = stored.work if stored else _all_code(files, assignment)
     status = f"Graded from {stored.work.main.name}." if stored else "No automatic score."
@@ -47,9 +46,9 @@ def cells_for(record: Record, submission: StoredSubmission) -> list[Cell]:
             _code(code, items[name].answer_metadata()),
             _code(_verdict(results.get(name)), items[name].check_metadata()),
         ]
-    answers = written_answers(assignment, files, stored.work.main.name if stored else "")
+    answers = answers_of(record, submission)
     for name, question in assignment.questions.items():
-        shown = [_verbatim(f"{text}\n\n(from {path})") for path, text in answers[name]]
+        shown = [_verbatim(f"{a.text}\n\n(from {a.path})") for a in answers[name]]
         answer = "".join(shown) or "*No answer was found.*"
         cells.append(markdown_cell(f"<h3>Question</h3>\n\n{question.prompt}"))
         cells.append(markdown_cell(answer, items[name].answer_metadata()))

@@ -1,0 +1,1 @@
+"""Reads the notebooks of an imported assignment, by comparing them with its release."""
