@@ -1,5 +1,7 @@
 """The command group. Commands import the engine when they run, so `--help` stays quick."""
 
+import atexit
+import gc
 import importlib
 import io
 import pkgutil
@@ -12,6 +14,8 @@ import click
 from autograder import __version__
 from autograder.base.errors import GraderError
 from grader_cli import commands
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def _modules() -> dict[str, str]:
@@ -58,5 +62,8 @@ class _Grader(click.Group):
 @click.version_option(__version__, prog_name="gradekit")
 def main(course_dir: Path | None) -> None:
     """Release, collect, score and return programming assignments."""
+    # Collecting garbage during the imports, and again at exit, is a fifth of a quick command.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the console lacks

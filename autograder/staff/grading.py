@@ -5,7 +5,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 from msgspec.structs import replace as amended
 
@@ -28,35 +27,30 @@ from autograder.records.formats import (
 from autograder.records.record import Record
 from autograder.records.store import judgement_key, now
 from autograder.staff.collecting import collect
+from autograder.staff.pools import Options, open_pool
 from autograder.staff.publishing import Publisher
 from autograder.staff.summary import Summary
-from autograder.workers.job import Job, WorkerSetup
-from autograder.workers.pool import LocalPool, Pool, usable_cores
+from autograder.workers.job import Job
+from autograder.workers.pool import Pool
 
 # Told how many students are done, and of how many.
 Progress = Callable[[int, int], None]
 
-
-@dataclass(frozen=True)
-class Options:
-    """How one run of `grade` is to go."""
-
-    jobs: int | None = None
-    dry_run: bool = False
-    scheduler: str | None = None
-    confined: bool = True
-    unreadable: tuple[Path, ...] = ()  # such as the download, which holds everyone's work
-    force: bool = False  # reuse nothing
+_USUAL = Options()
 
 
 def grade(
     course: Course,
     name: str,
     submissions: Iterable[Submission] = (),
-    options: Options = Options(),
+    options: Options = _USUAL,
     progress: Progress = lambda done, total: None,
+    pool: Pool | None = None,
 ) -> Summary:
-    """Collect `submissions`, grade the class, and write its pages and the gradebook."""
+    """Collect `submissions`, grade the class, and write its pages and the gradebook.
+
+    `pool` is one that the caller has opened, and will close.
+    """
     course.assignment(name)  # before the name is used in a path
     with ExitStack() as stack:
         disk = stack.enter_context(rehearse(course)) if options.dry_run else open_records(course)
@@ -70,7 +64,7 @@ def grade(
                 f"Name a folder or zip, as in `grader grade {name} SOURCE`, "
                 f"or take in the nbgrader exchange with `grader collect {name}`."
             )
-        _Run(class_records, options, summary, progress, stack).grade_everyone()
+        _Run(class_records, options, summary, progress, stack, pool).grade_everyone()
     summary.students.sort(key=lambda grade: grade.person.id)
     summary.changes.sort(key=lambda change: change.student)
     return summary
@@ -97,6 +91,7 @@ class _Run:
         summary: Summary,
         progress: Progress,
         cleanup: ExitStack,
+        pool: Pool | None,
     ) -> None:
         self.class_records, self.assignment = class_records, class_records.assignment
         self.store, self.course = class_records.store, class_records.course
@@ -104,7 +99,7 @@ class _Run:
         self.progress, self.cleanup = progress, cleanup
         self.basis = current_basis(self.course, self.assignment, confined=options.confined)
         self.output = None if options.dry_run else Publisher(class_records)
-        self.pool: Pool | None = None
+        self.pool = pool
         self.running: dict[Future[Judgement], tuple[_Pending, str, Work]] = {}
 
     def grade_everyone(self) -> None:
@@ -204,15 +199,6 @@ class _Run:
 
     def _started_pool(self) -> Pool:
         if self.pool is None:
-            options = self.options
-            setup = WorkerSetup.of(self.course, self.assignment.name, confined=options.confined)
-            unreadable = (self.course.root, *options.unreadable)
-            setup = replace(setup, unreadable=tuple(str(path.resolve()) for path in unreadable))
-            if options.scheduler:
-                from autograder.workers.dask.pool import ClusterPool
-
-                self.pool = ClusterPool(options.scheduler, self.course, setup)
-            else:
-                self.pool = LocalPool(setup, options.jobs or usable_cores())
+            self.pool = open_pool(self.course, self.assignment.name, self.options)
             self.cleanup.callback(self.pool.close)
         return self.pool

@@ -12,17 +12,14 @@ from autograder.intake.entries import DiskEntry
 from autograder.intake.gather import Gatherer
 from autograder.lms.downloads.download import read_folder
 from autograder.model.grade import Grade, Hold, HoldKind, Person, Status
-from autograder.model.judgement import Judgement
 from autograder.model.submission import Origin, Submission
-from autograder.model.work import Work
-from autograder.sandbox.confine.support import require_confinement
-from autograder.workers.job import Job, WorkerSetup
-from autograder.workers.worker import Worker
+from autograder.workers.job import Job
+from autograder.workers.pool import Pool
 
 _YOU = "you"
 
 
-def try_files(course: Course, name: str, paths: Sequence[Path], *, confined: bool = True) -> Grade:
+def try_files(course: Course, name: str, paths: Sequence[Path], pool: Pool) -> Grade:
     """Give the grade that `grade` would give these files, if they were handed in on time."""
     assignment = course.assignment(name)
     choice = find_work(_submission(paths), assignment, starter_files(course, assignment))
@@ -32,7 +29,7 @@ def try_files(course: Course, name: str, paths: Sequence[Path], *, confined: boo
     if not choice.work:
         remedy = "Name the file that holds the work, and any module that it imports."
         return grade.held_by([Hold(HoldKind.UNREAD, choice.held, remedy)])
-    judgement = _judge(course, name, choice.work, confined=confined)
+    judgement = pool.submit(Job(choice.work)).result()
     if judgement.fault:
         raise GraderError(f"The checks could not be run. {judgement.fault}")
     holds = [Hold(HoldKind.DOUBT, doubt.reason, doubt.remedy) for doubt in judgement.doubts]
@@ -47,10 +44,3 @@ def _submission(paths: Sequence[Path]) -> Submission:
         return read_folder(paths[0].resolve(), Origin(_YOU))
     entries = [(name, DiskEntry.at(path)) for path, name in named.items()]
     return Submission(Origin(_YOU), tuple(Gatherer().gather(entries)))
-
-
-def _judge(course: Course, name: str, work: Work, *, confined: bool) -> Judgement:
-    if confined:
-        require_confinement()
-    with Worker(WorkerSetup.of(course, name, confined=confined)) as worker:
-        return worker.judge(Job(work))

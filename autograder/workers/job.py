@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from autograder.course.cache import Cache
 from autograder.course.directory import Course
 from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.model.work import Work
@@ -21,6 +22,7 @@ class WorkerSetup:
     # Without Landlock, root can still run guests as a user who cannot read the course.
     guest_user: int | None = None
     own_code: bool = False  # every job is the course's own code, and gives nobody a grade
+    cache: Cache = field(default=Cache(None))  # for what the course's own code does
 
     @classmethod
     def of(cls, course: Course, name: str, *, confined: bool) -> "WorkerSetup":

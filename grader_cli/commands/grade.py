@@ -37,9 +37,7 @@ def grade(
 
     SOURCE is collected first: a folder with one subfolder per student, or an LMS download.
     """
-    from autograder.staff import grading
-    from grader_cli.grade_text import say_summary
-    from grader_cli.submissions import submissions
+    from autograder.staff.pools import Options, open_pool
 
     if scheduler and no_sandbox:
         raise click.UsageError("A cluster's workers always confine. Leave out --no-sandbox.")
@@ -47,11 +45,20 @@ def grade(
         say("Warning: without tls://, the hidden tests cross the network in clear.", err=True)
     course = current_course()
     warn_of_missing_libraries(course, name)
-    arriving = submissions(course, name, source) if source else ()
     unreadable = (source,) if source else ()
-    options = grading.Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)
+    options = Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)
+    pool = None
+    if source and not scheduler:  # new work is likely, so a worker gets ready meanwhile
+        pool = open_pool(course, name, options)
+        click.get_current_context().call_on_close(pool.close)
+
+    from autograder.staff import grading
+    from grader_cli.grade_text import say_summary
+    from grader_cli.submissions import submissions
+
+    arriving = submissions(course, name, source) if source else ()
     with progress_bar(f"Grading {name}") as progress:
-        summary = grading.grade(course, name, arriving, options, progress)
+        summary = grading.grade(course, name, arriving, options, progress, pool)
     if as_json:
         click.echo(json.dumps(summary.as_json()))
     else:

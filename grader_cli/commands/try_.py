@@ -27,16 +27,22 @@ def try_(
 
     The files are one submission: modules, notebooks, zips or a folder. The hidden checks run too.
     """
-    from autograder.base.files import write_atomically
-    from autograder.staff.summary import student_json
-    from autograder.staff.trying import try_files
-    from grader_cli.try_text import say_feedback
+    from autograder.staff.pools import Options, open_pool
 
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError(f"--page would overwrite {page}. Give a name that ends in .html.")
     course = current_course()
     warn_of_missing_libraries(course, name)
-    grade = try_files(course, name, files, confined=not no_sandbox)
+    # The worker gets ready while the rest is imported.
+    pool = open_pool(course, name, Options(jobs=1, confined=not no_sandbox))
+    click.get_current_context().call_on_close(pool.close)
+
+    from autograder.base.files import write_atomically
+    from autograder.staff.summary import student_json
+    from autograder.staff.trying import try_files
+    from grader_cli.try_text import say_feedback
+
+    grade = try_files(course, name, files, pool)
     if as_json:
         click.echo(json.dumps({"assignment": name, **student_json(grade)}))
     else:

@@ -18,6 +18,7 @@ from autograder.nbgrader.opening import open_class
 from autograder.pages.report.page import write_report
 from autograder.sandbox.confine.support import can_confine
 from autograder.staff import grading
+from autograder.staff.pools import Options
 from autograder.staff.roster import set_roster
 from autograder.staff.summary import Summary
 
@@ -79,7 +80,7 @@ def _grade_sample_class(course: Course, name: str, progress: grading.Progress) -
         if not (source / path).exists():
             write_atomically(source / path, data)
     submissions = read_source(source, assignment, course.zone)
-    options = grading.Options(confined=can_confine())
+    options = Options(confined=can_confine())
     summary = grading.grade(course, name, submissions, options, progress)
     sheet = course.root / "reports" / f"{name}.csv"
     write_atomically(sheet, plain_csv(assignment, summary.students))

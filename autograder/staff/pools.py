@@ -1,0 +1,38 @@
+"""Opens the pool that judges students' work. It is quick to import, so workers can start first."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autograder.course.cache import Cache
+from autograder.course.directory import Course
+from autograder.workers.job import WorkerSetup
+from autograder.workers.pool import LocalPool, Pool, usable_cores
+
+
+@dataclass(frozen=True)
+class Options:
+    """How one run of `grade` is to go."""
+
+    jobs: int | None = None
+    dry_run: bool = False
+    scheduler: str | None = None
+    confined: bool = True
+    unreadable: tuple[Path, ...] = ()  # such as the download, which holds everyone's work
+    force: bool = False  # reuse nothing
+
+
+def open_pool(course: Course, name: str, options: Options) -> Pool:
+    """Connect to the cluster, or else start this machine's first worker."""
+    setup = WorkerSetup.of(course, name, confined=options.confined)
+    unreadable = (course.root, *options.unreadable)
+    setup = replace(setup, unreadable=tuple(str(path.resolve()) for path in unreadable))
+    if options.scheduler:
+        from autograder.workers.dask.pool import ClusterPool
+
+        return ClusterPool(options.scheduler, course, setup)
+    cache = Cache.of(course.root, name)
+    if options.force:
+        cache.clear()
+    pool = LocalPool(replace(setup, cache=cache), options.jobs or usable_cores())
+    pool.prepare()
+    return pool
