@@ -1,3 +1,5 @@
+import sys
+import tempfile
 from pathlib import Path
 
 import click
@@ -28,8 +30,14 @@ def doctor() -> None:
         bad = "OPEN   " if finding in privacy else "MISSING"
         mark = click.style("ok     ", "green") if finding.ok else click.style(bad, "red")
         click.echo(f"{mark}  {finding.subject:{width}}  {finding.says}")
-    if not all(finding.ok for finding in confinement):
+    if not support.can_confine():
         raise GraderError(f"Student code cannot be confined here. {support.WAYS_FORWARD}")
+    if not all(finding.ok for finding in confinement):
+        raise GraderError(
+            "Student code cannot be confined here, though the kernel has all that is needed. "
+            f"See what failed above. Check that {tempfile.gettempdir()} has room, or install "
+            f"gradekit in another Python than {sys.executable}."
+        )
     click.echo("\nStudent code is confined on this machine.")
     if not all(finding.ok for finding in libraries):
         raise GraderError("The grader lacks what the course requires. Run the command above.")

@@ -100,7 +100,7 @@ def writing(course: Course) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def _transaction(path: Path, begin: str) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(path, LOCK_SECONDS, isolation_level=None)) as database:
+        with closing(sqlite3.connect(path, timeout=LOCK_SECONDS, isolation_level=None)) as database:
             database.execute("PRAGMA cache_size = -65536")  # in kB: a class fits
             database.execute(begin)
             yield database

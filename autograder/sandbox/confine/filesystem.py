@@ -7,6 +7,9 @@ from pathlib import Path
 
 from landlockpy import AccessFS, Ruleset, Scope
 
+# landlockpy needs this, and a Python that was built against an old libc lacks it.
+vars(os).setdefault("O_PATH", 0o10000000)
+
 _READ = AccessFS.READ_FILE | AccessFS.READ_DIR
 _WRITE = (
     _READ

@@ -9,8 +9,8 @@ from pathlib import Path
 from autograder.base.errors import GraderError
 
 WAYS_FORWARD = (
-    "Grade on Linux 5.13 or newer (a virtual machine, Docker or WSL 2 will do), send the work to "
-    "such a machine with --scheduler, or, if you trust every submission, pass --no-sandbox."
+    "Grade on Linux 5.13 or newer where `grader doctor` passes, send the work to such a machine "
+    "with --scheduler, or, if you trust every submission, pass --no-sandbox."
 )
 
 
