@@ -10,9 +10,10 @@ import msgspec
 
 from autograder.base.errors import GraderError
 from autograder.model.assignment import Exercise, Question
+from autograder.model.notebook_plan import WHOLE_PLAN
 
 LISTING = "listing.json"  # beside the manifest
-BUILT = "built.json"  # in the private folder: hidden tests, where they must be generated
+BUILT = WHOLE_PLAN  # in the private folder: hidden tests, where they must be generated
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,16 @@
 from pathlib import Path
 
 from autograder.authoring.importing.importer import Importer
+from autograder.authoring.importing.notebooks.nbgrader_source import NbgraderSource
+from autograder.authoring.importing.notebooks.otter_master import OtterMaster
 from autograder.authoring.importing.pytest_folder import PytestFolder
 from autograder.base.errors import GraderError
 from autograder.model.assignment import Assignment, SuiteFormat
 
 # The first that recognises a path takes it.
 _IMPORTERS: dict[SuiteFormat, Importer] = {
+    SuiteFormat.OTTER: OtterMaster(),
+    SuiteFormat.NBGRADER: NbgraderSource(),
     SuiteFormat.PYTEST: PytestFolder(),
 }
 

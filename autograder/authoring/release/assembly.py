@@ -27,6 +27,7 @@ from autograder.student.folder import FACTS, Folder
 
 _TEMPLATES = Path(__file__).with_name("release_files")
 _STUDENT = (
+    "autograder.student.cell_checker",
     "autograder.student.command",
     "autograder.student.kernel",
     "autograder.student.plain_pytest",

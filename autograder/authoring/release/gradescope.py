@@ -15,6 +15,7 @@ _PROCESSES = (
     "autograder.gradescope.run",
     "autograder.workers.serving",
     "autograder.sandbox.launch.warm",
+    "autograder.sandbox.guest.first_plot",
 )
 # The image may have no time zone database of its own.
 _NEEDED = ("landlockpy", "msgspec", "numpy", "pyseccomp", "pytest", "python-dateutil", "tzdata")

@@ -1,0 +1,1 @@
+"""Imports nbgrader source folders and Otter master notebooks."""

@@ -1,0 +1,1 @@
+"""Judges work by the tests in an imported nbgrader or Otter notebook."""
