@@ -217,6 +217,11 @@ class Judgement:
         """Give the points of all the exercises together."""
         return sum(exercise.score for exercise in self.exercises)
 
+    @property
+    def has_failures(self) -> bool:
+        """Say whether any exercise is not written, or fails a check."""
+        return any(r.verdict is not Verdict.PASSED or r.first_failure for r in self.exercises)
+
     def to_fix_first(
         self, assignment: Assignment, settled: Collection[str] = ()
     ) -> ExerciseResult | None:

@@ -16,10 +16,19 @@ class SourceFile:
 
     def label(self, line: int) -> str:
         """Say where the student finds a line of `text`, as in `hw1.ipynb, cell 3, line 2`."""
+        cell, number = self.position(line)
+        return f"{self.name}, {'' if cell is None else f'cell {cell}, '}line {number}"
+
+    def position(self, line: int) -> tuple[int | None, int]:
+        """Give the cell that holds a line of `text`, if any, and the line's number within it."""
         for first, cell in reversed(self.cells):
             if first <= line:
-                return f"{self.name}, cell {cell}, line {line - first + 1}"
-        return f"{self.name}, line {line}"
+                return cell, line - first + 1
+        return None, line
+
+    def line_at(self, cell: int | None, line: int) -> int:
+        """Give the line of `text` that is at a position."""
+        return line + next((first - 1 for first, number in self.cells if number == cell), 0)
 
 
 @dataclass(frozen=True)

@@ -164,7 +164,7 @@ def is_self_check(node: ast.stmt) -> bool:
     match node:
         case ast.ImportFrom("check", [ast.alias("check")]):
             return True
-        case ast.Expr(ast.Call(ast.Name("check"), [] | [ast.Constant()])):
+        case ast.Expr(ast.Call(ast.Name("check"), [] | [ast.Constant() | ast.Name()])):
             return True
     return False
 

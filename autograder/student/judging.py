@@ -34,7 +34,16 @@ def check_work(
     results = [result for result in judgement.exercises if only in (None, result.name)]
     if not results:
         raise GraderError(f"`{only}` has no public checks. The handout says what it should do.")
-    return previews[judgement.chosen].restored(replace(judgement, exercises=results))
+    preview = previews[judgement.chosen]
+    if first := replace(judgement, exercises=results).to_fix_first(folder.assignment):
+        from autograder.judge.explain.native import explain_exercises  # slow to import
+
+        stubs, written = list(folder.starter.values()), work.as_graded(judgement)
+        judgement = explain_exercises(
+            judgement, preview.work, setup, checks, stubs, only=[first.name], written=written
+        )
+        results = [result for result in judgement.exercises if only in (None, result.name)]
+    return preview.restored(replace(judgement, exercises=results))
 
 
 def _check_imported(folder: Folder, spawner: Spawner, work: Work, only: str | None) -> Judgement:

@@ -20,7 +20,7 @@ from autograder.source.program import CompiledWork
 from autograder.student import text
 from autograder.student.folder import Folder
 from autograder.student.hints import next_hint
-from autograder.student.history import without_experiments, work_so_far
+from autograder.student.history import running_shell, without_experiments, work_so_far
 from autograder.student.judging import check_work
 from autograder.student.preview import version_notice
 from autograder.student.saved import OutOfReach, other_definitions, saved_work
@@ -62,12 +62,11 @@ class CellReport:
         )
 
 
-def check(path: Path, name: str | None) -> CellReport:
+def check(path: Path, exercise: object) -> CellReport:
     """Check the cells as they were run, and then the notebook as it is saved."""
     try:
         folder = _opened(path)
-        if name:
-            folder.exercise(name)
+        name = _name_of(exercise, folder)
         running = work_so_far(folder, name)
         judgement = _judge(folder, running, name)
         shown = _with_saved(_report(folder, judgement, name), folder, running, judgement, name)
@@ -78,14 +77,31 @@ def check(path: Path, name: str | None) -> CellReport:
     return shown
 
 
-def hint(path: Path, name: str | None) -> CellReport:
+def hint(path: Path, exercise: object) -> CellReport:
     """Give an exercise's next hint."""
     try:
         folder = _opened(path)
+        name = _name_of(exercise, folder)
         hints = next_hint(folder, name, lambda: _judge(folder, work_so_far(folder, None), None))
         return CellReport("Hints", hints)
     except GraderError as error:
         return CellReport(str(error), passed=False)
+
+
+def _name_of(exercise: object, folder: Folder) -> str | None:
+    """Name the exercise that a student means, who may give the function itself."""
+    if exercise is None or (isinstance(exercise, str) and not exercise):
+        return None
+    if isinstance(exercise, str):
+        return folder.exercise(exercise).name
+    names, shell = folder.assignment.exercises, running_shell()
+    own_name = getattr(exercise, "__name__", None)
+    held_by = [name for name in names if shell and shell.user_ns.get(name) is exercise]
+    if held_by and own_name not in held_by:
+        return held_by[0]
+    if not isinstance(own_name, str):
+        raise GraderError(f'Give the name of an exercise, as in check("{next(iter(names))}").')
+    return folder.exercise(own_name).name
 
 
 def _judge(folder: Folder, work: Work, name: str | None) -> Judgement:
@@ -147,7 +163,7 @@ def _report(folder: Folder, judgement: Judgement, name: str | None) -> CellRepor
     if not failing:
         headline = f"{name or 'Every exercise'} passes the public checks."
         return CellReport(headline, passed=not judgement.doubts).adding(*blocks, text.NOT_THE_GRADE)
-    if failing.verdict is Verdict.NOT_ATTEMPTED:
+    if failing.verdict is Verdict.NOT_ATTEMPTED and not failing.where:
         headline, passed = f"{failing.name} is not written yet, or its cell has not been run.", None
     else:
         headline, passed = f"{failing.name} does not pass yet.", False

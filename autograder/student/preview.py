@@ -8,7 +8,7 @@ from autograder.judge.portability.imitation import as_at_the_grader
 from autograder.judge.portability.runtime import PYTHON, Runtime, minor_version
 from autograder.judge.portability.survey import Survey
 from autograder.judge.portability.unused import without_unused_imports
-from autograder.model.judgement import CheckResult, Judgement, Place
+from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, Place
 from autograder.model.work import Work
 from autograder.source.program import CompiledWork
 from autograder.student.folder import Folder
@@ -40,13 +40,17 @@ class Preview:
 
     def restored(self, judgement: Judgement) -> Judgement:
         """Give a judgement of the copy in terms of the student's own text, with the notes."""
-        exercises = [
-            replace(result, checks=[self.restored_check(check) for check in result.checks])
-            for result in judgement.exercises
-        ]
+        exercises = [self._restored_result(result) for result in judgement.exercises]
         repeats = tuple(f"{label}: skipped this" for label in self._labels)
         repairs = [repair for repair in judgement.repairs if not repair.startswith(repeats)]
         return replace(judgement, exercises=exercises, repairs=[*self.notes, *repairs])
+
+    def _restored_result(self, result: ExerciseResult) -> ExerciseResult:
+        walkthrough = result.walkthrough
+        if walkthrough:
+            walkthrough = replace(walkthrough, check=self.restored_check(walkthrough.check))
+        checks = [self.restored_check(check) for check in result.checks]
+        return replace(result, checks=checks, walkthrough=walkthrough)
 
     def restored_check(self, check: CheckResult) -> CheckResult:
         """Give one check of the copy in terms of the student's own text."""

@@ -1,12 +1,22 @@
 """Results in words, for a terminal. Plain ASCII marks, which every console can show."""
 
+import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
-from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, TreeNode, Verdict
+from autograder.model.judgement import (
+    CheckResult,
+    ExerciseResult,
+    Judgement,
+    TreeNode,
+    Verdict,
+    Walkthrough,
+)
 
 NOT_THE_GRADE = "These public checks are not your grade: hidden checks decide that."
 _WIDTH = 88
+_HARMFUL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")  # codes that would take over a terminal
 _MARKS = {Verdict.PASSED: "[ok]", Verdict.NOT_ATTEMPTED: "[  ]"}
 _STATES = {
     Verdict.PASSED: "passes",
@@ -24,6 +34,8 @@ def progress(judgement: Judgement) -> str:
     lines = []
     for result in judgement.exercises:
         mark, state = _MARKS.get(result.verdict, "[!!]"), _STATES[result.verdict]
+        if result.where and result.verdict is Verdict.NOT_ATTEMPTED:
+            mark, state = "[!!]", "written under another name"
         if result.caused_by:
             mark, state = "[..]", f"waits for {result.caused_by[0]}"
         lines.append(f"{mark} {result.name:{width}}  {state}")
@@ -48,20 +60,40 @@ def explain(result: ExerciseResult) -> str:
     """Explain why an exercise fails, with its diagnosis and its smallest failing check."""
     heading = f"{result.name}: {result.title}" if result.title != result.name else result.name
     lines = [heading, "-" * len(heading)]
-    if result.verdict is Verdict.NOT_ATTEMPTED:
+    if result.verdict is Verdict.NOT_ATTEMPTED and not result.where:
         lines.append(f"`{result.name}` is not written yet. The handout says what it should do.")
     if result.shared_cause:
         lines += [_wrapped("", result.shared_cause), ""]
     for diagnosis in (result.diagnosis, *result.diagnosis.others) if result.diagnosis else ():
         lines += [_wrapped("", diagnosis.says), _wrapped("", diagnosis.nudge), ""]
-    if check := result.first_failure:
+    if walkthrough := result.walkthrough:
+        lines += _walkthrough_lines(walkthrough)
+    elif check := result.first_failure:
         lines.append(explain_check(check))
-    return "\n".join(lines)
+    if where := result.where:
+        lines += [""] * bool(result.first_failure)
+        lines.append(_wrapped("", f"Look at {where.label}. {where.says}"))
+    return _HARMFUL.sub("?", "\n".join(lines))
+
+
+def _walkthrough_lines(walkthrough: Walkthrough) -> Iterator[str]:
+    check = walkthrough.check
+    yield explain_check(replace(check, place=None) if walkthrough.listings else check)
+    if walkthrough.shrunk:
+        yield _block("", walkthrough.shrunk)
+    if walkthrough.chain:
+        yield _block("Through:", "\n".join(f"{p.label}: {p.code}" for p in walkthrough.chain))
+    for listing in walkthrough.listings:
+        yield f"\n{listing.label}"
+        for line in listing.lines:
+            yield f"{'>>' if line.marked else '  '}{line.number:4}  {line.code}"
+            margin = " " * (8 + len(line.code) - len(line.code.lstrip()))
+            yield from (f"{margin}  | {text}" for text in line.values)
 
 
 def explain_check(check: CheckResult) -> str:
     """Set out one failing check: the problem, its place and the example."""
-    return "\n".join(_check_lines(check))
+    return _HARMFUL.sub("?", "\n".join(_check_lines(check)))
 
 
 def _check_lines(check: CheckResult) -> Iterator[str]:
@@ -71,18 +103,21 @@ def _check_lines(check: CheckResult) -> Iterator[str]:
         yield _block("At:", f"{check.place.label}\n{check.place.code}")
     if example := check.example:
         given = (f"{name} = " + _hanging(v, len(name) + 3) for name, v in example.arguments.items())
-        yield _block("Call:", "\n".join([example.call, *given]))
+        yield _block(
+            "Call:" if "(" in example.call else "Variable:", "\n".join([example.call, *given])
+        )
         if example.what:
             yield _block("Compared:", example.what)
         if example.expected is not None:
             yield _block("Expected:", example.expected)
+        elif example.actual is not None:
+            yield _wrapped("Expected: ", example.wanted or check.title)
         if example.actual is not None:
             yield _block("Got:", example.actual)
     if check.tree:
         yield _block("Tree:", "\n".join(_tree_lines(check.tree, 0)))
     if check.printed:
-        # The student's own escape codes must not take over the terminal.
-        yield _block("Printed:", check.printed.rstrip().replace("\x1b", "?"))
+        yield _block("Printed:", check.printed.rstrip())
 
 
 def _tree_lines(node: TreeNode, depth: int) -> Iterator[str]:

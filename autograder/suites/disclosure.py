@@ -14,13 +14,14 @@ from typing import Any
 
 import pytest
 
-from autograder.checks.expect import Mismatch
+from autograder.checks.expect import Comparison, Mismatch
 from autograder.model.judgement import CheckResult, Example, Place, TreeNode, Verdict
 from autograder.sandbox.describe import name_kind, observe, printable, show
 from autograder.sandbox.host.equality import EqualsEverything
 from autograder.sandbox.host.oversight import Call, RemoteError
 from autograder.sandbox.launch.link import Stopped
 from autograder.sandbox.wire.proxies import is_proxy, label
+from autograder.suites.asserted import failed_comparison
 from autograder.suites.run import Fault, Run, is_unsendable
 
 _MAX_PRINTED = 1500
@@ -29,6 +30,7 @@ _MAX_TREE_NODES = 63
 _MAX_STEPS = 8
 
 _ADDRESS = re.compile(r"<student\.(\w+) object at 0x\w+>")  # which differs from run to run
+_SHOULD = re.compile(r"The result .*, but should (?:be|have) (.*)\.")
 _CAUSES = {
     "EOFError": "It waits for keyboard input, as `input()` does, and nobody is there to type.",
     "RecursionError": "It keeps calling itself and never stops (RecursionError).",
@@ -148,8 +150,9 @@ def _parameter(key: object, names: list[str]) -> str:
 
 def _example(run: Run, changed: Call | None, names: dict[int, list[str]]) -> Example | None:
     calls = [call for call in run.calls if call.operation == "call"]
+    compared = failed_comparison_of(run)
     if not calls:
-        return None
+        return _compared(Example(run.check.exercise, {}), compared) if compared else None
     call = changed or calls[-1]
     function, *args = call.args
     given: dict[Any, Any] = {**dict(enumerate(args)), **call.kwargs}
@@ -157,28 +160,48 @@ def _example(run: Run, changed: Call | None, names: dict[int, list[str]]) -> Exa
         arguments = {
             _parameter(key, names[id(function)]): show(value) for key, value in given.items()
         }
-        example = partial(Example, f"{_callee(function)}({', '.join(arguments)})", arguments)
+        example = Example(f"{_callee(function)}({', '.join(arguments)})", arguments)
     else:  # a method: its result depends on the calls before it
-        example = partial(Example, "\n".join(map(_written_out, calls[-_MAX_STEPS:])), {})
+        example = Example("\n".join(map(_written_out, calls[-_MAX_STEPS:])), {})
     if changed:
         key, new = next(iter(changed.changed.items()))
         what = f"{_parameter(key, names.get(id(function), []))} after the call"
-        return example(what, expected=show(given.get(key)), actual=show(new))
-    if isinstance(run.error, Mismatch):
-        compared = run.error.comparison
-    else:
-        compared = run.comparisons[-1] if run.comparisons and not run.error else None
-    if not compared:
-        # The None from a method that works by its effect is not what the check found wrong.
-        is_by_effect = call is not run.calls[-1] or isinstance(run.error, OSError)
-        is_result = call.returned and not (call.value is None and is_by_effect)
-        return example(actual=show(call.value) if is_result else None)
-    # Values that differ must not look alike.
-    texts = ((show(compared.expected, n), show(compared.actual, n)) for n in (6, 12))
-    expected, actual = next(texts)
-    if run.error and expected == actual:
-        expected, actual = next(texts)
-    return example(compared.what, expected, actual)
+        return replace(example, what=what, expected=show(given.get(key)), actual=show(new))
+    if compared:
+        return _compared(example, compared)
+    if run.comparisons and not run.error:
+        last = run.comparisons[-1]
+        return replace(
+            example, what=last.what, expected=show(last.expected), actual=show(last.actual)
+        )
+    # The None from a method that works by its effect is not what the check found wrong.
+    is_by_effect = call is not run.calls[-1] or isinstance(run.error, OSError)
+    if not call.returned or (call.value is None and is_by_effect):
+        return example
+    return replace(example, actual=show(call.value), wanted=_wanted(run))
+
+
+def failed_comparison_of(run: Run) -> Comparison | None:
+    """Give the two values on which a check failed, if it failed on two values."""
+    result = run.calls[-1].value if run.calls and run.calls[-1].returned else run
+    return failed_comparison(run.error, run.comparisons, result)
+
+
+def _compared(example: Example, failed: Comparison) -> Example:
+    """Add the values of a failed comparison, with enough digits that they do not look alike."""
+    digits = 6 if show(failed.expected) != show(failed.actual) else 12
+    expected, actual = show(failed.expected, digits), show(failed.actual, digits)
+    return replace(example, what=failed.what, expected=expected, actual=actual)
+
+
+def _wanted(run: Run) -> str:
+    """Say in words what a check wants, where it has no one value to compare with."""
+    said = str(run.error or "").split("\n")[0][:_MAX_REASON]
+    if isinstance(run.error, Mismatch) and (found := _SHOULD.fullmatch(said)):
+        return printable(found[1])
+    if said.startswith(f"assert {show(run.calls[-1].value)} == "):
+        return printable(f"`{said.partition(' == ')[2]}`")
+    return f"a result that fits this: {run.check.title}"
 
 
 def _callee(function: object) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pytest
 
+from autograder.suites.asserted import pytest_assertrepr_compare  # noqa: F401  # a hook
 from autograder.suites.fixtures import tearing_down
 from autograder.suites.patches import Patches
 

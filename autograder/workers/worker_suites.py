@@ -79,7 +79,14 @@ class WorkerSuites:
         known, setup = self.calibration.known, self._guest_setup(start)
         judgement = judge_best(job.work, setup, checks, known or [], seed=seed, seconds=job.seconds)
         to_name = any(any(behaviour(result.checks)) for result in judgement.exercises)
-        return None if to_name and known is None and self._mistakes.entries else judgement
+        if to_name and known is None and self._mistakes.entries:
+            return None
+        if self._setup.own_code or not judgement.has_failures:
+            return judgement
+        from autograder.judge.explain.native import explain_exercises  # slow to import
+
+        graded = job.work.as_graded(judgement)
+        return explain_exercises(judgement, graded, setup, checks, [self._source])
 
     def calibrate(self, start: Callable[[], Link]) -> Calibration:
         """Run every check on the reference. One that it fails must not cost anyone marks."""

@@ -73,7 +73,8 @@ def test_full_marks_leave_nothing_to_fix(grade_of):
 
 def test_an_exception_shows_the_line_and_what_was_printed(grade_of):
     text = words(grade_of("def mean(x):\n    print('got here')\n    return x[99]\n"))
-    assert "stats.py, line 3return x[99]" in text
+    assert "Look at stats.py, line 3." in text
+    assert "▸3 return x[99]" in text
     assert "It raised IndexError" in text
     assert "What your code printed got here" in text
 

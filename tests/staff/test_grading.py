@@ -47,7 +47,7 @@ def test_a_class_is_graded_and_then_left_alone(room, course, tmp_path):
         "verdict": "wrong",
         "mistake": "sum-instead-of-mean",
         "mistakes": ["sum-instead-of-mean"],
-        "where": None,
+        "where": {"file": "stats.py", "cell": None, "line": 2},
         "relied_on": [],
     }
     assert bo["exercises"]["variance"]["relied_on"] == ["mean"]

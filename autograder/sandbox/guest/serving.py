@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from autograder.sandbox.guest import modules, output, scripts  # noqa: F401  # for `run_ours`
+from autograder.sandbox.guest import editing, modules, output, scripts  # noqa: F401  # `run_ours`
 from autograder.sandbox.guest.namespace import Namespace
 from autograder.sandbox.guest.student_files import STUDENT_FILES
 from autograder.sandbox.guest.surroundings import MirroredSurroundings

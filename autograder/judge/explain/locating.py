@@ -1,0 +1,122 @@
+"""Shows each failure in the student's own code, and marks its line where the evidence agrees."""
+
+import contextlib
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from autograder.judge.explain import misreadings
+from autograder.judge.explain.blame import Blame
+from autograder.judge.explain.inquiry import Inquiry, Reading
+from autograder.judge.explain.listings import Lister
+from autograder.judge.explain.rehearsal import Stage
+from autograder.judge.explain.traces import Spot, TracedRun, Tracer
+from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, Verdict, Walkthrough
+from autograder.model.work import Work
+from autograder.sandbox.describe import printable
+from autograder.sandbox.host.oversight import Refused
+from autograder.sandbox.launch.link import Stopped
+from autograder.source.program import CompiledWork
+from autograder.source.routines import Routine, routines_of
+
+_MAX_INQUIRIES = 12  # for one work
+
+
+def read(work: Work, written: Work, exercises: Collection[str], notes: Sequence[str]) -> Reading:
+    """Read a work once, for all the inquiries into it. Lines are quoted from `written`."""
+    lister = Lister(written)
+    return Reading(CompiledWork(work, exercises), routines_of(work, exercises), lister, notes)
+
+
+def fails_in_public(result: ExerciseResult) -> bool:
+    """Say whether an exercise has a failing public example, and is not waiting for another."""
+    return not result.caused_by and any(check.public and not check.ok for check in result.checks)
+
+
+def from_the_text(
+    result: ExerciseResult, reading: Reading, exercises: Collection[str]
+) -> ExerciseResult | None:
+    """Explain a failure that needs no run: a syntax error, or a misspelt name."""
+    program, lister = reading.program, reading.lister
+    if result.verdict is Verdict.NOT_ATTEMPTED:
+        near = misreadings.near_miss(result.name, program, exercises)
+        return replace(result, where=lister.pointer(near)) if near else None
+    failure = result.first_failure
+    for module, piece in program.unparsed if failure and failure.place else ():
+        if (
+            failure
+            and failure.place
+            and failure.place.label == program.sources[module].label(piece.line)
+        ):
+            reason = printable(f"{piece.kind}: {piece.message}.")
+            found = Blame(Spot(module, piece.line), "Python stops reading at this line.")
+            shown = CheckResult(
+                "Python must be able to read the code.", True, Verdict.ERROR, reason
+            )
+            listings = [lister.passage(piece.first_line, found)]
+            walkthrough = Walkthrough(replace(shown, place=failure.place), listings)
+            return replace(result, where=lister.pointer(found), walkthrough=walkthrough)
+    return None
+
+
+def if_possible(explain: Callable[[], list[ExerciseResult]]) -> list[ExerciseResult]:
+    """Give what `explain` gives, or nothing if it fails.
+
+    The student's code can end its guest or garble a trace, and that must cost no grade.
+    """
+    with contextlib.suppress(Exception, Stopped, Refused):
+        return explain()
+    return []
+
+
+def with_results(judgement: Judgement, results: Sequence[ExerciseResult]) -> Judgement:
+    """Give a judgement with these results in place of those of the same names."""
+    by_name = {result.name: result for result in results}
+    return replace(judgement, exercises=[by_name.get(r.name, r) for r in judgement.exercises])
+
+
+def explain_tests(judgement: Judgement, stage: Stage) -> Judgement:
+    """Explain the failures of a suite whose exercises are not named after the student's functions.
+
+    Tests that call the same functions are looked into together.
+    """
+    failing = [
+        result for result in judgement.exercises if fails_in_public(result) and not result.where
+    ]
+    if not failing:
+        return judgement
+    reading = read(stage.work, stage.work, (), judgement.repairs)
+    read_off = {r.name: found for r in failing if (found := from_the_text(r, reading, ()))}
+    rest = [result for result in failing if result.name not in read_off]
+    explained = if_possible(lambda: _by_function(rest, stage, reading)) if rest else []
+    return with_results(judgement, [*read_off.values(), *explained])
+
+
+def _by_function(
+    results: list[ExerciseResult], stage: Stage, reading: Reading
+) -> list[ExerciseResult]:
+    with contextlib.closing(stage.start()) as rehearsal:
+        runs = Tracer(rehearsal, reading.routines, ()).run_all(stage.checks)
+    groups: dict[frozenset[Routine], list[ExerciseResult]] = {}
+    for result in results:
+        own = [run for run in runs if not run.ok and run.run.check.exercise == result.name]
+        if own:
+            groups.setdefault(min(map(_entries, own), key=len), []).append(result)
+    called = {routine.name for run in runs for routine in run.trace.entries}
+    doubted = {routine.name for run in runs if not run.ok for routine in run.trace.entries}
+    trusted = called - doubted
+    vouched = reading.program.reach(trusted) - doubted
+    explained: list[ExerciseResult] = []
+    for entries, group in list(groups.items())[:_MAX_INQUIRIES]:
+        same = [run for run in runs if not run.ok and _entries(run) == entries]
+        reached = {routine for run in same for routine in run.trace.visits}
+        suspects = {routine for routine in reached if routine.name not in trusted}
+        passing = [run for run in runs if run.ok and not suspects.isdisjoint(run.trace.visits)]
+        keys = {run.run.check.key for run in (*same, *passing)}
+        related = replace(stage, checks=[check for check in stage.checks if check.key in keys])
+        inquiry = Inquiry(related, reading, trusted, vouched)
+        explained += if_possible(lambda: inquiry.explain(group))  # noqa: B023
+    return explained
+
+
+def _entries(run: TracedRun) -> frozenset[Routine]:
+    return frozenset(run.trace.entries)
