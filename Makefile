@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO ?= demo
 
-.PHONY: demo test lint verify
+.PHONY: demo test test-windows lint verify
 
 demo: .venv/.product
 	$(BIN)/grader demo $(DEMO)
 
 test: lint
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+test-windows:
+	PYTHON=$(PYTHON) .ci/test-windows
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

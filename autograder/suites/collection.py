@@ -19,6 +19,8 @@ from autograder.suites.functions import as_check
 
 Result = TypeVar("Result")
 
+NO_SETTINGS = str(Path(__file__).with_name("no_settings.ini"))
+
 
 class SuiteSkipped(GraderError):
     """A whole suite skips itself, as `pytest.importorskip` does when a library is missing."""
@@ -38,7 +40,7 @@ def with_checks(
     options = ["--noconftest", "--capture=no", "--import-mode=importlib", "--tb=short"]
     # Without a `confcutdir`, pytest lists every folder above, which may not be allowed.
     root = os.path.commonpath([suite.parent for suite in suites])
-    options += ["-c", os.devnull, "--rootdir", root, "--confcutdir", root]
+    options += ["-c", NO_SETTINGS, "--rootdir", root, "--confcutdir", root]
     for unused in ("cacheprovider", "faulthandler", "threadexception"):
         options += ["-p", f"no:{unused}"]
     session = _Session(assignment, public, use)

@@ -21,6 +21,9 @@ def modules_imported_by(names: Iterable[str]) -> dict[str, bytes]:
             # `exists` will not do: on some disks it would take `worker.py` for `Worker.py`.
             if path not in found and file in file.parent.glob("*.py"):
                 found[path] = file.read_bytes()
+                if file.name == "__init__.py":
+                    settings = file.parent.glob("*.ini")
+                    found |= {f"{stem}/{each.name}": each.read_bytes() for each in settings}
                 waiting += _our_imports(found[path])
                 waiting += [name.rpartition(".")[0]] if "." in name else []
     return found

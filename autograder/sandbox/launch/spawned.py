@@ -1,5 +1,6 @@
 """A guest in a plain process, with a time limit and no confinement. Works on every system."""
 
+import _thread
 import contextlib
 import gc
 import importlib
@@ -11,7 +12,7 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
-from time import monotonic, sleep  # a check may patch `time`
+from time import monotonic  # a check may patch `time`
 
 from autograder.model.judgement import Verdict
 from autograder.sandbox.guest import serving
@@ -61,15 +62,18 @@ class SpawnedLink:
         self._scratch = _Scratch()
         self.folder = Path(self._scratch.path).resolve()
         homes = dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), self._scratch.path)
+        # A third pipe, which closes when we end, however that happens. It goes as standard error.
+        theirs, self._lifeline = os.pipe()
         self._process = subprocess.Popen(
             interpreter.command(__name__, *preload),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=theirs,
             cwd=self._scratch.path,
             env={**interpreter.clean_environment(), **homes, "PATH": os.environ.get("PATH", "")},
             bufsize=0,
         )
+        os.close(theirs)
         self._chunks: queue.Queue[bytes] = queue.Queue()
         self._waited = 0.0
         # Windows cannot wait on a pipe with a time limit.
@@ -114,7 +118,10 @@ class SpawnedLink:
 
     def out_of_time(self) -> Stopped:
         """Interrupt the guest, and say what it was doing."""
-        if sys.platform != "win32":
+        if sys.platform == "win32":  # which has no signal for one process alone
+            with contextlib.suppress(OSError):
+                os.write(self._lifeline, b"!")
+        else:
             self._process.send_signal(signal.SIGINT)
         return Stopped(Verdict.TIMEOUT, "It ran out of time: a loop never ends, or it is waiting.")
 
@@ -122,6 +129,8 @@ class SpawnedLink:
         """End the guest, and give its exit code."""
         assert self._process.stdin
         self._process.kill()
+        if not self._process.stdin.closed:
+            os.close(self._lifeline)
         self._process.stdin.close()
         code = self._process.wait()
         self._scratch.remove()
@@ -153,20 +162,22 @@ class Spawner:
             self._spare = None
 
 
-def _end_with(parent: int) -> None:
-    while os.getppid() == parent:
-        sleep(1)
+def _watch(lifeline: int) -> None:
+    """Interrupt the student's code whenever the host asks, and end when the host does."""
+    with contextlib.suppress(OSError):
+        while os.read(lifeline, 1):
+            _thread.interrupt_main()
     os._exit(1)
 
 
 def main(*preload: str) -> None:
     """Run as a spawned guest, after importing these modules."""
-    # The protocol moves off descriptors 0 and 1, where compiled libraries print.
-    incoming, outgoing = os.dup(0), os.dup(1)
+    # The protocol moves off the standard descriptors, where compiled libraries print.
+    incoming, outgoing, lifeline = os.dup(0), os.dup(1), os.dup(2)
     nowhere = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    threading.Thread(target=_watch, args=(lifeline,), daemon=True).start()
     for name in preload:
         with contextlib.suppress(ImportError):
             importlib.import_module(name)
