@@ -167,7 +167,7 @@ class MarkDecision(Decision, frozen=True, tag="marking"):
         return Mark(self.score, self.extra_credit, self.comment)
 
 
-class Spot(Struct, frozen=True):
+class LineKey(Struct, frozen=True):
     """One line of some text that a student wrote."""
 
     source: str  # the start of the text's digest
@@ -178,7 +178,7 @@ class LineDecision(Decision, frozen=True, tag="line"):
     """A comment on a line of code. It replaces the one on that line, and "" withdraws it."""
 
     item: str
-    spot: Spot
+    spot: LineKey
     comment: str
     label: str = ""  # "hw1.py, line 12"
     code: str = ""

@@ -10,7 +10,7 @@ from autograder.records.disk import Disk
 T = TypeVar("T")
 
 
-class Journal(Generic[T]):
+class JournalFile(Generic[T]):
     """A file of JSON lines under `records/`, with one reader's place in it."""
 
     def __init__(self, disk: Disk, path: str, kind: type[T]) -> None:

@@ -23,7 +23,7 @@ from autograder.records.formats import (
     StoredSubmission,
     digest,
 )
-from autograder.records.journal import Journal
+from autograder.records.journal import JournalFile
 
 
 def now() -> datetime:
@@ -174,9 +174,9 @@ class Store:
         """Give a value that changes whenever a marker changes a rubric."""
         return file_stamp(self.disk.root / self.class_path("rubrics.json"))
 
-    def changes(self) -> Journal[RecordChange]:
+    def changes(self) -> JournalFile[RecordChange]:
         """Open the notes of whose records have changed."""
-        return Journal(self.disk, self.class_path("changes.jsonl"), RecordChange)
+        return JournalFile(self.disk, self.class_path("changes.jsonl"), RecordChange)
 
     def announce(self, *changes: RecordChange) -> None:
         """Tell running marking pages of changes. The first such page starts the file."""

@@ -17,9 +17,9 @@ from autograder.records.formats import (
     Deduction,
     Excusal,
     LineDecision,
+    LineKey,
     MarkDecision,
     Selection,
-    Spot,
     Total,
     of_kind,
 )
@@ -40,7 +40,7 @@ from autograder.records.record import Record
 class LineEdit:
     """A comment to put on one line of an item's code. An empty one removes what is there."""
 
-    spot: Spot
+    spot: LineKey
     label: str
     code: str
     comment: str
@@ -66,6 +66,7 @@ class Adjustment:
     batch: str = ""  # the key of the like answers that all get this mark
     apart: bool = False  # mark this answer on its own
     line: LineEdit | None = None
+    confirms_work: bool = False  # as `confirm` does, but held marks stay held
 
 
 def entries_for(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
@@ -188,7 +189,7 @@ def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[A
         _require_leave(record, change, "comment", "the work", comment)
         log.append(comment)
     if change.score is None and change.extra_credit is None:
-        return log
+        return [*log, Total(None, **signed)] if change.clears_score else log
     _require_graded(record)
     is_graded = record.attempt and not record.total and not record.grade.holds
     if change.score is None or change.extra_credit is not None or is_graded:
@@ -204,16 +205,21 @@ def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[A
 
 
 def _confirm(record: Record, change: Adjustment, signed: Signature) -> list[AnyDecision]:
-    if not change.confirm:
+    if not (change.confirm or change.confirms_work):
         return []
     _require_graded(record)
     log: list[AnyDecision] = []
-    if record.total and change.item is None and hold_on_total(record, record.total):
+    if (
+        change.confirm
+        and record.total
+        and change.item is None
+        and hold_on_total(record, record.total)
+    ):
         _require_in_range(record, None, record.total.score or 0)
         log += _without_points(record, signed)
         return [*log, Total(record.total.score, record.occasion(None), **signed)]
     for item, entry in record.marks.items():
-        if change.item in (None, item) and hold_on_mark(record, entry):
+        if change.confirm and change.item in (None, item) and hold_on_mark(record, entry):
             _require_in_range(record, item, entry.score or 0)
             logged, occasion = last_marks(record.decisions)[item], record.occasion(item)
             log.append(replace(logged, occasion=occasion, contested=False, **signed))

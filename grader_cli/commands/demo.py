@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ def demo(folder: Path) -> None:
     DIR is a new folder, or one that this command made before. By default it is `demo`.
     """
     from autograder.authoring.demo.demo_course import demo_course, grade_demo
+    from autograder.authoring.demo.written_question import WrittenQuestion
     from autograder.sandbox.confine.support import can_confine
     from grader_cli.grade_text import say_summary
 
@@ -29,6 +31,9 @@ def demo(folder: Path) -> None:
         say_summary(graded.summary)
         made = {"feedback": graded.page, "class report": graded.report, "scores": graded.sheet}
         to_open += [(k, str(folder / path.relative_to(course.root))) for k, path in made.items()]
+    say()
+    say("Try marking by hand in your browser, with written answers and a rubric:")
+    say(f"  grader -C {shlex.quote(str(folder))} mark {WrittenQuestion.of_the_demo().assignment}")
     say()
     say("Open one student's feedback, the report for staff, or the scores:")
     say_columns(to_open)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.authoring.bundle import bundled
 from autograder.authoring.demo.sample_class import STUDENTS, sample_class
+from autograder.authoring.demo.written_question import WrittenQuestion
 from autograder.authoring.new_course import init_course
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
@@ -55,6 +56,7 @@ def demo_course(root: Path) -> Course:
     if any(open_class(course, name).people.keys() - STUDENTS for name in _names(course)):
         raise GraderError(f"{root} now has students of your own in it. Name a new folder.")
     set_roster(course, [Person(student) for student in STUDENTS])
+    WrittenQuestion.of_the_demo().score_in(course)
     return course
 
 

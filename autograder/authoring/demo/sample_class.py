@@ -5,6 +5,7 @@ import json
 import random
 from collections.abc import Collection
 
+from autograder.authoring.demo.written_question import WrittenQuestion
 from autograder.authoring.reference import read_reference
 from autograder.authoring.release.bundling import zipped
 from autograder.authoring.release.notebook import notebook_of
@@ -28,7 +29,7 @@ _PDF = (
 def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, bytes]:
     """Generate the same class every time, by "student/file". The last student hands in nothing."""
     write, module = AnswerWriter(course, name), f"{name}.py"
-    exercises = write.exercises
+    exercises, question = write.exercises, WrittenQuestion.of_the_demo()
     middle = exercises[len(exercises) // 2]
     looping = with_body(write(), exercises[:1], "step = 0\nwhile step < 10:\n    total = step")
     unclosed = with_body(write(), [middle], "return (UNCLOSED,)").replace("UNCLOSED,)", "1 + 2")
@@ -42,15 +43,20 @@ def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, 
         (module, unclosed),
         (module, looping if endless_loop else write(1)),
         (module, write() + _SCRATCH),
-        ("homework FINAL.zip", _zipped("homework/hw1 final (2).py", write(1))),
-        (f"Copy of {name}.ipynb", _notebook(write(1))),
+        (
+            "homework FINAL.zip",
+            _zipped("homework/hw1 final (2).py", write(1) + question.in_a_module(name, 1)),
+        ),
+        (f"Copy of {name}.ipynb", _notebook(write(1), question.in_a_notebook(name, 0))),
         (module, course.files(name).stub.read_bytes()),
         (f"{name}.pdf", _PDF),
     ]
-    return {
-        f"{student}/{file}": data if isinstance(data, bytes) else _labelled(data)
-        for student, (file, data) in zip(STUDENTS[:-1], submissions, strict=True)
-    }
+    files = {}
+    for number, (student, (file, data)) in enumerate(zip(STUDENTS[:-1], submissions, strict=True)):
+        if isinstance(data, str):
+            data = _labelled(data + question.in_a_module(name, number))
+        files[f"{student}/{file}"] = data
+    return files
 
 
 class AnswerWriter:
@@ -118,9 +124,11 @@ def _zipped(path: str, source: str) -> bytes:
     return zipped({path: _labelled(source), "__MACOSX/._homework": b""})
 
 
-def _notebook(source: str) -> bytes:
+def _notebook(source: str, prose: list[str]) -> bytes:
     code = ["%matplotlib inline", *map(ast.unparse, ast.parse(source).body)]
-    notebook = notebook_of([markdown_cell(_LABEL), *map(code_cell, code)])
+    notebook = notebook_of(
+        [markdown_cell(_LABEL), *map(code_cell, code), *map(markdown_cell, prose)]
+    )
     return json.dumps(notebook, indent=1).encode()
 
 

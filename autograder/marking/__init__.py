@@ -1,0 +1,1 @@
+"""The marking page: routes and templates over `staff/hand_marking/`."""
