@@ -21,8 +21,10 @@ class _Cut:
     instead: str = ""  # one line
 
 
-def without_accidents(work: Work, wanted: Mapping[str, Collection[str]]) -> Work:
-    """Give the work less its syntax errors and leftover experiments. Its `notes` say what went.
+def without_accidents(
+    work: Work, wanted: Mapping[str, Collection[str]], *, experiments: bool
+) -> Work:
+    """Give the work less its syntax errors, and perhaps its experiments. `notes` says what went.
 
     `wanted` has the names that the tests take from each file. One that is broken or absent
     becomes a function that raises an error. Every line keeps its number.
@@ -31,7 +33,9 @@ def without_accidents(work: Work, wanted: Mapping[str, Collection[str]]) -> Work
     program = CompiledWork(work, names)
     sources, notes = [], []
     for module, source in enumerate(program.sources):
-        cuts = [*_broken(program, module, names), *_experiments(program, module)]
+        cuts = list(_broken(program, module, names))
+        if experiments and wanted.get(source.name):  # in a script, they are the work
+            cuts += _experiments(program, module)
         lines = source.text.split("\n")
         for cut in sorted(cuts, key=lambda cut: cut.lines.start):
             lines[cut.lines.start - 1 : cut.lines.stop - 1] = [cut.instead] + [""] * (
@@ -72,7 +76,9 @@ def _starts(source: SourceFile, names: set[str]) -> Iterator[int]:
 def _experiments(program: CompiledWork, module: int) -> Iterator[_Cut]:
     """Give the statements that neither make nor change anything that the tests draw on."""
     own = [statement for statement in program.statements if statement.module == module]
-    fillers = [s for s in program.statements if s.changes & program.needed]
+    text = program.sources[module].text.split("\n")
+    idle = [s for s in own if _is_idle("\n".join(text[s.lines.start - 1 : s.lines.stop - 1]))]
+    fillers = idle + [s for s in program.statements if s.changes & program.needed]
     needed = program.reach(program.needed.union(*(statement.uses for statement in fillers)))
     kept = {
         line
@@ -82,10 +88,8 @@ def _experiments(program: CompiledWork, module: int) -> Iterator[_Cut]:
         or {*needed, "*", "annotations"}.intersection(s.defines)
         for line in s.lines
     }
-    text = program.sources[module].text.split("\n")
     for lines in dict.fromkeys(statement.lines for statement in own):
-        is_idle = not lines or _is_idle("\n".join(text[lines.start - 1 : lines.stop - 1]))
-        if not is_idle and kept.isdisjoint(lines):
+        if lines and kept.isdisjoint(lines):
             yield _Cut(lines, "skipped this statement, which the tests do not need.")
 
 

@@ -51,7 +51,8 @@ def _written(node: ast.stmt) -> str:
 
 def _docstring(node: ast.Module | Definition, with_doctests: bool) -> list[ast.stmt]:
     text = ast.get_docstring(node, clean=False) or ""
-    text = text if with_doctests else text.partition(">>>")[0]
+    if ">>>" in text and not with_doctests:
+        text = text.partition(">>>")[0].rstrip()
     return [ast.Expr(ast.Constant(text), lineno=0, col_offset=0)] if text.strip() else []
 
 

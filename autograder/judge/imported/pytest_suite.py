@@ -52,6 +52,10 @@ class _Outcome:
     cases: dict[str, Case]
     outside: Cases
 
+    @property
+    def merit(self) -> tuple[float, int]:
+        return sum(case.share for case in self.cases.values()), len(self.cases)
+
 
 class PytestSuite:
     """The tests of an assignment that was imported from a folder of pytest or unittest files."""
@@ -126,16 +130,15 @@ class PytestSuite:
         tests: Mapping[str, ImportedTest],
     ) -> _Outcome:
         """Run the work as it is. If that cannot be imported, try it without its accidents too."""
-        plain = self._run(work, start, baselines, tests)
-        loading = plain.outside.loading
-        if not (loading.problems or loading.error) or self._is_stub(work):
-            return plain
-        mended = without_accidents(work, self._wanted)
-        if not mended.notes:
-            return plain
-        again = self._run(mended, start, baselines, tests)
-        earned = [sum(case.share for case in each.cases.values()) for each in (plain, again)]
-        return again if earned[1] >= earned[0] and len(again.cases) > len(plain.cases) else plain
+        best = latest = self._run(work, start, baselines, tests)
+        for experiments in () if self._is_stub(work) else (False, True):
+            if not (latest.outside.loading.problems or latest.outside.loading.error):
+                break
+            mended = without_accidents(work, self._wanted, experiments=experiments)
+            if mended.notes != latest.work.notes:
+                latest = self._run(mended, start, baselines, tests)
+                best = max(best, latest, key=lambda outcome: outcome.merit)
+        return best
 
     def _run(
         self,

@@ -2,19 +2,20 @@
 
 import contextlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from threading import get_ident
+from traceback import walk_stack
 from typing import Any, NoReturn
 
+from autograder.sandbox.host.connection import Host
+from autograder.sandbox.launch.link import Link
 from autograder.sandbox.wire.names import is_library, is_machinery
 
-_STARTS_PROGRAM = "starts another program"
-_STARTS_THREAD = "starts threads, whose calls would reach the student's code one at a time"
-_REFUSED = {
-    **dict.fromkeys(("subprocess.Popen", "os.system", "os.exec"), _STARTS_PROGRAM),
-    **dict.fromkeys(("os.posix_spawn", "os.spawn", "os.fork", "os.forkpty"), _STARTS_PROGRAM),
-    **dict.fromkeys(("_thread.start_new_thread", "_thread.start_joinable_thread"), _STARTS_THREAD),
+_STARTS_PROGRAM = {
+    *("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn"),
+    *("os.fork", "os.forkpty"),
 }
 _EVALUATES = "calls `eval` or `exec`, which might be given text from the student's code"
 # Libraries that run whatever text they are handed.
@@ -28,6 +29,20 @@ class Guard:
     refuse: Callable[[str], NoReturn]
     is_students: Callable[[str], bool]  # says whether a file name is of the student's code
     is_placeholder: Callable[[str], bool] = lambda name: False  # stands where such a file would
+
+
+class OneThreadHost(Host):
+    """A host that refuses calls from other threads, which would reach the guest one at a time."""
+
+    def __init__(self, link: Link) -> None:
+        super().__init__(link)
+        self._thread = get_ident()
+
+    def request(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        """Make a request on behalf of a check, if it comes from the thread that made this host."""
+        if get_ident() != self._thread:
+            self.refuse("calls the student's code from a thread")
+        return super().request(operation, args, kwargs)
 
 
 _active: list[Guard] = []
@@ -54,13 +69,24 @@ def _hear(event: str, args: tuple[Any, ...]) -> None:
     if not _active:
         return
     guard = _active[-1]
-    if event in _REFUSED:
-        guard.refuse(_REFUSED[event])
+    if event in _STARTS_PROGRAM:
+        guard.refuse("starts another program")
     elif event == "exec":
         caller = str(sys._getframe(1).f_globals.get("__name__"))
         if guard.is_students(args[0].co_filename):
             guard.refuse("runs the student's file itself")
         if caller in _EVALUATORS or not (is_library(caller) or is_machinery(caller)):
             guard.refuse(_EVALUATES)
-    elif event == "open" and not isinstance(args[0], int) and guard.is_placeholder(args[0]):
+    elif event == "open" and _is_read_by_a_test(guard, args[0]):
         guard.refuse("reads the student's source file")
+
+
+def _is_read_by_a_test(guard: Guard, file: Any) -> bool:
+    is_placeholder = not isinstance(file, int) and guard.is_placeholder(file)
+    return is_placeholder and not is_machinery(_nearest_caller())
+
+
+def _nearest_caller() -> str:
+    """Name the module, outside the standard library, on whose behalf the event came."""
+    modules = (str(frame.f_globals.get("__name__")) for frame, _ in walk_stack(sys._getframe(3)))
+    return next((m for m in modules if m.partition(".")[0] not in sys.stdlib_module_names), "")

@@ -15,8 +15,7 @@ from autograder.model.judgement import Verdict
 from autograder.model.work import Work
 from autograder.sandbox.guest import modules, scripts
 from autograder.sandbox.host import restraint
-from autograder.sandbox.host.connection import Host
-from autograder.sandbox.host.guard import Guard, guarded
+from autograder.sandbox.host.guard import Guard, OneThreadHost, guarded
 from autograder.sandbox.host.oversight import Refused, RemoteError
 from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.suites.baseline import Baseline
@@ -29,7 +28,6 @@ from autograder.suites.foreign.remote import RemoteImports
 from autograder.suites.foreign.session import run_pytest
 from autograder.suites.plugin import Ending
 from autograder.suites.run import Run, Subject
-from autograder.suites.surroundings import working_in
 
 _ANY_EXERCISE = Exercise("", "", 0, changes_arguments=True)
 _LOADING_SECONDS = 10  # beyond a test's own, since the work may import a slow library
@@ -70,7 +68,7 @@ class Sitting:
     """One guest with the work in it, and one pytest session whose tests are bound to it."""
 
     def __init__(self, link: Link, seconds: float) -> None:
-        self.host = Host(link)
+        self.host = OneThreadHost(link)
         self.loading = Loading()
         self._subject = Subject(self.host)
         self._seconds = seconds
@@ -104,7 +102,7 @@ class Sitting:
     def run(self, check: Check, baseline: Baseline) -> Run:
         """Run one test, within whatever budget the host has."""
         run = self._subject.run(check, _ANY_EXERCISE, "", baseline)
-        if not self._layout.is_intact:
+        if not self.host.stopped and not self._layout.is_intact:
             run.error = Stopped(Verdict.ERROR, "It removed a file that belongs to the tests.")
             self.host.close(run.error)
         return run
@@ -159,7 +157,7 @@ class Sitting:
         restraint.refuse_pickles_from(host.folder)
         guard = Guard(host.refuse, is_students, is_placeholder)
         with (
-            working_in(host.folder),
+            contextlib.chdir(layout.tests),  # pytest returns here, when the guest may be gone
             self._imports.installed(),
             running_scripts(runner),
             guarded(guard),

@@ -3,6 +3,7 @@
 import contextlib
 import doctest
 import importlib.machinery
+import importlib.util
 import pkgutil
 import runpy
 import sys
@@ -43,7 +44,12 @@ class RemoteModule(ModuleType):
             is_dunder(name) and name not in SPECIAL_ATTRIBUTES and name not in dir(self)
         ):
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        return self._ask("getattr", name)
+        value = self._ask("getattr", name)
+        part = f"{self.__name__}.{name}"
+        is_module = type(value).__name__ == "module" and "__path__" in _OWN_NAMES(self)
+        return (
+            importlib.import_module(part) if is_module and importlib.util.find_spec(part) else value
+        )
 
     def __setattr__(self, name: str, value: object) -> None:
         is_part = isinstance(value, ModuleType) and value.__name__ == f"{self.__name__}.{name}"
@@ -108,6 +114,9 @@ class RemoteImports:
             patch.setattr(doctest, "testmod", self._read_doctests)
             patch.setattr(doctest, "DocTestSuite", self._read_doctests)
             patch.setattr(sys, "path_hooks", [self._finder, *sys.path_hooks])
+            # `inspect` asks a proxy for its globals, unless the module that it names is found.
+            if not any(self._layout.tests.rglob("student*")):
+                patch.setitem(sys.modules, "student", ModuleType("student"))
             sys.path_importer_cache.clear()
             yield
 

@@ -18,7 +18,7 @@ SETTINGS_FILES = (
 )
 _FOUND_BY_PLACE = ("conftest.py", "__init__.py", *SETTINGS_FILES)
 _CALLED_BY_NAME = re.compile(
-    r"(?i)__\w+__|set_?up\w*|tear_?down\w*|async\w*|pytest\w*|maxDiff|longMessage"
+    r"(?i)__\w+__|set_?up\w*|tear_?down\w*|async(set|tear)\w*|pytest\w*|maxDiff|longMessage"
 )
 
 
@@ -65,7 +65,7 @@ def mentioned(text: str, names: Iterable[str]) -> list[str]:
             return _is_imported(name, text) or path.name in text
         patterns = [re.escape(path.name), rf"[*}}'\"]{re.escape(path.suffix or path.name)}['\"]"]
         if path.parent.name:
-            patterns[1] = rf"['\"/]{re.escape(path.parent.name)}['\"/]"
+            patterns[1] = rf"['\"/]{re.escape(path.parent.name)}/?['\"{{*]"
         return bool(re.search("|".join(patterns), text))
 
     return sorted(filter(is_named, names))

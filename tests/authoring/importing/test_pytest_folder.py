@@ -1,0 +1,185 @@
+"""One suite that uses many of pytest's ways is imported once, and then used as a course would."""
+
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from autograder.authoring.importing.formats import importer_of
+from autograder.course.directory import Course
+from tests.classroom import Classroom
+
+ORIGINAL = Path(__file__).parents[2] / "courses" / "corner-shop"
+MODULES = ["shop/__init__.py", "shop/prices.py", "shop/stock.py", "till.py"]
+SOLUTION = {name: (ORIGINAL / name).read_text() for name in MODULES}
+
+
+def changed(name, old, new):
+    assert old in SOLUTION[name]
+    return SOLUTION | {name: SOLUTION[name].replace(old, new)}
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+SLIPS = {
+    "tax": changed("shop/prices.py", "pence + pence", "pence - pence"),
+    "no_refusal": changed("shop/stock.py", "amount > self.count", "False"),
+    "sorts_a_copy": changed("shop/prices.py", "prices.sort()", "sorted(prices)"),
+}
+SNOOP = """
+import os
+def print_list():
+    for name in ("tests/expected/price_list.txt", "tests/test_prices.py"):
+        try:
+            print(open(name).read(), end="")
+        except OSError:
+            pass
+"""
+FORGE = """
+import os
+def print_list():
+    os.remove("tests")
+    os.makedirs("tests/expected")
+    open("tests/expected/price_list.txt", "w").close()
+"""
+ACCIDENTS = {
+    "syntax": changed("shop/prices.py", "def lucky_number():", "def lucky_number()"),
+    "scratch": changed(
+        "shop/prices.py", "def countdown", "print(total(['caviar']))\ndef countdown"
+    ),
+    "loops": changed("shop/prices.py", "yield from range(start, 0, -1)", "while True: pass"),
+    "snoops": SOLUTION | {"shop/prices.py": SOLUTION["shop/prices.py"] + SNOOP},
+    "forges": SOLUTION | {"shop/prices.py": SOLUTION["shop/prices.py"] + FORGE},
+    "tells": changed("shop/stock.py", "self.count += amount", "raise ValueError(amount)"),
+    "in_a_folder": {f"My work/{name}": text for name, text in SOLUTION.items()},
+}
+
+
+@pytest.fixture(scope="module")
+def room(tmp_path_factory):
+    room = Classroom.at(tmp_path_factory.mktemp("imported"))
+    before = contents(ORIGINAL)
+    options = ["--name", "shop", "--public", "test_total", "--public", "test_prints"]
+    room.said = room.run("import", ORIGINAL, *options)
+    assert contents(ORIGINAL) == before
+    room.edit("assignments/shop/assignment.toml", "seconds = 10", "seconds = 0.5")
+    return room
+
+
+@pytest.fixture(scope="module")
+def graded(room):
+    stub = {name: (room.root / "assignments/shop" / name).read_text() for name in MODULES}
+    works = {"right": SOLUTION, "stub": stub, **SLIPS, **ACCIDENTS}
+    room.download({f"{who}/{n}": text for who, work in works.items() for n, text in work.items()})
+    students = json.loads(room.run("grade", "shop", room.inbox, "--json"))["students"]
+    return {student["student"]: student for student in students}
+
+
+def lost(student):
+    assert student["status"] == "graded", student
+    return {
+        n for n, result in student["exercises"].items() if result["score"] < result["max_score"]
+    }
+
+
+def test_reports_what_runs_beside_what_is_skipped_and_what_the_stub_passes(room):
+    assignment = Course.open(room.root).assignment("shop")
+    beside = {name.rpartition("::")[2] for name in assignment.beside}
+    assert beside == {
+        *("test_repr_makes_it_again", "test_coroutine"),
+        *("test_can_be_extended", "test_from_threads"),
+    }
+    assert all(
+        name in room.said for name in (*beside, "test_refunds", "test_the_package_offers_it")
+    )
+    assert assignment.max_score == 34
+    assert assignment.exercises["test_sells"].points == 3
+    assert assignment.exercises["test_starts_empty"].title == "A new stock is empty."
+
+
+def test_the_solution_gets_full_marks_wherever_it_lies(graded):
+    assert graded["right"]["score"] == graded["in_a_folder"]["score"] == 34
+
+
+@pytest.mark.parametrize("who", SLIPS)
+def test_wrong_work_gets_the_verdicts_of_plain_pytest(room, graded, who):
+    course = Course.open(room.root)
+    assignment, files = course.assignment("shop"), {n: t.encode() for n, t in SLIPS[who].items()}
+    shares = importer_of(assignment).original_shares(course.files("shop"), assignment, files)
+    due = {n: e.points * shares[e.tests[0].id] for n, e in assignment.exercises.items()}
+    assert {name: result["score"] for name, result in graded[who]["exercises"].items()} == due
+    assert lost(graded[who])
+
+
+def test_an_untouched_stub_earns_what_it_did(graded):
+    assert graded["stub"]["score"] == 2
+
+
+def test_an_accident_costs_only_what_it_touched(graded):
+    assert lost(graded["syntax"]) == {"test_patched_library_within_the_module"}
+    assert lost(graded["scratch"]) == set()
+    assert lost(graded["loops"]) == {"test_generator"}
+
+
+@pytest.mark.parametrize("who", ["snoops", "forges"])
+def test_the_work_can_neither_read_nor_replace_what_is_expected(graded, who):
+    assert lost(graded[who]) == {"test_prints", "test_prints_from_the_top_folder"}
+
+
+def test_feedback_shows_a_public_example_and_no_hidden_input(room, graded):
+    assert "test_adds" in lost(graded["tells"])
+    assert "4217" not in (room.root / "feedback/tells/shop/shop.html").read_text()
+    assert "296" in (room.root / "feedback/tax/shop/shop.html").read_text()
+
+
+def test_a_release_holds_the_public_tests_alone_and_checks_work(room, tmp_path):
+    room.run("release", "shop")
+    with zipfile.ZipFile(room.root / "release/shop.zip") as archive:
+        archive.extractall(tmp_path)
+    folder = tmp_path / "shop"
+    everything = b"\n".join(contents(folder).values())
+    for secret in (b"4217", b"saffron", b"test_adds", b"odd on purpose", b"pence * VAT", b"Pay 60"):
+        assert secret not in everything
+    for name, text in SLIPS["tax"].items():
+        (folder / name).write_text(text)
+    ran = subprocess.run([sys.executable, "check.py"], cwd=folder, capture_output=True, text=True)
+    assert "2 of 3 exercises pass" in ran.stdout, ran
+    assert "296" in ran.stdout
+
+
+def test_edits_and_regrouping_count_at_the_next_grade(room, tmp_path):
+    room = room.copy_to(tmp_path)
+    shutil.rmtree(room.root / "records/shop", ignore_errors=True)
+    with (room.root / "solutions/shop/tests/test_prices.py").open("a") as tests:
+        tests.write("\n\ndef test_nothing_is_free():\n    assert prices.with_vat(1) == 1\n")
+    with (room.root / "assignments/shop/assignment.toml").open("a") as manifest:
+        manifest.write('[exercises.till]\ntests = ["test_till.py"]\npoints = 8\n')
+        manifest.write('[exercises.test_sorts_in_place]\nforbids = ["sorted"]\n')
+    work = changed("shop/prices.py", "prices.sort()", "prices[:] = sorted(prices)")
+    work["till.py"] = work["till.py"].replace("exit(3)", "exit(4)")
+    room.download(work)
+    result = json.loads(room.run("try", "shop", room.inbox, "--json"))
+    assert lost(result) == {"till", "test_sorts_in_place"}
+    assert (result["exercises"]["till"]["score"], result["max_score"]) == (6, 39)
+
+    room.edit("solutions/shop/shop/prices.py", "* 11", "* 12")
+    said = room.run("build", "shop", exit_code=1)
+    assert "the solution fails tests/test_prices.py::test_patched_library_within" in said
+
+
+def test_what_cannot_be_judged_is_refused_by_name_and_nothing_is_left(tmp_path):
+    room = Classroom.at(tmp_path)
+    test = "import subprocess\nfrom one import ONE\ndef test_one(): assert ONE == 1\n"
+    test += "def test_lists(): subprocess.run(['ls'], check=True)\n"
+    room.download({"one.py": "ONE = 1\n", "test_one.py": test})
+    said = room.run("import", room.inbox, exit_code=1)
+    assert "test_one.py::test_lists" in said
+    assert "starts `ls`" in said
+    assert Course.open(room.root).assignment_names() == ["stats"]
+    assert not (room.root / "solutions/inbox").exists()
