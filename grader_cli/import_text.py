@@ -1,7 +1,7 @@
 """What `import` prints."""
 
 from autograder.authoring.importing.bringing_in import ImportReport
-from autograder.base.wording import counted
+from autograder.base.wording import counted, joined
 from grader_cli.terminal import say
 
 
@@ -18,6 +18,14 @@ def say_import(report: ImportReport) -> None:
         f"worth {counted(assignment.max_score, 'point')}."
     )
     say(f"The solution and the stub get the same scores as under {report.tool}.")
+    assert assignment.imported
+    say(f"Students hand in {joined(assignment.handed_in)}.")
+    if elsewhere := [path for file, path in assignment.imported.solution.items() if path != file]:
+        say(f"The solution is {joined(elsewhere)}.")
+    if stubs := assignment.imported.stub.values():
+        say(f"The stub is {joined(stubs)}.")
+    else:
+        say(f"The stub was made from the solution. Look it over in assignments/{name}/.")
     for note in report.notes:
         say(note)
     _say_list(

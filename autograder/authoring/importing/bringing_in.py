@@ -10,9 +10,10 @@ import tomlkit
 from autograder.authoring.importing.building import generate, write_generated
 from autograder.authoring.importing.comparing import Comparer
 from autograder.authoring.importing.formats import importer_for
-from autograder.authoring.importing.importer import ImportRequest
+from autograder.authoring.importing.importer import Files, ImportRequest
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
+from autograder.base.wording import joined
 from autograder.course.directory import AssignmentFiles, Course
 from autograder.model.assignment import Assignment
 from autograder.model.patterns import matches
@@ -37,6 +38,7 @@ class ImportReport:
     left_out: dict[str, str] = field(default_factory=dict)  # by test: why
     beside: dict[str, str] = field(default_factory=dict)  # by exercise: why
     stub_passes: list[str] = field(default_factory=list)
+    stub_is_complete: bool = False
 
 
 def import_assignment(
@@ -60,25 +62,38 @@ def import_assignment(
         **copied.manifest,
         "left_out": list(left_out),
     }
-    code = b"\n".join(
-        copied.files[name] for name in copied.files if name.endswith((".py", ".ipynb"))
+    manifest.setdefault(
+        "allowed_imports", _imported_in(copied.files, course.settings.barred_imports)
     )
-    used = (
-        n
-        for n in course.settings.barred_imports
-        if re.search(rf"(import|from) +{re.escape(n)}\b".encode(), code)
-    )
-    manifest.setdefault("allowed_imports", list(used))
     try:
         for relative, data in copied.files.items():
             write_atomically(files.private / relative, data)
         report = _try_out(course, files, manifest, importer.tool)
+        if report.stub_is_complete and manifest.get("stub") and not request.stub:
+            # It may be a second solution, which must not be released.
+            unused = joined(manifest.pop("stub").values())
+            manifest |= {"beside": [], "left_out": list(left_out)}
+            report = _try_out(course, files, manifest, importer.tool)
+            report.notes.append(
+                f"{unused} passes every test, so students get a new stub in its place. If they "
+                "should start from working code, import again and name it with --stub."
+            )
+        if report.stub_is_complete and not request.stub and importer.tool == "pytest":
+            raise GraderError(
+                f"Every test in {request.path} passes with nothing written, so they do not reach "
+                f"{joined(report.assignment.handed_in)}. Name the solution with --solution PATH."
+            )
     except BaseException:
         for folder in (files.private, files.public):
             shutil.rmtree(folder, ignore_errors=True)
         raise
     report.notes[:0] = copied.notes
     return report
+
+
+def _imported_in(files: Files, libraries: tuple[str, ...]) -> list[str]:
+    code = b"\n".join(data for name, data in files.items() if name.endswith((".py", ".ipynb")))
+    return [n for n in libraries if re.search(rf"(import|from) +{re.escape(n)}\b".encode(), code)]
 
 
 def _require_free(files: AssignmentFiles) -> None:
@@ -116,7 +131,9 @@ def _try_out(
         assignment, agreement = write(), comparer.compare()
     if agreement.differing:
         raise GraderError(_refusal(assignment, beside, list(agreement.differing), tool))
-    return ImportReport(assignment, tool, notes, failing, beside, agreement.stub_passes)
+    return ImportReport(
+        assignment, tool, notes, failing, beside, agreement.stub_passes, agreement.stub_is_complete
+    )
 
 
 def _require_matched(assignment: Assignment) -> None:

@@ -26,6 +26,7 @@ class Agreement:
 
     differing: dict[str, str] = field(default_factory=dict)  # by exercise: a sentence on why
     stub_passes: list[str] = field(default_factory=list)  # exercises, under both
+    stub_is_complete: bool = False  # it earns all that the solution does
 
 
 def own_setup(course: Course, name: str) -> WorkerSetup:
@@ -69,8 +70,9 @@ class Comparer:
         is_partial = any(0 < result.score < result.max_score for result in right.exercises)
         shares = self._original_shares(self._solution) if is_partial else None
         differing |= self._differences(assignment, right, shares, "solution")
-        passes = [r.name for r in stub.exercises if r.score and r.name not in differing]
-        return Agreement(differing, passes)
+        earned = [r for r in stub.exercises if r.score and r.name not in differing]
+        is_complete = bool(stub.score) and stub.score >= right.score
+        return Agreement(differing, [result.name for result in earned], is_complete)
 
     def _differences(
         self, assignment: Assignment, ours: Judgement, shares: dict[str, float] | None, whose: str

@@ -67,12 +67,7 @@ class PytestFolder:
             "solution": roles.solution,
             "stub": roles.stub,
         }
-        notes = [
-            f"Students hand in {name}. Its solution is {path}, and its stub is "
-            f"{roles.stub.get(name, 'made from that')}."
-            for name, path in roles.solution.items()
-        ]
-        return Copied(files, manifest, notes)
+        return Copied(files, manifest)
 
     def generate(self, files: AssignmentFiles, assignment: Assignment) -> Generated:
         """Run the solution under plain pytest, to list the tests and see which files they use."""

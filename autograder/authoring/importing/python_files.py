@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from autograder.source.nodes import bound_by
+from autograder.suites.foreign.trimming import SETTINGS_FILES, words_in
 
 _BY_NAME = re.compile(
     r"""(?:import_module|__import__|importorskip|run_module)\(\s*["']([\w.]+)["']"""
@@ -14,6 +15,7 @@ _BY_NAME = re.compile(
 _AS_MODULE = re.compile(r"""-m["', ]+([\w.]+)["' ]""")
 _RUNS_FILES = re.compile(r"subprocess|os\.system|runpy|_location|open\(")
 _SCRIPT = re.compile(r"""["' /]([\w./-]*\w\.py)["' ]""")
+_SETS_PATH = re.compile(rb"(?m)^.*(?:sys\.path|pythonpath *=|__file__).*(?:\n[ \t]+\S.*){0,2}")
 _IMPORT_EXAMPLE = re.compile(r"(?m)^\s*>>> ((?:from|import) .*)")
 
 
@@ -27,6 +29,13 @@ class PythonFiles:
 
     def __init__(self, contents: Mapping[str, bytes]) -> None:
         self.contents = contents
+        texts = (data for name, data in contents.items() if name.endswith((".py", *SETTINGS_FILES)))
+        settings = b"\n".join(line for data in texts for line in _SETS_PATH.findall(data))
+        named = {"src", *words_in(settings.decode(errors="replace"))}
+        folders = {PurePosixPath(name).parent for name in contents if name.endswith(".py")}
+        self._on_path = sorted(
+            {f for folder in folders for f in (folder, *folder.parents) if f.name in named}
+        )
 
     def text(self, name: str) -> str:
         """Give a file's text."""
@@ -67,7 +76,7 @@ class PythonFiles:
 
     def found_by(self, importer: str, path: str) -> str | None:
         """Give the file that an import finds, with the folder as it stands."""
-        homes = [*PurePosixPath(importer).parents, PurePosixPath("src")]
+        homes = [*PurePosixPath(importer).parents, *self._on_path]
         places = ((home / form).as_posix() for home in homes for form in (path, as_package(path)))
         return next((place for place in places if place in self.contents), None)
 

@@ -97,9 +97,9 @@ def _is_among(path: Path, root: Path, names: Mapping[str, str]) -> bool:
 
 @contextlib.contextmanager
 def _importing_from(root: Path) -> Iterator[None]:
-    """Put `root` on the path, as `python -m pytest` does, and afterwards forget its modules."""
+    """Put `root` and its `src` on the path, and afterwards forget the modules from there."""
     path, before = list(sys.path), set(sys.modules)
-    sys.path.insert(0, str(root))
+    sys.path[:0] = [str(folder) for folder in (root, root / "src") if folder.is_dir()]
     os.environ.update(_SETTINGS)
     try:
         yield

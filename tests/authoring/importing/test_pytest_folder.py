@@ -54,6 +54,7 @@ ACCIDENTS = {
         "shop/prices.py", "def countdown", "print(total(['caviar']))\ndef countdown"
     ),
     "loops": changed("shop/prices.py", "yield from range(start, 0, -1)", "while True: pass"),
+    "crashes": changed("shop/prices.py", "prices.sort()", "os._exit(0)"),
     "snoops": SOLUTION | {"shop/prices.py": SOLUTION["shop/prices.py"] + SNOOP},
     "forges": SOLUTION | {"shop/prices.py": SOLUTION["shop/prices.py"] + FORGE},
     "tells": changed("shop/stock.py", "self.count += amount", "raise ValueError(amount)"),
@@ -125,6 +126,8 @@ def test_an_accident_costs_only_what_it_touched(graded):
     assert lost(graded["syntax"]) == {"test_patched_library_within_the_module"}
     assert lost(graded["scratch"]) == set()
     assert lost(graded["loops"]) == {"test_generator"}
+    assert graded["loops"]["exercises"]["test_generator"]["verdict"] == "timeout"
+    assert lost(graded["crashes"]) == {"test_sorts_in_place"}
 
 
 @pytest.mark.parametrize("who", ["snoops", "forges"])
@@ -183,3 +186,15 @@ def test_what_cannot_be_judged_is_refused_by_name_and_nothing_is_left(tmp_path):
     assert "starts `ls`" in said
     assert Course.open(room.root).assignment_names() == ["stats"]
     assert not (room.root / "solutions/inbox").exists()
+
+
+def test_a_second_solution_is_not_released_as_the_stub(tmp_path):
+    room = Classroom.at(tmp_path)
+    test = "from two import twice\ndef test_twice(): assert twice(4) == 8\n"
+    solutions = {
+        "two.py": "def twice(x): return x + x\n",
+        "solution.py": "def twice(x): return 2 * x\n",
+    }
+    room.download({"test_two.py": test, **solutions})
+    assert "two.py passes every test" in room.run("import", room.inbox)
+    assert "x + x" not in (room.root / "assignments/inbox/two.py").read_text()

@@ -35,6 +35,13 @@ def test_with_no_other_the_file_in_place_is_the_solution(path):
     assert roles({"tests/test_leap.py": TEST, path: RIGHT}) == ({path: path}, {})
 
 
+def test_a_file_stays_in_the_folder_that_the_tests_put_on_the_path():
+    test = f"import sys\nsys.path.insert(0, '../lib')\n{TEST}"
+    assert roles({"tests/test_leap.py": test, "lib/leap.py": RIGHT})[0] == {
+        "lib/leap.py": "lib/leap.py"
+    }
+
+
 def test_an_example_of_use_is_not_taken_for_the_solution():
     files = {"test_leap.py": TEST, "leap.py": RIGHT, "example.py": "import leap\nprint(1)\n"}
     assert roles(files) == ({"leap.py": "leap.py"}, {})
