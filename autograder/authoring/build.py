@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autograder.authoring.handout.sections import handout_text
 from autograder.authoring.importing.building import refresh
-from autograder.authoring.reference import stub_text
+from autograder.authoring.reference import stub_texts
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text, write_atomically
 from autograder.course.directory import Course
@@ -17,10 +17,8 @@ from autograder.workers.worker import Worker
 def outdated(course: Course, name: str) -> dict[Path, str]:
     """Find the generated files that differ from what their sources give, with their right text."""
     assignment, files = course.assignment(name), course.files(name)
-    wanted = {
-        files.stub: stub_text(files, assignment),
-        files.handout: handout_text(files, assignment),
-    }
+    wanted = {files.public / path: text for path, text in stub_texts(files, assignment).items()}
+    wanted[files.handout] = handout_text(files, assignment)
     return {
         path: text for path, text in wanted.items() if not path.exists() or read_text(path) != text
     }

@@ -6,17 +6,18 @@ import re
 import textwrap
 import tokenize
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.base.errors import GraderError
 from autograder.course.directory import AssignmentFiles
-from autograder.model.assignment import UNANSWERED, Assignment, Question
+from autograder.model.assignment import UNANSWERED, Assignment, Exercise, ExerciseKind, Question
 from autograder.source.catalogue import read_source_file
-from autograder.source.nodes import Definition
+from autograder.source.nodes import Definition, Import, assigned_by, bound_by, called_on
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 TODO = "# TODO: replace the next line with your code."
+_WRITE_HERE = "# TODO: write your code here."
 
 _MARKER = re.compile(r"#+\s*(BEGIN|END)[\s_-]*SOLUTION\b", re.IGNORECASE)
 
@@ -38,43 +39,85 @@ class Reference:
     text: str
     tree: ast.Module
     regions: list[Region]
+    variables: tuple[str, ...] = ()  # the exercises in it that are variables
+    is_script: bool = False
 
     def stub(self) -> str:
         """Give the source with a TODO in place of each answer."""
-        return self._filled(lambda function: [TODO, "raise NotImplementedError"])
+        return self._filled(lambda function: [TODO, "raise NotImplementedError"], "...")
 
     def answering(self, statement: str) -> str:
         """Give the stub as a student would leave it who wrote `statement` at every TODO."""
-        return self._filled(lambda function: ["pass" if function == "__init__" else statement])
+        # Any constant could be a variable's right value, so those get None.
+        return self._filled(
+            lambda name: ["pass" if name in ("", "__init__") else statement], "None"
+        )
 
-    def _filled(self, body: Callable[[str], list[str]]) -> str:
+    def made_in(self, region: Region) -> list[str]:
+        """Name the variables that a region at top level assigns to or changes."""
+        made = {name for s in region.statements for name in assigned_by(s) | called_on(s)}
+        return [] if region.scopes else [name for name in self.variables if name in made]
+
+    def _at_top_level(self, region: Region, script: list[str], value: str) -> list[str]:
+        """Give the lines that stand for a region outside any definition. Helpers leave none."""
+        bound = {name for statement in region.statements for name in bound_by(statement)}
+        if made := self.made_in(region):
+            blanks = [f"{name} = {value}" for name in made if name in bound]
+            todo = TODO.replace("line", "lines") if len(blanks) > 1 else TODO
+            return [todo, *blanks] if blanks else [_WRITE_HERE, "pass"]
+        if self.is_script and not all(
+            isinstance(s, Definition | Import) for s in region.statements
+        ):
+            return script
+        return ["pass"] if region.statements[0].col_offset else []
+
+    def _filled(self, body: Callable[[str], list[str]], value: str) -> str:
         lines = self.text.split("\n")
         for region in reversed(self.regions):
             start, stop = region.first - 1, region.last
-            if not region.scopes:
-                while stop < len(lines) and not lines[stop].strip():
-                    stop += 1
-                lines[start:stop] = []
-                continue
-            scope, opening = region.scopes[-1], region.statements[0]
+            opening = region.statements[0]
             indent = lines[opening.lineno - 1][: opening.col_offset]
-            if isinstance(scope, ast.ClassDef):
+            if not region.scopes:
+                new = self._at_top_level(region, body(""), value)
+                while not new and stop < len(lines) and not lines[stop].strip():
+                    stop += 1
+            elif isinstance(region.scopes[-1], ast.ClassDef):
                 new = ["# TODO: add what this class needs.", "pass"]
             else:
-                new = body(scope.name)
+                new = body(region.scopes[-1].name)
                 # A formatter puts a blank line above a nested function, which is now gone.
                 while not lines[start - 1].strip():
                     start -= 1
             lines[start:stop] = [indent + line for line in new]
-        return "\n".join(lines).strip("\n") + "\n"
+        text = "\n".join(lines).strip("\n")
+        return text and text + "\n"
 
 
-def stub_text(files: AssignmentFiles, assignment: Assignment) -> str:
-    """Give the file that students start from. A reference with an unmarked answer is refused."""
-    reference = read_reference(files.reference)
-    for name in assignment.exercises:
-        _require_marked(reference, name, files.reference)
-    return "\n\n".join([reference.stub(), *map(_answer_space, assignment.questions.values())])
+def read_references(files: AssignmentFiles, assignment: Assignment) -> dict[str, Reference]:
+    """Read each file of the reference, by the path under which students hand it in."""
+
+    def held_in(path: str, kind: ExerciseKind) -> tuple[str, ...]:
+        return tuple(name for name in assignment.of_kind(kind) if assignment.file_of(name) == path)
+
+    return {
+        path: replace(
+            read_reference(files.private / path),
+            variables=held_in(path, ExerciseKind.VARIABLE),
+            is_script=bool(held_in(path, ExerciseKind.SCRIPT)),
+        )
+        for path in assignment.handed_in
+    }
+
+
+def stub_texts(files: AssignmentFiles, assignment: Assignment) -> dict[str, str]:
+    """Give the files that students start from, by path. An unmarked answer is refused."""
+    references = read_references(files, assignment)
+    for name, exercise in assignment.exercises.items():
+        path = assignment.file_of(name)
+        _require_marked(references[path], exercise, files.private / path)
+    stubs = {path: reference.stub() for path, reference in references.items()}
+    first, spaces = assignment.handed_in[0], map(_answer_space, assignment.questions.values())
+    return stubs | {first: "\n\n".join([stubs[first], *spaces])}
 
 
 def _answer_space(question: Question) -> str:
@@ -148,12 +191,21 @@ def _top(node: ast.stmt) -> int:
     return min(inner.lineno for inner in (node, *getattr(node, "decorator_list", ())))
 
 
-def _require_marked(reference: Reference, name: str, path: Path) -> None:
+def _require_marked(reference: Reference, exercise: Exercise, path: Path) -> None:
+    name = exercise.name
+    if exercise.kind is not ExerciseKind.DEFINITION:
+        is_script = exercise.kind is ExerciseKind.SCRIPT
+        if not any(is_script or name in reference.made_in(r) for r in reference.regions):
+            raise GraderError(
+                f"{path} gives `{name}` away. Put the lines that make it between `{BEGIN}` "
+                f"and `{END}`."
+            )
+        return
     found = [n for n in reference.tree.body if isinstance(n, Definition) and n.name == name]
     if not found:
         raise GraderError(
-            f"{path} has no top-level `def {name}` or `class {name}`. "
-            "Add it, or take it out of assignment.toml."
+            f"{path} has no top-level `def {name}`, `class {name}` or `{name} = ...`. "
+            "Add it, or take it out of assignment.toml. For a script, give the key `script` there."
         )
     for node in found:
         if not any(node in region.scopes for region in reference.regions):

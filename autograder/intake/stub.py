@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from autograder.model.work import SourceFile
-from autograder.source.nodes import Definition, Import, one_import_each
-from autograder.source.scanning import definitions
+from autograder.source.nodes import Definition, Import, left_blank, one_import_each
+from autograder.source.scanning import assigned_on, definitions
 from autograder.source.statements import parsed
 
 _USUAL_IMPORTS = "import numpy as np\nimport math"
@@ -23,13 +23,16 @@ class Stub:
     given: frozenset[tuple[str, str]]  # as `definitions` gives them
     parameters: dict[str, list[str]]  # of each exercise that is a function
     classes: frozenset[str]
+    variables: frozenset[str]  # the exercises that it leaves as `name = ...`
     inner_names: frozenset[str]  # of methods and nested functions
     imports: dict[str, str]  # each name that work may well import, and the line that does so
 
     def answers_in(self, text: str) -> dict[str, str]:
         """Give the code of each exercise that `text` attempts at top level."""
         found = (each for each in definitions(text, self.exercises) if each not in self.given)
-        return {name: code for name, code in found if not _BARE_HEADER.fullmatch(code)}
+        answers = {name: code for name, code in found if not _BARE_HEADER.fullmatch(code)}
+        assigned = self.variables & assigned_on(text) if self.variables else ()
+        return dict.fromkeys(assigned, "") | answers
 
 
 def read_stub(text: str, exercises: Iterable[str]) -> Stub:
@@ -48,6 +51,7 @@ def _read(text: str, exercises: tuple[str, ...]) -> Stub:
         given=frozenset(definitions(text, exercises)),
         parameters={node.name: parameters_of(node) for node in functions if node.name in exercises},
         classes=frozenset(node.name for node in body if isinstance(node, ast.ClassDef)),
+        variables=frozenset(map(left_blank, body)).intersection(exercises),
         inner_names=frozenset(node.name for node in inner),
         imports={_name_of(n): ast.unparse(n) for n in imports if _name_of(n).isidentifier()},
     )

@@ -1,24 +1,31 @@
 """Starts guests with one student's program in them, working round its top-level scratch code."""
 
+import copy
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.judge.allowances import IMPORT_SECONDS, STATEMENT_SECONDS, Allowances
+from autograder.judge.layout import home_of
+from autograder.judge.loading import names_in_use, statements_to_run
+from autograder.judge.scripts import blame_crash, script_runners
 from autograder.judge.top_level import Mishaps, TopLevel, are_names
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import Assignment, ExerciseKind
 from autograder.sandbox.host.connection import Host, Serving
-from autograder.sandbox.host.oversight import RemoteError
+from autograder.sandbox.host.oversight import Refused, RemoteError
 from autograder.sandbox.host.restraint import restrained
 from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.sandbox.wire.proxies import is_proxy
+from autograder.source.compiling import Statement
 from autograder.source.program import CompiledWork
 from autograder.source.statements import MAX_STATEMENTS
 from autograder.suites.baseline import Baseline
-from autograder.suites.run import Fault, Subject
+from autograder.suites.check import Check
+from autograder.suites.run import Fault, Run, Subject
+from autograder.suites.student import EVERY_NAME, names_asked, names_read_in
 
 _MAX_STOPPED = 20
 
@@ -34,6 +41,22 @@ class GuestSetup:
     barred: tuple[str, ...] = ()
     originals: tuple[Path, ...] = ()  # where the provided files are in the course
     baselines: Mapping[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
+    starter: Mapping[str, str] = field(default_factory=dict)  # the stub's files, by their paths
+    # The names that checks take from `student`. With None, every top-level statement runs.
+    read_by_checks: frozenset[str] | None = None
+    # Given the names in the code that will run, starts a guest that has its libraries loaded.
+    start_for: Callable[[set[str]], Link] | None = None
+
+    def for_checks(self, checks: Iterable[Check]) -> "GuestSetup":
+        """Give the set-up in which a guest runs only what these checks can depend on."""
+        read = map(names_read_in, {check.item.path for check in checks})
+        return replace(self, read_by_checks=frozenset[str]().union(*read))
+
+    @property
+    def public_reference(self) -> dict[str, Callable[..., Any]]:
+        """Give what may stand in during a public check. A variable's value would be shown."""
+        variables = self.assignment.of_kind(ExerciseKind.VARIABLE)
+        return {name: value for name, value in self.reference.items() if name not in variables}
 
 
 @dataclass
@@ -41,11 +64,17 @@ class Guest:
     """A confined process with a student's program loaded, and what loading it found."""
 
     subject: Subject
-    functions: dict[str, Any] = field(default_factory=dict)  # the exercises that are written
+    functions: dict[str, Any] = field(default_factory=dict)  # the written exercises that are called
+    variables: set[str] = field(default_factory=set)  # the other written exercises
     parameters: dict[int, list[str]] = field(default_factory=dict)  # by a function's id
     served: set[str] = field(default_factory=set)  # stand-ins called since this was last cleared
     served_at_load: frozenset[str] = frozenset()
     mishaps: Mishaps = field(default_factory=Mishaps)
+
+    @property
+    def written(self) -> set[str]:
+        """Name the exercises that have been written."""
+        return self.variables.union(self.functions)
 
     @property
     def host(self) -> Host:
@@ -60,7 +89,21 @@ class Guests:
         self._setup = setup
         self._program = program
         self._live: dict[frozenset[str], Guest] = {}
-        self._top_level = TopLevel(program, Allowances(setup.assignment, program))
+        self._started: list[Guest] = []
+        self._statements = self._to_run(setup.read_by_checks)
+        self._top_level = TopLevel(program, self._statements, Allowances(setup.assignment, program))
+
+    @property
+    def left_out_too_much(self) -> bool:
+        """Say whether a check has asked for a name that a statement left out may affect."""
+        expected = self._setup.read_by_checks
+        asked = {name for guest in self._started for name in names_asked(guest.subject.student)}
+        if expected is None or asked <= expected.union(self._setup.assignment.exercises):
+            return False
+        return self._to_run(None if EVERY_NAME in asked else expected | asked) != self._statements
+
+    def _to_run(self, read: frozenset[str] | None) -> list[Statement]:
+        return statements_to_run(self._program, self._setup.assignment, self._setup.barred, read)
 
     def get(self, stand_ins: frozenset[str] = frozenset()) -> Guest:
         """Give a live guest with these stand-ins, starting one if need be, or raise Fault."""
@@ -70,6 +113,7 @@ class Guests:
             if len(self._top_level.stopped) > _MAX_STOPPED:
                 raise Fault(f"Over {_MAX_STOPPED} of its top-level statements hang or crash.")
             self._live[stand_ins] = guest = self._start(stand_ins)
+            self._started.append(guest)
             try:
                 self._begin(guest, stand_ins)
                 mishaps = self._top_level.run(guest.host)
@@ -79,9 +123,21 @@ class Guests:
                     if not stand_ins:
                         self._top_level.stand_for_failed(guest.host, mishaps)
                     self._find_functions(guest)
-            except (RemoteError, Stopped) as error:
+                    if not self._setup.assignment.has_only_definitions:
+                        self._find_other_kinds(guest, stand_ins)
+                    guest.subject.offer(guest.functions)
+                    guest.served_at_load = frozenset(guest.served)
+            except (RemoteError, Stopped, Refused) as error:
                 raise Fault(f"The submission could not be loaded in the sandbox: {error}") from None
         return self._live[stand_ins]
+
+    def run(self, guest: Guest, check: Check, seed: str, baseline: Baseline) -> Run:
+        """Run one check against one of these guests."""
+        exercise = self._setup.assignment.exercises[check.exercise]
+        run = guest.subject.run(check, exercise, seed, baseline)
+        if exercise.kind is ExerciseKind.SCRIPT:
+            blame_crash(run, guest.host, self._program.sources)
+        return run
 
     def close(self) -> None:
         """End every guest."""
@@ -90,7 +146,11 @@ class Guests:
                 stack.callback(guest.subject.close)
 
     def _start(self, stand_ins: frozenset[str]) -> Guest:
-        link, served = self._setup.start(), set[str]()
+        setup, served = self._setup, set[str]()
+        if setup.start_for:
+            link = setup.start_for(names_in_use(self._program, setup.assignment, self._statements))
+        else:
+            link = setup.start()
         for name, content in self._setup.provided.items():
             file = link.folder / name
             if file.parent != link.folder:
@@ -107,22 +167,45 @@ class Guests:
         if any(stem in helper.text for helper in helpers) and stem.isidentifier():
             taken = {*sys.stdlib_module_names, *(source.module for source in program.sources)}
             modules[-1][1].extend({stem} - taken)
-        served = {n: (setup.reference[n], program.homes(n)) for n in sorted(stand_ins)}
-        exercises = list(setup.assignment.exercises)
+        assignment, exercises = setup.assignment, setup.assignment.of_kind(ExerciseKind.DEFINITION)
+        homes = {name: home_of(name, program.sources, assignment) for name in assignment.exercises}
+        served = {
+            name: (
+                setup.reference[name],
+                [homes[name]] if assignment.modules else program.homes(name),
+            )
+            for name in sorted(stand_ins.intersection(exercises))
+        }
         guest.host.meter.budget = Budget(IMPORT_SECONDS)
         guest.host.command("begin", modules, exercises, program.called, served, setup.barred)
+        if assignment.modules:
+            guest.host.command("spread", homes)
+        if variables := assignment.of_kind(ExerciseKind.VARIABLE):
+            values = {n: copy.deepcopy(setup.reference[n]) for n in variables if n in stand_ins}
+            guest.host.command("expect_variables", variables, values)
+            guest.served.update(values)
 
     def _find_functions(self, guest: Guest) -> None:
         guest.host.meter.budget = Budget(STATEMENT_SECONDS)
         written = guest.host.command("written")
-        for name in self._setup.assignment.exercises:
+        for name in self._setup.assignment.of_kind(ExerciseKind.DEFINITION):
             match written.get(name) if isinstance(written, dict) else None:
                 case (function, parameters) if are_names(parameters):
                     guest.functions[name] = function
                     if is_proxy(function):
                         guest.parameters[id(function)] = parameters
-        guest.subject.offer(guest.functions)
-        guest.served_at_load = frozenset(guest.served)
+
+    def _find_other_kinds(self, guest: Guest, stand_ins: frozenset[str]) -> None:
+        setup, host, sources = self._setup, guest.host, self._program.sources
+        guest.functions |= script_runners(host, sources, setup.assignment, setup.starter, stand_ins)
+        variables = set(setup.assignment.of_kind(ExerciseKind.VARIABLE))
+
+        def assigned() -> set[str]:
+            names = host.command("assigned")
+            return variables.intersection(names if are_names(names) else ())
+
+        self._top_level.stand_for_unmade(host, sorted(variables - assigned()))
+        guest.variables = assigned()
 
 
 def _serving(

@@ -57,12 +57,14 @@ class Judge:
             with closing(Guests(setup, program)) as guests:
                 first = guests.get()
                 runner = ExerciseRunner(setup, program, guests, self.seed, seconds)
-                unwritten = assignment.exercises.keys() - first.functions.keys()
+                unwritten = assignment.exercises.keys() - first.written
                 # Every public check is over before any guest is sent a hidden input.
                 public = _examine(runner, setup, [c for c in checks if c.public], unwritten)
                 hidden = _examine(runner, setup, [c for c in checks if not c.public], unwritten)
         except Fault as fault:
             return Scored(Judgement(fault=str(fault)), program, [])
+        if guests.left_out_too_much:
+            return replace(self, setup=replace(setup, read_by_checks=None))._score(work, checks)
 
         asked, mishaps = {check.exercise for check in checks}, first.mishaps
         results = [

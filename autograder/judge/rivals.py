@@ -65,6 +65,7 @@ def judge_best(
 
     With `only`, just those exercises are judged. All the public checks still pick the version.
     """
+    setup = setup.for_checks(checks)
     assignment, judge = setup.assignment, Judge(setup, known, seed, seconds)
     wanted = [check for check in checks if not only or check.exercise in only]
     showings = _try_each(work, judge, checks)

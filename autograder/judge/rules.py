@@ -1,9 +1,9 @@
 """Holds an exercise to its rule: the names, methods and keywords that it `forbids`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from autograder.intake.module_files import module_name
+from autograder.intake.module_files import module_name, work_of
 from autograder.model.assignment import Assignment, Exercise, ExerciseKind
 from autograder.model.judgement import (
     CheckResult,
@@ -45,12 +45,16 @@ def breaches_of(work: Work, exercise: Exercise, assignment: Assignment) -> list[
     )
 
 
-def permitting_given_code(assignment: Assignment, solution: Work, starter: Work) -> Assignment:
+def permitting_given_code(
+    assignment: Assignment, solution: Work, starter: Mapping[str, str]
+) -> Assignment:
     """Let each rule pass over the given code that the solution itself relies on."""
     exercises = {
-        name: replace(e, permitted=given_uses(breaches_of(solution, e, assignment), starter))
+        name: replace(
+            e, permitted=given_uses(breaches_of(solution, e, assignment), work_of(starter))
+        )
         for name, e in assignment.exercises.items()
-        if e.forbids
+        if e.forbids and starter
     }
     return replace(assignment, exercises=assignment.exercises | exercises)
 

@@ -103,7 +103,9 @@ class ExerciseRunner:
 
     def _fairest(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> ExerciseRun:
         needs = self._setup.assignment.prerequisites(exercise.name)
-        needs &= self._setup.reference.keys()
+        needs &= (
+            self._setup.public_reference if checks[0].public else self._setup.reference
+        ).keys()
         broken = frozenset(needs & (failed | self._runaway))
 
         tried: list[ExerciseRun] = []
@@ -127,14 +129,14 @@ class ExerciseRunner:
 
         # On equal scores the first counts, since it has the fewest of the student's slips in it.
         tried += [own] if own else []
-        best = max(tried, key=lambda each: scoring.score(exercise, each.results))
+        best = max(tried, key=lambda each: (scoring.score(exercise, each.results), each.ok))
         if best.ran_away:
             self._note_runaway(exercise.name, best, failed)
         return best
 
     def _loads_with(self, stand_ins: frozenset[str], exercise: Exercise) -> bool:
         """Say whether an exercise loads with these stand-ins. A class cannot inherit from one."""
-        return exercise.name in self._guests.get(stand_ins).functions
+        return exercise.name in self._guests.get(stand_ins).written
 
     def _also_suspect(
         self, exercise: Exercise, latest: ExerciseRun, called: set[str], broken: frozenset[str]
@@ -184,7 +186,7 @@ class ExerciseRunner:
         guest.host.meter.budget = budget
         guest.served.clear()
         self._used.add(guest.subject)
-        run = guest.subject.run(check, exercise, self._seed, self._baseline(check))
+        run = self._guests.run(guest, check, self._seed, self._baseline(check))
         trial.relied_on |= guest.served
         if guest.served_at_load:
             trial.relied_on |= guest.served_at_load & self._program.reach([exercise.name])

@@ -1,7 +1,7 @@
 """Runs a program's top-level statements in one guest, working round those that fail."""
 
 import builtins
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -13,6 +13,7 @@ from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Stopped
 from autograder.source.compiling import Statement, StatementKind
 from autograder.source.program import CompiledWork
+from autograder.source.scanning import assigned_on
 
 _RETRY_PASSES = 5
 _MAX_REPAIRS = 20
@@ -54,8 +55,11 @@ class Mishaps:
 class TopLevel:
     """Runs one program in each new guest, and remembers what took an earlier guest down."""
 
-    def __init__(self, program: CompiledWork, allowances: Allowances) -> None:
-        self._program, self._allowances = program, allowances
+    def __init__(
+        self, program: CompiledWork, statements: list[Statement], allowances: Allowances
+    ) -> None:
+        """`statements` are those of the program's that are to run, in order."""
+        self._program, self._statements, self._allowances = program, statements, allowances
         self.stopped: dict[Statement, str] = {}
 
     def run(self, host: Host) -> Mishaps | None:
@@ -63,7 +67,7 @@ class TopLevel:
 
         Give None if a statement took the guest down. That one is skipped from then on.
         """
-        statements, mishaps = self._program.statements, Mishaps(dict(self.stopped))
+        statements, mishaps = self._statements, Mishaps(dict(self.stopped))
         waiting = [statement for statement in statements if statement not in self.stopped]
         for _ in range(_RETRY_PASSES):
             undefined: list[Statement] = []
@@ -90,8 +94,25 @@ class TopLevel:
         for statement, why in mishaps.failed.items():
             is_definition = statement.kind is StatementKind.DEFINITION
             if is_definition and statement.defines[0] in self._program.needed:
-                says = f"`{statement.defines[0]}` could not be defined. {why}"
-                self._send(host, self._program.failing(statement, says))
+                self._stand_for(host, statement, statement.defines[0], "NameError", why)
+
+    def stand_for_unmade(self, host: Host, variables: Collection[str]) -> None:
+        """Make each of these variables raise an error if its line hangs, or is not Python."""
+        program = self._program
+        for name in variables:
+            for module, piece in program.unparsed:
+                line = program.sources[module].text.split("\n")[piece.first_line - 1]
+                if name in assigned_on(line):
+                    self._send(
+                        host, program.failing(module, piece.line, name, piece.kind, piece.message)
+                    )
+            for statement, why in self.stopped.items():
+                if name in statement.defines:
+                    self._stand_for(host, statement, name, "RuntimeError", why)
+
+    def _stand_for(self, host: Host, statement: Statement, name: str, error: str, why: str) -> None:
+        says = f"`{name}` could not be defined. {why}"
+        self._send(host, self._program.failing(statement.module, statement.line, name, error, says))
 
     def _after_plain_definitions(
         self, host: Host, statements: list[Statement]

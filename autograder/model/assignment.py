@@ -119,6 +119,11 @@ class Assignment:
         """Name the exercises of one kind."""
         return [name for name, exercise in self.exercises.items() if exercise.kind is kind]
 
+    @property
+    def has_only_definitions(self) -> bool:
+        """Say whether the work is one module, and every exercise is a function or a class."""
+        return not self.modules and not any(exercise.kind for exercise in self.exercises.values())
+
     def barred(self, by_course: Iterable[str]) -> tuple[str, ...]:
         """Give those of the course's barred imports that are barred here."""
         return tuple(name for name in by_course if name not in self.allowed_imports)

@@ -17,6 +17,7 @@ from autograder.source.nodes import (
     called_on,
     decorators_of,
     imported_by,
+    is_main_guard,
     only_binds_a_name,
 )
 from autograder.source.spares import spares_in
@@ -47,6 +48,13 @@ class Statement:
     imports: frozenset[str] = frozenset()  # the names that a block imports, as under `try`
     spares: tuple["Statement", ...] = ()
     decorated: Definition | None = field(default=None, compare=False)  # if it has decorators
+    node: ast.stmt | None = field(default=None, compare=False)  # unless we wrote it ourselves
+
+    @property
+    def can_run(self) -> bool:
+        """Say whether it is anything but a block under `if __name__ == "__main__":`."""
+        node = self.node
+        return not (isinstance(node, ast.If) and is_main_guard(node) and not node.orelse)
 
     @property
     def line(self) -> int:
@@ -60,7 +68,8 @@ def compiled(module: int, source: SourceFile, node: ast.stmt) -> Statement:
     code = compile(ast.Module([node], []), source.name, "exec", flags, dont_inherit=True)
     lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
     defines, uses = tuple(sorted(bound_by(node))), frozenset(names_in(code))
-    statement = Statement(module, lines, StatementKind.OTHER, marshal.dumps(code), defines, uses)
+    kind = StatementKind.OTHER
+    statement = Statement(module, lines, kind, marshal.dumps(code), defines, uses, node=node)
     if isinstance(node, Definition):
         kind, decorated = StatementKind.DEFINITION, node if decorators_of(node) else None
         return replace(statement, kind=kind, is_plain=only_binds_a_name(node), decorated=decorated)

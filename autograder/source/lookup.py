@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from autograder.model.work import SourceFile, Work
+from autograder.source.import_order import package_of
 from autograder.source.nodes import (
     Definition,
     Import,
@@ -14,6 +15,7 @@ from autograder.source.nodes import (
     called_in,
     is_main_guard,
     is_unwritten,
+    left_blank,
     replaces_a_definition,
     root_of,
     top_level_nodes,
@@ -126,7 +128,7 @@ class Lookup:
         is_code = any(isinstance(value, Definition | Import) for value in values)
         for statement in reversed(earlier):
             node, bound = statement.node, self._bound[statement].get(name, [])
-            if is_unwritten(node, []) if isinstance(node, ast.FunctionDef) else _is_blank(node):
+            if is_unwritten(node, []) if isinstance(node, ast.FunctionDef) else left_blank(node):
                 continue
             if is_code and not _gives_code(node, name, bound):
                 continue
@@ -190,13 +192,6 @@ def _gives_code(node: ast.stmt, name: str, bound: list[ast.AST]) -> bool:
     return wraps or replaces_a_definition(node, [])
 
 
-def _is_blank(node: ast.stmt) -> bool:
-    match node:
-        case ast.Assign(value=ast.Constant(value)):
-            return value is Ellipsis
-    return False
-
-
 def _changed_by(statement: ast.stmt) -> set[str]:
     names = assigned_by(statement)
     for node in top_level_nodes(statement):
@@ -209,9 +204,7 @@ def _changed_by(statement: ast.stmt) -> set[str]:
 
 def _package(node: ast.ImportFrom, source: SourceFile) -> Dotted:
     """Give the absolute name of the module that a statement imports from."""
-    own = source.module.split(".") + ["__init__"] * source.name.endswith("__init__.py")
-    above = own[: -node.level] if node.level else []
-    return (*above, *(node.module.split(".") if node.module else ()))
+    return (*package_of(source, node.level), *(node.module.split(".") if node.module else ()))
 
 
 def _joined(meanings: list[Meaning]) -> Meaning:

@@ -124,6 +124,14 @@ def is_unwritten(node: ast.stmt, lines: list[str]) -> bool:
     return _is_empty(node)
 
 
+def left_blank(node: ast.stmt) -> str:
+    """Give the name of the variable if a statement is still the stub's `name = ...`, or else ""."""
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Constant(value)) if value is Ellipsis:
+            return name
+    return ""
+
+
 def replaces_a_definition(node: ast.stmt, lines: list[str]) -> bool:
     """Say whether a statement counts in place of an earlier definition of the same name.
 

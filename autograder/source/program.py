@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from autograder.model.assignment import Exercise, ExerciseKind
 from autograder.model.judgement import Place
 from autograder.model.work import SourceFile, Work
 from autograder.source.compiling import Statement, StatementKind, compiled
@@ -19,6 +20,7 @@ from autograder.source.nodes import (
     decorators_of,
     is_self_check,
     is_unwritten,
+    left_blank,
     one_import_each,
     undecorated,
 )
@@ -54,9 +56,16 @@ class CompiledWork:
         self.functions = self.defined_by(*_DEFINING)
         self._uses: dict[str, set[str]] = {}
         for statement in self.statements:
-            for name in statement.defines:
+            # An exercise that is a variable is also made by a line such as `model.fit(X, y)`.
+            for name in (*statement.defines, *(n for n in statement.changes if n in exercises)):
                 if statement.kind is not StatementKind.OTHER or name not in self.functions:
                     self._uses.setdefault(name, set()).update(statement.uses)
+        # A script uses whatever its own lines do.
+        for exercise in exercises.values() if isinstance(exercises, Mapping) else ():
+            if isinstance(exercise, Exercise) and exercise.kind is ExerciseKind.SCRIPT:
+                own = [s for s in self.statements if self.sources[s.module].name == exercise.file]
+                lines = (s.uses for s in own if s.kind is StatementKind.OTHER)
+                self._uses.setdefault(exercise.name, set()).update(*lines)
 
     @property
     def is_too_long(self) -> bool:
@@ -133,10 +142,9 @@ class CompiledWork:
         source = self.sources[statement.module]
         return compiled(statement.module, source, undecorated(definition, lacking))
 
-    def failing(self, statement: Statement, says: str) -> Statement:
-        """Give a function that raises NameError, to stand for a definition that could not run."""
-        (name,) = statement.defines
-        placeholder = self._placeholder(statement.module, name, statement.line, "NameError", says)
+    def failing(self, module: int, line: int, name: str, error: str, says: str) -> Statement:
+        """Give a function that raises an error, to stand for a name that could not be defined."""
+        placeholder = self._placeholder(module, name, line, error, says)
         return replace(placeholder, kind=StatementKind.FALLBACK)
 
     def _add_module(self, module: int, source: SourceFile) -> None:
@@ -144,7 +152,8 @@ class CompiledWork:
         for library, name in [*dict.fromkeys(_INNER_IMPORT.findall(source.text))][:_MAX_HOISTED]:
             text = _HOISTED.format(library=library, name=name or "_")
             code = marshal.dumps(compile(text, "<import>", "exec"))
-            hoisted = Statement(module, range(1, 1), StatementKind.IMPORT, code, (), frozenset())
+            uses = frozenset([library])
+            hoisted = Statement(module, range(1, 1), StatementKind.IMPORT, code, (), uses)
             self.statements.append(hoisted)
         previous: ast.stmt | Unparsed | None = None
         for piece in split(source, self._exercises):
@@ -156,7 +165,7 @@ class CompiledWork:
             elif isinstance(piece, Definition) and self._is_unwritten(module, piece):
                 stub = self._placeholder(module, piece.name, piece.lineno, "NotImplementedError")
                 self.statements.append(stub)
-            elif not is_self_check(piece):
+            elif not is_self_check(piece) and left_blank(piece) not in self._exercises:
                 self._add_statement(module, piece, previous)
             previous = piece
 

@@ -20,6 +20,10 @@ TEXT_OR_COMMENT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _DEFINITION = re.compile(r"^(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=(?!=))", re.MULTILINE)
+_ASSIGNMENT = re.compile(
+    r"^[ \t]*+[(\[]?(?P<targets>[\w, *]++)[)\]]?[ \t]*+(?::[^=\n]++)?=(?!=|[ \t]*+\.\.\.)",
+    re.MULTILINE,
+)
 _NEXT_STATEMENT = re.compile(r"\n[\w@]")
 _NO_WORK = re.compile(
     r"raise NotImplementedError.*|\bpass\b|\.\.\.|\br(?=\s*$)|[\s,]", re.MULTILINE
@@ -54,6 +58,12 @@ def definitions(text: str, names: Container[str]) -> Iterator[tuple[str, str]]:
             code = _NEXT_STATEMENT.split(code_only(text[found.start() : end]), maxsplit=1)[0]
             if found[1] or not re.search(rf"\b{name}\(", code):  # `cost = cost(...)` is scratch
                 yield name, _NO_WORK.sub("", code)
+
+
+def assigned_on(text: str) -> set[str]:
+    """Give the names that the lines of `text` assign to, other than by the stub's `= ...`."""
+    targets = (found["targets"] for found in _ASSIGNMENT.finditer(TEXT_OR_COMMENT.sub("''", text)))
+    return {name for names in targets for name in re.findall(r"\w+", names)}
 
 
 def cell_spans(source: SourceFile) -> dict[int, range]:

@@ -86,7 +86,9 @@ class Folder:
         """Give what a guest needs to run work here. `start` starts its process."""
         files = {name: self.path / name for name in self.assignment.files}
         provided = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
-        return GuestSetup(self.assignment, start, provided=provided, barred=self.barred)
+        return GuestSetup(
+            self.assignment, start, provided=provided, barred=self.barred, starter=self.starter
+        )
 
     def sources(self) -> list[SubmittedFile]:
         """Read the files here that may hold work, as the grader would read them."""

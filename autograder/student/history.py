@@ -7,6 +7,7 @@ from autograder.intake.helpers import Modules
 from autograder.intake.kinds import FileKind, is_checkpoint, kind_of
 from autograder.intake.mending import mend
 from autograder.intake.text import NotebookCell, read_text, source_of_cells
+from autograder.model.assignment import ExerciseKind
 from autograder.model.submission import SubmittedFile
 from autograder.model.work import Work
 from autograder.source.compiling import StatementKind
@@ -35,10 +36,10 @@ def student_modules(folder: Folder) -> list[SubmittedFile]:
 def work_so_far(folder: Folder, name: str | None) -> Work:
     """Give the cells run so far that exercise `name` draws on.
 
-    Outside a notebook, give the work in the folder.
+    Outside a notebook, or if the work is several files, give the work in the folder.
     """
     shell = running_shell()
-    if not shell:
+    if not shell or folder.assignment.modules:
         return folder.work()
     history = enumerate(shell.history_manager.input_hist_raw)
     cells = (NotebookCell(number, text, is_code=True) for number, text in history)
@@ -52,6 +53,8 @@ def work_so_far(folder: Folder, name: str | None) -> Work:
 
 def without_experiments(work: Work, folder: Folder, name: str | None) -> Work:
     """Blank the statements that the exercises do not draw on: plots, training runs, checks."""
+    if folder.assignment.modules or folder.assignment.of_kind(ExerciseKind.VARIABLE):
+        return work  # whose top level is no experiment
     names = [name] if name else [*folder.assignment.exercises]
     program = CompiledWork(work, folder.assignment.exercises)
     statements = [s for s in program.statements if s.module == len(work.helpers)]

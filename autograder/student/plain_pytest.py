@@ -102,7 +102,7 @@ class _PublicChecks:
             return
         running = item.stash[_RUNNING]
         exercise = running.run.check.exercise
-        if exercise not in running.guest.functions:
+        if exercise not in running.guest.written:
             pytest.fail(f"`{exercise}` is not written yet.", pytrace=False)
         if endless := self._endless & self._program.reach([exercise]):
             pytest.fail(f"Not run, because `{min(endless)}` never finishes.", pytrace=False)

@@ -16,6 +16,7 @@ from autograder.suites import plugin
 from autograder.suites.check import Check
 from autograder.suites.fixtures import lasting_fixtures
 from autograder.suites.plugin import Ending
+from autograder.suites.student import names_read_in
 
 _PLAIN_MARKS = ("exercise", "parametrize")
 _OUR_FIXTURES = frozenset({"student", "rng"})
@@ -79,6 +80,7 @@ def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> C
     title = " ".join(words.split("\n\n")[0].split())
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     lasting = bool(lasting_fixtures(item))
+    names_read_in(item.path)  # once, and not in each submission's fork
     return FunctionCheck(
         item=item,
         exercise=exercise.name,

@@ -124,6 +124,7 @@ class Subject:
                 yield run
         finally:
             comparisons.reset(token)
+            host.handles.bring_back_estimators()
             host.oversight = self._between_checks
             host.table.is_ending = not check.has_lasting_fixtures
 

@@ -1,11 +1,16 @@
 """The `student` fixture, which stands for the student's module."""
 
+import re
 from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.wire.operations import SPECIAL_ATTRIBUTES, is_dunder
+
+EVERY_NAME = "*"
 
 
 class Student(ModuleType):
@@ -15,6 +20,7 @@ class Student(ModuleType):
         """`functions` have been looked up already, which saves a request each time."""
         super().__init__("student")
         super().__setattr__("_gradekit", (host, dict(functions)))
+        super().__setattr__("_gradekit_asked", set())
 
     def __getattr__(self, name: str) -> Any:
         host, functions = self._gradekit
@@ -22,6 +28,7 @@ class Student(ModuleType):
             return functions[name]
         if is_dunder(name) and name not in SPECIAL_ATTRIBUTES and name != "__file__":
             raise AttributeError(name)
+        self._gradekit_asked.add(name)
         return host.request("get", (name,), {})
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -35,6 +42,7 @@ class Student(ModuleType):
         host.request("remove", (name,), {})
 
     def __dir__(self) -> list[str]:
+        self._gradekit_asked.add(EVERY_NAME)
         return [str(name) for name in self._gradekit[0].request("names", (), {})]
 
     def __repr__(self) -> str:
@@ -51,6 +59,19 @@ class Student(ModuleType):
     @property
     def __dict__(self) -> Mapping[str, Any]:  # type: ignore[override]
         return _Globals(self)
+
+
+def names_asked(student: Student) -> set[str]:
+    """Give the names that checks have looked up in the student's module, besides its exercises."""
+    asked: set[str] = student._gradekit_asked
+    return asked
+
+
+@cache
+def names_read_in(suite: Path) -> frozenset[str]:
+    """Give the names that a suite's text takes from `student`, or gives in a string to a patch."""
+    text = suite.read_text(encoding="utf-8", errors="replace")
+    return frozenset(re.findall(r"""(?:\bstudent(?:\.|, *["'])|["'][\w.]+\.)(\w+)""", text))
 
 
 class _Globals(Mapping[str, Any]):

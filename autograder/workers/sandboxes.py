@@ -1,11 +1,14 @@
 """The warm processes from which a worker's guests are forked."""
 
 import os
+import re
+import sys
 from typing import TYPE_CHECKING
 
 from autograder.course.directory import AssignmentFiles
 from autograder.model.assignment import Assignment
 from autograder.sandbox.launch.forked import ForkServer
+from autograder.sandbox.launch.link import Link
 from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import WorkerSetup
 
@@ -16,6 +19,12 @@ if TYPE_CHECKING:
 _COMMON = ("heapq", "statistics", "numpy.ma")
 # Scratch code often imports these, at a second each. They get a warm process of their own.
 _HEAVY = ("matplotlib.pyplot", "pandas", "scipy.stats")
+_SENT_BY_CHECKS = re.compile(r"pandas|sklearn\.[a-z]\w*")  # a guest may be sent their objects
+_USES_HEAVY = re.compile(r"(matplotlib|pylab|seaborn|pandas|scipy\.stats)\b")
+
+
+class NotWarm(BaseException):
+    """A judge's fork needs the process with the slow libraries, which only its worker can start."""
 
 
 class Sandboxes:
@@ -28,6 +37,20 @@ class Sandboxes:
         self._setup, self._assignment = setup, assignment
         self._readable = tuple(str(files.public / name) for name in assignment.files)
         self._servers: dict[bool, ForkServer | Spawner] = {}
+        self._of_the_checks: tuple[str, ...] = ()
+
+    def load_what_checks_use(self) -> bool:
+        """Give every guest the slow libraries that this process has, and say if there are any."""
+        self._of_the_checks = tuple(filter(_SENT_BY_CHECKS.fullmatch, sys.modules))
+        return bool(self._of_the_checks)
+
+    def start_for(self, names: set[str]) -> Link:
+        """Start a guest for code that has these names in it, or raise `NotWarm`."""
+        uses_heavy = any(map(_USES_HEAVY.match, names)) or {"scipy", "stats"} <= names
+        heavy = uses_heavy or bool(self._of_the_checks)
+        if heavy not in self._servers:
+            raise NotWarm
+        return self._servers[heavy].start()
 
     def get(self, heavy: bool = False) -> "ForkServer | Spawner":
         """Give the usual warm process, or the one with the slow libraries loaded."""
@@ -55,7 +78,9 @@ class Sandboxes:
     def _start(self, heavy: bool) -> "ForkServer | Spawner":
         setup = self._setup
         barred = {name.partition(".")[0] for name in setup.barred_imports}
-        wanted = _COMMON * CAN_FORK + self._assignment.preload + _HEAVY * heavy
+        wanted = (
+            _COMMON * CAN_FORK + self._assignment.preload + (_HEAVY + self._of_the_checks) * heavy
+        )
         preload = tuple(name for name in wanted if name.partition(".")[0] not in barred)
         if not CAN_FORK:
             from autograder.sandbox.launch.spawned import Spawner

@@ -7,6 +7,7 @@ import pickle
 import re
 import sys
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -15,16 +16,13 @@ from autograder.course.directory import AssignmentFiles
 from autograder.course.manifest import read_manifest
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import Judgement
-from autograder.model.work import Work
 from autograder.workers.channel import Channel
 from autograder.workers.fork import isolation
 from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
-from autograder.workers.sandboxes import Sandboxes
+from autograder.workers.sandboxes import NotWarm, Sandboxes
 
 _NEEDS_MISTAKES = pickle.dumps(None)
-_MENTIONS_HEAVY = re.compile(
-    r"^[ \t]*(import|from) .*\b(matplotlib|pylab|pandas|scipy\b.{0,200}\bstats)\b", re.M
-)
+_NOT_WARM = pickle.dumps(NotWarm)
 
 
 def main(siblings: list[int]) -> None:
@@ -69,8 +67,7 @@ def _serve(setup: WorkerSetup, channel: Channel) -> None:
             warnings.simplefilter("ignore")
             suites.accept(checks)
             isolated = isolation(requests, 60 + 10 * assignment.seconds * len(assignment.exercises))
-            has_tables = "pandas" in sys.modules  # so every guest may be sent one
-            start = sandboxes.get(has_tables).start
+            start = sandboxes.get(sandboxes.load_what_checks_use()).start
             calibration = isolated(partial(suites.calibrate, start))
             suites.calibration = pickle.loads(calibration)
             answer(calibration)
@@ -81,17 +78,21 @@ def _serve(setup: WorkerSetup, channel: Channel) -> None:
                     suites.calibration = learnt
                 return learnt  # type: ignore[no-any-return]
 
+            def judge(task: Callable[[], object]) -> bytes:
+                while (judged := isolated(partial(_unless_cold, task))) == _NOT_WARM:
+                    sandboxes.get(heavy=True)
+                return judged
+
             while True:
                 job: Job | None = pickle.load(requests)
                 if job is None:
                     answer(pickle.dumps(learn_mistakes()))
                     continue
-                heavy = has_tables or _mentions_heavy(job.work)
-                task = partial(suites.judge, job, sandboxes.get(heavy).start)
-                judged = isolated(task)
+                task = partial(suites.judge, job, start, sandboxes.start_for)
+                judged = judge(task)
                 if judged == _NEEDS_MISTAKES:
                     fault = learn_mistakes().fault
-                    judged = pickle.dumps(Judgement(fault=fault)) if fault else isolated(task)
+                    judged = pickle.dumps(Judgement(fault=fault)) if fault else judge(task)
                 answer(judged)
 
         try:
@@ -111,6 +112,8 @@ def _import_libraries(assignment: Assignment, files: AssignmentFiles) -> None:
                 importlib.import_module(name)
 
 
-def _mentions_heavy(work: Work) -> bool:
-    sources = (source for version in work.versions for source in (*version.helpers, version.main))
-    return any(_MENTIONS_HEAVY.search(source.text) for source in sources)
+def _unless_cold(task: Callable[[], object]) -> object:
+    try:
+        return task()
+    except NotWarm:
+        return NotWarm

@@ -5,6 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
+from autograder.judge.rules import breaches_of
+from autograder.model.assignment import Assignment
+from autograder.model.work import Work
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.host.restraint import cpu_limit
 from autograder.sandbox.launch.link import Stopped
@@ -54,6 +57,16 @@ def explain_failure(run: Run, *, passes_in_one_process: bool) -> str:
     return f"The reference fails {run.check.label}: {why}. Correct the check or the reference."
 
 
+def require_rules_kept(solution: Work, assignment: Assignment) -> None:
+    """Raise `Fault` if the reference uses something that one of its exercises forbids."""
+    for exercise in assignment.exercises.values():
+        for breach in breaches_of(solution, exercise, assignment):
+            raise Fault(
+                f"The reference uses `{breach.rule}` in {breach.source.label(breach.line)}, which "
+                f"`{exercise.name}` forbids. Rewrite that line, or change `forbids`."
+            )
+
+
 def require_evidence(runs: list[Run], reference: ModuleType) -> None:
     """Raise `Fault` unless every exercise and part has a hidden check that tries the student."""
     parts: dict[tuple[str, str], list[Run]] = {}
@@ -87,5 +100,5 @@ def _fix(run: Run) -> str:
 def _names_reference(check: Check, reference: ModuleType) -> bool:
     """Say whether a check uses the reference under a name that reads as the student's."""
     used = check.names_used()
-    is_imported = used.get(check.exercise) is vars(reference)[check.exercise]
+    is_imported = used.get(check.exercise) is vars(reference).get(check.exercise, ...)
     return is_imported or (reference.__name__ in used and check.exercise in used)

@@ -1,24 +1,25 @@
 """An assignment set up for judging: its suites, its reference and what its mistakes do."""
 
-import os
 import sys
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from time import process_time  # a check may patch `time`
-from types import ModuleType
 
 from autograder.base.errors import GraderError
+from autograder.base.files import read_text
 from autograder.course.directory import AssignmentFiles
 from autograder.judge.explain.diagnosis import KnownMistake, behaviour
 from autograder.judge.guests import Guests, GuestSetup
 from autograder.judge.rivals import judge_best
-from autograder.model.assignment import ARGUMENTS_PART, Assignment
+from autograder.judge.rules import permitting_given_code
+from autograder.judge.solution import import_solution, read_solution, with_entries, with_text
+from autograder.model.assignment import ARGUMENTS_PART, Assignment, ExerciseKind
 from autograder.model.judgement import Judgement
 from autograder.model.work import Work
 from autograder.sandbox.launch.link import Budget, Link
-from autograder.source.catalogue import read_catalogue, read_source_file
+from autograder.source.catalogue import CatalogueEntry, read_catalogue
 from autograder.source.program import CompiledWork
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
@@ -38,12 +39,14 @@ class WorkerSuites:
     def __init__(self, setup: WorkerSetup, files: AssignmentFiles, assignment: Assignment) -> None:
         self._setup = setup
         self._files = files
-        self._assignment = assignment
-        self._source = read_source_file(files.reference)[0]
+        self._solution = solution = read_solution(files.private, assignment)
+        stubs = (path for path in assignment.handed_in if (files.public / path).is_file())
+        self._starter = {path: read_text(files.public / path) for path in stubs}
+        self._assignment = permitting_given_code(assignment, solution, self._starter)
         self._mistakes = read_catalogue(files.mistakes, assignment)
         self._provided = {name: (files.public / name).read_bytes() for name in assignment.files}
         self._originals = tuple((files.public / name).resolve() for name in assignment.files)
-        self._reference = self._import_reference()
+        self._reference = import_solution(solution, assignment, files.public, files.private)
         self.checks: list[Check] = []
         self.calibration = Calibration()
 
@@ -51,6 +54,8 @@ class WorkerSuites:
         """Take the collected checks. Raises GraderError if some points have no hidden check."""
         hidden = {(check.exercise, check.part) for check in checks if not check.public}
         for name, exercise in self._assignment.exercises.items():
+            if not exercise.points and any(check.exercise == name for check in checks):
+                continue  # public checks are enough for practice
             for part in set(exercise.parts or [""]) - {ARGUMENTS_PART}:
                 if (name, part) not in hidden:
                     mark = f'exercise("{name}"' + (f', part="{part}")' if part else ")")
@@ -62,21 +67,25 @@ class WorkerSuites:
             check.prepare(self._setup.seed)
         self.checks = checks
 
-    def judge(self, job: Job, start: Callable[[], Link]) -> Judgement | None:
+    def judge(
+        self, job: Job, start: Callable[[], Link], start_for: Callable[[set[str]], Link]
+    ) -> Judgement | None:
         """Judge one job. Gives None if it has a mistake to name, and none is known yet.
 
         Learning the mistakes takes a second, which right work need not wait for.
         """
+        scored = {check.exercise for check in self.checks if not check.public}
         checks = [
             check
             for check in self.checks
             if (not job.only or check.exercise in job.only)
-            and not (job.hidden_only and check.public)
+            and not (job.hidden_only and check.public and check.exercise in scored)
         ]
         hidden = [check for check in checks if not check.public]
         checks += [replace(check, seed=seed) for seed in job.more_seeds for check in hidden]
         seed = self._setup.seed if job.seed is None else job.seed
-        known, setup = self.calibration.known, self._guest_setup(start)
+        known = self.calibration.known
+        setup = replace(self._guest_setup(start), start_for=start_for)
         judgement = judge_best(job.work, setup, checks, known or [], seed=seed, seconds=job.seconds)
         to_name = any(any(behaviour(result.checks)) for result in judgement.exercises)
         if to_name and known is None and self._mistakes.entries:
@@ -86,13 +95,15 @@ class WorkerSuites:
         from autograder.judge.explain.native import explain_exercises  # slow to import
 
         graded = job.work.as_graded(judgement)
-        return explain_exercises(judgement, graded, setup, checks, [self._source])
+        solutions = [source.text for source in (*self._solution.helpers, self._solution.main)]
+        return explain_exercises(judgement, graded, setup, checks, solutions)
 
     def calibrate(self, start: Callable[[], Link]) -> Calibration:
         """Run every check on the reference. One that it fails must not cost anyone marks."""
         runs, seconds = [], []
         try:
-            with self._guests(self._source, start) as guests:
+            soundness.require_rules_kept(self._solution, self._assignment)
+            with self._guests(self._solution, start) as guests:
                 for check in self.checks:
                     started = process_time()
                     runs.append(self._run(guests, check, {}, Baseline()))
@@ -133,20 +144,34 @@ class WorkerSuites:
         is_right = soundness.passes_in_one_process(
             run.check, self._reference, self._setup.seed, folder, seconds
         )
-        return soundness.explain_failure(run, passes_in_one_process=is_right)
+        says = soundness.explain_failure(run, passes_in_one_process=is_right)
+        barred = [name for name in self._setup.barred_imports if name in sys.modules]
+        if is_right and barred:
+            says += (
+                f" The course bars `{barred[0]}` from students' code. If this assignment needs it, "
+                f'put `allowed_imports = ["{barred[0]}"]` at the top of assignment.toml.'
+            )
+        return says
 
     def _try_mistakes(self, start: Callable[[], Link]) -> list[KnownMistake]:
-        known, baselines = [], self.calibration.baselines
-        with self._guests(self._mistakes.beside(self._source), start) as guests:
-            for entry in self._mistakes.entries:
-                probes = [c for c in self.checks if c.public and c.exercise == entry.exercise]
-                wrong = {entry.exercise: entry.name}
-                runs = [self._run(guests, c, wrong, baselines[c.key]) for c in probes]
-                seen = behaviour([disclose(r, lambda _: None, {}) for r in runs if not r.skipped])
-                known.append(KnownMistake(entry.exercise, entry.id, entry.says, entry.nudge, seen))
-                end_fixtures(self.checks[0].item.session)
-                guests.get().subject.keep_changes(False)
+        solution, assignment, mistakes = self._solution, self._assignment, self._mistakes
+        if assignment.has_only_definitions:  # so that one guest can hold them all
+            every = with_text(solution, solution.main.name, mistakes.beside(solution.main.text))
+            with self._guests(every, start) as guests:
+                return [self._learn(guests, e, {e.exercise: e.name}) for e in mistakes.entries]
+        known = []
+        for entry in mistakes.entries:
+            with self._guests(with_entries(solution, assignment, mistakes, [entry]), start) as one:
+                known.append(self._learn(one, entry, {}))
         return known
+
+    def _learn(self, guests: Guests, entry: CatalogueEntry, wrong: dict[str, str]) -> KnownMistake:
+        probes = [c for c in self.checks if c.public and c.exercise == entry.exercise]
+        runs = [self._run(guests, c, wrong, self.calibration.baselines[c.key]) for c in probes]
+        seen = behaviour([disclose(r, lambda _: None, {}) for r in runs if not r.skipped])
+        end_fixtures(self.checks[0].item.session)
+        guests.get().subject.keep_changes(False)
+        return KnownMistake(entry.exercise, entry.id, entry.says, entry.nudge, seen)
 
     def _run(
         self, guests: Guests, check: Check, replaced: dict[str, str], baseline: Baseline
@@ -156,37 +181,25 @@ class WorkerSuites:
         if replaced:
             swapped = {name: guest.host.command("get", by) for name, by in replaced.items()}
             guest.subject.offer(guest.functions | swapped)
-        exercise = self._assignment.exercises[check.exercise]
-        return guest.subject.run(check, exercise, self._setup.seed, baseline)
+        return guests.run(guest, check, self._setup.seed, baseline)
 
-    def _guests(self, source: str, start: Callable[[], Link]) -> closing[Guests]:
-        program = CompiledWork(Work.of(self._assignment.name, source), self._assignment.exercises)
+    def _guests(self, work: Work, start: Callable[[], Link]) -> closing[Guests]:
+        program = CompiledWork(work, self._assignment.exercises)
         return closing(Guests(self._guest_setup(start), program))
 
     def _guest_setup(self, start: Callable[[], Link]) -> GuestSetup:
-        assignment = self._assignment
+        assignment, scripts = self._assignment, self._assignment.of_kind(ExerciseKind.SCRIPT)
         return GuestSetup(
             assignment,
             start,
-            reference={name: vars(self._reference)[name] for name in assignment.exercises},
+            reference={
+                name: vars(self._reference)[name]
+                for name in assignment.exercises
+                if name not in scripts
+            },
+            starter=self._starter,
             provided=self._provided,
             barred=self._setup.barred_imports,
             originals=self._originals,
             baselines=self.calibration.baselines,
         )
-
-    def _import_reference(self) -> ModuleType:
-        path, name = self._files.reference, self._assignment.name
-        sys.path.append(str(self._files.public))
-        # It finds the assignment's files where a student's module would.
-        os.chdir(self._files.public)
-        sys.modules[name] = module = ModuleType(name)
-        module.__file__ = str(self._files.stub)
-        try:
-            exec(compile(self._source, path, "exec"), vars(module))
-        except Exception as error:
-            raise GraderError(f"{path} fails on import with {error!r}. Correct it.") from None
-        for exercise in self._assignment.exercises:
-            if not callable(vars(module).get(exercise)):
-                raise GraderError(f"{path} does not define `{exercise}`. Add it, or unlist it.")
-        return module

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.authoring.build import build
-from autograder.authoring.reference import TODO, read_reference, stub_text
+from autograder.authoring.reference import TODO, read_reference, stub_texts
 from autograder.base.errors import GraderError
 
 VARIANCE = "def variance(x):\n    ### BEGIN SOLUTION\n    return 2\n    ### END SOLUTION\n"
@@ -15,7 +15,7 @@ VARIANCE = "def variance(x):\n    ### BEGIN SOLUTION\n    return 2\n    ### END 
 def stub_of(course, source, newline="\n", encoding="utf-8"):
     files = course.files("stats")
     files.reference.write_text(source, encoding=encoding, newline=newline)
-    return stub_text(files, course.assignment("stats"))
+    return stub_texts(files, course.assignment("stats"))["stats.py"]
 
 
 @pytest.mark.parametrize(("newline", "encoding"), [("\n", "utf-8"), ("\r\n", "utf-8-sig")])
@@ -69,7 +69,7 @@ def variance(x):
     ("mean", "says"),
     [
         ("def mean(x):\n    return 1", "line 1: `mean` has no solution markers"),
-        ("mean = len", "no top-level `def mean`"),
+        ("mean = len", "gives `mean` away"),
         ("B\ndef mean(x):\n    return 1\nE", "`mean` has no solution markers"),
         ("def mean(x):\n    B\n    return 1", "line 2: `### BEGIN SOLUTION` is never closed"),
         ("def mean(x):\n    return 1\n    E", "line 3: `### END SOLUTION` closes nothing"),
@@ -97,7 +97,7 @@ def test_a_question_gets_a_place_for_its_answer(course):
     files = course.files("stats")
     with files.manifest.open("a") as manifest:
         manifest.write('[questions.why]\nprompt = "Why \\"\\"\\"?\\nSay so."\n')
-    stub = stub_text(files, course.assignment("stats"))
+    stub = stub_texts(files, course.assignment("stats"))["stats.py"]
     assert stub.endswith('# Why """?\n# Say so.\nwhy = r"""\nYOUR ANSWER HERE\n"""\n')
     assert ast.parse(stub).body[-1].targets[0].id == "why"
 

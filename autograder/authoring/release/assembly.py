@@ -20,6 +20,8 @@ from autograder.course.listing import read_listing
 from autograder.course.suite_files import starter_files
 from autograder.judge.explain.diagnosis import KnownMistake, is_telling
 from autograder.judge.portability.runtime import Runtime
+from autograder.judge.rules import permitting_given_code
+from autograder.judge.solution import read_solution
 from autograder.model.assignment import Assignment, Origins
 from autograder.model.patterns import matches
 from autograder.nbgrader.release_step import released_notebook
@@ -76,6 +78,9 @@ def _public_files(
     check = Template(_template("check.py")).substitute(
         metadata=pins.script_metadata(requirements), preload=repr(assignment.preload)
     )
+    if not assignment.imported:
+        solution = read_solution(files.private, assignment)
+        assignment = permitting_given_code(assignment, solution, starter)
     folder = Folder(files.public, _for_students(assignment), starter, telling, barred, grader)
     generated = {
         "check.py": check,

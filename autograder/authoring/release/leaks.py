@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.authoring.reference import Reference, read_reference
+from autograder.authoring.reference import Reference, read_references
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text
 from autograder.base.tomlfile import read_toml
 from autograder.course.directory import SEED_FILE, AssignmentFiles, Course
+from autograder.model.assignment import Assignment
 from autograder.source.catalogue import read_source_file
 from autograder.source.nodes import Definition
 
@@ -80,7 +81,7 @@ def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list
         # One that is half written must not hold this one up.
         with contextlib.suppress(GraderError):
             if not course.assignment(other).imported:
-                secrets += _secrets(course.files(other))
+                secrets += _secrets(course.files(other), course.assignment(other))
     seed, leaks = str(course.settings.seed), []
     for path, data in contents.items():
         text = _readable(path, data)
@@ -99,7 +100,7 @@ def find_leaks(course: Course, name: str, contents: Mapping[str, bytes]) -> list
 def _own_secrets(course: Course, name: str) -> Iterator[_Secret]:
     assignment, files = course.assignment(name), course.files(name)
     if not assignment.imported:
-        yield from _secrets(files)
+        yield from _secrets(files, assignment)
         return
     from autograder.authoring.importing.formats import importer_of
 
@@ -140,10 +141,11 @@ def _size(code: str) -> int:
     return len(_TOKEN.findall(code))
 
 
-def _secrets(files: AssignmentFiles) -> Iterator[_Secret]:
-    yield from _solutions(read_reference(files.reference), files.reference)
+def _secrets(files: AssignmentFiles, assignment: Assignment) -> Iterator[_Secret]:
+    for name, reference in read_references(files, assignment).items():
+        yield from _solutions(reference, files.private / name)
     if files.hidden_suite.exists():
-        for path in _hidden_modules(files):
+        for path in _hidden_modules(files, assignment):
             yield from _hidden_checks(path, files)
     for path, what in ((files.mistakes, "a mistake's code"), (files.alternatives, "solution text")):
         if path.exists():
@@ -180,16 +182,16 @@ def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
                     yield _Secret("solution text", path, node.lineno, code)
 
 
-def _hidden_modules(files: AssignmentFiles) -> list[Path]:
+def _hidden_modules(files: AssignmentFiles, assignment: Assignment) -> list[Path]:
     """List the hidden suite, and the modules beside it that it imports, directly or not."""
-    found = [files.hidden_suite]
+    found, solution = [files.hidden_suite], [files.private / name for name in assignment.handed_in]
     for path in found:
         for node in ast.walk(read_source_file(path)[1]):
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
             if isinstance(node, ast.ImportFrom) and node.module:
                 names = [node.module]
             for module in (files.private / f"{name}.py" for name in names):
-                if module.is_file() and module not in (*found, files.reference):
+                if module.is_file() and module not in (*found, *solution):
                     found.append(module)
     return found
 

@@ -10,10 +10,12 @@ from markdown_it import MarkdownIt
 
 from autograder.authoring.handout.page import embed_pictures
 from autograder.authoring.handout.sections import Section, sections
-from autograder.authoring.reference import stub_text
+from autograder.authoring.reference import stub_texts
+from autograder.base.errors import GraderError
+from autograder.base.wording import joined
 from autograder.course.directory import AssignmentFiles
 from autograder.intake.answers import question_label
-from autograder.model.assignment import UNANSWERED, Assignment, Exercise, Question
+from autograder.model.assignment import UNANSWERED, Assignment, Exercise, ExerciseKind, Question
 from autograder.nbgrader.gradebook.cells import (
     SETUP,
     Cell,
@@ -23,7 +25,7 @@ from autograder.nbgrader.gradebook.cells import (
     items_of,
     markdown_cell,
 )
-from autograder.source.nodes import Definition
+from autograder.source.nodes import Definition, bound_by, left_blank
 
 _HOW_TO_WORK = """\
 > **In this notebook**, write each answer in its cell, in place of `{name}.py`. Run that cell, then
@@ -65,7 +67,7 @@ if __name__ == "__main__":
 _COMPANION = """\
 # {title}
 
-Write your answers in [{name}.py]({name}.py). The handout is [README.md](README.md).
+Write your answers in {links}. The handout is [README.md](README.md).
 
 Leave this notebook beside them when you submit: nbgrader returns your feedback by its name.
 The cell below runs the public checks, as nbgrader's Validate button does."""
@@ -78,6 +80,8 @@ if __name__ == "__main__":
     stream = sys.stderr if checked.returncode else sys.stdout
     print((checked.stdout + checked.stderr).decode(), file=stream)"""
 
+_ABOVE = "# This is made in the same cell as an earlier answer."
+
 _CODE_OR_PICTURE = re.compile(
     r"(?P<ticks>`++)(?s:.*?)(?P=ticks)"
     r"|!\[(?P<alt>(?:[^\[\]]|\[[^\[\]]*\])*)\]\(<?(?P<source>[^)>]+?)>?(?:\s+\"[^\"]*\")?\)"
@@ -87,13 +91,18 @@ _CODE_OR_PICTURE = re.compile(
 def student_notebook(files: AssignmentFiles, assignment: Assignment) -> Notebook:
     """Make the notebook in which a student reads the handout, writes answers and checks them."""
     name, items = assignment.name, items_of(assignment)
-    answers, given = _cut_stub(stub_text(files, assignment), assignment)
+    if assignment.modules:
+        raise GraderError(
+            f"A notebook cannot hold {name}, whose work is {joined(assignment.modules)}. "
+            "Release it without --notebook."
+        )
+    answers, given = _cut_stub(stub_texts(files, assignment)[f"{name}.py"], assignment)
     cells = []
     for section in sections(files, assignment):
         cells += [markdown_cell(_with_pictures(text, files)) for text in _prose(section)]
         if isinstance(section.item, Exercise):
             item = items[section.item.name]
-            cells.append(code_cell(answers[item.name], item.answer_metadata()))
+            cells.append(code_cell(answers.get(item.name, _ABOVE), item.answer_metadata()))
             cells += _given(given[item.name])
             cells.append(code_cell(f'check("{item.name}")', item.check_metadata()))
         elif isinstance(section.item, Question):
@@ -109,7 +118,8 @@ def student_notebook(files: AssignmentFiles, assignment: Assignment) -> Notebook
 
 def companion_notebook(assignment: Assignment) -> Notebook:
     """Make the notebook that goes with a module, as the exchange returns feedback only to one."""
-    text = _COMPANION.format(name=assignment.name, title=assignment.title)
+    links = joined(f"[{path}]({path})" for path in assignment.handed_in)
+    text = _COMPANION.format(links=links, title=assignment.title)
     return notebook_of(
         [markdown_cell(text), code_cell(_RUN_CHECKS, cell_metadata(SETUP, points=0))]
     )
@@ -147,16 +157,26 @@ def _cut_stub(stub: str, assignment: Assignment) -> tuple[dict[str, str], dict[s
     lines, body = stub.split("\n"), ast.parse(stub).body
     answers: dict[str, str] = {}
     given: dict[str, list[str]] = defaultdict(list)
-    start, previous = 0, ""
+    later: set[str] = set()
+    start, previous, variables = 0, "", assignment.of_kind(ExerciseKind.VARIABLE)
     for node in body:
         text, start = "\n".join(lines[start : node.end_lineno]), node.end_lineno or start
         names = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
         if isinstance(node, Definition) and node.name in assignment.exercises:
             answers[node.name], previous = text.strip("\n"), node.name
+        elif isinstance(node, ast.Pass) and previous in variables:
+            answers[previous] += f"\n{text}"
+        elif unseen := [n for n in variables if n in bound_by(node) and n not in answers]:
+            answers[unseen[0]], previous = text.strip("\n"), unseen[0]
+        elif left_blank(node) in answers:
+            answers[left_blank(node)] += f"\n{text}"
         elif isinstance(node, ast.Assign) and names <= assignment.questions.keys():
             continue  # a module's place for a written answer
         elif not (isinstance(node, ast.If) and "__name__" in names):
-            given[previous if names & assignment.exercises.keys() else ""].append(text)
+            # Given code may also build on an exercise through other given code.
+            follows = names & (assignment.exercises.keys() | later)
+            later |= bound_by(node) if follows else set()
+            given[previous if follows else ""].append(text)
     return answers, given
 
 

@@ -17,23 +17,19 @@ class Broken(Exception):
 
 
 class AnswerGrader:
-    """Grades the source of an answer to one assignment."""
+    """Grades answers to one assignment."""
 
     def __init__(self, assignment: Assignment, pool: Pool) -> None:
         self.assignment = assignment
         self._pool = pool
 
-    def work(self, source: str) -> Work:
-        """Make the work that a student would hand in with this source."""
-        return Work.of(self.assignment.name, source)
-
-    def program(self, source: str) -> CompiledWork:
+    def program(self, source: Work) -> CompiledWork:
         """Compile an answer, to see which of its names use which."""
-        return CompiledWork(self.work(source), self.assignment.exercises)
+        return CompiledWork(source, self.assignment.exercises)
 
     def grade(
         self,
-        source: str,
+        source: Work,
         only: Iterable[str],
         *,
         seed: str | None = None,  # None is the course's own
@@ -41,17 +37,17 @@ class AnswerGrader:
         seconds: float | None = None,
     ) -> list[ExerciseResult]:
         """Grade some exercises exactly as a student's would be. Raises `Broken`."""
-        return self._results(Job(self.work(source), seed, tuple(only), hidden_only, seconds))
+        return self._results(Job(source, seed, tuple(only), hidden_only, seconds))
 
     def grade_at_once(
-        self, source: str, only: Iterable[str], seeds: Sequence[str], seconds: float | None = None
+        self, source: Work, only: Iterable[str], seeds: Sequence[str], seconds: float | None = None
     ) -> list[ExerciseResult]:
         """Grade under the course's seed and these too, all in one guest and one time limit.
 
         That is several times as quick, and harder on the answer. So whatever seems amiss must be
         confirmed with `grade`. If a check breaks, there are no results.
         """
-        job = Job(self.work(source), only=tuple(only), seconds=seconds, more_seeds=tuple(seeds))
+        job = Job(source, only=tuple(only), seconds=seconds, more_seeds=tuple(seeds))
         try:
             return self._results(job)
         except Broken:

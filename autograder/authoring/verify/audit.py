@@ -10,7 +10,7 @@ from threading import Lock
 
 from autograder.authoring.build import outdated
 from autograder.authoring.handout.page import handout_html
-from autograder.authoring.reference import read_reference
+from autograder.authoring.reference import Reference, read_references
 from autograder.authoring.release.bundling import files_under
 from autograder.authoring.release.leaks import find_leaks
 from autograder.authoring.verify.answers import AnswerGrader, Broken
@@ -23,7 +23,10 @@ from autograder.base.errors import GraderError
 from autograder.course.cache import Cache
 from autograder.course.directory import Course
 from autograder.course.environment import missing_requirements
+from autograder.intake.module_files import work_of
+from autograder.judge.solution import with_entries
 from autograder.model.assignment import Assignment
+from autograder.model.work import Work
 from autograder.sandbox.confine.support import can_confine
 from autograder.source.catalogue import CatalogueEntry, read_catalogue
 from autograder.workers.job import WorkerSetup
@@ -125,12 +128,13 @@ class _Audit:
     def __init__(self, course: Course, name: str, options: AuditOptions) -> None:
         files = course.files(name)
         self.assignment = assignment = course.assignment(name)
-        self.reference = read_reference(files.reference)
+        self._references = read_references(files, assignment)
+        self._solution = self._work(lambda reference: reference.text)
         self._mistakes = read_catalogue(files.mistakes, assignment)
         self._alternatives = read_catalogue(files.alternatives, assignment)
         self._waivers = read_waivers(files.waivers)
         self._waivers_file = _short(files.waivers, course)
-        self._reference_file = _short(files.reference, course)
+        self._private = _short(files.private, course)
         self._needed_waivers: set[Mutation] = set()
         self._counting = Lock()
         self._exercises = _chosen(assignment, options.exercises)
@@ -151,9 +155,9 @@ class _Audit:
             except Broken as broken:
                 return [Problem(f"{label} cannot be graded. Mend this:", code=str(broken))]
 
-        text, seeds = self.reference.text, _seeds(self.report.mistake_seeds - 1)
-        trials = Trials(grader, memory, text, self._exercises)
-        plan = self._plan(trials, MistakeAudit(grader, memory, text, self._mistakes, seeds))
+        solution, seeds = self._solution, _seeds(self.report.mistake_seeds - 1)
+        trials = Trials(grader, memory, solution, self._exercises)
+        plan = self._plan(trials, MistakeAudit(grader, memory, solution, self._mistakes, seeds))
         if problems := run_trial("The reference", trials.reference):
             self.report.problems += problems
             return
@@ -165,13 +169,13 @@ class _Audit:
         self.report.complete = True
 
     def _plan(self, trials: Trials, mistakes: MistakeAudit) -> list[tuple[str, _Trial]]:
-        reference = self.reference
         plan: list[tuple[str, _Trial]] = []
         seeds = _seeds(self.report.right_seeds - 1)
         for label, source in self._right_answers().items():
             plan.append((label, partial(trials.right, label, source, seeds)))
-        worthless = {"The stub": reference.stub()}
-        worthless |= {f"`{answer}`": reference.answering(answer) for answer in _NON_ANSWERS}
+        worthless = {"The stub": self._work(Reference.stub)}
+        for answer in _NON_ANSWERS:
+            worthless[f"`{answer}`"] = self._work(partial(Reference.answering, statement=answer))
         for label, source in worthless.items():
             plan.append((label, partial(trials.worthless, label, source)))
         for entry in self._mistakes.entries:
@@ -181,13 +185,18 @@ class _Audit:
         for own in dict.fromkeys(entry.exercise for entry in self._mistakes.entries):
             callers = [n for n in trials.users(own) if {n, own} & set(self._exercises)]
             plan.append((f"A mistake in `{own}`", partial(mistakes.charges, own, callers)))
-        for mutant in mutants(reference):
-            if set(trials.answerable(mutant)) & set(self._exercises):
-                label = f"The mutant `{mutant.change.mutant}`"
-                plan.append((label, partial(self._mutant, trials, mutant)))
+        scored = {name for name in self._exercises if self.assignment.exercises[name].points}
+        for file, reference in self._references.items():
+            for mutant in mutants(reference):
+                if scored.intersection(trials.answerable(mutant, file)):
+                    label = f"The mutant `{mutant.change.mutant}`"
+                    plan.append((label, partial(self._mutant, trials, mutant, file)))
         return plan
 
-    def _right_answers(self) -> dict[str, str]:
+    def _work(self, text_of: Callable[[Reference], str]) -> Work:
+        return work_of({path: text_of(reference) for path, reference in self._references.items()})
+
+    def _right_answers(self) -> dict[str, Work]:
         # Two entries of one style for one exercise make two submissions.
         styles: dict[str, list[CatalogueEntry]] = {}
         for entry in self._alternatives.entries:
@@ -196,9 +205,9 @@ class _Audit:
             if any(other.exercise == entry.exercise for other in styles.get(label, [])):
                 label = f"The alternative `{entry.name}`"
             styles.setdefault(label, []).append(entry)
-        text = self.reference.text
-        return {"The reference": text} | {
-            label: self._alternatives.submission(text, entries) for label, entries in styles.items()
+        return {"The reference": self._solution} | {
+            label: with_entries(self._solution, self.assignment, self._alternatives, entries)
+            for label, entries in styles.items()
         }
 
     def _mistake(
@@ -212,9 +221,9 @@ class _Audit:
             tally.named += found.named
         return found.problems
 
-    def _mutant(self, trials: Trials, mutant: Mutant) -> list[Problem]:
-        change, catcher = mutant.change, trials.catcher(mutant)
-        exercise = catcher or trials.answerable(mutant)[0]
+    def _mutant(self, trials: Trials, mutant: Mutant, file: str) -> list[Problem]:
+        change, catcher = mutant.change, trials.catcher(mutant, file)
+        exercise = catcher or trials.answerable(mutant, file)[0]
         waived = not catcher and change in self._waivers
         with self._counting:
             tally = self._tally(exercise)
@@ -229,7 +238,7 @@ class _Audit:
             f"A mutant gets full marks. Add a hidden check that it fails. If it is as right as "
             f"the reference, paste the waiver into {self._waivers_file} and give the reason."
         )
-        diff = f"@@ {self._reference_file}, line {mutant.line}\n{_diff(change)}"
+        diff = f"@@ {self._private}/{file}, line {mutant.line}\n{_diff(change)}"
         return [Problem(says, exercise, f"{diff}\n\n{waiver_text(change)}")]
 
     def _tally(self, exercise: str) -> AuditRow:

@@ -8,9 +8,11 @@ from autograder.authoring.verify.memory import TrialMemory
 from autograder.authoring.verify.trials import Problem
 from autograder.base.wording import joined
 from autograder.judge.explain.diagnosis import behaviour, is_telling
+from autograder.judge.solution import with_entries
 from autograder.model.assignment import ARGUMENTS_PART
 from autograder.model.judgement import ExerciseResult, Verdict
 from autograder.model.parts import faulty_parts, lost_parts
+from autograder.model.work import Work
 from autograder.source.catalogue import Catalogue, CatalogueEntry
 from autograder.source.nodes import bound_by
 
@@ -33,7 +35,7 @@ class MistakeAudit:
         self,
         grader: AnswerGrader,
         memory: TrialMemory,
-        reference: str,
+        reference: Work,
         catalogue: Catalogue,
         seeds: list[str],
     ) -> None:
@@ -90,22 +92,23 @@ class MistakeAudit:
         assert isinstance(definition, ast.FunctionDef)
         entry = CatalogueEntry(own, definition, "")
         try:
-            losing = self._losing(
-                Catalogue([], []).submission(self._reference, [entry]), own, unknown
+            work = with_entries(
+                self._reference, self._grader.assignment, Catalogue([], []), [entry]
             )
+            losing = self._losing(work, own, unknown)
         except Broken:
             return unknown
         for name in set(unknown) - set(losing):
             self._memory.note(name, "shielded from", own)
         return losing
 
-    def _losing(self, source: str, own: str, callers: list[str]) -> list[str]:
+    def _losing(self, source: Work, own: str, callers: list[str]) -> list[str]:
         seed = self._seeds[0]  # one is enough to see them charged
         results = self._grader.grade(source, [own, *callers], seed=seed, hidden_only=True)
         return [r.name for r in results if r.name != own and not has_full_marks(r)]
 
-    def _source(self, entry: CatalogueEntry) -> str:
-        return self._catalogue.submission(self._reference, [entry])
+    def _source(self, entry: CatalogueEntry) -> Work:
+        return with_entries(self._reference, self._grader.assignment, self._catalogue, [entry])
 
 
 def _assess(entry: CatalogueEntry, results: list[ExerciseResult]) -> MistakeTrial:
@@ -161,6 +164,8 @@ def _misnamed(entry: CatalogueEntry, result: ExerciseResult) -> str:
     if named == entry.id:
         return ""
     observed = behaviour(result.checks)
+    if not any(observed) and result.first_failure and result.first_failure.public:
+        return ""  # it breaks the exercise's rule, which the feedback says
     if not any(observed):
         return "passes every public check, so it cannot be named. Add a public check that it fails."
     if not is_telling(observed):

@@ -7,7 +7,10 @@ from autograder.authoring.verify.answers import AnswerGrader, has_full_marks
 from autograder.authoring.verify.memory import TrialMemory
 from autograder.authoring.verify.mutants import Mutant
 from autograder.base.digests import digest
+from autograder.judge.solution import with_text
+from autograder.model.assignment import ExerciseKind
 from autograder.model.judgement import ExerciseResult
+from autograder.model.work import Work
 
 # Never the course's own, so that every copy of a course needs the same waivers.
 _MUTANT_SEEDS = ("mutant-1", "mutant-2", "mutant-3")
@@ -26,7 +29,7 @@ class Trials:
     """Grades answers whose worth is known, to test the suites of some exercises."""
 
     def __init__(
-        self, grader: AnswerGrader, memory: TrialMemory, reference: str, exercises: list[str]
+        self, grader: AnswerGrader, memory: TrialMemory, reference: Work, exercises: list[str]
     ) -> None:
         self._grader, self._memory, self._assignment = grader, memory, grader.assignment
         self._reference, self._exercises = reference, exercises
@@ -56,7 +59,7 @@ class Trials:
         self._mutant_seconds = seconds if all(map(has_full_marks, results)) else None
         return problems
 
-    def right(self, label: str, source: str, seeds: list[str]) -> list[Problem]:
+    def right(self, label: str, source: Work, seeds: list[str]) -> list[Problem]:
         """Grade a right answer under each seed, and list the exercises in which it fails."""
         fact = "right", digest(source), seeds
         names = [name for name in self._exercises if not self._memory.knows(name, *fact)]
@@ -69,7 +72,7 @@ class Trials:
             self._memory.note(name, *fact)
         return problems
 
-    def worthless(self, label: str, source: str) -> list[Problem]:
+    def worthless(self, label: str, source: Work) -> list[Problem]:
         """Grade an answer that deserves nothing, and list the exercises that give it points."""
         fact, problems = ("worthless", label), []
         names = [name for name in self._exercises if not self._memory.knows(name, *fact)]
@@ -84,18 +87,21 @@ class Trials:
             problems.append(Problem(says, result.name))
         return problems
 
-    def answerable(self, mutant: Mutant) -> list[str]:
+    def answerable(self, mutant: Mutant, file: str) -> list[str]:
         """List the exercises that must catch a mutant: its own, or those that use its helper."""
-        owner = mutant.change.function.partition(".")[0]
-        if owner in self._assignment.exercises:
+        assignment, owner = self._assignment, mutant.change.function.partition(".")[0]
+        beside = [name for name in assignment.exercises if assignment.file_of(name) == file]
+        scripts = [name for name in assignment.of_kind(ExerciseKind.SCRIPT) if name in beside]
+        if owner in beside and owner not in scripts:
             return [owner]
-        return self.users(owner) or list(self._assignment.exercises)
+        return scripts or self.users(owner) or beside or list(assignment.exercises)
 
-    def catcher(self, mutant: Mutant) -> str | None:
+    def catcher(self, mutant: Mutant, file: str) -> str | None:
         """Name the first exercise in which a mutant loses marks, if there is one."""
+        work = with_text(self._reference, file, mutant.source)
         for seed in _MUTANT_SEEDS:
-            for name in self.answerable(mutant):
-                if self._is_caught(mutant, name, seed):
+            for name in self.answerable(mutant, file):
+                if self._is_caught(work, name, seed):
                     return name
         return None
 
@@ -104,18 +110,18 @@ class Trials:
         exercises, reach = self._assignment.in_prerequisite_order(), self._program.reach
         return [e.name for e in exercises if e.name != name and name in reach([e.name])]
 
-    def _is_caught(self, mutant: Mutant, name: str, seed: str) -> bool:
-        fact = "mutant", digest(mutant.source), seed
+    def _is_caught(self, mutant: Work, name: str, seed: str) -> bool:
+        fact = "mutant", digest(mutant), seed
         for is_caught in (True, False):
             if self._memory.knows(name, *fact, is_caught):
                 return is_caught
         grade = partial(self._grader.grade, hidden_only=True, seconds=self._mutant_seconds)
-        is_caught = not has_full_marks(grade(mutant.source, [name], seed=seed)[0])
+        is_caught = not has_full_marks(grade(mutant, [name], seed=seed)[0])
         self._memory.note(name, *fact, is_caught)
         return is_caught
 
     def _right_exactly(
-        self, label: str, source: str, names: list[str], seeds: list[str]
+        self, label: str, source: Work, names: list[str], seeds: list[str]
     ) -> list[Problem]:
         """The public checks use no seed, so they run once, with the course's own."""
         failures: dict[str, list[ExerciseResult]] = {}
@@ -129,7 +135,7 @@ class Trials:
         ]
 
     def _with_prerequisites(
-        self, source: str, names: list[str], seed: str | None = None, hidden_only: bool = False
+        self, source: Work, names: list[str], seed: str | None = None, hidden_only: bool = False
     ) -> list[ExerciseResult]:
         """Grade some exercises with the stand-ins that they would get in a whole grading."""
         needed = set(names).union(*map(self._assignment.prerequisites, names))

@@ -1,6 +1,7 @@
 """Explains failures in an assignment whose exercises are named after what the student writes."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -39,10 +40,9 @@ class _NativeRehearsal:
 
     def run(self, check: Check) -> Run:
         assert check.public
-        exercise = self._setup.assignment.exercises[check.exercise]
         baseline = self._setup.baselines.get(check.key, Baseline())
         try:
-            return self._guest.subject.run(check, exercise, PUBLIC_SEED, baseline)
+            return self._guests.run(self._guest, check, PUBLIC_SEED, baseline)
         finally:
             if check.has_lasting_fixtures:
                 end_fixtures(check.item.session)
@@ -70,6 +70,7 @@ def explain_exercises(
     `work` is the version that was graded. No score or verdict changes.
     """
     exercises = setup.assignment.exercises
+    setup = replace(setup.for_checks(checks), reference=setup.public_reference)
     graded = _as_it_was_run(judgement, work, setup)
     reference = {name: _limited(f, setup.assignment.seconds) for name, f in setup.reference.items()}
     reading = locating.read(graded, written or work, exercises, judgement.repairs)
@@ -82,7 +83,7 @@ def explain_exercises(
             explained.append(found)
         elif locating.fails_in_public(result):
             needs = setup.assignment.prerequisites(result.name) & setup.reference.keys()
-            stand_ins = frozenset(needs - passed).union(result.relied_on)
+            stand_ins = frozenset(needs - passed).union(needs.intersection(result.relied_on))
             start = partial(_NativeRehearsal, setup, reading.program, stand_ins)
             own = [check for check in checks if check.public and check.exercise == result.name]
             trusted = passed - {result.name}

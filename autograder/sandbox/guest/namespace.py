@@ -11,6 +11,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from autograder.sandbox.guest.modules_by_hand import attribute_owner, install_modules
+from autograder.sandbox.guest.script_exercises import STAND_INS
+from autograder.sandbox.guest.variables import Variables
+
 
 class Barred(MetaPathFinder):
     """Refuses to import the packages that a course bars."""
@@ -38,20 +42,29 @@ class Namespace:
         barred: tuple[str, ...],
     ) -> None:
         self.files = [file for file, _ in modules]
-        self._modules = [_new_module(file, names[0]) for file, names in modules]
-        homes = {name: self._modules[at] for at, (_, names) in enumerate(modules) for name in names}
-        for name in sorted(homes):  # a package comes before what is in it
-            _install(name, homes[name])
+        self._modules = install_modules(modules)
         self._exercises = exercises
+        self._homes: dict[str, ModuleType] = {}  # of the exercises, if not all in the main module
+        self._variables = Variables({}, {})
         self._guarded = called.union(exercises)
         self._displaced: dict[str, Any] = {}
         self._stand_ins = {
             name: (self._stand_in(name, function), homes)
             for name, (function, homes) in stand_ins.items()
         }
+        STAND_INS.update({name: function for name, (function, _) in self._stand_ins.items()})
         self._bind_stand_ins()
         sys.meta_path.insert(0, Barred(barred))
         sys.path.append(str(Path.cwd()))
+
+    def spread(self, homes: dict[str, int]) -> None:
+        """Say which module holds each exercise. A name is then looked for in all of them."""
+        self._homes = {name: self._modules[at] for name, at in homes.items()}
+
+    def expect_variables(self, names: list[str], stand_ins: dict[str, object]) -> None:
+        """Say which further exercises are variables, and give the values that stand in for some."""
+        self._variables = Variables({name: vars(self._owner(name)) for name in names}, stand_ins)
+        self._guarded.difference_update(names)
 
     def define(self, module: int, codes: list[bytes]) -> None:
         """Run definitions that evaluate nothing."""
@@ -70,9 +83,14 @@ class Namespace:
             return []
         before = {name: found for name in self._guarded if callable(found := _look_up(scope, name))}
         depth = sys.getrecursionlimit()
+        compiled = marshal.loads(code)
         try:
-            exec(marshal.loads(code), scope)
+            exec(compiled, scope)
+        except BaseException as error:
+            self._variables.note_failure(scope, names, error)
+            raise
         finally:
+            self._variables.note_run(scope, compiled.co_names)
             sys.setrecursionlimit(max(depth, sys.getrecursionlimit()))  # only a trial lowers it
             undone = []
             for name, function in before.items():
@@ -88,27 +106,45 @@ class Namespace:
         """Give the exercises that have been written, each with its parameters' names."""
         found = {}
         for name in self._exercises:
-            function = vars(self._modules[-1]).get(name)
+            function = vars(self._owner(name)).get(name)
             if callable(function) and getattr(function, "_unwritten", None) is not True:
                 code = getattr(function, "__code__", None)
                 found[name] = function, list(code.co_varnames[: code.co_argcount] if code else ())
         return found
 
+    def assigned(self) -> list[str]:
+        """Name the variables that the work gives a value, or tries to."""
+        return list(filter(self._variables.is_written, self._variables.homes))
+
     def get(self, name: str) -> Any:
-        """Give an attribute of the main module."""
-        return getattr(self._modules[-1], name)
+        """Give an attribute of the work. In a work of several modules, that may be one of them."""
+        if name in self._variables.homes:
+            return self._variables.get(name)
+        owner = self._owner(name)
+        if self._homes and not hasattr(owner, name):
+            for module in self._modules:
+                parts = module.__name__.split(".")
+                if name in parts:
+                    return sys.modules[".".join(parts[: parts.index(name) + 1])]
+        return getattr(owner, name)
 
     def put(self, name: str, value: object) -> None:
-        """Set an attribute of the main module."""
-        setattr(self._modules[-1], name, value)
+        """Set an attribute of the work."""
+        setattr(self._owner(name), name, value)
 
     def remove(self, name: str) -> None:
-        """Delete an attribute of the main module."""
-        delattr(self._modules[-1], name)
+        """Delete an attribute of the work."""
+        delattr(self._owner(name), name)
 
     def names(self) -> list[str]:
-        """Give every name that the main module defines."""
-        return list(vars(self._modules[-1]))
+        """Give every name that the work defines."""
+        modules = self._modules if self._homes else self._modules[-1:]
+        return list({name: None for module in modules for name in vars(module)})
+
+    def _owner(self, name: str) -> ModuleType:
+        if not self._homes:
+            return self._modules[-1]
+        return self._homes.get(name) or attribute_owner(name, self._modules)
 
     def _is_students(self, function: object) -> bool:
         home = sys.modules.get(getattr(function, "__module__", ""))
@@ -158,21 +194,3 @@ def _fill_in(scope: dict[str, Any], code: bytes, names: list[str]) -> None:
 
 def _look_up(scope: dict[str, Any], name: str) -> Any:
     return scope[name] if name in scope else getattr(builtins, name, None)
-
-
-def _new_module(file: str, name: str) -> ModuleType:
-    module = ModuleType(name)
-    path = Path.cwd() / file.rpartition("/")[2]  # beside the assignment's files
-    module.__file__ = str(path)
-    module.__package__ = name if path.name == "__init__.py" else name.rpartition(".")[0]
-    return module
-
-
-def _install(name: str, module: ModuleType) -> None:
-    sys.modules[name] = module
-    parent, _, child = name.rpartition(".")
-    if parent:
-        if parent not in sys.modules:
-            _install(parent, ModuleType(parent))
-        sys.modules[parent].__dict__.setdefault("__path__", [])
-        setattr(sys.modules[parent], child, module)

@@ -12,6 +12,7 @@ import types
 from typing import Any
 
 from autograder.sandbox.wire import names
+from autograder.sandbox.wire.estimators import is_estimator
 from autograder.sandbox.wire.operations import OPERATIONS
 
 _FILE_METHODS = "read readline readlines write writelines seek tell flush close closed name mode"
@@ -23,6 +24,9 @@ _LIBRARY_ATTRIBUTES: dict[type, list[str]] = {
     tuple: ["_fields", "_replace", "_asdict"],
     dataclasses.Field: ["name", "init", "_field_type"],
 }
+# What a check's own estimator inherits from scikit-learn, and `clone` or a pipeline asks for.
+_OF_AN_ESTIMATOR = {"__sklearn_clone__", "__sklearn_tags__", "get_params", "set_params", "score"}
+_OF_AN_ESTIMATOR |= {"fit_transform", "fit_predict"}
 _ALWAYS_READABLE = ("__name__", "__qualname__", "__doc__", "__dataclass_fields__")
 
 
@@ -55,6 +59,8 @@ def would_have_failed(operation: str, args: list[Any]) -> bool:
 
 def _may_use(target: object, name: str) -> bool:
     if any(isinstance(target, kind) and name in ok for kind, ok in _LIBRARY_ATTRIBUTES.items()):
+        return True
+    if name in _OF_AN_ESTIMATOR and is_estimator(target):
         return True
     if name.startswith("_"):
         return False

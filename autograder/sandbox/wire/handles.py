@@ -5,7 +5,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from autograder.sandbox.wire import exceptions, names
+from autograder.sandbox.wire import estimators, exceptions, names
 from autograder.sandbox.wire.forms import Parts
 from autograder.sandbox.wire.limits import CodecError
 from autograder.sandbox.wire.operations import SPECIAL_METHODS
@@ -44,11 +44,19 @@ class Handles:
         self._sent_by_name: set[int] = set()
         self.labels: dict[int, str] = {}  # by a proxy's id
         self.hashes: dict[int, int] = {}  # likewise, since a key is hashed as its message is read
+        self._moved: list[estimators.Moved] = []
+
+    def bring_back_estimators(self) -> None:
+        """Give the checks their own estimators again. One that is sent later goes afresh."""
+        while self._moved:
+            moved = self._moved.pop()
+            moved.bring_back()
+            self._lent_numbers.pop(id(moved.estimator), None)
 
     def take_back(self, count: int) -> None:
         """Forget all but the first `count` loans, since the message with the rest was not sent."""
         while len(self.lent) > count:
-            del self._lent_numbers[id(self.lent.pop())]
+            self._lent_numbers.pop(id(self.lent.pop()), None)
 
     def describe(self, value: Any) -> int | Parts:
         """Describe an object for the other side. What that side lent goes back as a number."""
@@ -60,6 +68,11 @@ class Handles:
             return Parts(["class", self._outline(value), names.is_library(str(value.__module__))])
         if (number := self._lent_numbers.get(id(value))) is not None:
             return Parts(["again", number, _custom_hash(value)])
+        if not self._is_guest and estimators.is_from_scikit_learn(value):
+            packed = estimators.packed(value)
+            if estimators.is_estimator(value):
+                self._moved.append(estimators.Moved.away(value, self._channel))
+            return Parts(["pickled", self._lend(value), *packed])
         if name := self._library_name(value):
             self._sent_by_name.add(id(value))
         if kind in _NEVER_LENT and not self._is_guest and not name:
@@ -84,6 +97,9 @@ class Handles:
                 return self._class_as_value(outline, is_library)
             case [str("function"), int(number), name, str(label), doc] if self._is_guest:
                 found, hashed = self._named(name) or self._callback(label, doc), None
+                self._borrow(number, found)
+            case [str("pickled"), int(number), bytes(data), list(apart)] if self._is_guest:
+                found, hashed = estimators.unpacked(data, apart), None
                 self._borrow(number, found)
             case [str("object"), int(number), name, str(label), outline, hashed, core]:
                 kind = self._class(outline)

@@ -2,7 +2,9 @@
 
 import copy
 import operator
+import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,7 +33,8 @@ SPECIAL_METHODS = (
 # address from `__array_interface__`, and would hand `__array_ufunc__` the expected values.
 SPECIAL_ATTRIBUTES = _dunders(
     "name qualname doc dict slots all annotations init post_init abstractmethods match_args "
-    "dataclass_fields dataclass_params members wrapped self func code defaults kwdefaults"
+    "dataclass_fields dataclass_params members wrapped self func code defaults kwdefaults "
+    "sklearn_clone sklearn_tags sklearn_is_fitted"
 )
 
 
@@ -53,10 +56,18 @@ def _special(target: Any, name: str, *args: Any) -> Any:
     return (bind(method, target, type(target)) if bind else method)(*args)
 
 
+def _attribute(target: Any, name: str) -> Any:
+    lacks_clone = name == "__sklearn_clone__" and not hasattr(target, name)
+    if lacks_clone and hasattr(target, "get_params") and "sklearn.base" in sys.modules:
+        # `clone` requires each parameter to stay the very same object, as only it does here.
+        return partial(sys.modules["sklearn.base"].clone, target)
+    return getattr(target, name)
+
+
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": operator.call,
     "special": _special,
-    "getattr": getattr,
+    "getattr": _attribute,
     "setattr": setattr,
     "delattr": delattr,
     "dir": dir,

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from autograder.authoring.reference import stub_text
+from autograder.authoring.reference import stub_texts
 from autograder.authoring.release.notebook import student_notebook
 from autograder.course.directory import Course
 from autograder.intake.choose import find_work
@@ -63,7 +63,7 @@ def test_a_bundled_notebook_is_valid_and_filled_in_scores_as_the_module(name, ju
                 cells[f"{node.name}-answer"].source = code
             else:
                 notebook.cells.append(nbformat.v4.new_code_cell(code))
-    stub = stub_text(files, assignment)
+    (stub,) = stub_texts(files, assignment).values()
     handed = [(f"{name}.ipynb", nbformat.writes(notebook)), (f"{name}.py", stub)]
     hand_in = Submission(
         Origin("ada"), tuple(SubmittedFile(p, data.encode()) for p, data in handed)

@@ -1,0 +1,71 @@
+"""Sets a guest up to run the exercises that are scripts."""
+
+import ast
+from collections.abc import Collection, Mapping
+
+from autograder.judge.layout import home_of
+from autograder.model.assignment import Assignment, ExerciseKind
+from autograder.model.work import SourceFile
+from autograder.sandbox.guest import script_exercises
+from autograder.sandbox.host.connection import Host
+from autograder.sandbox.host.oversight import RemoteError
+from autograder.sandbox.launch.link import Budget, Stopped
+from autograder.source.nodes import Definition, Import
+from autograder.source.statements import Unparsed, parsed, split
+from autograder.suites.run import Run
+
+_STAND_IN = "{0} = __import__('sys').modules[{1!r}].STAND_INS[{0!r}]"
+
+
+def script_runners(
+    host: Host,
+    sources: list[SourceFile],
+    assignment: Assignment,
+    starter: Mapping[str, str],
+    stand_ins: Collection[str],
+) -> dict[str, object]:
+    """Give the function that runs each script which has been worked on."""
+    runners = {}
+    for name in assignment.of_kind(ExerciseKind.SCRIPT):
+        script = sources[home_of(name, sources, assignment)]
+        given = SourceFile(script.name, "", starter.get(script.name, ""))
+        if _own_code(script, assignment) != _own_code(given, assignment):
+            work = {s.name: _with_stand_ins(s, stand_ins, assignment) for s in sources}
+            files = [file for file in assignment.files if (host.folder / file).exists()]
+            runners[name] = host.run_ours(script_exercises.runner, name, script.name, work, files)
+    return runners
+
+
+def blame_crash(run: Run, host: Host, sources: list[SourceFile]) -> None:
+    """If a check failed after its script crashed, make that crash the reason."""
+    if run.error is None or host.stopped or not run.calls:
+        return
+    host.meter.budget = Budget(1)
+    try:
+        host.run_ours(script_exercises.raise_last_crash, [source.name for source in sources])
+    except (RemoteError, Stopped) as crash:
+        run.error = crash
+
+
+def _own_code(script: SourceFile, assignment: Assignment) -> list[str]:
+    """Describe a script's statements, apart from its imports and the other exercises."""
+    others = assignment.of_kind(ExerciseKind.DEFINITION)
+    return [
+        piece.message if isinstance(piece, Unparsed) else ast.dump(piece)
+        for piece in split(script, ())
+        if getattr(piece, "name", "") not in others and not isinstance(piece, Import)
+    ]
+
+
+def _with_stand_ins(source: SourceFile, stand_ins: Collection[str], assignment: Assignment) -> str:
+    """Give a file's text with each stand-in bound right after the student's own definition."""
+    names = [name for name in assignment.of_kind(ExerciseKind.DEFINITION) if name in stand_ins]
+    names = [name for name in names if assignment.file_of(name) == source.name]
+    if not names:
+        return source.text
+    lines = [*source.text.split("\n"), ""]
+    ends = {n.name: n.end_lineno or 0 for n in parsed(source, ()) if isinstance(n, Definition)}
+    for end, name in sorted(((ends.get(name, 0), name) for name in names), reverse=True):
+        is_blank = not lines[end].strip()  # as it nearly always is, so lines keep their numbers
+        lines[end : end + is_blank] = [_STAND_IN.format(name, script_exercises.__name__)]
+    return "\n".join(lines)
