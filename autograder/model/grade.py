@@ -156,7 +156,7 @@ class Grade:
         questions = self.assignment.questions.values() if self.total is None else ()
         return [q.name for q in questions if q.points and self.points(q.name) is None]
 
-    @property
+    @cached_property
     def before_penalty(self) -> float:
         """Give the total before lateness is charged."""
         if self.total is not None:

@@ -150,13 +150,14 @@ class ClassRecords:
     def record(self, student: str) -> Record:
         """Read all that is stored for one student, and for their group."""
         record = self._unjudged_record(student)
+        gradings = {folder: self.store.grading(folder) for folder in record.group.folders}
         judgements = {
             result.judgement_key: stored
-            for folder, grading in record.gradings.items()
+            for folder, grading in gradings.items()
             for result in grading.results.values()
             if (stored := self.store.judgement(folder, result.judgement_key))
         }
-        return replace(record, judgements=judgements)
+        return replace(record, scoring=self._scoring, gradings=gradings, judgements=judgements)
 
     def has_late_work(self, student: str) -> bool:
         """Say whether any of a student's submissions is late, without reading its results."""
@@ -164,26 +165,26 @@ class ClassRecords:
         return any(lateness_of(record, submission) for submission in record.submissions)
 
     def _unjudged_record(self, student: str) -> Record:
+        """Read the submissions and decisions alone. `record` adds what came of grading them."""
         person, store = self.seating.everyone.get(student) or Person(student), self.store
         group = self.seating.groups.get(student) or Group("", (person,), ())
         edits = self._edits_not_in_the_log  # first, as asking may put them there
         submissions = [each for folder in group.folders for each in store.submissions(folder)]
         if len(group.folders) > 1:
             submissions.sort(key=lambda submission: submission.collected_at)
-        gradings = {folder: store.grading(folder) for folder in group.folders}
         members = (*group.members, *group.former)
         return Record(
             self.assignment,
             self.policy,
-            self._scoring,
-            store,
-            person,
-            group,
-            submissions,
-            gradings,
-            {},
-            {m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in members},
-            self._slip_days_before,
+            scoring="",
+            store=store,
+            person=person,
+            group=group,
+            submissions=submissions,
+            gradings={},
+            judgements={},
+            logs={m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in members},
+            slip_days_of=self._slip_days_before,
             rubrics=self.rubrics,
             starter=lambda: self._starter,
         )

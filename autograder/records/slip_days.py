@@ -123,7 +123,7 @@ class SlipLedger:
 def balance_after(record: "Record") -> SlipBalance | None:
     """Give the slip days that are left once this work has used what it needs."""
     before, policy = record.slip_days_before, record.policy
-    if before is None or record.counted is None or record.is_excused:
+    if before is None or record.is_excused or not any(map(record.lateness, record.submissions)):
         return before
     days = [days for each in _may_count(record) for days in _possible_days(record, each)]
     fewest = before.left - before.in_doubt

@@ -20,8 +20,9 @@ def status(name: str | None) -> None:
         course.term_rules()  # so that a mistake in them is found before the term's end
     if not names:
         say("The course has no assignments. Make one with `grader new NAME`.")
+    class_records = None
     for each in names:
-        class_records = open_class(course, each)
+        class_records = class_records.beside(each) if class_records else open_class(course, each)
         due = class_records.policy.due
         title = f"{each} (due {spell(due, course.zone)})" if due else each
         if not name and not class_records.origins:

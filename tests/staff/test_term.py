@@ -202,6 +202,7 @@ def test_a_deduction_takes_no_score_below_zero_and_comes_from_a_sheet_too(term):
     term.run("adjust", "warmup", "--from", sheet)
     assert [term.totals()[student][0] for student in ("bo", "cy")] == [0, None]
     assert "8 points deducted. Copied." in term.run("show", "warmup", "bo")
+    assert gradebook_penalty(term, "warmup", "bo") == 6
     term.decide("warmup", "bo", "--clear")
     assert term.totals()["bo"][0] == 60
     for points in ("-1", "11", "nan"):
