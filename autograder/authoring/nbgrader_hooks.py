@@ -89,6 +89,7 @@ def _autograde(course: Course, name: str, command: Any) -> None:
     from autograder.nbgrader.opening import open_class
     from autograder.staff import grading
 
+    _refresh(course, name, command)
     arrived = read_submitted(course, course.assignment(name))
     chosen = (work for work in arrived if is_chosen(command.coursedir, work.origin.student))
     for grade in grading.grade(course, name, chosen).students:
@@ -106,8 +107,9 @@ def _autograde(course: Course, name: str, command: Any) -> None:
 def _generate_assignment(course: Course, name: str, command: Any) -> None:
     from autograder.authoring.release.assembly import release
 
-    release(course, name, notebook=True)
-    command.log.info("Wrote %s, with its notebook.", course.root / "release" / name)
+    _refresh(course, name, command)
+    release(course, name, notebook=not course.assignment(name).imported)
+    command.log.info("Wrote %s.", course.root / "release" / name)
 
 
 def _generate_feedback(course: Course, name: str, command: Any) -> None:
@@ -118,7 +120,15 @@ def _generate_feedback(course: Course, name: str, command: Any) -> None:
 
 
 def _generate_solution(course: Course, name: str, command: Any) -> None:
-    raise GraderError(f"gradekit makes no solution notebook. See {course.files(name).reference}.")
+    raise GraderError(f"gradekit makes no solution notebook. See {course.files(name).private}.")
+
+
+def _refresh(course: Course, name: str, command: Any) -> None:
+    from autograder.authoring.importing.building import refresh
+    from autograder.authoring.importing.notebooks.in_course import unused_edits
+
+    for note in [*refresh(course, name).notes, *unused_edits(course, name)]:
+        command.log.warning("%s", note)
 
 
 _STEPS: dict[type, Callable[[Course, str, Any], None]] = {

@@ -11,6 +11,7 @@ from autograder.authoring.importing.building import generate, write_generated
 from autograder.authoring.importing.comparing import Comparer
 from autograder.authoring.importing.formats import importer_for
 from autograder.authoring.importing.importer import Files, ImportRequest
+from autograder.authoring.importing.notebooks.in_course import carry_on
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.base.wording import joined
@@ -88,6 +89,7 @@ def import_assignment(
             shutil.rmtree(folder, ignore_errors=True)
         raise
     report.notes[:0] = copied.notes
+    report.notes += carry_on(course, files.name)
     return report
 
 

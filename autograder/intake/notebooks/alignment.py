@@ -42,6 +42,7 @@ class _Chain:
 
 def align(released: list[SavedCell], theirs: list[SavedCell]) -> list[Aligned]:
     """List the student's cells in their order, with each deleted cell where it belongs."""
+    theirs = _without_stale_stubs(released, theirs)
     pairs = _surest_pairs(released, theirs)
     for guess in (_alike, _in_place):
         pairs |= dict(pair for gap in _gaps(pairs, released, theirs) for pair in guess(*gap))
@@ -62,6 +63,18 @@ def align(released: list[SavedCell], theirs: list[SavedCell]) -> list[Aligned]:
     for position, cell in enumerate(theirs):
         found += [*before[position], Aligned(cell, origins.get(position))]
     return found + before[len(theirs)]
+
+
+def _without_stale_stubs(released: list[SavedCell], theirs: list[SavedCell]) -> list[SavedCell]:
+    """Leave out an untouched answer cell if the cell next to it is its copy, with work in it."""
+    stubs = {cell.words for cell in released if cell.is_answer and cell.is_code and cell.lines}
+    given = {cell.words for cell in released}
+
+    def is_stale(at: int, stub: SavedCell) -> bool:
+        neighbours = (cell for cell in theirs[max(at - 1, 0) : at + 2] if cell.words not in given)
+        return any(stub.lines <= c.lines and c.grade_id in ("", stub.grade_id) for c in neighbours)
+
+    return [c for at, c in enumerate(theirs) if c.words not in stubs or not is_stale(at, c)]
 
 
 def _surest_pairs(released: list[SavedCell], theirs: list[SavedCell]) -> dict[int, int]:

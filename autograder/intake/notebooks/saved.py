@@ -13,7 +13,8 @@ from autograder.intake.text import notebook_cells
 from autograder.model.answer import PICTURE_TYPES, AnswerCell, Picture
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_PLACEHOLDERS = {"", "...", "# YOUR CODE HERE", "raise NotImplementedError()"}
+_ASSIGNED = re.compile(r"(?m)^(\w+) *=(?!=)")
+_PLACEHOLDERS = {"", "# YOUR CODE HERE", "raise NotImplementedError()"}
 _NOT_IN_SOURCE = re.compile(r"[\x00\ud800-\udfff]")
 
 
@@ -41,8 +42,9 @@ class SavedCell:
 
     @cached_property
     def lines(self) -> set[str]:
-        """Give its lines, apart from those that only mark the place for an answer."""
-        return {line.strip() for line in self.text.split("\n")} - _PLACEHOLDERS
+        """Give its lines and the names that they assign, without the places for an answer."""
+        lines = {line.strip() for line in self.text.split("\n") if not line.endswith("...")}
+        return (lines - _PLACEHOLDERS) | set(_ASSIGNED.findall(self.text))
 
     @property
     def is_answer(self) -> bool:

@@ -58,17 +58,7 @@ def _without_spare_copies(cells: list[Aligned]) -> list[Aligned]:
     """Leave out unchanged copies of tests and answer cells. A stub's copy would undo an answer."""
     graded = [pair.released for pair in cells if pair.released and pair.released.grade_id]
     copied = {cell.words for cell in graded if cell.is_answer or cell.grading.get("grade")}
-    kept: list[Aligned] = []
-    for pair in cells:
-        if not pair.released and pair.theirs and pair.theirs.words in copied:
-            continue
-        added = kept[-1].theirs if kept and not kept[-1].released else None
-        stub = pair.released if pair.is_untouched and _is_code_answer(pair.released) else None
-        if added and stub and added.is_code and stub.lines and stub.lines <= added.lines:
-            kept[-1] = Aligned(added, stub)
-        else:
-            kept.append(pair)
-    return kept
+    return [p for p in cells if p.released or (p.theirs and p.theirs.words not in copied)]
 
 
 def _steps(notebook: str, cells: list[Aligned], assignment: Assignment) -> Iterator[Step]:

@@ -4,9 +4,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
-from autograder.base.dates import read_deadline
 from autograder.base.errors import GraderError
 from autograder.base.names import safe_id
 from autograder.course.directory import Course
@@ -15,7 +13,12 @@ from autograder.intake.kinds import is_checkpoint
 from autograder.lms.downloads.download import read_folder
 from autograder.model.assignment import Assignment
 from autograder.model.submission import Origin, Submission
-from autograder.nbgrader.formgrader.folders import TIMESTAMP, timestamp_text, without_timestamp
+from autograder.nbgrader.formgrader.folders import (
+    TIMESTAMP,
+    moment_in,
+    timestamp_text,
+    without_timestamp,
+)
 from autograder.nbgrader.opening import open_records
 from autograder.records.class_records import ClassRecords
 from autograder.records.formats import StoredSubmission, digest
@@ -53,10 +56,8 @@ def _read(folder: Path) -> Submission:
     incoming = read_folder(folder, Origin(safe_id(folder.parent.name)))
     stamp = next((file.data for file in incoming.files if file.path == TIMESTAMP), None)
     incoming = without_timestamp(incoming)
-    if not stamp or not stamp.strip():
-        return incoming
     try:
-        time = read_deadline(stamp[:100].decode("utf-8-sig", "replace"), ZoneInfo("UTC"), "")
+        time = moment_in(stamp or b"")
     except GraderError:
         return replace(incoming, held=f"The time in its {TIMESTAMP} cannot be read.")
     return replace(incoming, origin=replace(incoming.origin, submitted_at=time))

@@ -21,20 +21,25 @@ class GradebookItem:
     name: str
     points: float
     is_code: bool
+    notebook: str = ""  # its name in the gradebook
+    # These are for an imported notebook, which has cells of its own.
+    own_cell: str = ""
+    own_answers: tuple[str, ...] = ()  # the last takes the comment, and nbgrader's may be in any
+    is_task: bool = False
 
     @cached_property
     def score_cell(self) -> str:
         """The cell that takes the score."""
-        return cell_name(self.name)
+        return self.own_cell or cell_name(self.name)
 
     @cached_property
     def answer_cell(self) -> str:
         """The cell that takes the comment."""
-        return self.score_cell + ANSWER * self.is_code
+        return self.own_answers[-1] if self.own_answers else self.score_cell + ANSWER * self.is_code
 
     def answer_metadata(self) -> dict[str, Any]:
         """Give the metadata of the cell that holds the student's answer."""
-        points = None if self.is_code else self.points
+        points = self.points if self.answer_cell == self.score_cell else None
         return cell_metadata(self.answer_cell, solution=True, points=points)
 
     def check_metadata(self) -> dict[str, Any]:
@@ -50,7 +55,8 @@ def cell_name(item: str) -> str:
 def items_of(assignment: Assignment) -> dict[str, GradebookItem]:
     """Give the exercises and then the questions, by name."""
     items = assignment.items.values()
-    return {i.name: GradebookItem(i.name, i.points, i.name in assignment.exercises) for i in items}
+    exercises, notebook = assignment.exercises, assignment.name
+    return {i.name: GradebookItem(i.name, i.points, i.name in exercises, notebook) for i in items}
 
 
 def shares(total: float, points: dict[str, float]) -> dict[str, float]:

@@ -13,9 +13,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.model.grade import Mark
-from autograder.nbgrader.gradebook.cells import GradebookItem, items_of
+from autograder.nbgrader.gradebook import adoption
+from autograder.nbgrader.gradebook.cells import GradebookItem
 from autograder.nbgrader.gradebook.database import has_table, reading, writing
-from autograder.nbgrader.gradebook.rows import copies, find_notebook, has_boxes, stored_marks
+from autograder.nbgrader.gradebook.layout import layout_of
+from autograder.nbgrader.gradebook.rows import copies, has_boxes, notebooks_of, stored_marks
 from autograder.records.class_records import ClassRecords
 from autograder.records.formats import MarkDecision, Occasion, Version, of_kind
 from autograder.records.group_marks import with_partners
@@ -50,6 +52,7 @@ class _Typed(Struct, frozen=True):
     copy: str
     entries: list[MarkDecision]
     shown: ShownMarks  # once the entries are logged
+    unanswered: list[str]  # the rows in which nbgrader's own 0 is to become a mark
 
 
 def read_edits(class_records: ClassRecords) -> dict[str, list[MarkDecision]]:
@@ -76,6 +79,8 @@ def log_edits(class_records: ClassRecords, database: sqlite3.Connection) -> list
             class_records.store.decide(student, *entries)
     for each in typed:
         set_shown(database, each.copy, each.shown)
+        query = "UPDATE grade SET manual_score = 0 WHERE id = ?"
+        database.executemany(query, [(row,) for row in each.unanswered])
     return sorted({*logs, *(each.student for each in typed)})
 
 
@@ -92,28 +97,56 @@ def set_shown(database: sqlite3.Connection, copy: str, shown: ShownMarks) -> boo
     return database.execute(query, [copy, msgspec.json.encode(shown).decode()]).rowcount > 0
 
 
+def is_nbgraders(class_records: ClassRecords, database: sqlite3.Connection, copy: str) -> bool:
+    """Say whether a student's copy is still as nbgrader left it, before the import."""
+    return class_records.assignment.is_in_notebooks and not _get_shown(database, copy)
+
+
 def _get_shown(database: sqlite3.Connection, copy: str) -> ShownMarks | None:
+    if not has_table(database, _NOTES):
+        return None
     row = database.execute(f"SELECT shown FROM {_NOTES} WHERE copy = ?", [copy]).fetchone()
     return msgspec.json.decode(row[0], type=ShownMarks) if row else None
 
 
 def _typed(class_records: ClassRecords, database: sqlite3.Connection) -> Iterator[_Typed]:
-    notebook = find_notebook(database, class_records.course, class_records.assignment.name)
-    if notebook is None:
+    course, assignment = class_records.course, class_records.assignment
+    notebooks = notebooks_of(database, course, assignment)
+    if not notebooks:
         return
-    boxes, has_notes = stored_marks(database, notebook), has_table(database, _NOTES)
-    items = items_of(class_records.assignment)
+    items, first = layout_of(course, assignment), next(iter(notebooks))
+    owned = {name: copies(database, key) for name, key in notebooks.items()}
+    boxes = {
+        name: stored_marks(database, key, [i for i in items.values() if i.notebook == name])
+        for name, key in notebooks.items()
+    }
     unnoted = ShownMarks(points={name: item.points for name, item in items.items()})
     known = class_records.people.keys() | class_records.store.folders()
-    for student, copy in copies(database, notebook).items():
-        shown = (_get_shown(database, copy) if has_notes else None) or unnoted
-        if student not in known or not (student in boxes or shown.marks):
+    for student, copy in owned[first].items():
+        if student not in known:
+            continue
+        shown, settled = _get_shown(database, copy) or unnoted, dict[str, str]()
+        is_adopted = shown is unnoted and assignment.is_in_notebooks
+        if is_adopted:
+            version = adoption.version_marked(class_records, database, student)
+            if version is None:
+                continue
+            shown = replace(shown, version=version)
+            settled = adoption.left_unanswered(database, assignment, items, owned, student)
+        if not (any(student in each for each in boxes.values()) or shown.marks or settled):
             continue
         marks = {}
         for name, points in shown.points.items():
-            item = items.get(name) or GradebookItem(name, points, is_code=name in shown.automatic)
-            mark, noted = boxes[student].get(item.score_cell, Mark()), shown.marks.get(name, Mark())
-            marks[name] = mark if mark == noted or has_boxes(database, copy, item) else noted
+            item = items.get(name) or GradebookItem(name, points, name in shown.automatic, first)
+            mark = boxes.get(item.notebook, {}).get(student, {}).get(item.score_cell, Mark())
+            if name in settled:
+                mark = Mark(0, mark.extra_credit, mark.comment)
+            noted, own = (
+                shown.marks.get(name, Mark()),
+                owned.get(item.notebook, {}).get(student, ""),
+            )
+            is_typed = mark == noted or is_adopted or has_boxes(database, own, item)
+            marks[name] = mark if is_typed else noted
         marks = {name: mark for name, mark in marks.items() if mark != Mark()}
         log = of_kind(class_records.log(student), MarkDecision)
         if len(log) < shown.logged:  # The records are older than the gradebook: keep its marks.
@@ -121,7 +154,8 @@ def _typed(class_records: ClassRecords, database: sqlite3.Connection) -> Iterato
         if marks != {name: mark for name, mark in shown.marks.items() if mark != Mark()}:
             entries = list(_entries(marks, shown, log))
             logged = len(log) + len(entries) if len(log) == shown.logged else shown.logged
-            yield _Typed(student, copy, entries, replace(shown, logged=logged, marks=marks))
+            shown = replace(shown, logged=logged, marks=marks)
+            yield _Typed(student, copy, entries, shown, list(settled.values()))
 
 
 def _entries(

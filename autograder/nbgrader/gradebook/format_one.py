@@ -21,7 +21,7 @@ from autograder.model.judgement import Judgement
 from autograder.nbgrader.gradebook.cells import cell_name, shares
 from autograder.nbgrader.gradebook.database import has_table
 from autograder.nbgrader.gradebook.edits import FORMGRADER, ShownMarks
-from autograder.nbgrader.gradebook.rows import copies, find_notebook, stored_marks
+from autograder.nbgrader.gradebook.rows import copies, find_notebooks, stored_marks
 from autograder.records.arrivals import contents_digest
 from autograder.records.basis import scoring_digest, scoring_settings
 from autograder.records.disk import Disk
@@ -84,7 +84,7 @@ class FormatOne:
             self._basis = _basis(course, assignment)
         notebook = None
         with suppress(GraderError):  # The name is taken by an assignment of nbgrader's own.
-            notebook = find_notebook(database, course, name) if database else None
+            notebook = find_notebooks(database, course, name).get(name) if database else None
         self.copies = copies(database, notebook) if database and notebook else {}
         self._marks = _gradebook_marks(database, name, notebook) if database and notebook else {}
 

@@ -5,11 +5,11 @@ import sqlite3
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from autograder.model.grade import Mark, Person
+from autograder.model.grade import Person
 from autograder.nbgrader.gradebook.cells import shares
 from autograder.nbgrader.gradebook.database import writing
-from autograder.nbgrader.gradebook.edits import ShownMarks, log_edits, set_shown
-from autograder.nbgrader.gradebook.rows import Rows
+from autograder.nbgrader.gradebook.edits import ShownMarks, is_nbgraders, log_edits, set_shown
+from autograder.nbgrader.gradebook.writing import Rows
 from autograder.records.class_records import ClassRecords
 from autograder.records.formats import MarkDecision, of_kind
 from autograder.records.record import Record
@@ -40,21 +40,27 @@ class Mirror:
                 outdated |= class_records.people.keys() - self._entries.keys()
             for student in outdated:
                 self.add(class_records.record(student))
-            database.execute(
-                "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1",
-                [_stored_time(due), rows.id],
-            )
+            # The dates of an assignment from nbgrader stay, until the course sets its own.
+            keeps_dates = class_records.assignment.is_in_notebooks and not due
+            if not keeps_dates:
+                database.execute(
+                    "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1",
+                    [_stored_time(due), rows.id],
+                )
             # Results come in any order, and nbgrader lists students in the order of their rows.
             for student, entry in sorted(self._entries.items()):
-                found = rows.copies.get(student)
+                found = rows.has(student)
                 if not (found or entry.belongs):
                     continue
-                copy = found or rows.add(student)
-                if set_shown(database, copy, entry.shown) or rows.have_changed or not found:
-                    for item in entry.shown.points:
-                        rows.set_mark(copy, item, entry.shown.marks.get(item, Mark()))
-                rows.set_scores(copy, entry.scores)
-                entry.write(database, rows.id, copy)
+                copy = rows.add(student)
+                if found and not entry.belongs and is_nbgraders(class_records, database, copy):
+                    continue  # Its marks are taken in once its work has been collected.
+                is_new = set_shown(database, copy, entry.shown) or rows.have_changed or not found
+                for notebook in rows.notebooks:
+                    if is_new:
+                        notebook.set_marks(student, entry.shown.marks)
+                    notebook.set_scores(student, entry.scores)
+                entry.write(database, rows, keeps_dates=keeps_dates)
 
 
 @dataclass(frozen=True)
@@ -87,19 +93,21 @@ class _Entry:
             extension,
         )
 
-    def write(self, database: sqlite3.Connection, assignment: str, copy: str) -> None:
+    def write(self, database: sqlite3.Connection, rows: Rows, *, keeps_dates: bool) -> None:
         person = self.person
-        database.execute(
-            """UPDATE submitted_assignment SET timestamp = ?1, extension = ?2
-            WHERE assignment_id = ?3 AND student_id = ?4
-            AND (timestamp IS NOT ?1 OR extension IS NOT ?2)""",
-            [_stored_time(self.submitted_at), _stored_time(self.extension), assignment, person.id],
-        )
-        database.execute(
-            """UPDATE submitted_notebook SET late_submission_penalty = ?1
-            WHERE id = ?2 AND late_submission_penalty IS NOT ?1""",
-            [self.penalty, copy],
-        )
+        times = {"timestamp": self.submitted_at, "extension": self.extension}
+        for column in ["timestamp"] if keeps_dates else times:
+            database.execute(
+                f"""UPDATE submitted_assignment SET {column} = ?1
+                WHERE assignment_id = ?2 AND student_id = ?3 AND {column} IS NOT ?1""",
+                [_stored_time(times[column]), rows.id, person.id],
+            )
+        for notebook in rows.notebooks:
+            database.execute(
+                """UPDATE submitted_notebook SET late_submission_penalty = ?1
+                WHERE id = ?2 AND late_submission_penalty IS NOT ?1""",
+                [self.penalty * (notebook is rows.notebooks[0]), notebook.copies[person.id]],
+            )
         # A name or address that the department has entered stays.
         if person.name:
             database.execute(

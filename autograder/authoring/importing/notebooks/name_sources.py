@@ -1,6 +1,7 @@
 """Works out from the solution where each test gets its names, and which it may share."""
 
 import ast
+import builtins
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -159,8 +160,26 @@ def _with_shared(sources: Sources, test: CellTest, needed: set[str], answers: se
             definitions |= _imports(node)
         elif isinstance(node, Definition) and node.name not in hidden:
             definitions[node.name] = ast.unparse(node)
-    shared = (bound - hidden) | (bound & passed) | patched
-    return replace(sources, shared=tuple(sorted(shared)), definitions=definitions)
+    # A test may hide a built-in or an import, to see that the work does without it.
+    shadowed = bound & {*vars(builtins), *sources.supplied, *sources.expected}
+    shared = (bound - hidden) | (bound & passed) | patched | shadowed
+    imports = sources.expected | sources.supplied | definitions
+    replaced = tuple(dict.fromkeys(_replaced_in_libraries(whole, imports)))
+    return replace(
+        sources, shared=tuple(sorted(shared)), replaced=replaced, definitions=definitions
+    )
+
+
+def _replaced_in_libraries(statements: list[ast.stmt], imports: dict[str, str]) -> Iterator[str]:
+    """Give the full name of each attribute of an imported module that is assigned or deleted."""
+    for node in (inner for statement in statements for inner in ast.walk(statement)):
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            root, _, rest = ast.unparse(node).partition(".")
+            match statements_of(imports.get(root, "")):
+                case [ast.Import([alias]), *_]:
+                    yield f"{alias.name if alias.asname else root}.{rest}"
+                case [ast.ImportFrom(module, [alias])]:
+                    yield f"{module}.{alias.name}.{rest}"
 
 
 def _imports(node: Import) -> dict[str, str]:

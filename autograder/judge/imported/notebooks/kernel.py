@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from autograder.judge.imported.notebooks.names import IN_GUEST, NotebookNames, w
 from autograder.judge.top_level import are_names
 from autograder.model.answer import AnswerCell, Picture
 from autograder.model.assignment import Assignment, Exercise, SuiteFormat
-from autograder.model.notebook_plan import CellTest, NotebookPlan
+from autograder.model.notebook_plan import CellTest, NotebookPlan, Sources
 from autograder.model.work import SourceFile, Step, Work
 from autograder.sandbox.describe import printable
 from autograder.sandbox.guest import cell_tests, figures, notebook
@@ -195,6 +196,7 @@ class Kernel:
             self.host.run_ours(notebook.generators)
         try:
             with names.of_test(test.sources), guarded(Guard(self.host.refuse, self._is_guests)):
+                self._watch_replaced(test.sources)
                 outcome.value = cell_tests.run_test(test.style, test.source, test.output, names)
         except Exception as error:
             if not self.has_seen_hidden:
@@ -204,6 +206,13 @@ class Kernel:
             names.witness.sides.clear()
             if self._draws and not self.host.stopped:
                 self.host.run_ours(figures.show)
+
+    def _watch_replaced(self, sources: Sources) -> None:
+        """Have the guest follow an assignment such as `np.sort = None`, as it would a patch."""
+        for target in sources.replaced:
+            with contextlib.suppress(ImportError, AttributeError, ValueError):
+                owner, _, name = target.rpartition(".")
+                self._setup.patches.note(pkgutil.resolve_name(owner), name)
 
     def _is_guests(self, file: str) -> bool:
         return not file.startswith("<") and Path(file).resolve().is_relative_to(self.host.folder)

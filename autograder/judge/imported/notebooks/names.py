@@ -90,7 +90,7 @@ class NotebookNames(dict[str, Any]):
         finally:
             sys.modules["__main__"] = real_main
             if not self._host.stopped:
-                self._share()
+                prepare()  # which also undoes the test's patches
                 self._hand_over()
             self._fetched, self._fresh = {}, set()
 

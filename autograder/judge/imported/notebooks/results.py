@@ -74,7 +74,7 @@ class Marksheet:
             if all(self._shares.get(other, 1) == 1 for other in test.together):
                 score += listed.points * share
         # The student's code chooses where it raises, so each hidden place could leak an input.
-        for at in [at for at, check in enumerate(checks) if check.place and not check.public][1:]:
+        for at in [at for at, check in enumerate(checks) if check.place and not check.example][1:]:
             checks[at] = replace(checks[at], place=None)
         verdict = scoring.verdict(checks) if len(ran) == len(exercise.tests) else Verdict.WRONG
         is_unwritten = all(_is_unwritten(self._tellings[t.id].whole, t.id) for t in ran)

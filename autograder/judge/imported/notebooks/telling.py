@@ -45,10 +45,12 @@ class Telling:
 
     def notes(self) -> list[str]:
         """Say which of the cells that the student wrote ended early."""
-        notes = []
+        notes, has_told_hidden = [], False
         for step in self.whole.work.steps[self.whole.source.name]:
             failure = None if step.fixed or step.is_untouched else self._failure_of(step.number)
-            if failure:
+            # Cells choose how they fail, so many such notes could spell out a hidden input.
+            if failure and (failure.may_quote or not has_told_hidden):
+                has_told_hidden |= not failure.may_quote
                 place = self.place(failure.error.where)
                 where = place.label if place else f"{self.whole.source.name}, cell {step.number}"
                 notes.append(f"{where}: the rest of the cell was not run. {_said(failure)}")
