@@ -18,7 +18,8 @@ from autograder.source.statements import Unparsed, split
 class _Cut:
     lines: range
     says: str
-    instead: str = ""  # one line
+    instead: str = ""  # one line, which goes at `line`
+    line: int = 0
 
 
 def without_accidents(
@@ -38,10 +39,9 @@ def without_accidents(
             cuts += _experiments(program, module)
         lines = source.text.split("\n")
         for cut in sorted(cuts, key=lambda cut: cut.lines.start):
-            lines[cut.lines.start - 1 : cut.lines.stop - 1] = [cut.instead] + [""] * (
-                len(cut.lines) - 1
-            )
-            notes.append(f"{source.label(cut.lines.start)}: {cut.says}")
+            for number in cut.lines:
+                lines[number - 1] = cut.instead if number == (cut.line or cut.lines.start) else ""
+            notes.append(f"{source.label(cut.line or cut.lines.start)}: {cut.says}")
         defined = {name for s in program.statements if s.module == module for name in s.defines}
         for name in () if "*" in defined else sorted({*wanted.get(source.name, ())} - defined):
             lines.append(_raising(name, "NotImplementedError", f"{name} is not written yet"))
@@ -62,10 +62,12 @@ def _broken(program: CompiledWork, module: int, names: set[str]) -> Iterator[_Cu
     for piece in (piece for home, piece in program.unparsed if home == module):
         lines = next((span for span in spans if piece.first_line in span), spans[-1])
         what = f"this definition of `{piece.name}`" if piece.name else "this statement"
-        says = f"{piece.kind} on line {piece.line}: {piece.message}"
+        says = f"{piece.kind}: {piece.message}"
         is_name = re.fullmatch(r"[A-Za-z_]\w*", piece.name)
-        instead = _raising(piece.name, "SyntaxError", says) if is_name else ""
-        yield _Cut(lines, f"skipped {what}. {says}.", instead)
+        instead = _raising(piece.name, piece.kind, piece.message) if is_name else ""
+        yield _Cut(
+            lines, f"skipped {what}. {says}.", instead, piece.line if piece.line in lines else 0
+        )
 
 
 def _starts(source: SourceFile, names: set[str]) -> Iterator[int]:

@@ -81,8 +81,9 @@ def import_assignment(
             )
         if report.stub_is_complete and not request.stub and importer.tool == "pytest":
             raise GraderError(
-                f"Every test in {request.path} passes with nothing written, so they do not reach "
-                f"{joined(report.assignment.handed_in)}. Name the solution with --solution PATH."
+                f"Every test in {request.path} passes on the headings alone of "
+                f"{joined(report.assignment.handed_in)}. If students write another file, name its "
+                "solution with --solution PATH. Or give a stub of your own with --stub PATH."
             )
     except BaseException:
         for folder in (files.private, files.public):

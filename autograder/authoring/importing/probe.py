@@ -23,7 +23,7 @@ import pytest
 from autograder.base.errors import GraderError
 from autograder.sandbox.launch.interpreter import one_blas_thread
 from autograder.suites.foreign.layout import write_files
-from autograder.suites.foreign.session import run_plainly, run_pytest, share_earned
+from autograder.suites.foreign.session import collecting, run_plainly, share_earned
 
 _SECONDS = 600
 _HOME = Path(__file__).resolve().parents[3]
@@ -96,7 +96,9 @@ def main() -> None:
     doctests = msgspec.json.decode(answer.read_bytes(), type=dict[str, str])
     watcher = _Watcher(Path.cwd(), doctests)
     sys.addaudithook(watcher.hear)
-    watcher.run.problems = run_pytest(Path.cwd(), doctests, watcher.run_tests, [watcher])
+    with collecting(Path.cwd(), doctests, [watcher]) as found:
+        watcher.run.problems = found.problems
+        watcher.run_tests(found.items)
     answer.write_bytes(msgspec.json.encode(watcher.run))
     os._exit(0)  # though a test has left a thread running
 

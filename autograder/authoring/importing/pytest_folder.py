@@ -23,7 +23,7 @@ from autograder.authoring.verify.mutants import mutants
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text
 from autograder.course.directory import AssignmentFiles
-from autograder.judge.imported.pytest_suite import files_in
+from autograder.judge.imported.pytest_files import files_in
 from autograder.model.assignment import Assignment, Origins, SuiteFormat
 from autograder.source.catalogue import read_source_file
 from autograder.source.nodes import Definition

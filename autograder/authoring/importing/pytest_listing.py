@@ -11,7 +11,7 @@ from autograder.authoring.importing.stubs import stub_of
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text
 from autograder.course.listing import Listing
-from autograder.judge.imported.pytest_suite import files_in
+from autograder.judge.imported.pytest_files import files_in
 from autograder.model.assignment import Assignment, Exercise, ImportedTest
 from autograder.model.patterns import matches
 from autograder.suites.foreign.session import function_id

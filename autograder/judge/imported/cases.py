@@ -1,11 +1,10 @@
 """Runs a work through a foreign suite, in as many guests as that takes, and keeps each case."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from time import process_time
-
-import pytest
 
 from autograder.judge.imported.suite import Start
 from autograder.model.judgement import CheckResult, Place, Verdict
@@ -15,9 +14,10 @@ from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Stopped
 from autograder.source.program import CompiledWork
 from autograder.suites.baseline import Baseline
+from autograder.suites.check import Check
 from autograder.suites.disclosure import disclose
 from autograder.suites.foreign.layout import SuiteFiles
-from autograder.suites.foreign.outside import ForeignCheck, Loading, Sitting
+from autograder.suites.foreign.outside import BoundSuite, ForeignCheck
 from autograder.suites.foreign.session import function_id, share_earned
 from autograder.suites.run import Fault, Run, is_unsendable
 
@@ -25,6 +25,8 @@ from autograder.suites.run import Fault, Run, is_unsendable
 _FULL_TIMEOUTS = 2
 _LEAST_SECONDS, _TIMES_THE_SOLUTION = 0.25, 10
 _RUNAWAY = (Verdict.TIMEOUT, Verdict.MEMORY)
+
+Locate = Callable[[tuple[int, int] | None], Place | None]
 
 
 @dataclass(frozen=True)
@@ -44,27 +46,38 @@ class Terms:
     """Says which tests are run, and on what terms."""
 
     files: SuiteFiles
-    tests: Collection[str]  # by id, without parameters
+    tests: Mapping[str, str]  # the exercise of each, by its id without parameters
     is_public: bool  # the guest will meet nothing hidden, so all that it does may be shown
     seconds: float
     barred: tuple[str, ...]
     baselines: Mapping[str, Baseline] | None  # by a case's id. None when the solution is run.
     is_hurried: bool = False  # for the course's own wrong answers, which give nobody a grade
 
+    def baseline(self, check: Check) -> Baseline:
+        """Give what a case did with the solution."""
+        return (self.baselines or {}).get(check.key, Baseline())
+
 
 class Cases:
     """The cases that one work has been through."""
 
-    def __init__(self, work: Work, terms: Terms, start: Start) -> None:
-        """Run every case, and start again from the next one whenever a guest is lost."""
-        self._work, self._terms = work, terms
+    def __init__(self, work: Work, written: Work, terms: Terms, start: Start) -> None:
+        """Run every case, and start again from the next one whenever a guest is lost.
+
+        `work` may be the `written` one without its accidents.
+        """
+        self._work, self._written, self._terms, self._start = work, written, terms, start
         self.by_id: dict[str, Case] = {}
-        self.loading = Loading()
-        self._is_finished = False
-        while not self._is_finished:
-            sitting, self._is_finished = Sitting(start(), terms.seconds), True
-            sitting.hold(terms.files, work, terms.barred, partial(self._run_rest, sitting))
-            self.loading = sitting.loading
+        self.checks: list[Check] = []
+        is_finished = False
+        while not is_finished:
+            with closing(self._bind()) as suite:
+                self.loading = suite.loading
+                is_finished = self._run_rest(suite)
+
+    def rehearse(self) -> "_Rehearsal":
+        """Start another guest, in which to look into these cases."""
+        return _Rehearsal(self._bind(), self._terms, self.locate)
 
     def unloaded(self) -> Case:
         """Give the case of a test that could not be run, since the work could not be imported."""
@@ -85,22 +98,30 @@ class Cases:
 
     @cached_property
     def _program(self) -> CompiledWork:
-        return CompiledWork(self._work, ())
+        return CompiledWork(self._written, ())
 
-    def _run_rest(self, sitting: Sitting, items: list[pytest.Item]) -> None:
+    def _bind(self) -> BoundSuite:
         terms = self._terms
-        for item in items:
-            if item.nodeid in self.by_id or function_id(item.nodeid) not in terms.tests:
+        return BoundSuite(self._start(), terms.files, self._work, terms.barred, terms.seconds)
+
+    def _run_rest(self, suite: BoundSuite) -> bool:
+        """Run the cases that are left, and say whether to stop."""
+        terms, before = self._terms, len(self.by_id)
+        for item in suite.items:
+            exercise = terms.tests.get(function_id(item.nodeid))
+            if item.nodeid in self.by_id or exercise is None:
                 continue
-            if sitting.host.stopped:
-                self._is_finished = not self.by_id or bool(sitting.loading.error)
-                return
-            baseline = (terms.baselines or {}).get(item.nodeid, Baseline())
-            sitting.host.meter.budget = budget = Budget(self._seconds(baseline))
+            if suite.host.stopped:
+                return len(self.by_id) == before
+            check = ForeignCheck(item=item, exercise=exercise, public=terms.is_public)
+            baseline = terms.baseline(check)
+            suite.host.meter.budget = budget = Budget(self._seconds(baseline))
             started = process_time()
-            run = sitting.run(ForeignCheck(item=item, public=terms.is_public), baseline)
+            run = suite.run(check, baseline)
             seconds = process_time() - started + budget.own
-            self.by_id[item.nodeid] = _case(run, self.locate, seconds, terms.baselines is None)
+            self.by_id[check.key] = _case(run, self.locate, seconds, terms.baselines is None)
+            self.checks.append(check)
+        return True
 
     def _seconds(self, baseline: Baseline) -> float:
         timeouts = sum(case.result.verdict in _RUNAWAY for case in self.by_id.values())
@@ -109,9 +130,28 @@ class Cases:
         return min(self._terms.seconds, _LEAST_SECONDS + _TIMES_THE_SOLUTION * baseline.seconds)
 
 
+class _Rehearsal:
+    def __init__(self, suite: BoundSuite, terms: Terms, locate: Locate) -> None:
+        assert terms.is_public
+        self._suite, self._terms, self._locate = suite, terms, locate
+        self._items = {item.nodeid: item for item in suite.items}
+        self.host, self.close = suite.host, suite.close
+
+    def run(self, check: Check) -> Run:
+        run = self._suite.run(
+            replace(check, item=self._items[check.key]), self._terms.baseline(check)
+        )
+        self._suite.end_fixtures()
+        self._suite.undo_changes()
+        return run
+
+    def disclose(self, run: Run) -> CheckResult:
+        return _case(run, self._locate, 0, is_solution=False).result
+
+
 def _case(
     run: Run,
-    locate: Callable[[tuple[int, int] | None], Place | None],
+    locate: Locate,
     seconds: float,
     is_solution: bool,
 ) -> Case:

@@ -2,21 +2,17 @@
 
 import contextlib
 import importlib
-import os
-import re
 import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 
-from autograder.base.files import read_text
-from autograder.intake.module_files import work_of
 from autograder.judge.imported.cases import Case, Cases, Terms
 from autograder.judge.imported.points import Tally
+from autograder.judge.imported.pytest_files import PytestFiles
 from autograder.judge.imported.suite import Start, SuitePlace
 from autograder.judge.rules import held_to_rule, rule_doubts
-from autograder.model.assignment import Exercise, ImportedTest
+from autograder.model.assignment import Exercise
 from autograder.model.judgement import CheckResult, Doubt, Judgement
 from autograder.model.patterns import matches
 from autograder.model.work import Work
@@ -24,18 +20,14 @@ from autograder.sandbox.describe import printable
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.source.accidents import without_accidents
 from autograder.source.forbidden import Breach, find_breaches, given_uses
-from autograder.source.nodes import bound_by, imported_by
-from autograder.source.statements import parsed
 from autograder.suites.baseline import Baseline
 from autograder.suites.foreign import beside
 from autograder.suites.foreign.doctests import docstrings_alone
-from autograder.suites.foreign.layout import SuiteFiles
-from autograder.suites.foreign.session import function_id, run_pytest
-from autograder.suites.foreign.trimming import file_of, names_used, only_these_tests, words_in
+from autograder.suites.foreign.session import collecting, function_id
+from autograder.suites.foreign.trimming import file_of
 from autograder.suites.run import Fault
 
 _MAX_REPAIRS = 20
-_NEVER_TESTS = re.compile(r"\..*|__pycache__|autograder|venv|site-packages|node_modules")
 
 
 @dataclass(frozen=True)
@@ -47,8 +39,18 @@ class SolutionRun:
 
 
 @dataclass(frozen=True)
+class _Trial:
+    """One work that is to be run, and on what."""
+
+    written: Work
+    start: Start
+    exercises: list[Exercise]
+    baselines: Mapping[str, Baseline] | None  # None for the solution
+
+
+@dataclass(frozen=True)
 class _Outcome:
-    work: Work
+    work: Work  # as it was run
     cases: dict[str, Case]
     outside: Cases
 
@@ -63,13 +65,14 @@ class PytestSuite:
     def __init__(self, place: SuitePlace) -> None:
         assignment = self._assignment = place.assignment
         assert assignment.imported
-        self._place, self._origins = place, assignment.imported
+        self._place = place
         self._tests = {
             t.id: t for exercise in assignment.exercises.values() for t in exercise.tests
         }
         self._beside = {name for name in self._tests if matches(name, assignment.beside)}
-        self._public = self._suite_files(None)
-        self._whole = self._suite_files(place.private) if place.private else self._public
+        self._files = PytestFiles(place, self._tests)
+        is_any_hidden = not all(test.public for test in self._tests.values())
+        self._has_secrets = is_any_hidden or bool(assignment.imported.inputs)
         _warm_up(assignment.preload)
 
     @property
@@ -79,15 +82,15 @@ class PytestSuite:
 
     def calibrate(self, start: Start) -> SolutionRun:
         """Run the solution, and note what each case does with it."""
-        outcome = self._run(work_of(self._solution), start, None, self._tests)
-        tally = Tally(self._assignment, outcome.cases, outcome.outside.unloaded())
-        unfit = tally.unfit_tests()
+        assignment, solution = self._assignment, self._files.solution
+        outcome = self._run(
+            solution, _Trial(solution, start, [*assignment.exercises.values()], None)
+        )
+        unfit = Tally(assignment, outcome.cases, outcome.outside.unloaded()).unfit_tests()
         if unfit and not self._place.is_on_trial:
             test, why = next(iter(unfit.items()))
-            problems = " ".join(outcome.outside.loading.problems)
-            raise Fault(
-                f"The test {test} {why}. {problems} Run `grader verify {self._assignment.name}`."
-            )
+            says = [f"The test {test} {why}.", *outcome.outside.loading.problems]
+            raise Fault(" ".join([*says, f"Run `grader verify {assignment.name}`."]))
         failing = (name for name, case in outcome.cases.items() if not case.share)
         return SolutionRun(
             {name: case.baseline for name, case in outcome.cases.items()},
@@ -98,178 +101,116 @@ class PytestSuite:
         self, work: Work, start: Start, calibration: SolutionRun | None, only: Collection[str]
     ) -> Judgement:
         """Judge the exercises in `only`, or else all."""
-        known = calibration or SolutionRun()
-        exercises = [
-            e for name, e in self._assignment.exercises.items() if not only or name in only
-        ]
-        tests = {test.id: test for exercise in exercises for test in exercise.tests}
-        is_solution = self._place.is_on_trial and work == work_of(self._solution)
-        outcome = self._fairest(work, start, None if is_solution else known.baselines, tests)
-        shown = self._shown(outcome, start, known, tests)
-        counted = {
-            n: case for n, case in (outcome.cases | shown).items() if n not in known.uncounted
-        }
-        tally = Tally(self._assignment, counted, outcome.outside.unloaded())
-        repairs = [printable(note) for note in outcome.work.notes[:_MAX_REPAIRS]]
-        doubts = [*tally.doubts(exercises), *self._missing_library(outcome)]
-        results = []
+        assignment, known = self._assignment, calibration or SolutionRun()
+        exercises = [e for name, e in assignment.exercises.items() if not only or name in only]
+        is_solution = self._place.is_on_trial and work == self._files.solution
+        trial = _Trial(work, start, exercises, None if is_solution else known.baselines)
+        outcome = self._fairest(trial)
+        cases = {name: case for name, case in outcome.cases.items() if name not in known.uncounted}
+        public = self._in_public(outcome, cases, trial)
+        for name, shown in public.by_id.items() if public else ():
+            if name in cases and cases[name].share < 1 and shown.share < 1:
+                cases[name] = replace(cases[name], result=shown.result)
+        tally = Tally(assignment, cases, outcome.outside.unloaded())
+        results, doubts = [], [*tally.doubts(exercises), *self._missing_library(outcome)]
         for exercise in exercises:
             breaches = self._breaches(outcome.work, exercise) if exercise.forbids else []
             results.append(held_to_rule(tally.result(exercise), exercise, breaches))
-            doubts += rule_doubts(results[-1], breaches, self._assignment.name)
-        return Judgement(results, repairs, doubts=doubts)
+            doubts += rule_doubts(results[-1], breaches, assignment.name)
+        repairs = [printable(note) for note in outcome.work.notes[:_MAX_REPAIRS]]
+        judgement = Judgement(results, repairs, doubts=doubts)
+        return self._explained(judgement, work, public) if public else judgement
 
     def close(self) -> None:
         """Do nothing, since each run clears up after itself."""
 
-    def _fairest(
-        self,
-        work: Work,
-        start: Start,
-        baselines: Mapping[str, Baseline] | None,
-        tests: Mapping[str, ImportedTest],
-    ) -> _Outcome:
+    def _fairest(self, trial: _Trial) -> _Outcome:
         """Run the work as it is. If that cannot be imported, try it without its accidents too."""
-        best = latest = self._run(work, start, baselines, tests)
+        work = trial.written
+        best = latest = self._run(work, trial)
         for experiments in () if self._is_stub(work) else (False, True):
             if not (latest.outside.loading.problems or latest.outside.loading.error):
                 break
-            mended = without_accidents(work, self._wanted, experiments=experiments)
+            mended = without_accidents(work, self._files.tested_names, experiments=experiments)
             if mended.notes != latest.work.notes:
-                latest = self._run(mended, start, baselines, tests)
+                latest = self._run(mended, trial)
                 best = max(best, latest, key=lambda outcome: outcome.merit)
         return best
 
-    def _run(
-        self,
-        work: Work,
-        start: Start,
-        baselines: Mapping[str, Baseline] | None,
-        tests: Mapping[str, ImportedTest],
-    ) -> _Outcome:
-        is_public = all(test.public for test in self._tests.values()) and not self._origins.inputs
-        terms = self._terms(self._whole, tests.keys() - self._beside, is_public, baselines)
-        outside = Cases(work, terms, start)
-        near = {name: tests[name] for name in self._beside & tests.keys()}
-        cases = outside.by_id | (self._run_beside(work, start, near) if near else {})
+    def _run(self, work: Work, trial: _Trial) -> _Outcome:
+        """Run the whole suite in its own order, which is what decides the points."""
+        outside = self._run_outside(work, trial, public_alone=False)
+        near = [t.id for e in trial.exercises for t in e.tests if t.id in self._beside]
+        cases = outside.by_id | (self._run_beside(work, trial.start, near) if near else {})
         return _Outcome(work, cases, outside)
 
-    def _shown(
-        self, outcome: _Outcome, start: Start, known: SolutionRun, tests: Mapping[str, ImportedTest]
-    ) -> dict[str, Case]:
-        """Run the public tests again in a guest that meets nothing hidden, to say why they fail."""
-        public = {name for name, test in tests.items() if test.public} - self._beside
-        failing = {
-            name: case
-            for name, case in outcome.cases.items()
-            if function_id(name) in public and case.share < 1 and not case.result.public
-        }
-        if not failing:
-            return {}
-        terms = self._terms(self._public, public, True, known.baselines)
-        again = Cases(outcome.work, terms, start).by_id
-        return {
-            name: replace(case, result=again[name].result)
-            for name, case in failing.items()
-            if name in again and again[name].share < 1
-        }
+    def _in_public(self, outcome: _Outcome, cases: dict[str, Case], trial: _Trial) -> Cases | None:
+        """If a public test fails, give a run in which the guest met nothing hidden."""
+        failing = {function_id(name) for name, case in cases.items() if case.share < 1}
+        if self._place.is_on_trial or not any(
+            self._tests[n].public for n in failing - self._beside
+        ):
+            return None
+        if not self._has_secrets:
+            return outcome.outside
+        return self._run_outside(outcome.work, trial, public_alone=True)
 
-    def _terms(
-        self,
-        files: SuiteFiles,
-        tests: Collection[str],
-        is_public: bool,
-        baselines: Mapping[str, Baseline] | None,
-    ) -> Terms:
-        place, seconds = self._place, self._assignment.seconds
-        return Terms(files, tests, is_public, seconds, place.barred, baselines, place.is_on_trial)
+    def _run_outside(self, work: Work, trial: _Trial, *, public_alone: bool) -> Cases:
+        tests = {
+            test.id: exercise.name
+            for exercise in trial.exercises
+            for test in exercise.tests
+            if test.id not in self._beside and (test.public or not public_alone)
+        }
+        terms = Terms(
+            self._files.public if public_alone else self._files.whole,
+            tests,
+            is_public=public_alone or not self._has_secrets,
+            seconds=self._assignment.seconds,
+            barred=self._place.barred,
+            baselines=trial.baselines,
+            is_hurried=self._place.is_on_trial,
+        )
+        return Cases(work, trial.written, terms, trial.start)
 
-    def _run_beside(
-        self, work: Work, start: Start, tests: Mapping[str, ImportedTest]
-    ) -> dict[str, Case]:
+    def _run_beside(self, work: Work, start: Start, tests: list[str]) -> dict[str, Case]:
         texts = {source.name: source.text for source in (*work.helpers, work.main)}
-        files = self._beside_files | {name: text.encode() for name, text in texts.items()}
-        doctests = dict.fromkeys(texts, "") | {
-            name: docstrings_alone(self._whole.doctests[name])
-            for name in set(map(file_of, tests)) & self._whole.doctests.keys()
-        }
-        counts = {name: test.cases for name, test in tests.items()}
+        solution = self._files.whole.doctests
+        with_doctests = set(map(file_of, tests)) & solution.keys()
         job = beside.BesideJob(
-            self._whole.name, files, doctests, counts, self._assignment.seconds, self._place.barred
+            self._assignment.name,
+            self._files.for_beside(tests) | {name: text.encode() for name, text in texts.items()},
+            dict.fromkeys(texts, "") | {n: docstrings_alone(solution[n]) for n in with_doctests},
+            {name: self._tests[name].cases for name in tests},
+            self._assignment.seconds,
+            self._place.barred,
         )
         return {
-            name: Case(
-                ended.share, CheckResult("", False, ended.verdict, ended.reason), ended.is_skipped
-            )
-            for name, ended in beside.run_beside(start, job).items()
+            name: Case(end.share, CheckResult("", False, end.verdict, end.reason), end.is_skipped)
+            for name, end in beside.run_beside(start, job).items()
         }
 
-    @cached_property
-    def _beside_files(self) -> dict[str, Path | bytes]:
-        answers = set(self._origins.solution.values())
-        files = {name: path for name, path in self._whole.private.items() if name not in answers}
-        kept = only_these_tests(files, self._beside, self._tests.keys() - self._beside)
-        return {**kept, **self._whole.shared}
+    def _explained(self, judgement: Judgement, work: Work, public: Cases) -> Judgement:
+        from autograder.judge.explain.locating import explain_tests
+        from autograder.judge.explain.rehearsal import Stage
 
-    def _suite_files(self, private: Path | None) -> SuiteFiles:
-        """Give the whole suite, if it is told where that is, or else the public part."""
-        assignment, public = self._assignment, self._place.public
-        shared = {name: public / name for name in assignment.files if (public / name).is_file()}
-        sources = {name: public / name for name in assignment.handed_in}
-        if private:
-            shared |= {name: private / name for name in self._origins.inputs}
-            sources = {name: private / path for name, path in self._origins.solution.items()}
-        files = files_in(private or public)
-        if not private:  # a student's folder may hold anything, such as tests of their own
-            tests = [name for name, test in self._tests.items() if test.public]
-            files = {name: files[name] for name in only_these_tests(files, tests, ())}
-        doctests = {name: read_text(path) for name, path in sources.items() if path.is_file()}
-        return SuiteFiles(assignment.name, files, shared, doctests)
-
-    @cached_property
-    def _solution(self) -> Mapping[str, str]:
-        return self._whole.doctests
-
-    @cached_property
-    def _wanted(self) -> dict[str, set[str]]:
-        """Give the names that the tests take from each of the student's files."""
-        paths = (path for name, path in self._whole.private.items() if self._is_test_code(name))
-        words = words_in("\n".join(path.read_text(errors="replace") for path in paths))
-        work = work_of(self._solution) if self._solution else None
-        return {
-            source.name: {
-                name for node in parsed(source, ()) for name in bound_by(node) - imported_by(node)
-            }
-            & words
-            for source in ((*work.helpers, work.main) if work else ())
-        }
+        solutions = list(self._files.whole.doctests.values())
+        return explain_tests(judgement, Stage(work, public.checks, public.rehearse, solutions))
 
     def _breaches(self, work: Work, exercise: Exercise) -> list[Breach]:
         """Find what an exercise forbids, in the code that its tests reach."""
-        starts: set[str] = set()
-        for test in exercise.tests:
-            file = self._whole.private.get(file_of(test.id))
-            if file and file_of(test.id) not in self._assignment.handed_in and file.suffix == ".py":
-                text = read_text(file)
-                starts |= names_used(text, test.id)
-                starts |= {
-                    path for path in self._assignment.handed_in if path.rpartition("/")[2] in text
-                }
-            else:
-                starts |= words_in(read_text(file) if file and file.suffix != ".py" else test.id)
-        permitted = exercise.permitted
+        files, permitted = self._files, exercise.permitted
+        starts = files.names_reached(exercise)
         if self._place.private:
-            in_solution = find_breaches(work_of(self._solution), starts, exercise.forbids)
-            permitted = given_uses(in_solution, work_of(self._public.doctests))
+            permitted = given_uses(
+                find_breaches(files.solution, starts, exercise.forbids), files.stub
+            )
         return find_breaches(work, starts, exercise.forbids, permitted=permitted)
-
-    def _is_test_code(self, name: str) -> bool:
-        return name.endswith("conftest.py") or name in set(map(file_of, self._tests))
 
     def _is_stub(self, work: Work) -> bool:
         """An untouched stub has had no accident. A student's own folder has no stub to compare."""
         return self._place.private is not None and all(
-            source.text.split() == self._public.doctests.get(source.name, "").split()
+            source.text.split() == self._files.public.doctests.get(source.name, "").split()
             for source in (*work.helpers, work.main)
         )
 
@@ -284,15 +225,6 @@ class PytestSuite:
         return [Doubt(reason, remedy)]
 
 
-def files_in(folder: Path) -> dict[str, Path]:
-    """Give the files at any depth in a suite's folder, by relative path, without tools' folders."""
-    found: dict[str, Path] = {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not _NEVER_TESTS.fullmatch(name)]
-        found |= {Path(parent, n).relative_to(folder).as_posix(): Path(parent, n) for n in names}
-    return found
-
-
 def _warm_up(libraries: tuple[str, ...]) -> None:
     """Import now what each submission's fork would otherwise import for itself."""
     for name in ("unittest.mock", *libraries):
@@ -300,4 +232,5 @@ def _warm_up(libraries: tuple[str, ...]) -> None:
             importlib.import_module(name)
     with tempfile.TemporaryDirectory() as parent:
         (empty := Path(parent, "empty")).mkdir()
-        run_pytest(empty, {}, lambda items: None)
+        with collecting(empty, {}):
+            pass

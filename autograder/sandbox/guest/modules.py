@@ -4,6 +4,7 @@ import importlib
 import importlib.util
 import runpy
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,18 @@ def begin(files: list[str], barred: tuple[str, ...]) -> None:
     """Note which files in the working folder are the student's, and bar these imports."""
     STUDENT_FILES[:] = [str(Path.cwd() / file) for file in files]
     sys.meta_path.insert(0, Barred(barred))
+    displace_libraries(files)
+
+
+def displace_libraries(files: Iterable[str]) -> dict[str, ModuleType]:
+    """Unload, and give, any library that has the name of one of these files, such as `queue`.
+
+    We load more libraries than plain pytest does, and those must not hide the student's modules.
+    """
+    names = {file.removeprefix("src/").removesuffix(".py") for file in files}
+    return {
+        name: sys.modules.pop(name) for name in sorted(names - {"__main__"}) if name in sys.modules
+    }
 
 
 def load(name: str, file: str, folders: list[str], afresh: bool) -> ModuleType:

@@ -1,16 +1,12 @@
 """Runs tests beside the student's code, in a guest of their own. Only their verdicts leave it."""
 
-import contextlib
 import itertools
 import math
 import os
-import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
-
-import pytest
 
 from autograder.model.judgement import Verdict
 from autograder.sandbox.guest import modules, scripts
@@ -19,7 +15,7 @@ from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.suites.foreign.layout import write_files
 from autograder.suites.foreign.processes import ScriptRunner, running_scripts
-from autograder.suites.foreign.session import function_id, run_plainly, run_pytest, share_earned
+from autograder.suites.foreign.session import collecting, function_id, run_plainly, share_earned
 
 PRELOAD = (__name__,)  # what the guest's warm process must import
 _LOADING_SECONDS = 20
@@ -103,19 +99,17 @@ def run_here(
     end: Callable[[float, bool], None],
 ) -> None:
     """Inside the guest, run these tests but for the cases that are done, and report on each."""
-
-    def run_tests(items: list[pytest.Item]) -> None:
-        chosen = [i for i in items if function_id(i.nodeid) in tests and i.nodeid not in done]
-        for item, following in itertools.zip_longest(chosen, chosen[1:]):
-            begin(item.nodeid)
-            with contextlib.redirect_stdout(sys.stdout):  # whatever the test leaves there
-                ending = run_plainly(item, following)
-            end(share_earned(item, ending.error is None and not ending.skipped), ending.skipped)
-
     root = Path(name).resolve()
     os.chdir(root)
-    with running_scripts(ScriptRunner(scripts.run_script, Path, _cannot)):
-        run_pytest(root, doctests, run_tests)
+    with (
+        running_scripts(ScriptRunner(scripts.run_script, Path, _cannot)),
+        collecting(root, doctests) as found,
+    ):
+        chosen = [i for i in found.items if function_id(i.nodeid) in tests and i.nodeid not in done]
+        for item, following in itertools.zip_longest(chosen, chosen[1:]):
+            begin(item.nodeid)
+            ending = run_plainly(item, following)
+            end(share_earned(item, ending.error is None and not ending.skipped), ending.skipped)
 
 
 def _cannot(what: str) -> NoReturn:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import tempfile
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from autograder.model.work import Work
 from autograder.sandbox.guest import modules, scripts
 from autograder.sandbox.host import restraint
 from autograder.sandbox.host.guard import Guard, OneThreadHost, guarded
-from autograder.sandbox.host.oversight import Refused, RemoteError
+from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
@@ -25,7 +25,7 @@ from autograder.suites.foreign.doctests import plain_failure
 from autograder.suites.foreign.layout import Layout, SuiteFiles
 from autograder.suites.foreign.processes import ScriptRunner, running_scripts
 from autograder.suites.foreign.remote import RemoteImports
-from autograder.suites.foreign.session import run_pytest
+from autograder.suites.foreign.session import collecting
 from autograder.suites.plugin import Ending
 from autograder.suites.run import Run, Subject
 
@@ -64,40 +64,32 @@ class Loading:
     refusal: str = ""
 
 
-class Sitting:
+class BoundSuite:
     """One guest with the work in it, and one pytest session whose tests are bound to it."""
 
-    def __init__(self, link: Link, seconds: float) -> None:
-        self.host = OneThreadHost(link)
-        self.loading = Loading()
-        self._subject = Subject(self.host)
-        self._seconds = seconds
-
-    def hold(
-        self,
-        files: SuiteFiles,
-        work: Work,
-        barred: tuple[str, ...],
-        use: Callable[[list[pytest.Item]], None],
+    def __init__(
+        self, link: Link, files: SuiteFiles, work: Work, barred: tuple[str, ...], seconds: float
     ) -> None:
-        """Collect the suite, call `use` with its tests while they can run, and end the guest."""
-        host, sources = self.host, (*work.helpers, work.main)
+        """Start the guest, and collect the suite."""
+        self.host = host = OneThreadHost(link)
+        self.loading = Loading()
+        self._subject, self._seconds = Subject(host), seconds
+        texts = {source.name: source.text for source in (*work.helpers, work.main)}
         with contextlib.ExitStack() as stack:
             stack.callback(host.close)
-            parent = Path(
-                stack.enter_context(tempfile.TemporaryDirectory(prefix="gradekit-tests-"))
-            )
-            texts = {source.name: source.text for source in sources}
-            self._layout = Layout(parent.resolve(), host.folder, files, texts)
+            parent = stack.enter_context(tempfile.TemporaryDirectory(prefix="gradekit-tests-"))
+            self._layout = Layout(Path(parent).resolve(), host.folder, files, texts)
             self._imports = RemoteImports(host, self._layout)
-            host.meter.budget = Budget(self._seconds + _LOADING_SECONDS)
+            host.meter.budget = Budget(seconds + _LOADING_SECONDS)
             host.run_ours(modules.begin, list(texts), barred)
             stack.enter_context(self._confining())
             doctests = dict.fromkeys(texts, "") | dict(files.doctests)
-            with contextlib.suppress(Stopped, Refused):  # raised by a conftest.py
-                run = partial(self._use, use)
-                self.loading.problems = run_pytest(self._layout.tests, doctests, run, [self])
+            found = stack.enter_context(collecting(self._layout.tests, doctests, [self]))
+            self.items, self.loading.problems = found.items, found.problems
             self._note_loading()
+            assign_teardowns(self.items)
+            stack.callback(self.end_fixtures)
+            self.close = stack.pop_all().close
 
     def run(self, check: Check, baseline: Baseline) -> Run:
         """Run one test, within whatever budget the host has."""
@@ -106,6 +98,12 @@ class Sitting:
             run.error = Stopped(Verdict.ERROR, "It removed a file that belongs to the tests.")
             self.host.close(run.error)
         return run
+
+    def end_fixtures(self) -> None:
+        """End the fixtures that outlast a test."""
+        if self.items:
+            self.host.meter.budget = Budget(self._seconds)
+            end_fixtures(self.items[0].session)
 
     def undo_changes(self) -> None:
         """Put back what the work changed in the suite's own data."""
@@ -124,18 +122,10 @@ class Sitting:
             finally:
                 self.loading.refusal = run.oversight.refusal
 
-    def _use(self, use: Callable[[list[pytest.Item]], None], items: list[pytest.Item]) -> None:
-        self._note_loading()
-        assign_teardowns(items)
-        use(items)
-        if items:
-            self.host.meter.budget = Budget(self._seconds)
-            end_fixtures(items[0].session)
-
     def _note_loading(self) -> None:
         host, loading, failure = self.host, self.loading, self._imports.failure
         stop = failure if isinstance(failure, Stopped) else None
-        loading.error = loading.error or stop or host.account_of(failure)
+        loading.error = stop or host.account_of(failure)
         loading.refusal = loading.refusal or host.oversight.refusal
 
     @contextlib.contextmanager

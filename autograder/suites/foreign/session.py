@@ -6,11 +6,16 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
+from _pytest.config import _prepareconfig
 
+from autograder.sandbox.guest.modules import displace_libraries
+from autograder.sandbox.host.oversight import Refused
+from autograder.sandbox.launch.link import Stopped
 from autograder.suites import plugin
 from autograder.suites.foreign.doctests import SolutionDoctests
 from autograder.suites.plugin import Ending
@@ -53,52 +58,68 @@ def run_plainly(item: pytest.Item, following: pytest.Item | None) -> Ending:
     return ending
 
 
-def run_pytest(
-    root: Path,
-    doctests: Mapping[str, str],
-    run_tests: Callable[[list[pytest.Item]], None],
-    plugins: Sequence[object] = (),
-) -> list[str]:
-    """Collect the suite in `root`, and give its tests to `run_tests`. Say what did not load.
+@dataclass
+class Collected:
+    """The tests that pytest found in a suite, and its words on whatever did not load."""
+
+    items: list[pytest.Item] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+@contextlib.contextmanager
+def collecting(
+    root: Path, doctests: Mapping[str, str], plugins: Sequence[object] = ()
+) -> Iterator[Collected]:
+    """Collect the suite in `root`. Its tests can be run for as long as the body lasts.
 
     `doctests` has the source whose docstrings are the doctests of each of the student's files.
     The folder above `root` must be ours.
     """
     (root.parent / "pytest.ini").touch()  # or pytest would look further up for its settings
-    files = {
-        p: p.read_bytes()
-        for p in root.rglob("*.py")
-        if not p.is_symlink() and not _is_among(p, root, doctests)
-    }
-    text = b"\n".join(files.values())
-    options = ["--capture=no", "--tb=line", "--continue-on-collection-errors"]
-    options += [f"--rootdir={root}", f"--confcutdir={root}"]
+    paths = {path.relative_to(root).as_posix(): path for path in root.rglob("*.py")}
+    files = {name: path.read_bytes() for name, path in paths.items() if name not in doctests}
+    test_files = [paths[name].name for name, data in files.items() if is_test_file(name, data)]
+    found = Collected()
+    ours = [
+        plugin,
+        _Settings(test_files, found),
+        SolutionDoctests(root, doctests, is_all=not test_files),
+    ]
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_importing_from(root, paths))
+        stack.enter_context(contextlib.redirect_stdout(io.StringIO()))
+        stack.enter_context(contextlib.redirect_stderr(io.StringIO()))
+        try:
+            # `pytest.main` would end the session before it returned.
+            config = _prepareconfig(_options(root, b"\n".join(files.values())), [*ours, *plugins])
+            stack.callback(config._ensure_unconfigure)
+            session = pytest.Session.from_config(config)
+            config._do_configure()
+            config.hook.pytest_sessionstart(session=session)
+            config.hook.pytest_collection(session=session)
+            found.items = session.items
+            config.option.tbstyle = "no"  # nobody reads them, and they are slow to make
+        except (Exception, SystemExit, Stopped, Refused) as error:  # as in a conftest.py
+            found.problems.append(f"pytest cannot start: {str(error).replace(f'{root}/', '')}")
+        if checker := sys.modules.get("gradescope_utils.autograder_utils.files"):
+            checker.check_submitted_files.__defaults__ = (".",)  # not Gradescope's own folder
+        yield found
+
+
+def _options(root: Path, code: bytes) -> list[str]:
+    options = ["--capture=no", "--tb=line", f"--rootdir={root}", f"--confcutdir={root}"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
     for sign, name in _PLUGINS_BY_SIGN.items():
-        if sign in text and importlib.util.find_spec(name.partition(".")[0]):
+        if sign in code and importlib.util.find_spec(name.partition(".")[0]):
             options += ["-p", name]
-    test_files = [path.name for path, data in files.items() if is_test_file(path.name, data)]
-    session = _Session(test_files, run_tests)
-    ours = [plugin, session, SolutionDoctests(root, doctests, is_all=not test_files), *plugins]
-    with (
-        _importing_from(root),
-        contextlib.redirect_stdout(io.StringIO()),
-        contextlib.redirect_stderr(io.StringIO()) as complaints,
-    ):
-        pytest.main([*options, str(root)], plugins=ours)
-    if session.error:
-        raise session.error
-    return session.problems if session.has_collected else [complaints.getvalue().strip()]
-
-
-def _is_among(path: Path, root: Path, names: Mapping[str, str]) -> bool:
-    return path.relative_to(root).as_posix() in names
+    return [*options, str(root)]
 
 
 @contextlib.contextmanager
-def _importing_from(root: Path) -> Iterator[None]:
+def _importing_from(root: Path, files: Iterable[str]) -> Iterator[None]:
     """Put `root` and its `src` on the path, and afterwards forget the modules from there."""
-    path, before = list(sys.path), set(sys.modules)
+    path, displaced = list(sys.path), displace_libraries(files)
+    before = set(sys.modules)
     sys.path[:0] = [str(folder) for folder in (root, root / "src") if folder.is_dir()]
     os.environ.update(_SETTINGS)
     try:
@@ -110,21 +131,21 @@ def _importing_from(root: Path) -> Iterator[None]:
             spec = getattr(sys.modules[name], "__spec__", None)
             if not spec or not spec.origin or spec.origin.startswith(str(root)):
                 del sys.modules[name]
+        sys.modules.update(displaced)
 
 
-class _Session:
-    def __init__(self, files: list[str], run_tests: Callable[[list[pytest.Item]], None]) -> None:
-        self._files, self._run_tests = files, run_tests
-        self.problems: list[str] = []
-        self.has_collected = False
-        self.error: BaseException | None = None
+class _Settings:
+    """Overrules those of the suite's own settings that would stop a run or spoil it."""
+
+    def __init__(self, test_files: list[str], found: Collected) -> None:
+        self._test_files, self._found = test_files, found
 
     @pytest.hookimpl(wrapper=True)
     def pytest_load_initial_conftests(
         self, parser: pytest.Parser, args: list[str]
     ) -> Generator[None, None, None]:
         yield
-        # The suite's own settings may ask for a plugin's report, such as `--cov`.
+        # The settings may ask for a plugin's report, such as `--cov`.
         unknown = parser.parse_known_and_unknown_args(args)[1]
         for option in (option for option in unknown if option.startswith("-")):
             at = args.index(option)
@@ -135,22 +156,11 @@ class _Session:
     def pytest_configure(self, config: pytest.Config) -> None:
         vars(config.option).update(maxfail=0, usepdb=False, strict_markers=False)
         config.addinivalue_line("markers", "timeout: left to the assignment's own limit")
-        for name in self._files:
+        for name in self._test_files:
             config.addinivalue_line("python_files", name)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             lines = report.longreprtext.strip().splitlines()
             cause = [line[1:].strip() for line in lines if line.startswith("E ")] or lines
-            self.problems.append(f"{report.fspath} cannot be loaded: {cause[-1]}")
-
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        self.has_collected = True
-        session.config.option.tbstyle = "no"  # nobody reads them, and they are slow to make
-        if checker := sys.modules.get("gradescope_utils.autograder_utils.files"):
-            checker.check_submitted_files.__defaults__ = (".",)  # not Gradescope's own folder
-        try:
-            self._run_tests(session.items)
-        except BaseException as error:
-            self.error = error
-        return True
+            self._found.problems.append(f"{report.fspath} cannot be loaded: {cause[-1]}")

@@ -198,3 +198,10 @@ def test_a_second_solution_is_not_released_as_the_stub(tmp_path):
     room.download({"test_two.py": test, **solutions})
     assert "two.py passes every test" in room.run("import", room.inbox)
     assert "x + x" not in (room.root / "assignments/inbox/two.py").read_text()
+
+
+def test_a_failing_public_test_gets_its_line(graded):
+    lines = SLIPS["tax"]["shop/prices.py"].split("\n")
+    line = lines.index("    return pence - pence * VAT // 100") + 1
+    where = graded["tax"]["exercises"]["test_total"]["where"]
+    assert where == {"file": "shop/prices.py", "cell": None, "line": line}
