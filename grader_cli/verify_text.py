@@ -26,15 +26,25 @@ def say_report(report: AuditReport) -> None:
             (name, *_cells(tally), "FAILED" if name in failing else "ok")
             for name, tally in report.tallies.items()
         ]
-        say_columns([_HEADINGS, *rows, ("in all", *_cells(total), "")])
+        table = [_HEADINGS, *rows, ("in all", *_cells(total), "")]
+        # An imported assignment has no styles or mistakes.
+        say_columns(table if report.right_seeds else [(row[0], *row[4:]) for row in table])
+    if report.beside:
+        say(
+            "These run beside the student's code, where a determined student could read or forge "
+            f"them, because assignment.toml lists them under `beside`: {joined(report.beside)}."
+        )
     if report.problems:
         say(f"{report.name}: {counted(len(report.problems), 'problem')}, described above.")
     else:
         what = "verified" if report.is_whole else f"{joined(report.tallies)} verified"
-        say(
-            f"{report.name}: {what}. Right answers were tried under {report.right_seeds} seeds, "
-            f"and mistakes under {report.mistake_seeds}."
-        )
+        how = "The solution and the stub score as they do under the original tool."
+        if report.right_seeds:
+            how = (
+                f"Right answers were tried under {report.right_seeds} seeds, "
+                f"and mistakes under {report.mistake_seeds}."
+            )
+        say(f"{report.name}: {what}. {how}")
     say()
 
 

@@ -64,6 +64,7 @@ class AuditReport:
     right_seeds: int
     mistake_seeds: int
     problems: list[Problem] = field(default_factory=list)
+    beside: tuple[str, ...] = ()  # the checks that run in the student's own process
     is_whole: bool = True  # False if only some exercises were asked for
     complete: bool = False  # False when a missing library or the reference stopped the audit
 
@@ -85,7 +86,7 @@ def verify(course: Course, name: str, options: AuditOptions, progress: Progress)
     if course.assignment(name).imported:
         from autograder.authoring.verify.imported import verify_imported
 
-        return verify_imported(course, name, progress)
+        return verify_imported(course, name, options, progress)
     audit = _Audit(course, name, options)
     if missing := missing_requirements(audit.assignment):
         audit.report.problems.append(Problem(missing))
@@ -137,10 +138,10 @@ class _Audit:
         self._private = _short(files.private, course)
         self._needed_waivers: set[Mutation] = set()
         self._counting = Lock()
-        self._exercises = _chosen(assignment, options.exercises)
+        self._exercises = chosen_exercises(assignment, options.exercises)
         tallies, seeds = {exercise: AuditRow() for exercise in self._exercises}, options.seeds
         self.report = AuditReport(name, tallies, max(seeds, RIGHT_SEEDS), max(seeds, MISTAKE_SEEDS))
-        self.report.is_whole = not options.exercises
+        self.report.is_whole, self.report.beside = not options.exercises, assignment.beside
 
     def run(
         self,
@@ -257,7 +258,8 @@ class _Audit:
         ]
 
 
-def _chosen(assignment: Assignment, names: tuple[str, ...]) -> list[str]:
+def chosen_exercises(assignment: Assignment, names: tuple[str, ...]) -> list[str]:
+    """List the exercises that are named, or else all. Raises GraderError for an unknown one."""
     for name in names:
         if name not in assignment.exercises:
             known = ", ".join(assignment.exercises)
