@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from autograder.model.judgement import Judgement
-from autograder.sandbox.confine.support import require_confinement
+from autograder.sandbox.confine.support import can_confine, require_confinement
 from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.process import start_workers
@@ -51,6 +51,8 @@ class LocalPool:
         with self._guard:
             if not self._workers:
                 self._add_workers()
+        if self._setup.confined and not can_confine():  # asked second, since it takes a while
+            self._workers[0].close()
 
     def submit(self, job: Job) -> Future[Judgement]:
         """Start judging a job."""

@@ -3,16 +3,16 @@
 import os
 import re
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from autograder.course.directory import AssignmentFiles
 from autograder.model.assignment import Assignment
-from autograder.sandbox.launch.forked import ForkServer
 from autograder.sandbox.launch.link import Link
 from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import WorkerSetup
 
 if TYPE_CHECKING:
+    from autograder.sandbox.launch.forked import ForkServer
     from autograder.sandbox.launch.spawned import Spawner
 
 # Right answers often use these, and importing one takes as long as several checks do.
@@ -60,7 +60,7 @@ class Sandboxes:
 
     def fork(self) -> int:
         """Fork this process, as `os.fork` does, and give the child warm processes of its own."""
-        servers = [server for server in self._servers.values() if isinstance(server, ForkServer)]
+        servers = cast("list[ForkServer]", list(self._servers.values()))
         twins = {server: server.twin() for server in servers}
         pid = os.fork()
         for server, twin in twins.items():
@@ -86,6 +86,8 @@ class Sandboxes:
             from autograder.sandbox.launch.spawned import Spawner
 
             return Spawner(preload)
+        from autograder.sandbox.launch.forked import ForkServer
+
         return ForkServer(
             confined=setup.confined,
             user=setup.guest_user,
