@@ -8,6 +8,7 @@ from grader_cli.terminal import say, say_columns
 
 _MOST_ROWS = 250
 _MOST_NAMED = 20
+_MOST_EXERCISES = 5  # in one student's row
 
 
 def say_summary(summary: Summary) -> None:
@@ -40,6 +41,8 @@ def _row(grade: Grade) -> tuple[str, str, str, str]:
         return person.id, person.name, grade.status, ""
     lost = [e.name for e in exercises if (grade.points(e.name) or 0) < e.points]
     notes = ["every exercise"] if len(lost) == len(exercises) > 1 else lost
+    if len(notes) > _MOST_EXERCISES + 1:
+        notes = [*notes[:_MOST_EXERCISES], f"and {len(notes) - _MOST_EXERCISES} more"]
     if grade.total is not None:
         notes = ["a total by hand"]
     notes += ["lateness"] if grade.penalty else []
