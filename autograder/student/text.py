@@ -16,6 +16,7 @@ from autograder.model.judgement import (
 
 NOT_THE_GRADE = "These public checks are not your grade: hidden checks decide that."
 _WIDTH = 88
+_MAX_PRINTED_LINES = 15
 _HARMFUL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f]")  # codes that would take over a terminal
 _MARKS = {Verdict.PASSED: "[ok]", Verdict.NOT_ATTEMPTED: "[  ]"}
 _STATES = {
@@ -117,7 +118,9 @@ def _check_lines(check: CheckResult) -> Iterator[str]:
     if check.tree:
         yield _block("Tree:", "\n".join(_tree_lines(check.tree, 0)))
     if check.printed:
-        yield _block("Printed:", check.printed.rstrip())
+        printed = check.printed.rstrip().split("\n")
+        printed[_MAX_PRINTED_LINES:] = ["[cut]"] * (len(printed) > _MAX_PRINTED_LINES)
+        yield _block("Printed:", "\n".join(printed))
 
 
 def _tree_lines(node: TreeNode, depth: int) -> Iterator[str]:

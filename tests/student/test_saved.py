@@ -37,6 +37,8 @@ for case, cells in saved.items():
     with open("mine.ipynb", "w") as file:
         json.dump(notebook, file)
     shown[case] = check("mean" if case == "not saved yet" else None)
+shown["by function"] = check(shell.user_ns["variance"])
+shown["by another function"] = check(len)
 
 # This stands in for Colab, which keeps the notebook in the browser.
 colab = sys.modules["google.colab"] = types.ModuleType("google.colab")
@@ -72,6 +74,8 @@ def shown(tmp_path_factory):
         ("old copy", False, "mine.ipynb, cell 4, line 1 holds the `mean` that would be graded"),
         ("old copy that passes", True, "it is not the one that you last ran"),
         ("not saved yet", True, "`mean` is not in the saved mine.ipynb yet"),
+        ("by function", True, "variance passes the public checks"),
+        ("by another function", False, "There is no exercise `len`"),
         ("Colab", False, "The saved stats.ipynb differs"),
         ("Colab, silent", True, "The saved notebook could not be read from here"),
     ],

@@ -1,15 +1,13 @@
-"""Decides which line to mark, from the mends that were found and from where the code stopped."""
+"""Blames a line from a trace alone: where the code stopped, or where a value first went bad."""
 
 import ast
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.judge.explain.search import CLEAR_LEAD, Mend
 from autograder.judge.explain.traces import MAX_DEPTH, Spot, Trace, TracedRun
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.source.routines import Routine
 
-_MANY_ROUNDS = 50
+_MANY_ROUNDS = {ast.While: 20, ast.For: 500}
 _MANY_CALLS = MAX_DEPTH // 10
 
 
@@ -19,21 +17,6 @@ class Blame:
 
     spot: Spot
     says: str
-
-
-def by_mends(mends: Sequence[Mend], example: TracedRun) -> Blame | None:
-    """Blame the line of the likeliest mend, unless another line's is nearly as likely."""
-    if not mends:
-        return None
-    best, *others = mends
-    if any(other.cost < best.cost + CLEAR_LEAD for other in others):
-        return None
-    endless = by_running_on(example.trace)
-    if endless and endless.spot == best.spot:
-        return endless
-    if len(best.edit) > 1:
-        return Blame(best.spot, "One slip is at this line, and there is at least one more.")
-    return Blame(best.spot, "A small change at this line would pass the public checks.")
 
 
 def without_mends(example: TracedRun) -> Blame | None:
@@ -50,21 +33,35 @@ def by_running_on(trace: Trace) -> Blame | None:
     busiest = max(reversed(spots), key=spots.count, default=None)
     if busiest and spots.count(busiest) >= _MANY_CALLS:
         return Blame(busiest, "The calls from this line go ever deeper. What should end them?")
-    for routine, line in frames:
-        for loop in routine.loops_round(line):
-            if trace.visits[routine].hits.get(loop.lineno, 0) >= _MANY_ROUNDS:
-                says = "This loop was still going round when it was stopped. What should end it?"
-                return Blame(Spot(routine.module, loop.lineno), says)
+    for kind, rounds in _MANY_ROUNDS.items():
+        for routine, line in frames:
+            for loop in routine.loops_round(line):
+                if type(loop) is kind and trace.visits[routine].hits.get(loop.lineno, 0) >= rounds:
+                    says = "This loop was still going round when it was stopped. What ends it?"
+                    return Blame(Spot(routine.module, loop.lineno), says)
     return None
 
 
 def by_error(example: TracedRun) -> Blame | None:
-    """Blame the line that raised, or that passed something unfit to a function that works."""
+    """Blame the line that raised, or that passed something unfit to a function that works.
+
+    A line that had worked on other values is not blamed, since the fault may be in those.
+    """
     error, frames = example.run.error, own_frames(example.trace)
     if not isinstance(error, RemoteError) or not frames or example.trace.stopped:
         return None
     routine, line = frames[-1]
+    if example.trace.visits[routine].hits.get(line, 0) > 1 and error.builtin != "NameError":
+        return None
     return Blame(Spot(routine.module, line), f"The {error.builtin} comes from this line.")
+
+
+def where_it_stopped(trace: Trace) -> Spot | None:
+    """Give the line of an error or an endless loop, looking past functions that work."""
+    if endless := by_running_on(trace):
+        return endless.spot
+    frames = own_frames(trace)
+    return Spot(frames[-1][0].module, frames[-1][1]) if frames else None
 
 
 def by_values(example: TracedRun) -> Blame | None:

@@ -5,16 +5,18 @@ Values are read before any edit is sent to the guest, or else in a new guest.
 
 import contextlib
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from time import monotonic  # a check may patch `time`
 from typing import Any
 
 from autograder.judge.explain import blame, misreadings
 from autograder.judge.explain.blame import Blame
 from autograder.judge.explain.listings import Lister
 from autograder.judge.explain.rehearsal import Stage
-from autograder.judge.explain.search import Mend, changes_to_try, find_mends
+from autograder.judge.explain.search import Mend, by_mends, find_mends
 from autograder.judge.explain.shrinking import Function, Shrunk, shrink
+from autograder.judge.explain.suspicion import changes_to_try
 from autograder.judge.explain.traces import Spot, Trace, TracedRun, Tracer
 from autograder.judge.explain.trials import Edit, Trials
 from autograder.model.judgement import CheckResult, ExerciseResult, Verdict, Walkthrough
@@ -29,6 +31,7 @@ from autograder.source.routines import Routine, routines_of
 from autograder.source.tweaks.draft import Draft
 from autograder.source.tweaks.vocabulary import Vocabulary
 
+_SECONDS_FOR_WORK = 40  # a backstop, well within the time after which a worker gives a job up
 _MAX_EDITED_LINES = 400  # of all the functions together
 
 
@@ -40,6 +43,7 @@ class Reading:
     routines: list[Routine]
     lister: Lister
     notes: Sequence[str]
+    began: float = field(default_factory=monotonic)
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ class Inquiry:
 
     def explain(self, results: Sequence[ExerciseResult]) -> list[ExerciseResult]:
         """Give those of the results that can be explained, each with its walkthrough."""
+        if monotonic() > self._reading.began + _SECONDS_FOR_WORK:
+            return []
         with self._tracer() as tracer:
             runs_on = any(map(_running_on, results))
             traced = tracer.run_all(self._stage.checks)
@@ -76,11 +82,11 @@ class Inquiry:
             if not failures:
                 return []
             first, shrunk = failures[0].traced, None
-            if not self._misread(first):
+            if not self._misread(first) and not misreadings.undefined_name(first):
                 with contextlib.suppress(Stopped, RemoteError):  # an edit took the guest down
                     shrunk = self._search(tracer, first)
         explained = [self._explained(failures[0], shrunk, self._mends)]
-        whole = [mend for mend in self._mends if len(mend.edit) == 1]
+        whole = [mend for mend in self._mends if mend.is_single]
         return explained + [self._explained(failure, None, whole) for failure in failures[1:]]
 
     @contextlib.contextmanager
@@ -92,6 +98,7 @@ class Inquiry:
         own = [t for t in self._runs if not t.ok and t.run.check.exercise == result.name]
         # Of several calls, the one that went wrong need not be the last, which is the one shown.
         own = [traced for traced in own if len(traced.run.calls) == 1] or own
+        own = [traced for traced in own if traced.trace.stopped][:1] or own
         failures = []
         for traced in own:
             shown = tracer.rehearsal.disclose(traced.run)
@@ -156,7 +163,9 @@ class Inquiry:
     def _blame(self, example: TracedRun, mends: Sequence[Mend]) -> Blame | None:
         if misread := self._misread(example):
             return misread
-        found = blame.by_mends(mends, example) if mends else blame.without_mends(example)
+        found = by_mends(mends, example) if mends else blame.without_mends(example)
+        if not found and not mends:
+            found = misreadings.shared_default(example.trace.visits)
         if found:
             names = misreadings.globals_on(found.spot, example.trace.visits, self._reading.program)
             says = "".join(f" It reads the global variable `{name}`." for name in names[:2])
@@ -180,10 +189,12 @@ class Inquiry:
         found, note = self._blame(failure.traced, mends), ""
         if shrunk:
             trace, shown = self._on_fewer_rows(failure, shrunk)
-            note = f"The check's example is cut down from {shrunk.size} to {len(shrunk.rows)} here."
+            note = (
+                f"This is the check's example, cut from {shrunk.size} items to {len(shrunk.rows)}."
+            )
         has_raised = trace.stopped or isinstance(failure.traced.run.error, RemoteError)
-        if has_raised and (stop := blame.by_running_on(trace) or blame.by_error(failure.traced)):
-            shown = replace(shown, place=self._reading.program.place(stop.spot))
+        if has_raised and (stop := blame.where_it_stopped(trace)):
+            shown = replace(shown, place=self._reading.program.place(stop))
         chain = lister.chain(trace) if has_raised else []
         walkthrough = Walkthrough(shown, lister.functions(trace, found), note, chain)
         where = lister.pointer(found) if found else None

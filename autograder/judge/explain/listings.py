@@ -1,7 +1,7 @@
 """Sets out the student's own lines for them to read, with the values that those lines computed."""
 
+import ast
 from collections.abc import Iterable, Mapping
-from itertools import groupby
 
 from autograder.judge.explain.blame import Blame
 from autograder.judge.explain.traces import Seen, Spot, Trace
@@ -9,7 +9,7 @@ from autograder.model.judgement import ListedLine, Listing, Place, Pointer
 from autograder.model.work import Work
 from autograder.sandbox.describe import printable
 from autograder.source.nodes import lines_of
-from autograder.source.routines import Routine, is_text
+from autograder.source.routines import Routine, is_text, own_expressions
 
 _MAX_FUNCTIONS = 6
 _MAX_LINES = 70  # of each
@@ -52,14 +52,13 @@ class Lister:
         skipped = lines_of(first) if is_text(first) and first.lineno > routine.node.lineno else ()
         text = self._lines[routine.module]
         numbers = [n for n in routine.lines if n not in skipped and text[n - 1].strip()]
+        # A statement's values go below its last line, so that they do not break it up.
+        ends = {node.lineno: _last_own_line(node) for node in routine.statements}
+        ends[routine.lines[0]] = max(n for n in numbers if n < max(first.lineno, numbers[0] + 1))
+        placed = {ends.get(line, line): seen for line, seen in values.items()}
         if blame and _holds(routine, blame):
             above = sum(number < blame.spot.line for number in numbers)
             numbers = numbers[max(0, min(above - _MAX_LINES // 2, len(numbers) - _MAX_LINES)) :]
-        # A statement's values go below its last line, so that they do not break it up.
-        ends = {
-            routine.starts.get(n, routine.lines[0]): n for n in numbers if _is_code(text[n - 1])
-        }
-        placed = {ends.get(line, line): seen for line, seen in values.items()}
         return self._listing(routine.module, numbers[:_MAX_LINES], placed, blame)
 
     def passage(self, first: int, blame: Blame) -> Listing:
@@ -71,7 +70,7 @@ class Lister:
     def chain(self, trace: Trace) -> list[Place]:
         """List the calls that led to an error, if there were any. A repeated one is given once."""
         spots = [s for s in dict.fromkeys(trace.stack) if self._code(s).strip()]
-        spots = [next(same) for _, same in groupby(spots)][:_MAX_CHAIN]
+        spots = spots[:_MAX_CHAIN]
         places = [
             Place(self._sources[s.module].label(s.line), self._code(s).strip()) for s in spots
         ]
@@ -102,8 +101,10 @@ def _holds(routine: Routine, blame: Blame | None) -> bool:
     return bool(blame and blame.spot.module == routine.module and blame.spot.line in routine.lines)
 
 
-def _is_code(line: str) -> bool:
-    return not line.lstrip().startswith("#")
+def _last_own_line(statement: ast.stmt) -> int:
+    """Give the last line of a statement, or of its heading if it has a block."""
+    parts = own_expressions(statement) if hasattr(statement, "body") else [statement]
+    return max([statement.lineno, *(part.end_lineno or 0 for part in parts)])
 
 
 def _in_words(seen: Seen) -> Iterable[str]:
@@ -112,7 +113,7 @@ def _in_words(seen: Seen) -> Iterable[str]:
         case ["here", name]:
             return [f"when it failed, {name} = {text}" for text in seen.texts[:1]]
         case ["is"]:
-            opening = ""
+            opening = "the test is "
         case ["returns"]:
             opening = "returns "
         case _:
@@ -127,4 +128,7 @@ def _in_words(seen: Seen) -> Iterable[str]:
     has_last = is_whole or len(texts) > 3
     then = "last" if has_last and seen.times > 2 else "then"
     times = f"  ({seen.times:,} times)" * (seen.times > 2)
-    return [f"first {opening}{texts[0]}", f"{then} {opening}{texts[-1 if has_last else 1]}{times}"]
+    return [
+        f"first, {opening}{texts[0]}",
+        f"{then}, {opening}{texts[-1 if has_last else 1]}{times}",
+    ]

@@ -10,7 +10,7 @@ from autograder.judge.explain.traces import Spot, TracedRun
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.source.compiling import StatementKind
 from autograder.source.program import CompiledWork
-from autograder.source.routines import Routine
+from autograder.source.routines import Routine, set_by
 from autograder.source.statements import Unparsed
 from autograder.source.tweaks.vocabulary import Vocabulary
 
@@ -78,7 +78,7 @@ def stray_global(
     for routine in routines:
         reads = [name for name in routine.names if isinstance(name.ctx, ast.Load)]
         unread = [p for p in routine.parameters if all(name.id != p for name in reads)]
-        meant = vocabulary.signature(routine) or []
+        meant = vocabulary.signature(routine)
         pairs = zip(meant, routine.parameters, strict=False)
         renamed = {theirs: ours for theirs, ours in pairs if theirs not in routine.variables}
         for name in reads:
@@ -93,6 +93,18 @@ def stray_global(
             return Blame(
                 Spot(routine.module, routine.node.lineno if given in unread else name.lineno), says
             )
+    return None
+
+
+def shared_default(routines: Collection[Routine]) -> Blame | None:
+    """Blame a `def` whose default list or dictionary is changed, and so grows from call to call."""
+    for routine in routines:
+        given = routine.node.args
+        changed = {name for statement in routine.statements for name in set_by(statement)}
+        for parameter, default in zip(reversed(given.args), reversed(given.defaults), strict=False):
+            if isinstance(default, ast.List | ast.Dict) and parameter.arg in changed:
+                says = f"The default for `{parameter.arg}` is made once, and every call shares it."
+                return Blame(Spot(routine.module, routine.node.lineno), says)
     return None
 
 

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from autograder.judge.explain import locating
-from autograder.judge.explain.inquiry import Inquiry
+from autograder.judge.explain.inquiry import Inquiry, Reading
 from autograder.judge.explain.rehearsal import Stage
 from autograder.judge.guests import Guests, GuestSetup
 from autograder.judge.portability.unused import without_unused_imports
-from autograder.model.judgement import CheckResult, Judgement, Verdict
+from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, Verdict
 from autograder.model.work import Work
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.host.restraint import cpu_limit
@@ -87,11 +87,25 @@ def explain_exercises(
             start = partial(_NativeRehearsal, setup, reading.program, stand_ins)
             own = [check for check in checks if check.public and check.exercise == result.name]
             trusted = passed - {result.name}
-            vouched = reading.program.reach(trusted, without=[result.name])
+            vouched = reading.program.reach(trusted, without=exercises.keys() - trusted)
             stage = Stage(graded, own, start, solutions, reference)
             inquiry = Inquiry(stage, reading, trusted, vouched)
             explained += locating.if_possible(partial(inquiry.explain, [result]))
+        elif callee := _working_callee(result, reading, passed):
+            says = (
+                f"The line shown is in `{callee}`, which passes its own checks. "
+                f"So look at what `{result.name}` gives it."
+            )
+            explained.append(replace(result, shared_cause=result.shared_cause or says))
     return locating.with_results(judgement, explained)
+
+
+def _working_callee(result: ExerciseResult, reading: Reading, passed: Collection[str]) -> str:
+    """Name the exercise that holds the place of a hidden check's error, if that one passes."""
+    failure = result.first_failure
+    label = failure.place.label if failure and failure.place else ""
+    others = (r for r in reading.routines if r.name in passed and r.name != result.name)
+    return next((r.name for r in others if label in map(r.source.label, r.lines)), "")
 
 
 def _as_it_was_run(judgement: Judgement, work: Work, setup: GuestSetup) -> Work:

@@ -1,21 +1,18 @@
 """Searches for small edits that make the public checks pass, the likeliest first."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.judge.explain.blame import Blame, by_running_on
 from autograder.judge.explain.traces import Spot, TracedRun
 from autograder.judge.explain.trials import Change, Edit, Trials
-from autograder.source.tweaks.draft import Draft
-from autograder.source.tweaks.listing import tweaks_of
+from autograder.source.tweaks.draft import are_apart
 
 # One line is blamed only if every other needs an edit that costs this much more.
 CLEAR_LEAD = 0.25
 _BATCH = 40
 _MAX_CHANGES = 3
 _MAX_PARTIAL_COST = 2.05
-_VOUCHED_FOR = 1.0  # added in a helper that a passing exercise uses
-_ONLY_IN_FAILURES = 0.3  # taken off on a line that no passing check runs
-_RAISES = 0.2  # taken off on the line of an error
 
 
 @dataclass(frozen=True)
@@ -30,35 +27,14 @@ class Mend:
         return self.edit[0].cost
 
     @property
+    def is_single(self) -> bool:
+        """Say whether it mends just one slip."""
+        return len(self.edit) == 1 and not self.edit[0].is_twofold
+
+    @property
     def spot(self) -> Spot:
         """Give the line of the first change."""
         return Spot(self.edit[0].routine.module, self.edit[0].tweak.line)
-
-
-def changes_to_try(
-    drafts: Sequence[Draft], runs: Sequence[TracedRun], vouched: Collection[str]
-) -> list[Change]:
-    """List the changes to the lines that failing checks ran, the cheapest first."""
-    changes = []
-    for draft in drafts:
-        routine = draft.routine
-        visits = [
-            (run.ok, run.trace.visits[routine]) for run in runs if routine in run.trace.visits
-        ]
-        failing = {line for ok, visit in visits if not ok for line in visit.hits}
-        passing = {line for ok, visit in visits if ok for line in visit.hits}
-        stacks = [run.trace.stack for run in runs if not run.ok and not run.trace.stopped]
-        raising = {
-            routine.starts.get(s.line) for k in stacks for s in k if s.module == routine.module
-        }
-        for tweak in tweaks_of(draft, failing):
-            line = routine.starts.get(tweak.line, tweak.line)
-            cost = (
-                tweak.cost + _VOUCHED_FOR * (routine.name in vouched) - _RAISES * (line in raising)
-            )
-            cost -= _ONLY_IN_FAILURES * bool(passing and line in failing - passing)
-            changes.append(Change(round(cost, 2), routine, tweak))
-    return sorted(changes, key=lambda change: change.cost)
 
 
 def find_mends(
@@ -68,6 +44,20 @@ def find_mends(
     failing = [example, *(run for run in runs if not run.ok and run is not example)]
     search = _Search(trials, changes, [run for run in runs if run.ok])
     return search.extend((), failing)
+
+
+def by_mends(mends: Sequence[Mend], example: TracedRun) -> Blame | None:
+    """Blame the line of the likeliest mend, unless another line's is nearly as likely."""
+    best, *others = mends
+    endless = by_running_on(example.trace)
+    is_unclear = any(other.cost < best.cost + CLEAR_LEAD for other in others)
+    if is_unclear or (endless and endless.spot == best.spot):
+        return endless
+    if not best.is_single:
+        return Blame(best.spot, "One slip is at this line, and there is at least one more.")
+    if best.edit[0].tweak.adds:
+        return Blame(best.spot, "Something seems to be missing after this line.")
+    return Blame(best.spot, "A small change at this line would pass the public checks.")
 
 
 class _Search:
@@ -133,4 +123,4 @@ def _fits(change: Change, base: Edit, run: TracedRun) -> bool:
     if not base:
         return change.routine in run.trace.visits
     taken = [s for other in base if other.routine is change.routine for s in other.tweak.splices]
-    return all(a.end <= b.start or b.end <= a.start for a in taken for b in change.tweak.splices)
+    return not change.is_twofold and are_apart(taken, change.tweak.splices)

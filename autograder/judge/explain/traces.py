@@ -10,14 +10,15 @@ from autograder.judge.explain.rehearsal import Rehearsal
 from autograder.sandbox.describe import printable
 from autograder.sandbox.guest import tracing
 from autograder.sandbox.launch.link import Budget
-from autograder.source.routines import Routine, read_by, set_by
+from autograder.source.routines import Loop, Routine, read_by, set_by
 from autograder.suites.check import Check
 from autograder.suites.run import Run
 
-# Counts bound all the work of explaining, so that it repeats. This time is only a backstop.
-BACKSTOP_SECONDS = 5.0
+# Counts bound all the work of explaining, so that it repeats. This time, for one guest, is only a
+# backstop for code whose steps are very slow.
+BACKSTOP_SECONDS = 4.0
 MAX_DEPTH = 150
-_MAX_STEPS = 120_000
+_MAX_STEPS = 80_000
 _MAX_TEXT = 160
 _MAX_SHOWN = 8  # variables on a line, and values of each
 
@@ -86,12 +87,13 @@ class Tracer:
         self, rehearsal: Rehearsal, routines: Sequence[Routine], trusted: Collection[str]
     ) -> None:
         self.rehearsal, self.routines = rehearsal, routines
-        plan = [_plan(routine, routine.name in trusted) for routine in routines]
+        rehearsal.host.meter.budget = Budget(BACKSTOP_SECONDS)
+        names = {routine.name for routine in routines}
+        plan = [_plan(routine, routine.name in trusted, names) for routine in routines]
         self.ask(tracing.watch, json.dumps(plan))
 
     def ask(self, function: Callable[..., Any], *args: Any) -> Any:
         """Call a function of ours in the guest."""
-        self.rehearsal.host.meter.budget = Budget(BACKSTOP_SECONDS)
         return self.rehearsal.host.run_ours(function, *args)
 
     def run_all(self, checks: Sequence[Check]) -> list[TracedRun]:
@@ -125,15 +127,17 @@ class Tracer:
         )
 
 
-def _plan(routine: Routine, is_trusted: bool) -> dict[str, Any]:
+def _plan(routine: Routine, is_trusted: bool, functions: Collection[str]) -> dict[str, Any]:
     statements = [] if is_trusted else routine.statements
     blocks = (s for s in statements if isinstance(s, ast.If | ast.For | ast.While))
+    has_loop = any(isinstance(statement, Loop) for statement in routine.statements)
     return {
         "module": routine.module,
         "first": routine.lines[0],
         "last": routine.lines[-1],
         "is_method": bool(routine.owner),
         "is_trusted": is_trusted,
+        "is_costly": has_loop or any(name.id in functions for name in routine.names),
         "starts": {} if is_trusted else routine.starts,
         "sets": {statement.lineno: set_by(statement) for statement in statements},
         "reads": {statement.lineno: read_by(statement) for statement in statements},

@@ -2,12 +2,19 @@
 
 import json
 from collections.abc import Sequence
+from time import process_time  # a check may patch `time`
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograder.checks.expect import is_numeric
-from autograder.judge.explain.traces import MAX_DEPTH, TracedRun, Tracer, has_passed
+from autograder.judge.explain.traces import (
+    BACKSTOP_SECONDS,
+    MAX_DEPTH,
+    TracedRun,
+    Tracer,
+    has_passed,
+)
 from autograder.sandbox.describe import is_table
 from autograder.sandbox.guest import editing
 from autograder.sandbox.wire.proxies import is_proxy
@@ -20,6 +27,7 @@ _STEPS_FOR_SEARCH = 900_000
 _STEPS_PER_RUN, _STEPS_PER_CALL, _STEPS_FOR_PYTEST = 400, 150, 1500
 _LEAST_OWN_STEPS, _LEAST_STEPS, _LEAST_DEPTH = 1500, 60_000, 25
 _LONGER_THAN_UNEDITED = 5
+_IN_A_REAL_RUN = 3  # steps for each of the guest's, since the host works as well
 _MAX_REPLAYED_CALLS = 100
 
 
@@ -29,6 +37,7 @@ class Change(NamedTuple):
     cost: float
     routine: Routine
     tweak: Tweak
+    is_twofold: bool = False  # it is two tweaks in one, for slips on different lines
 
 
 Edit = tuple[Change, ...]
@@ -46,6 +55,7 @@ class Trials:
         self._numbers = {routine: number for number, routine in enumerate(tracer.routines)}
         self._verdicts: dict[int, dict[int, bool]] = {}  # by a run's id, and then by outcome
         self.left = _STEPS_FOR_SEARCH
+        self._deadline = process_time() + BACKSTOP_SECONDS
         ended = [each.trace for each in runs if not each.trace.stopped]
 
         def limit(least: int, seen: list[int]) -> int:
@@ -80,6 +90,8 @@ class Trials:
                 self.left -= _STEPS_PER_RUN + _STEPS_PER_CALL * len(run.calls)
                 self.left -= _STEPS_FOR_PYTEST * run.check.needs_pytest
                 is_pass = has_passed(run)
+                if process_time() > self._deadline:
+                    self.left = 0
                 # A check that got further than before made calls which the guest did not repeat.
                 if outcome != editing.UNKNOWN and len(run.calls) <= len(traced.run.calls):
                     verdicts[outcome] = is_pass
@@ -88,7 +100,8 @@ class Trials:
 
     def install(self, edit: Edit) -> None:
         """Make this the guest's only edit, for one run."""
-        self.left -= max(self._tracer.ask(editing.install, json.dumps(self._plain(edit))), 0)
+        steps = self._tracer.ask(editing.install, json.dumps(self._plain(edit)))
+        self.left -= max(steps, 0) * _IN_A_REAL_RUN
 
     def _plain(self, edit: Edit) -> list[list[Any]]:
         return [[self._numbers[c.routine], *splice] for c in edit for splice in c.tweak.splices]

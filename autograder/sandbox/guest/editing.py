@@ -10,6 +10,7 @@ import gc
 import io
 import json
 import pickle
+import signal
 import sys
 from dataclasses import dataclass
 from types import CodeType, FrameType, FunctionType
@@ -17,11 +18,14 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.guest.remembering import remembering
 from autograder.sandbox.guest.student_files import STUDENT_FILES
 from autograder.sandbox.guest.tracing import WATCHED, watched_number
 
 USELESS, UNKNOWN = -1, -2  # in place of the number of an outcome
 _EDITED = "<edited>"
+_MAX_ITEMS = 20_000
+_ALARM_SECONDS = 0.25
 
 Edit = list[tuple[int, int, int, str]]  # each has a function's number, two offsets and new text
 
@@ -55,6 +59,9 @@ class _Bench:
             if type(f).__name__ == "_lru_cache_wrapper"
             and getattr(getattr(f, "__wrapped__", None), "__code__", 0) in self._originals.values()
         ]
+        for function in functions:
+            if _is_trusted(function) and function.__globals__.get(function.__name__) is function:
+                function.__globals__[function.__name__] = remembering(function)
         self._compiled: dict[tuple[int, bytes], CodeType] = {}
         self.probes: dict[int, _Probe] = {}
         self.steps = self._own_steps = self._depth = self._began = 0
@@ -88,7 +95,15 @@ class _Bench:
     def limit(self) -> None:
         """Stop the student's code from now on, once it has taken too many steps."""
         self._own_steps, self._depth, self._began = 0, 0, self.steps
+        if sys.platform != "win32":  # a few steps can take very long, as `n ** n ** n` does
+            signal.signal(signal.SIGVTALRM, self._on_alarm)
+            signal.setitimer(signal.ITIMER_VIRTUAL, _ALARM_SECONDS)
         sys.settrace(self._on_call)
+
+    def _on_alarm(self, *_: object) -> None:
+        if self._depth > 0 and sys.gettrace():
+            self.steps += int(_ALARM_SECONDS * 1e6)
+            raise SystemExit
 
     def _on_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code
@@ -136,6 +151,8 @@ class _Bench:
         """Give the number of what a check's calls now do. Like behaviour gets a like number."""
         try:
             results, effects = self.replay(probe)
+            if not _is_tame(results):
+                return USELESS
             if probe.wanted is not None and not _miss(results[-1], probe.wanted) < probe.miss / 2:
                 return USELESS
         except BaseException:
@@ -199,6 +216,24 @@ def install(edit: str) -> int:
     bench.install(json.loads(edit))
     bench.limit()
     return steps
+
+
+def _is_trusted(function: FunctionType) -> bool:
+    """Say whether a function is known to work, and is long enough to be worth remembering."""
+    code = function.__code__
+    number = watched_number(code) if code.co_filename in STUDENT_FILES else None
+    return number is not None and WATCHED[number].is_trusted and WATCHED[number].is_costly
+
+
+def _is_tame(value: Any) -> bool:
+    """Say whether a value can be walked quickly. A list that holds itself cannot."""
+    waiting = [value]
+    for item in waiting:
+        if isinstance(item, list | tuple | dict):
+            waiting += item.values() if isinstance(item, dict) else item
+        if len(waiting) > _MAX_ITEMS:
+            return False
+    return True
 
 
 def _miss(result: Any, wanted: Any) -> float:

@@ -30,6 +30,7 @@ class Watched:
     last: int
     is_method: bool
     is_trusted: bool  # so that neither it nor what it calls is recorded
+    is_costly: bool  # it has a loop, or calls another of the student's functions
     starts: dict[int, int]  # each line's statement, by that statement's first line
     sets: dict[int, list[str]]
     reads: dict[int, list[str]]

@@ -86,6 +86,9 @@ def of_call(draft: Draft, node: ast.Call) -> Iterator[Tweak]:
     if name == "range" and count == 1:
         yield with_arguments(["1", *given], 1.3)
         yield with_arguments(["1", f"{given[0]} + 1"], 1.4)
+    match node.args:
+        case [ast.Call(ast.Name("len"), [sequence])] if name == "range":
+            yield draft.put(node, draft.of(sequence), 1.5)
     if name == "range" and count == 2:
         yield with_arguments([f"{bound} - 1" for bound in given], 1.6)
         yield with_arguments([*given, "-1"], 1.5)
@@ -96,7 +99,8 @@ def of_call(draft: Draft, node: ast.Call) -> Iterator[Tweak]:
         yield draft.put(node, f"{function}[{given[0]}]", 1.5 if draft.kinds(node.func) else 9)
     if isinstance(node.func, ast.Attribute):
         yield draft.put(node, draft.of(node.func.value), 1.9)
-        yield draft.put(node, function, 2.5)
+    if not given:
+        yield draft.put(node, function, 1.8)
 
 
 def _of_function(draft: Draft, node: ast.Call) -> Iterator[Tweak]:
@@ -132,7 +136,7 @@ def with_a_step_added(draft: Draft, node: ast.expr, extra: float) -> Iterator[Tw
     visible = draft.visible(node.lineno)
     if draft.may_be(node, "int", "float", "vector", "matrix"):
         steps |= {"{} + 1": 2.3, "{} - 1": 2.3, "int({})": 2.4}
-        if draft.holding("float", "vector", "matrix") or draft.vocabulary.numbers:
+        if draft.has_fractions or draft.vocabulary.numbers:
             steps |= _NUMBER_STEPS
             steps |= {f"{{}} / {count}": 2 for count in draft.counts}
             steps |= {f"{{}} * {count}": 2.6 for count in draft.counts}
@@ -152,6 +156,8 @@ def with_a_step_added(draft: Draft, node: ast.expr, extra: float) -> Iterator[Tw
         steps[f"{function}({{}})"] = 2 if is_absent else 3
     for method in draft.vocabulary.methods:
         steps[f"{{}}.{method}()"] = 2 if f"{method}(" not in draft.text else 3
+    for function in draft.functions if isinstance(node, ast.Name) else ():
+        steps.setdefault(f"{function}({{}})", 3)
     text = draft.atom(node)
     for step, cost in steps.items():
         yield draft.put(node, step.replace("{}", text), cost + extra)

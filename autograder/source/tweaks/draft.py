@@ -21,12 +21,18 @@ class Splice(NamedTuple):
     text: str
 
 
+def are_apart(some: Sequence[Splice], others: Sequence[Splice]) -> bool:
+    """Say whether two sets of splices can both be made."""
+    return all(one.end <= other.start or other.end <= one.start for one in some for other in others)
+
+
 class Tweak(NamedTuple):
     """One small edit. The lower its cost, the more often students make the slip that it undoes."""
 
     cost: float  # from 0.5 for an everyday slip to 5 for a far-fetched one
     line: int  # on which the slip would be
     splices: tuple[Splice, ...]
+    adds: bool = False  # a statement, somewhere below that line
 
 
 class Draft:
@@ -62,8 +68,11 @@ class Draft:
 
     def of(self, node: ast.expr | ast.stmt | ast.keyword) -> str:
         """Give a node's text."""
-        place = self.splice(node, "")
-        return self._bytes[place.start : place.end].decode()
+        return self.replaced_by(self.splice(node, ""))
+
+    def replaced_by(self, splice: Splice) -> str:
+        """Give the text that a splice takes out."""
+        return self._bytes[splice.start : splice.end].decode()
 
     def atom(self, node: ast.expr) -> str:
         """Give an expression's text, in brackets."""
@@ -116,6 +125,16 @@ class Draft:
         last = (loops[0].end_lineno or line) if loops else line
         return [name for name in self.routine.variables if self._bound_at.get(name, 0) <= last]
 
+    def distance_from_home(self, node: ast.Name) -> float:
+        """Give a cost for adding a step to a variable here, when it could go where that is set."""
+        names, loops = self.routine.names, self.routine.loops_round
+        stores = [n.lineno for n in names if n.id == node.id and isinstance(n.ctx, ast.Store)]
+        reads = [n for n in names if n.id == node.id and isinstance(n.ctx, ast.Load)]
+        if not stores or node.id in self.routine.parameters or len({n.lineno for n in reads}) > 1:
+            return 0
+        is_assigned = isinstance(self.routine.statement_at(stores[-1]), ast.Assign)
+        return 0.6 * (is_assigned and len(loops(stores[-1])) <= len(loops(node.lineno)))
+
     @cached_property
     def _bound_at(self) -> dict[str, int]:
         stores = (name for name in reversed(self.routine.names) if isinstance(name.ctx, ast.Store))
@@ -135,6 +154,11 @@ class Draft:
         given = [name for name in self.holding(*SEQUENCES) if name in self.routine.parameters]
         whole = [name for name in self.holding("int") if name not in counters]
         return [*whole, *(f"len({name})" for name in given)]
+
+    @cached_property
+    def has_fractions(self) -> bool:
+        """Say whether the function was seen to handle floats or arrays."""
+        return bool(self.holding("float", "vector", "matrix"))
 
     @cached_property
     def has_arrays(self) -> bool:

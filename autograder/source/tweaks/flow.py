@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from autograder.source.routines import Loop, is_text, read_by, set_by
 from autograder.source.tweaks.draft import Draft, Splice, Tweak
@@ -17,21 +17,23 @@ def of_statement(draft: Draft, node: ast.stmt) -> Iterator[Tweak]:
     match node:
         case ast.Assign([target], value):
             name, text = draft.of(target), draft.atom(value)
-            options = {f"{name} += {text}": 1, f"{name} -= {text}": 1.5, f"{name} *= {text}": 1.5}
+            options = {f"{name} += {text}": 1, f"{name} -= {text}": 2, f"{name} *= {text}": 1.5}
             if isinstance(value, ast.Call):  # as in `items = items.sort()`
                 options |= {
                     text: 1,
                     f"{text}; {name} = {draft.of(value.func).rpartition('.')[0]}": 1.1,
                 }
             options |= {f"{name}.append({text})": 1.8, f"return {text}": 2}
+            if isinstance(value, ast.Name | ast.Subscript):
+                options[f"{draft.of(value)} = {name}"] = 1.5
             if isinstance(target, ast.Name):
                 options[f"self.{name} = {text}"] = 1.2 if draft.routine.owner else 9
                 indices = draft.holding("int") if draft.routine.loops_round(node.lineno) else []
                 options |= {f"{name}[{index}] = {text}": 2 for index in indices}
         case ast.AugAssign(target, operator, value):
             name, sign, text = draft.of(target), SIGNS[type(operator)], draft.atom(value)
-            options = {f"{name} {o}= {text}": cost for o, cost in MEANT.get(sign, {}).items()}
-            options |= {f"{name} = {name} {sign} {text}": 1, f"{name} = {text}": 1.5}
+            options = {f"{name} {o}= {text}": c + 0.5 for o, c in MEANT.get(sign, {}).items()}
+            options |= {f"{name} = {name} {sign} {text}": 1.9, f"{name} = {text}": 1.5}
             options |= {f"{name} = {text} {sign} {name}": 1.5, f"{name}.append({text})": 1.4}
         case ast.Expr(ast.Call(ast.Name("print"), [*_, last])):
             options = {f"return {draft.of(last)}": 0.5}
@@ -81,7 +83,7 @@ def of_layout(draft: Draft) -> Iterator[Tweak]:
 
 def _within(draft: Draft, block: list[ast.stmt]) -> Iterator[Tweak]:
     margin = draft.margin(block[0]) or ""
-    for first, second in pairwise(block):
+    for at, (first, second) in enumerate(pairwise(block)):
         without_second = draft.splice(second, "pass")
         if not isinstance(second, ast.Return):
             hoisted = draft.before(first, draft.moved([second], margin))
@@ -89,8 +91,10 @@ def _within(draft: Draft, block: list[ast.stmt]) -> Iterator[Tweak]:
         inner = first
         while isinstance(inner, _Block) and draft.margin(inner.body[-1]):
             tail = inner.orelse or inner.body
-            indented = draft.after(first, draft.moved([second], draft.margin(tail[-1]) or ""))
-            yield Tweak(1.2, second.lineno, (indented, without_second))
+            for cost, taken in ((1.1, [second]), (1.6, block[at + 1 : at + 3])):
+                indented = draft.after(first, draft.moved(taken, draft.margin(tail[-1]) or ""))
+                gone = (draft.splice(node, "pass") for node in taken)
+                yield Tweak(cost, second.lineno, (indented, *gone))
             inner = tail[-1]
     for at, node in enumerate(block):  # a variable that should start afresh in each round
         loop = next((later for later in block[at + 1 :] if isinstance(later, Loop)), None)
@@ -108,7 +112,10 @@ def _out_of(draft: Draft, owner: _Block, block: list[ast.stmt]) -> Iterator[Twea
         for tail in (block[-1:], block[-2:]):
             if tail[-1].end_lineno == home.end_lineno or isinstance(tail[-1], ast.Return):
                 gone = tuple(draft.splice(node, "pass") for node in tail)
-                cost = 0.9 if isinstance(tail[0], ast.Return) else 1.2
+                cost = 0.9 if isinstance(tail[0], ast.Return) else 1.2 + 0.6 * (len(tail) - 1)
+                # To take away all that an `if` does is a larger change than it looks.
+                cost += 0.6 * (isinstance(owner, ast.If) and tail[0] is owner.body[0])
+                cost += 0.6 * (tail[0] is block[0] and not isinstance(tail[0], ast.Return))
                 yield Tweak(
                     cost, tail[0].lineno, (*gone, draft.after(home, draft.moved(tail, margin)))
                 )
@@ -130,12 +137,12 @@ def _added_to(draft: Draft, owner: _Block, block: list[ast.stmt]) -> Iterator[Tw
         options["break"] = 2.2
         for test in ast.walk(owner.test):  # the best so far, which is never brought up to date
             if isinstance(test, ast.Compare):
-                sides = [draft.of(test.left), draft.of(test.comparators[0])]
-                for name, value in (sides, sides[::-1]):
+                for old, new in permutations([test.left, test.comparators[0]]):
+                    name = draft.of(old.left if isinstance(old, ast.BinOp) else old)
                     if name.isidentifier() and name not in changed:
-                        options[f"{name} = {value}"] = 1.3
+                        options[f"{name} = {draft.of(new)}"] = 1.3
     for text, cost in sorted(options.items()):
-        yield Tweak(cost, owner.lineno, (draft.after(last, f"{margin}{text}\n"),))
+        yield Tweak(cost, owner.lineno, (draft.after(last, f"{margin}{text}\n"),), adds=True)
 
 
 def _with_a_return(draft: Draft) -> Iterator[Tweak]:
@@ -153,4 +160,4 @@ def _with_a_return(draft: Draft) -> Iterator[Tweak]:
             *draft.counts,
         ]
         for value in values:
-            yield Tweak(1.4, line, (draft.after(last, f"{margin}return {value}\n"),))
+            yield Tweak(1.4, line, (draft.after(last, f"{margin}return {value}\n"),), adds=True)

@@ -1,29 +1,53 @@
 """Gathers every tweak of one function."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator
 
 from autograder.source.routines import own_expressions
+from autograder.source.tweaks.borrowed import borrowed_formulas, of_formula
 from autograder.source.tweaks.calls import of_call, with_a_step_added
 from autograder.source.tweaks.draft import Draft, Tweak
 from autograder.source.tweaks.flow import of_layout, of_statement
 from autograder.source.tweaks.operands import of_operands
 from autograder.source.tweaks.operators import of_condition, of_operators
-from autograder.source.tweaks.vocabulary import called_name
+from autograder.source.tweaks.vocabulary import called_name, shapes_in
 
 MAX_COST = 5
+_TELLING_SHAPES = 3
+_RESHAPING = 0.5
+_ONE_WORD = re.compile(r"\((-?[\d.]+|\w+)\)")
+_PARTS = re.compile(r"\w+|[^\s()]")
 
 
 def tweaks_of(draft: Draft, lines: Collection[int]) -> list[Tweak]:
     """List the tweaks of the statements that start on these lines, and those of the layout."""
-    found = [*of_layout(draft), *_of_signature(draft), *_of_spelling(draft)]
+    found = [*of_layout(draft), *_of_signature(draft), *_of_spelling(draft), *_of_names(draft)]
+    formulas = borrowed_formulas(draft)
     for statement in draft.routine.statements:
         if statement.lineno in lines:
-            found += of_statement(draft, statement)
+            tweaks = list(of_statement(draft, statement))
             if not _only_prints(statement) or "print" in draft.vocabulary.functions:
                 for expression in own_expressions(statement):
-                    found += _of_expression(draft, expression, statement, statement)
+                    tweaks += _of_expression(draft, expression, statement, statement)
+            if isinstance(statement, ast.Assign | ast.Return) and statement.value:
+                tweaks += of_formula(draft, statement.value, formulas)
+            found += _in_the_light_of_solutions(draft, statement, tweaks)
     return [tweak for tweak in found if tweak.cost <= MAX_COST]
+
+
+def _in_the_light_of_solutions(draft: Draft, node: ast.stmt, tweaks: list[Tweak]) -> list[Tweak]:
+    """Charge more for reshaping a statement that is built as those of a right solution are."""
+    shapes = shapes_in(node)
+    if len(shapes) < _TELLING_SHAPES or not shapes <= draft.vocabulary.shapes:
+        return tweaks
+
+    def reshapes(tweak: Tweak) -> bool:
+        old, new = draft.replaced_by(tweak.splices[0]), tweak.splices[0].text
+        is_reordered = sorted(_PARTS.findall(old)) == sorted(_PARTS.findall(new))
+        return not is_reordered and not _ONE_WORD.fullmatch(new)
+
+    return [t._replace(cost=t.cost + _RESHAPING) if reshapes(t) else t for t in tweaks]
 
 
 def _only_prints(statement: ast.stmt) -> bool:
@@ -82,20 +106,27 @@ def _awkwardness(draft: Draft, node: ast.expr, parent: ast.AST, statement: ast.s
     loops = draft.routine.loops_round(statement.lineno)
     if loops and not isinstance(statement, ast.Return):
         extra += 0.4
-    if isinstance(node, ast.Name):
-        stores = [n for n in draft.routine.names if n.id == node.id and type(n.ctx) is ast.Store]
-        last = max((name.lineno for name in stores if name.lineno <= node.lineno), default=0)
-        is_built_up = last and draft.routine.loops_round(last) != loops
-        extra += 0 if is_built_up or not stores else 0.7
-    return extra
+    return extra + (draft.distance_from_home(node) if isinstance(node, ast.Name) else 0)
 
 
 def _of_signature(draft: Draft) -> Iterator[Tweak]:
     """Give the tweak that puts parameters in the order in which the solution has them."""
-    node, meant = draft.routine.node, draft.vocabulary.signature(draft.routine) or []
+    node, meant = draft.routine.node, draft.vocabulary.signature(draft.routine)
     given = node.args.args
     if sorted(meant) == sorted(parameter.arg for parameter in given):
         yield Tweak(0.3, node.lineno, tuple(map(draft.splice, given, meant)))
+
+
+def _of_names(draft: Draft) -> Iterator[Tweak]:
+    """Give the tweaks that mend one wrong name wherever two neighbouring lines read it."""
+    reads = [name for name in draft.routine.names if isinstance(name.ctx, ast.Load)]
+    for name in dict.fromkeys(read.id for read in reads if read.id not in draft.functions):
+        uses = [read for read in reads if read.id == name]
+        for line in dict.fromkeys(use.lineno for use in uses):
+            near = [use for use in uses if use.lineno in (line, line + 1)]
+            for other in draft.visible(line) if len(near) > 1 and name != "np" else ():
+                if other != name and draft.are_alike(name, other):
+                    yield Tweak(2.2, line, tuple(draft.splice(use, other) for use in near))
 
 
 def _of_spelling(draft: Draft) -> Iterator[Tweak]:

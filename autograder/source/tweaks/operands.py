@@ -24,7 +24,8 @@ def of_operands(draft: Draft, node: ast.expr, parent: ast.AST) -> Iterator[Tweak
         case ast.Tuple(items) | ast.List(items) if not isinstance(parent, ast.Subscript):
             yield from _of_items(draft, node, items)
         case ast.Dict([]):
-            yield draft.put(node, "set()", 1.5)
+            yield draft.put(node, "set()", 1.3)
+            yield draft.put(node, "[]", 1.3)
         case ast.ListComp(generators=[*_, ast.comprehension(ifs=[*_, test])]):
             yield draft.put(test, "True", 2.2)
 
@@ -39,7 +40,19 @@ def _of_name(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Tweak]:
             cost = 1.7 if draft.are_alike(name, other) else 2.6
             yield draft.put(node, other, cost - 0.8 * (other in draft.unused))
     if not is_own:
+        yield from (draft.put(node, count, 1.5) for count in draft.counts)
         return
+    for tweak in _with_more(draft, node, parent, visible):
+        yield tweak._replace(cost=tweak.cost + draft.distance_from_home(node))
+
+
+def _with_more(
+    draft: Draft, node: ast.Name, parent: ast.AST, visible: list[str]
+) -> Iterator[Tweak]:
+    """Give the tweaks that put a variable inside a larger expression."""
+    name = node.id
+    if isinstance(parent, ast.Assign) and draft.may_be(node, "list", "dict", "vector", "matrix"):
+        yield draft.put(node, f"{name}.copy()", 0.8)
     is_bound = isinstance(parent, ast.Subscript | ast.Slice | ast.Compare | ast.Call | ast.Tuple)
     if draft.may_be(node, "int"):
         for step in ("+ 1", "- 1"):
@@ -52,7 +65,7 @@ def _of_name(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Tweak]:
             yield draft.put(node, f"{sequence}[{name}]", 2)
     if draft.may_be(node, "float", "vector", "mask"):
         yield draft.put(node, f"1 - {name}", 2)
-        yield draft.put(node, f"-{name}", 1.9)
+        yield draft.put(node, f"-{name}", 1.7)
     if "mask" in draft.kinds(node):
         yield draft.put(node, f"~{name}", 1.4)
     if "matrix" in draft.kinds(node):
@@ -64,7 +77,7 @@ def _of_name(draft: Draft, node: ast.Name, parent: ast.AST) -> Iterator[Tweak]:
 def _of_collection(draft: Draft, node: ast.Name, visible: list[str]) -> Iterator[Tweak]:
     name = node.id
     if draft.may_be(node, "list", "dict", "vector", "matrix"):
-        yield draft.put(node, f"{name}.copy()", 1.3)
+        yield draft.put(node, f"{name}.copy()", 1.5)
     if "dict" in draft.kinds(node):
         for view in ("items", "values"):
             yield draft.put(node, f"{name}.{view}()", 1.3)
@@ -90,6 +103,8 @@ def _of_constant(draft: Draft, node: ast.Constant, parent: ast.AST) -> Iterator[
             options |= {"0": 1.5, "1e-12": 1.8, "1": 1.8}
         if isinstance(parent, ast.Assign | ast.Return | ast.UnaryOp):
             options |= {"None": 1.8, "float('inf')": 1.8, "-float('inf')": 1.6}
+        if isinstance(parent, ast.Compare) and draft.holding("float", "vector"):
+            options["0.5"] = 1.4
         if isinstance(parent, ast.Assign):
             options |= {f"{name}[0]": 2 for name in draft.holding("list", "tuple", "vector")}
         options |= dict.fromkeys([*draft.holding("int", "float"), *draft.counts], 2.1)
@@ -99,7 +114,7 @@ def _of_constant(draft: Draft, node: ast.Constant, parent: ast.AST) -> Iterator[
         options |= dict.fromkeys([*draft.holding("str"), *draft.unused], 1.5)
     elif value is None:
         options = {"0": 1.8, "-1": 2.2, "False": 2.2, "[]": 2.2}
-    if isinstance(parent, ast.Return):
+    if isinstance(parent, ast.Return) and not isinstance(value, bool):
         options = dict.fromkeys(["0", "None", "[]", *draft.visible(node.lineno)], 2.3) | options
     for text, cost in options.items():
         if text != repr(value):
@@ -148,6 +163,8 @@ def _of_attribute(
     if getattr(parent, "func", None) is not node:
         yield draft.put(node, draft.of(value), 1.3 if name == "T" else 2.5)
         yield draft.put(node, f"{draft.of(node)}()", 1)
+        for other in draft.vocabulary.attributes:
+            yield draft.put(node, f"{draft.atom(value)}.{other}", 1.5)
         if name == "size":
             yield draft.put(node, f"len({draft.of(value)})", 1.3)
     if isinstance(value, ast.Name) and value.id == "self":
@@ -164,6 +181,8 @@ def _of_items(draft: Draft, node: ast.expr, items: list[ast.expr]) -> Iterator[T
         yield draft.put(node, shape.format(", ".join(swapped)), 1.2)
     other = "({})" if isinstance(node, ast.List) else "[{}]"
     yield draft.put(node, other.format("".join(f"{text}, " for text in texts)), 1.6)
+    if not texts:
+        yield from (draft.put(node, empty, 1.6) for empty in ("{}", "set()", "''", "0"))
     if 0 < len(texts) < 3:
         yield draft.put(node, texts[0], 2)
         yield draft.put(node, shape.format(""), 1.8)

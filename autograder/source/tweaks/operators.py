@@ -25,9 +25,9 @@ MEANT: dict[str, dict[str, float]] = {
     "^": {"**": 0.5},
     "&": {"|": 1},
     "|": {"&": 1},
-    "<": {"<=": 1, ">": 1.2, ">=": 1.8, "==": 2.2, "!=": 2.2},
+    "<": {"<=": 1, ">": 1.2, ">=": 1.8, "==": 2, "!=": 2},
     "<=": {"<": 1, ">=": 1.2, ">": 1.5, "==": 2},
-    ">": {">=": 1, "<": 1.2, "<=": 1.8, "==": 2.2, "!=": 2.2},
+    ">": {">=": 1, "<": 1.2, "<=": 1.8, "==": 2, "!=": 2},
     ">=": {">": 1, "<=": 1.2, "<": 1.5, "==": 2},
     "==": {"!=": 1.2, "<=": 1.8, ">=": 1.8, "<": 2.2, ">": 2.2, "in": 2},
     "!=": {"==": 1.2, "<": 2, ">": 2, "not in": 2},
@@ -58,6 +58,13 @@ def of_operators(draft: Draft, node: ast.expr) -> Iterator[Tweak]:
             if isinstance(operator, ast.USub) and isinstance(operand, ast.BinOp):
                 left, right = draft.atom(operand.left), draft.atom(operand.right)
                 yield draft.put(node, f"-{left} {SIGNS[type(operand.op)]} {right}", 1.5)
+            if isinstance(operand, ast.Call) and len(operand.args) == 1:
+                moved = f"{draft.of(operand.func)}(-{draft.atom(operand.args[0])})"
+                yield draft.put(node, moved, 1.3)
+        case ast.Call(function, [ast.BinOp(left, operator, right)], []):
+            name, sign = draft.of(function), SIGNS[type(operator)]
+            yield draft.put(node, f"{name}({draft.of(left)}) {sign} {draft.atom(right)}", 1.5)
+            yield draft.put(node, f"{draft.atom(left)} {sign} {name}({draft.of(right)})", 1.5)
         case ast.IfExp(test, body, orelse):
             swapped = f"{draft.atom(orelse)} if {draft.atom(test)} else {draft.atom(body)}"
             yield draft.put(node, swapped, 1.2)
@@ -80,6 +87,12 @@ def _of_arithmetic(draft: Draft, node: ast.BinOp) -> Iterator[Tweak]:
     if isinstance(node.right, ast.BinOp):
         first, inner = draft.atom(node.right.left), SIGNS[type(node.right.op)]
         yield draft.put(node, f"({left} {sign} {first}) {inner} {draft.atom(node.right.right)}", 1)
+    match node.left:  # as in `sum(x) ** 2` for `sum(x ** 2)`
+        case ast.Call(function, [inside], []):
+            yield draft.put(node, f"{draft.of(function)}({draft.atom(inside)} {sign} {right})", 1.4)
+    match node.right:
+        case ast.Call(function, [inside], []):
+            yield draft.put(node, f"{draft.of(function)}({left} {sign} {draft.atom(inside)})", 1.4)
     if isinstance(node.left, ast.UnaryOp) and sign in "+-":
         yield draft.put(node, f"-({draft.atom(node.left.operand)} {sign} {right})", 1.2)
 
@@ -92,6 +105,12 @@ def _of_comparison(draft: Draft, node: ast.Compare) -> Iterator[Tweak]:
             changed = [*signs[:at], meant, *signs[at + 1 :]]
             rest = (f"{each} {side}" for each, side in zip(changed, sides[1:], strict=True))
             yield draft.put(node, " ".join([sides[0], *rest]), cost)
+    if len(signs) == 1 and not draft.has_arrays:
+        for part in ("{}[0]", "{}[1]", "len({})", "abs({})", "{}.lower()"):
+            yield draft.put(node, f" {signs[0]} ".join(map(part.format, sides)), 1.9)
+        match node.left, node.comparators[0]:
+            case ast.Subscript(one), ast.Subscript(other):
+                yield draft.put(node, f"{draft.atom(one)} {signs[0]} {draft.atom(other)}", 1.7)
     if signs in (["in"], ["not in"]):
         yield draft.put(node, f"{sides[1]} {signs[0]} {sides[0]}", 1.5)
 
@@ -120,4 +139,4 @@ def of_condition(draft: Draft, test: ast.expr) -> Iterator[Tweak]:
         yield draft.put(test, f"{text} is not None", 1.2)
     match test:
         case ast.Compare(left, [ast.Eq()], [ast.List([]) | ast.Tuple([]) | ast.Constant()]):
-            yield draft.put(test, f"not {draft.atom(left)}", 1.5)
+            yield draft.put(test, f"not {draft.atom(left)}", 1.1)
