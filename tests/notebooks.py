@@ -36,9 +36,9 @@ def by_hand(kind, name, source, points):
     return cell(kind, source, name, grade=True, solution=True, points=points)
 
 
-def text_of(cells):
-    kernel = {"name": "a-kernel-that-is-gone", "display_name": "Old", "language": "python"}
-    notebook = {"cells": cells, "metadata": {"kernelspec": kernel}}
+def text_of(cells, kernel="a-kernel-that-is-gone"):
+    spec = {"name": kernel, "display_name": "Python", "language": "python"}
+    notebook = {"cells": cells, "metadata": {"kernelspec": spec}}
     return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 4})
 
 

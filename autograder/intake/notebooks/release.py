@@ -9,6 +9,8 @@ from autograder.intake.notebooks.alignment import Aligned
 from autograder.intake.notebooks.saved import SavedCell, saved_cells
 
 FURTHER_CELL = "--"  # `q3--2` is the second cell of the answer to `q3`
+# In a notebook that Otter itself released, these follow the last answer.
+_OTTERS_OWN = re.compile(r"<!-- END QUESTION -->|^grader\.export\(", re.MULTILINE)
 _HEADING = re.compile(r"\s*(?:[-*_]{3,}\s*)?#+ ")
 
 
@@ -51,6 +53,8 @@ def answer_spans(
             is_heading = not released.is_code and _HEADING.match(released.text)
             if not is_task or released.grading.get("grade") or is_heading:
                 current = ""
+        elif pair.theirs and _OTTERS_OWN.search(pair.theirs.text):
+            current = ""
         if current and pair.theirs:
             spans[current].append(pair)
     return spans

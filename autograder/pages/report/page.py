@@ -9,7 +9,7 @@ from typing import Any
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.course.suite_files import starter_files
-from autograder.intake.module_files import work_of
+from autograder.intake.imported import work_in_texts
 from autograder.pages.report.clusters import Cluster
 from autograder.pages.report.draft import draft_entry
 from autograder.pages.report.fingerprints import Fingerprinter
@@ -47,7 +47,8 @@ def write_report(
         stale_pages.discard(path)
         return path
 
-    starter = work_of(starter_files(course, assignment))
+    given = starter_files(course, assignment)
+    starter = work_in_texts(assignment, given, given)
     fingerprinter = Fingerprinter(assignment.exercises, starter)
     tally, index = ClassTally(assignment), Index()
     for done, record in enumerate(class_records.records(), 1):

@@ -5,6 +5,7 @@ import contextlib
 import copy
 import inspect
 import io
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -20,6 +21,7 @@ from autograder.source.magics import plain_python
 
 WITNESS = "_gradekit_witness"  # the built-in name through which `==` reports its two sides
 _FILE = "<test>"
+NUMPY_SCALAR = re.compile(r"\bnp\.(?:(True|False)_|(?:u?int\d+|float\d+|str_)\(([^()]+)\))")
 _MAX_TEXT = 1500
 
 
@@ -118,10 +120,17 @@ def _run_doctest(pieces: list[CodeType], output: str, names: dict[str, Any]) -> 
                 _as_lines(output * (piece is pieces[-1])),
                 _as_lines(stream.getvalue()),
             )
-            if not doctest.OutputChecker().check_output(expected, printed, 0):
+            if not doctest.OutputChecker().check_output(
+                *map(_plain_numbers, (expected, printed)), 0
+            ):
                 raise WrongOutput(expected, printed)
     finally:
         sys.displayhook = hook
+
+
+def _plain_numbers(text: str) -> str:
+    """Write `np.True_` and `np.float64(0.5)` as `True` and `0.5`, as numpy 1 and Python do."""
+    return NUMPY_SCALAR.sub(lambda found: found[1] or found[2], text)
 
 
 def _as_lines(text: str) -> str:

@@ -4,21 +4,24 @@ import importlib.util
 import json
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
+from importlib.metadata import packages_distributions
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
 from autograder.authoring.importing.importer import Files, Generated, ImportRequest, MutantFiles
 from autograder.authoring.importing.notebooks import regions
-from autograder.authoring.importing.notebooks.name_sources import plan_of
+from autograder.authoring.importing.notebooks.name_sources import modules_in, plan_of
 from autograder.authoring.importing.notebooks.original import OriginalResult, run_original
 from autograder.authoring.importing.notebooks.prepared import (
     Notebook,
     PreparedNotebook,
     notebook_text,
     read_notebook,
+    statements_of,
     title_of,
 )
 from autograder.base.errors import GraderError
@@ -38,7 +41,8 @@ from autograder.model.notebook_plan import (
 )
 
 # nbgrader's own limit for a cell, and room for the tables and plots that notebooks keep.
-LIMITS = {"seconds": 30, "memory_mb": 2048}
+_LIMITS = {"seconds": 30, "memory_mb": 2048}
+_ALWAYS_THERE = {"numpy", "pytest"}
 _NOT_PRELOADED = ("otter", "__main__", "__future__", "antigravity", "this")
 
 
@@ -54,6 +58,8 @@ class Unpacked:
 
 class NotebookImporter(ABC):
     """Builds an assignment from its notebooks, once a subclass has taken them apart."""
+
+    leniency: str  # says why the solution passes some `tests` here, though not under its own tool
 
     @abstractmethod
     def unpack(self, folder: Path, names: tuple[str, ...]) -> Unpacked:
@@ -83,11 +89,9 @@ class NotebookImporter(ABC):
             exercises, questions, (*unpacked.files,), (*unpacked.inputs,), (PUBLIC_PLAN,)
         )
         notes = list(unpacked.notes)
-        if warned := [name for name, result in tried.items() if result.has_warned]:
-            notes.append(
-                f"The solution gives a warning in {listed(warned)}. nbgrader gives nothing for a "
-                "cell with a warning. Here a warning costs no points."
-            )
+        excused = [name for name, result in tried.items() if result.is_excused and result.share]
+        if excused:
+            notes.append(self.leniency.format(tests=listed(excused)))
         failing = {name: result.why for name, result in tried.items() if result.share < 1}
         return Generated(
             listing, public | unpacked.files, notes, failing=failing, built=_json(plans)
@@ -132,6 +136,23 @@ class NotebookImporter(ABC):
             released = read_notebook(files.public / name)
             found |= regions.secrets_of(name, plan, _parsed(plan.solution), released)
         return found
+
+
+def shared_settings(notebooks: Iterable[Notebook], files: Iterable[str]) -> dict[str, Any]:
+    """Give the keys of the manifest that are the same for both tools: limits and libraries."""
+    cells = (cell for notebook in notebooks for cell in notebook.cells if cell.cell_type == "code")
+    nodes = (node for cell in cells for node in statements_of(cell.source))
+    packages = _libraries({module for node in nodes for module in modules_in(node)}, files)
+    homes = packages_distributions() if packages - _ALWAYS_THERE else {}
+    wanted = {homes[name][0] for name in packages - _ALWAYS_THERE if name in homes}
+    return {**_LIMITS, "requirements": sorted(wanted)}
+
+
+def _libraries(modules: Iterable[str], files: Iterable[str]) -> set[str]:
+    """Give the installed packages that these modules are in, apart from the assignment's own."""
+    own = {path.partition("/")[0].removesuffix(".py") for path in files}
+    packages = {module.partition(".")[0] for module in modules} - own - {*_NOT_PRELOADED}
+    return {package for package in packages if importlib.util.find_spec(package)}
 
 
 def refuse_options(request: ImportRequest) -> None:
@@ -187,9 +208,7 @@ def _plan(name: str, notebooks: dict[str, PreparedNotebook], unpacked: Unpacked)
         cell.tests[0].id.partition("/")[0] if cell.tests else key: cell
         for key, cell in plan.cells.items()
     }
-    own = {path.partition("/")[0].removesuffix(".py") for path in unpacked.files | unpacked.inputs}
-    packages = {module.partition(".")[0] for module in plan.imports} - own - {*_NOT_PRELOADED}
-    installed = {package for package in packages if importlib.util.find_spec(package)}
+    installed = _libraries(plan.imports, unpacked.files | unpacked.inputs)
     imports = tuple(module for module in plan.imports if module.partition(".")[0] in installed)
     return replace(plan, cells=cells, imports=imports)
 

@@ -58,7 +58,9 @@ def plan_of(prepared: PreparedNotebook) -> NotebookPlan:
         notebook_text(prepared.solution),
         bound=tuple(sorted({name for node in nodes for name in bound_by(node)} | _globals(nodes))),
         functions=tuple(sorted(answers)),
-        imports=tuple(dict.fromkeys(name for node in nodes + in_tests for name in _modules(node))),
+        imports=tuple(
+            dict.fromkeys(name for node in nodes + in_tests for name in modules_in(node))
+        ),
     )
 
 
@@ -101,7 +103,7 @@ class _Supply:
         if isinstance(node, Import):
             for name, text in _imports(node).items():
                 if name == "*":
-                    self._libraries += _modules(node)[:1] * statement.is_given
+                    self._libraries += modules_in(node)[:1] * statement.is_given
                 elif statement.is_given or earlier[name] == text:
                     # `import a.b` adds to what `import a.c` gave.
                     is_more = text.startswith(f"import {name}.") and earlier[name][:7] == "import "
@@ -195,7 +197,8 @@ def _imports(node: Import) -> dict[str, str]:
     return found
 
 
-def _modules(statement: ast.stmt) -> list[str]:
+def modules_in(statement: ast.stmt) -> list[str]:
+    """List what a statement may import as a module, at any depth."""
     found = []
     for node in ast.walk(statement):
         if isinstance(node, ast.Import):

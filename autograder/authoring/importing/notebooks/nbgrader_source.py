@@ -10,10 +10,10 @@ from typing import Any
 from autograder.authoring.importing.importer import Copied, Files, ImportRequest
 from autograder.authoring.importing.notebooks import nbgrader_course
 from autograder.authoring.importing.notebooks.importer import (
-    LIMITS,
     NotebookImporter,
     Unpacked,
     refuse_options,
+    shared_settings,
 )
 from autograder.authoring.importing.notebooks.nbgrader_course import NbgraderSettings
 from autograder.authoring.importing.notebooks.original import own_kernel, quiet_log, working_copy
@@ -39,6 +39,10 @@ class NbgraderSource(NotebookImporter):
     """An assignment's folder under an nbgrader course's `source/`, or one notebook from there."""
 
     tool = "nbgrader"
+    leniency = (
+        "The solution gives a warning in {tests}. nbgrader gives nothing for a cell with a "
+        "warning. Here a warning costs no points."
+    )
 
     def recognises(self, path: Path) -> bool:
         """Say whether there is a notebook with a cell that nbgrader gives points for."""
@@ -51,14 +55,12 @@ class NbgraderSource(NotebookImporter):
         folder = path if path.is_dir() else path.parent
         settings, from_course = nbgrader_course.settings_around(folder)
         notebooks = {file.name: file.read_bytes() for file in _notebooks(path)}
-        for name in notebooks:
-            read_notebook(folder / name)
         files = settings.files_in(folder)
         if path.is_file():
             text = b"".join(notebooks.values())
             files = {n: data for n, data in files.items() if Path(n).stem.encode() in text}
         manifest = {
-            **LIMITS,
+            **shared_settings([read_notebook(folder / name) for name in notebooks], files),
             "format": SuiteFormat.NBGRADER.value,
             "solution": {name: name for name in notebooks},
         }

@@ -21,6 +21,7 @@ from autograder.authoring.importing.notebooks.prepared import Notebook, grading_
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.model.notebook_plan import CellStyle, CellTest, FixedCell
+from autograder.sandbox.guest.cell_tests import NUMPY_SCALAR
 
 _SECONDS_PER_CELL = 600
 _WARNING = re.compile(r"\w*Warning: ")
@@ -32,12 +33,20 @@ del sys, unittest
 """
 _CHECK = """\
 def _check(names, statements={statements!r}, output={output!r}, is_doctest={is_doctest}):
-    import doctest, inspect
+    import doctest, inspect, re
+    from sys import stdout as real_stdout
+    plain = lambda text: re.sub({scalar!r}, lambda found: found[1] or found[2], text)
     if is_doctest:
         wanted = [""] * (len(statements) - 1) + [output]
         test = doctest.DocTest(list(map(doctest.Example, statements, wanted)), names, "", "", 0, "")
         told = []
-        assert not doctest.DocTestRunner(verbose=False).run(test, out=told.append).failed, (
+        class Checker(doctest.OutputChecker):
+            def check_output(self, want, got, flags):
+                if super().check_output(want, got, flags):
+                    return True
+                print("in numpy's spelling", file=real_stdout)
+                return super().check_output(plain(want), plain(got), flags)
+        assert not doctest.DocTestRunner(Checker(), False).run(test, out=told.append).failed, (
             " ".join("".join(told).split("Failed example:")[1].split())[-300:]
         )
     else:
@@ -56,7 +65,7 @@ class OriginalResult:
 
     share: float
     why: str = ""  # it did not earn all its points
-    has_warned: bool = False  # for which nbgrader, but not gradekit, would give nothing
+    is_excused: bool = False  # it gave a warning, or numpy spelt a number in another way
 
 
 def run_original(
@@ -93,7 +102,12 @@ def _as_cell(test: CellTest) -> str:
         return test.source
     statements = [ast.unparse(node) for node in ast.parse(test.source).body]
     is_doctest = test.style is CellStyle.DOCTEST
-    return _CHECK.format(statements=statements, output=test.output, is_doctest=is_doctest)
+    return _CHECK.format(
+        statements=statements,
+        output=test.output,
+        is_doctest=is_doctest,
+        scalar=NUMPY_SCALAR.pattern,
+    )
 
 
 def _execute(notebook: Notebook, files: Mapping[str, bytes]) -> None:
@@ -150,7 +164,9 @@ def _score(cell: Notebook, test: CellTest) -> OriginalResult:
             why = f"{output.ename}: {output.evalue.strip()}".removesuffix(": ")
             return OriginalResult(0, " ".join(why.split())[:400])
     if test.style is not CellStyle.CELL:
-        return OriginalResult(1)
+        return OriginalResult(
+            1, is_excused=any("numpy's" in o.get("text", "") for o in cell.outputs)
+        )
     from nbgrader.utils import determine_grade, has_failed
 
     warnings = [o for o in cell.outputs if o.get("name") == "stderr" and _WARNING.search(o.text)]

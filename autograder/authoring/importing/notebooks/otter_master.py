@@ -7,10 +7,10 @@ from typing import Any
 from autograder.authoring.importing.importer import Copied, Files, ImportRequest
 from autograder.authoring.importing.notebooks import otter_markup
 from autograder.authoring.importing.notebooks.importer import (
-    LIMITS,
     NotebookImporter,
     Unpacked,
     refuse_options,
+    shared_settings,
 )
 from autograder.authoring.importing.notebooks.otter_markup import MarkupError
 from autograder.authoring.importing.notebooks.otter_versions import prepare
@@ -28,6 +28,10 @@ class OtterMaster(NotebookImporter):
     """A master notebook for Otter Assign, or a folder with one in it."""
 
     tool = "Otter"
+    leniency = (
+        "With this numpy, Otter fails the solution in {tests}, as it takes `np.True_` to differ "
+        "from `True`, and `np.float64(0.5)` from `0.5`. Here they are the same."
+    )
 
     def recognises(self, path: Path) -> bool:
         """Say whether there is a notebook with a question in Otter's markup."""
@@ -45,7 +49,7 @@ class OtterMaster(NotebookImporter):
         for key in ("files", "autograder_files", "config_file"):
             files |= _listed(master, settings, key)
         manifest = {
-            **LIMITS,
+            **shared_settings([read_notebook(master)], files),
             "format": SuiteFormat.OTTER.value,
             "solution": {master.name: master.name},
         }

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from autograder.base.files import read_text
 from autograder.base.plain_data import from_json
-from autograder.intake.notebooks.work import find_notebook_work
+from autograder.intake.imported import work_in_texts
 from autograder.judge.imported.notebooks.kernel import KernelSetup, Outcome
 from autograder.judge.imported.notebooks.names import IN_GUEST, words_in
 from autograder.judge.imported.notebooks.results import Marksheet, last_number
@@ -23,7 +23,6 @@ from autograder.model.answer import AnswerCell
 from autograder.model.assignment import Exercise
 from autograder.model.judgement import Judgement
 from autograder.model.notebook_plan import PUBLIC_PLAN, WHOLE_PLAN, Plans
-from autograder.model.submission import SubmittedFile
 from autograder.model.work import Work
 from autograder.sandbox.guest import cell_tests, notebook
 from autograder.source.forbidden import Breach, find_breaches, given_uses
@@ -152,10 +151,7 @@ class NotebookSuite:
         return self._work_in({name: plan.solution for name, plan in self._plans.items()})
 
     def _work_in(self, notebooks: dict[str, str]) -> Work:
-        files = [SubmittedFile(name, text.encode()) for name, text in notebooks.items()]
-        work = find_notebook_work(files, self._assignment, self._starter).work
-        assert work
-        return work
+        return work_in_texts(self._assignment, notebooks, self._starter)
 
     def _breaches(self, work: Work, exercise: Exercise) -> list[Breach]:
         """Find what an exercise forbids, in the code that its tests reach."""
