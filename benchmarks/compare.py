@@ -1,7 +1,8 @@
 """Grades the same submissions with the same checks by gradekit and by its peers.
 
 Each grader runs a small class and a larger one. The difference gives the cost of a further
-submission, and the rest is start-up. Run `python -m benchmarks.compare`.
+submission, and the rest is start-up. Run `python -m benchmarks.compare`, or with `--quick` only the
+headline, which is the class of notebooks and takes under five minutes.
 """
 
 import sys
@@ -16,7 +17,7 @@ import numpy as np
 
 from benchmarks import classes, graders
 from benchmarks.bare import NAME
-from benchmarks.measure import Cost, measured, run
+from benchmarks.measure import Cost, measured
 
 # A shared machine's speed drifts, so the graders that the headline compares take turns.
 ROUNDS = 3
@@ -63,7 +64,7 @@ class Trial:
         wall, cpu = self.each("wall").mean(), self.each("cpu").mean()
         start_up = max(mean(cost.wall for cost in self.small) - SMALL * wall, 0)
         return (
-            f"| {self.title} | {self.cores} | {self.rounds} | {SMALL + self.further} "
+            f"| {self.title} | {self.rounds} | {SMALL + self.further} "
             f"| {mean(cost.wall for cost in self.large):.1f} s | {start_up:.1f} s "
             f"| {wall * 1000:.0f} ms | {cpu * 1000:.0f} ms "
             f"| {max(cost.megabytes for cost in self.large):.0f} MB |"
@@ -81,75 +82,50 @@ class Trial:
         return cost
 
 
-def on_both_classes(title: str, prepare: Callable[..., graders.Run]) -> list[Trial]:
-    """Give a grader's trials on mixed styles and on copies of the reference."""
-    reference = partial(classes.correct, NAME)
-    return [
-        Trial(title, prepare, 2, rounds=ROUNDS),
-        Trial(f"{title}, the reference", prepare, 2, make=reference, rounds=ROUNDS),
-    ]
-
-
-def import_seconds() -> float:
-    """Measure how long a new Python takes to import what the checks need."""
-    with measured() as cost:
-        for _ in range(10):
-            run(sys.executable, "-c", "import numpy, scipy.optimize, pytest")
-    return cost.wall / 10
-
-
 def ratio(top: np.ndarray, bottom: np.ndarray) -> str:
-    """Write the ratio of the means, and its range if both were measured in every round."""
+    """Write the ratio of the means, and its range if both were measured in several rounds."""
     text = f"{top.mean() / bottom.mean():.1f}x"
-    if len(top) == len(bottom):
+    if len(top) == len(bottom) > 1:
         text += f" ({min(top / bottom):.1f} to {max(top / bottom):.1f})"
     return text
 
 
-def main() -> None:
-    """Run every trial, and print the tables."""
-    ours = on_both_classes("gradekit", graders.gradekit)
-    floors = on_both_classes("the bare checks", graders.bare_checks)
-    peers = [
-        Trial("nbgrader", graders.nbgrader, 1, FEW_MORE, rounds=ROUNDS),
-        Trial("nbgrader", graders.nbgrader, 2, FEW_MORE),
-        *(Trial("a pytest process each", graders.pytest_each, n, FEW_MORE) for n in (1, 2)),
-        *(Trial("Otter", graders.otter, n, FEW_MORE) for n in (1, 2) if graders.OTTER),
-    ]
-    others = [
-        Trial("gradekit", graders.gradekit, 1),
-        Trial("the bare checks", graders.bare_checks, 1),
-        Trial(
-            "gradekit, mistakes and loops", graders.gradekit, 2, make=partial(classes.mixed, NAME)
-        ),
+def further_trials() -> list[Trial]:
+    """Give the trials that `--quick` leaves out. Their classes are of modules."""
+    mixed = partial(classes.mixed, NAME)
+    trials = [
+        Trial("gradekit, modules with mistakes and loops", graders.gradekit, 2, make=mixed),
+        Trial("the bare checks, modules", graders.bare_checks, 2),
+        Trial("nbgrader, no scratch cells", graders.nbgrader, 2, FEW_MORE),
+        Trial("a pytest process each, modules", graders.pytest_each, 2, FEW_MORE),
+        *([Trial("Otter, no scratch cells", graders.otter, 2, FEW_MORE)] if graders.OTTER else []),
     ]
     for name in sorted(set(classes.COURSE.assignment_names()) - {NAME}):
-        grader, make = partial(graders.gradekit, name=name), partial(classes.correct, name)
-        others.append(Trial(f"gradekit, {name}", grader, 2, make=make))
+        grader, make = partial(graders.gradekit, name=name), partial(classes.styled, name)
+        trials.append(Trial(f"gradekit, modules of {name}", grader, 2, make=make))
+    return trials
 
-    trials, imports = [ours[0], floors[0], ours[1], floors[1], *peers, *others], []
-    for number in range(ROUNDS):
-        print(f"Round {number + 1} of {ROUNDS}", file=sys.stderr)
-        imports.append(import_seconds())
+
+def main(*options: str) -> None:
+    """Run the trials, and print the table."""
+    is_quick = "--quick" in options
+    rounds = 2 if is_quick else ROUNDS
+    ours = Trial("gradekit, notebooks", graders.gradekit_notebooks, 2, rounds=rounds)
+    theirs = Trial("nbgrader, notebooks", graders.nbgrader_notebooks, 2, FEW_MORE, rounds=rounds)
+    trials = [ours, theirs, Trial("gradekit, modules", graders.gradekit, 2, rounds=rounds)]
+    trials += [] if is_quick else further_trials()
+    for number in range(rounds):
+        print(f"Round {number + 1} of {rounds}", file=sys.stderr)
         for trial in trials:
             if number < trial.rounds:
                 trial.run_round()
 
-    print("| grader | cores | rounds | class | in all | start-up ", end="")
-    print("| further, wall | further, CPU | memory |")
-    print("|---|--:|--:|--:|--:|--:|--:|--:|--:|", *(trial.row() for trial in trials), sep="\n")
-    print("\nEvery grader gave the same scores. A further submission on two cores, against:\n")
-    print("| | mixed styles | the reference |\n|---|--:|--:|")
-    walls = {f"{peer.title}, cores: {peer.cores}": peer.each("wall") for peer in peers}
-    walls[f"the imports, {mean(imports):.2f} s"] = np.array(imports)
-    for title, wall in walls.items():
-        print(f"| {title} |", *(f"{ratio(wall, trial.each('wall'))} |" for trial in ours))
-    pairs = zip(ours, floors, strict=True)
-    overheads = (f"{ratio(trial.each('cpu'), floor.each('cpu'))} |" for trial, floor in pairs)
-    print("| times the CPU of the bare checks |", *overheads)
-    if not graders.OTTER:
-        print("Otter was left out: no `otter` is on PATH.")
+    print("| Grader and class | Rounds | Class | In all | Start-up ", end="")
+    print("| Further, wall | Further, CPU | Memory |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|", *(trial.row() for trial in trials), sep="\n")
+    times = ratio(theirs.each("wall"), ours.each("wall"))
+    print(f"\nThe scores agree. A further notebook is graded {times} as fast as by nbgrader.")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -8,6 +8,7 @@ import json
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -16,11 +17,13 @@ from nbformat.v4 import new_code_cell, new_notebook
 from benchmarks.bare import NAME, ROOT
 from benchmarks.classes import COURSE, write_folder
 from benchmarks.measure import at_once, run
+from benchmarks.notebooks import scratch_cells, write_notebooks
 
 Scores = dict[str, float]
 Run = Callable[[], Scores]
 
 BIN = Path(sys.executable).parent
+GRADER = BIN / "grader"
 OTTER = shutil.which("otter", path=BIN) or shutil.which("otter")
 POINTS = {name: exercise.points for name, exercise in COURSE.assignment(NAME).exercises.items()}
 _IMPORT = f"import sys; sys.path.append({str(ROOT / 'benchmarks')!r}); import bare"
@@ -46,14 +49,17 @@ def pytest_unconfigure():
 """
 
 
-def gradekit(folder: Path, work: dict[str, str], cores: int, name: str = NAME) -> Run:
+def gradekit(
+    folder: Path, work: dict[str, str], cores: int, name: str = NAME, *, as_notebooks: bool = False
+) -> Run:
     """Set up `grader grade` in a new course."""
-    source, course = write_folder(folder / "class", name, work), folder / "course"
-    run(BIN / "grader", "init", course)
+    write = write_notebooks if as_notebooks else write_folder
+    source, course = write(folder / "class", name, work), folder / "course"
+    run(GRADER, "init", course)
 
     def grade() -> Scores:
         command = ("-C", course, "grade", name, source, "--json", "--jobs", cores)
-        students = json.loads(run(BIN / "grader", *command))["students"]
+        students = json.loads(run(GRADER, *command))["students"]
         return {student["student"]: student["score"] for student in students}
 
     return grade
@@ -85,10 +91,11 @@ def pytest_each(folder: Path, work: dict[str, str], cores: int) -> Run:
     return lambda: at_once(cores, grade, list(work))
 
 
-def nbgrader(folder: Path, work: dict[str, str], cores: int) -> Run:
+def nbgrader(folder: Path, work: dict[str, str], cores: int, *, scratch: bool = False) -> Run:
     """Set up nbgrader. It grades one by one, so each core gets a course of its own."""
     courses = [
-        _nbgrader_course(folder / str(n), part) for n, part in enumerate(_split(work, cores))
+        _nbgrader_course(folder / str(n), part, scratch)
+        for n, part in enumerate(_split(work, cores))
     ]
 
     def grade(course: Path) -> Scores:
@@ -101,7 +108,7 @@ def nbgrader(folder: Path, work: dict[str, str], cores: int) -> Run:
     return lambda: at_once(cores, grade, courses)
 
 
-def _nbgrader_course(course: Path, work: dict[str, str]) -> Path:
+def _nbgrader_course(course: Path, work: dict[str, str], scratch: bool) -> Path:
     def cell(source: str, name: str, **kind: object) -> nbformat.NotebookNode:
         flags = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
         return new_code_cell(source, metadata={"nbgrader": {**flags, "grade_id": name, **kind}})
@@ -114,10 +121,17 @@ def _nbgrader_course(course: Path, work: dict[str, str]) -> Path:
     _write(course / "source" / NAME, new_notebook(cells=cells, metadata=kernel))
     run(BIN / "nbgrader", "generate_assignment", NAME, cwd=course)
     notebook = nbformat.read(course / "release" / NAME / f"{NAME}.ipynb", 4)
+    released = notebook.cells
     for student, source in work.items():
-        notebook.cells[0].source = source
+        released[0].source = source
+        added = scratch_cells(int(student[1:])) if scratch else []
+        notebook.cells = [*released, *map(nbformat.from_dict, added)]
         _write(course / "submitted" / student / NAME, notebook)
     return course
+
+
+gradekit_notebooks = partial(gradekit, as_notebooks=True)
+nbgrader_notebooks = partial(nbgrader, scratch=True)
 
 
 def otter(folder: Path, work: dict[str, str], cores: int) -> Run:

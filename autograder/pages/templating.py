@@ -13,6 +13,7 @@ from markupsafe import Markup, escape
 from autograder.base.wording import counted, listed, number
 from autograder.model.assignment import ARGUMENTS_PART
 from autograder.model.parts import faulty_parts
+from autograder.pages.compiled import CompiledTemplates
 
 _MAX_CHARACTERS = 2000
 # Control codes, halves of surrogate pairs, and marks that would reorder the text around them.
@@ -68,6 +69,7 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=CompiledTemplates(),
     )
     made.filters.update(
         whole=whole,

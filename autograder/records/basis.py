@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from autograder import __version__
+from autograder.course.cache import Cache
 from autograder.course.directory import Course
 from autograder.course.suite_files import suite_files
 from autograder.model.assignment import Assignment, Exercise
@@ -44,11 +45,18 @@ def scoring_digest(course: Course, assignment: Assignment) -> str:
     scoring_code = b"\n".join(contents[p] for p in contents.keys() - idle if p.suffix == ".py")
     reading = (own.public / name for name in assignment.files if _is_for_reading(name, own.handout))
     idle.update(path for path in reading if path.name.encode() not in scoring_code)
-    files = {
-        path.relative_to(course.root).as_posix(): _file_digest(path, data)
+    scoring = {
+        path.relative_to(course.root).as_posix(): data
         for path, data in contents.items()
         if path not in idle
     }
+    # Outlining the code takes longer than most commands do.
+    cache = Cache.of(course.root, assignment.name)
+    key = digest([__version__, {name: digest(data) for name, data in scoring.items()}])
+    files = cache.get("outlines", key, dict[str, str])
+    if files is None:
+        files = {name: _file_digest(Path(name), data) for name, data in scoring.items()}
+        cache.put("outlines", key, files)
     exercises = {name: _scoring_keys(e) for name, e in sorted(assignment.exercises.items())}
     return digest([files, exercises, scoring_settings(course, assignment)])
 
