@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from benchmarks import classes
+from benchmarks.measure import as_newly_installed
 
 OURS = Path(sys.executable).with_name("grader")
 
@@ -41,4 +42,5 @@ def main(other: str, size: str = "100", rounds: str = "4") -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with as_newly_installed():
+        main(*sys.argv[1:])

@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks import classes, graders
 from benchmarks.bare import NAME
-from benchmarks.measure import Cost, measured
+from benchmarks.measure import Cost, as_newly_installed, measured
 
 # A shared machine's speed drifts, so the graders that the headline compares take turns.
 ROUNDS = 3
@@ -128,4 +128,5 @@ def main(*options: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with as_newly_installed():
+        main(*sys.argv[1:])

@@ -1,10 +1,12 @@
 """Wall time, CPU time and peak memory of commands and of all that they start. Linux only."""
 
+import compileall
 import contextlib
 import ctypes
 import os
 import resource
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -26,6 +28,16 @@ class Cost:
     wall: float = 0
     cpu: float = 0
     megabytes: float = 0  # proportional set size, summed over the processes
+
+
+@contextlib.contextmanager
+def as_newly_installed() -> Iterator[None]:
+    """Compile the engine, as an install does, and give the block's commands an empty cache."""
+    for package in ("autograder", "grader_cli"):
+        compileall.compile_dir(Path(__file__).resolve().parents[1] / package, quiet=2)
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["XDG_CACHE_HOME"] = cache
+        yield
 
 
 @contextlib.contextmanager

@@ -17,7 +17,7 @@ from benchmarks import classes, graders
 from benchmarks.bare import NAME
 from benchmarks.compare import FEW_MORE, Trial
 from benchmarks.graders import GRADER
-from benchmarks.measure import measured, run
+from benchmarks.measure import as_newly_installed, measured, run
 
 CLASS_SIZE = 60
 
@@ -135,4 +135,5 @@ def main(old: str, *wanted: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with as_newly_installed():
+        main(*sys.argv[1:])
