@@ -197,7 +197,7 @@ class Guests:
 
     def _find_other_kinds(self, guest: Guest, stand_ins: frozenset[str]) -> None:
         setup, host, sources = self._setup, guest.host, self._program.sources
-        guest.functions |= script_runners(host, sources, setup.assignment, setup.starter, stand_ins)
+        guest.functions |= script_runners(host, sources, setup.assignment, setup.starter, stand_ins, guest.mishaps.failed)
         variables = set(setup.assignment.of_kind(ExerciseKind.VARIABLE))
 
         def assigned() -> set[str]:

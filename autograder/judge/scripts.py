@@ -10,7 +10,9 @@ from autograder.sandbox.guest import script_exercises
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Stopped
-from autograder.source.nodes import Definition, Import
+from autograder.source.nodes import Definition, Import, lines_of
+from autograder.source.compiling import Statement
+from autograder.source.edits import with_lines
 from autograder.source.statements import Unparsed, parsed, split
 from autograder.suites.run import Run
 
@@ -23,14 +25,19 @@ def script_runners(
     assignment: Assignment,
     starter: Mapping[str, str],
     stand_ins: Collection[str],
+    skipped: Collection[Statement],
 ) -> dict[str, object]:
-    """Give the function that runs each script which has been worked on."""
+    """Give the function that runs each script which has been worked on.
+
+    The modules that it imports lack the `skipped` statements, as they do for every other exercise.
+    """
     runners = {}
     for name in assignment.of_kind(ExerciseKind.SCRIPT):
         script = sources[home_of(name, sources, assignment)]
         given = SourceFile(script.name, "", starter.get(script.name, ""))
         if _own_code(script, assignment) != _own_code(given, assignment):
-            work = {s.name: _with_stand_ins(s, stand_ins, assignment) for s in sources}
+            mended = (s if s is script else _without(s, at, skipped) for at, s in enumerate(sources))
+            work = {s.name: _with_stand_ins(s, stand_ins, assignment) for s in mended}
             files = [file for file in assignment.files if (host.folder / file).exists()]
             runners[name] = host.run_ours(script_exercises.runner, name, script.name, work, files)
     return runners
@@ -44,7 +51,7 @@ def blame_crash(run: Run, host: Host, sources: list[SourceFile]) -> None:
     try:
         host.run_ours(script_exercises.raise_last_crash, [source.name for source in sources])
     except (RemoteError, Stopped) as crash:
-        run.error = crash
+        run.error, run.calls[-1].returned = crash, False
 
 
 def _own_code(script: SourceFile, assignment: Assignment) -> list[str]:
@@ -55,6 +62,15 @@ def _own_code(script: SourceFile, assignment: Assignment) -> list[str]:
         for piece in split(script, ())
         if getattr(piece, "name", "") not in others and not isinstance(piece, Import)
     ]
+
+
+def _without(source: SourceFile, module: int, skipped: Collection[Statement]) -> SourceFile:
+    """Blank the lines of a module that are not Python, or that could not run."""
+    gone = {statement.node for statement in skipped if statement.module == module}
+    starts = {node.lineno for node in gone if node and not isinstance(node, Import)}
+    kept = {n for node in parsed(source, ()) if node.lineno not in starts for n in lines_of(node)}
+    lines = enumerate(source.text.split("\n"), 1)
+    return with_lines(source, (line if number in kept else "" for number, line in lines))
 
 
 def _with_stand_ins(source: SourceFile, stand_ins: Collection[str], assignment: Assignment) -> str:

@@ -60,7 +60,7 @@ def test_a_class_hands_in_the_package(root, kit, tmp_path):
         "flat": ({path.rpartition("/")[2]: text for path, text in TILL.items()}, 10),
         "zipped": ({"work.zip": kit.zip({f"hw/{path}": t for path, t in TILL.items()})}, 10),
         "absolute": (till_with("from .prices", "from till.prices"), 10),
-        "scratch": (till_with("VAT = 20", "VAT = 20\nprint(oops"), 5),
+        "scratch": (till_with("VAT = 20", "VAT = 20\nprint(oops\nprint(typo)"), 10),
         "no-practice": (till_with("round(pounds * 100)", "0"), 10),
         "own-max": (till_with(f"({DEAREST})", f"(max(prices))\n{own_max}"), 10),
         "uses-max": (till_with(DEAREST, "max(prices)"), 7),
@@ -76,13 +76,13 @@ def test_a_class_hands_in_the_package(root, kit, tmp_path):
 
     assert {s: row["score"] for s, row in rows.items()} == {s: n for s, (_, n) in students.items()}
     results = {student: row["exercises"] for student, row in rows.items()}
-    assert results["no-practice"]["pence"]["status"] == "wrong"
+    assert results["no-practice"]["pence"]["verdict"] == "wrong"
     assert results["uses-max"]["dearest"]["where"]["file"] == "till/basket.py"
     assert results["wrong-vat"]["receipt"]["relied_on"] == ["with_vat"]
     assert results["no-vat"]["receipt"]["mistake"] == "forgets-vat"
-    assert results["crashes"]["receipt"]["status"] == "error"
-    assert results["endless"]["receipt"]["status"] == "timeout"
-    assert results["stub"]["receipt"]["status"] == "not_attempted"
+    assert results["crashes"]["receipt"]["verdict"] == "error"
+    assert results["endless"]["receipt"]["verdict"] == "timeout"
+    assert results["stub"]["receipt"]["verdict"] == "not_attempted"
 
 
 def test_a_student_checks_and_zips_the_package(root, kit):
@@ -116,9 +116,9 @@ def test_a_class_hands_in_variables_and_an_estimator(root, kit, tmp_path):
 
     assert {s: row["score"] for s, row in rows.items()} == {s: n for s, (_, n) in students.items()}
     results = {student: row["exercises"] for student, row in rows.items()}
-    assert results["notebook"]["model"]["status"] == "not_attempted"
+    assert results["notebook"]["model"]["verdict"] == "not_attempted"
     assert results["zeros"]["complete"]["mistake"] == "fills-with-zero"
     assert results["zeros"]["model"]["relied_on"] == ["complete"]
-    assert results["raises"]["complete"]["status"] == "error"
-    assert results["unreadable"]["complete"]["status"] == "error"
+    assert results["raises"]["complete"]["verdict"] == "error"
+    assert results["unreadable"]["complete"]["verdict"] == "error"
     assert "KeyError" in course.feedback_page("rents", "raises").read_text(encoding="utf-8")
