@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.judge.allowances import IMPORT_SECONDS, STATEMENT_SECONDS, Allowances
+from autograder.judge.base_classes import is_inherited, outline_of
 from autograder.judge.layout import home_of
 from autograder.judge.loading import names_in_use, statements_to_run
 from autograder.judge.scripts import blame_crash, script_runners
@@ -119,7 +120,7 @@ class Guests:
                 mishaps = self._top_level.run(guest.host)
                 if mishaps:
                     guest.mishaps = mishaps
-                    # Not with stand-ins, or a class that fails to inherit one would seem to load.
+                    # Not with stand-ins, or what fails with one would seem to load.
                     if not stand_ins:
                         self._top_level.stand_for_failed(guest.host, mishaps)
                     self._find_functions(guest)
@@ -176,8 +177,14 @@ class Guests:
             )
             for name in sorted(stand_ins.intersection(exercises))
         }
+        classes = [name for name, (value, _) in served.items() if isinstance(value, type)]
+        bases = {name: served.pop(name) for name in classes if is_inherited(name, program)}
         guest.host.meter.budget = Budget(IMPORT_SECONDS)
         guest.host.command("begin", modules, exercises, program.called, served, setup.barred)
+        if bases:
+            outlines = {name: (outline_of(kind), homes) for name, (kind, homes) in bases.items()}
+            guest.host.command("expect_bases", outlines)
+            guest.served.update(bases)
         if assignment.modules:
             guest.host.command("spread", homes)
         if variables := assignment.of_kind(ExerciseKind.VARIABLE):
@@ -197,7 +204,9 @@ class Guests:
 
     def _find_other_kinds(self, guest: Guest, stand_ins: frozenset[str]) -> None:
         setup, host, sources = self._setup, guest.host, self._program.sources
-        guest.functions |= script_runners(host, sources, setup.assignment, setup.starter, stand_ins, guest.mishaps.failed)
+        guest.functions |= script_runners(
+            host, sources, setup.assignment, setup.starter, stand_ins, guest.mishaps.failed
+        )
         variables = set(setup.assignment.of_kind(ExerciseKind.VARIABLE))
 
         def assigned() -> set[str]:

@@ -10,9 +10,9 @@ from autograder.sandbox.guest import script_exercises
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Stopped
-from autograder.source.nodes import Definition, Import, lines_of
 from autograder.source.compiling import Statement
 from autograder.source.edits import with_lines
+from autograder.source.nodes import Definition, Import, lines_of
 from autograder.source.statements import Unparsed, parsed, split
 from autograder.suites.run import Run
 
@@ -36,7 +36,9 @@ def script_runners(
         script = sources[home_of(name, sources, assignment)]
         given = SourceFile(script.name, "", starter.get(script.name, ""))
         if _own_code(script, assignment) != _own_code(given, assignment):
-            mended = (s if s is script else _without(s, at, skipped) for at, s in enumerate(sources))
+            mended = (
+                s if s is script else _without(s, at, skipped) for at, s in enumerate(sources)
+            )
             work = {s.name: _with_stand_ins(s, stand_ins, assignment) for s in mended}
             files = [file for file in assignment.files if (host.folder / file).exists()]
             runners[name] = host.run_ours(script_exercises.runner, name, script.name, work, files)

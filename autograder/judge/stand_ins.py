@@ -135,7 +135,7 @@ class ExerciseRunner:
         return best
 
     def _loads_with(self, stand_ins: frozenset[str], exercise: Exercise) -> bool:
-        """Say whether an exercise loads with these stand-ins. A class cannot inherit from one."""
+        """Say whether an exercise loads with these stand-ins."""
         return exercise.name in self._guests.get(stand_ins).written
 
     def _also_suspect(

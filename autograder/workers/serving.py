@@ -96,7 +96,9 @@ def _serve(setup: WorkerSetup, channel: Channel) -> None:
                 answer(judged)
 
         try:
-            with_checks(assignment, files.public_suite, files.hidden_suite, loop)
+            is_scored = any(exercise.points for exercise in assignment.exercises.values())
+            hidden = files.hidden_suite if is_scored or files.hidden_suite.exists() else None
+            with_checks(assignment, files.public_suite, hidden, loop)
         except SuiteSkipped as skipped:
             fault = f"{skipped} A skipped check decides no points."
             answer(pickle.dumps(Calibration(fault=fault)))

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from autograder.sandbox.guest.hollow_classes import hollow_class, is_hollow
 from autograder.sandbox.guest.modules_by_hand import attribute_owner, install_modules
 from autograder.sandbox.guest.script_exercises import STAND_INS
 from autograder.sandbox.guest.variables import Variables
@@ -46,6 +47,7 @@ class Namespace:
         self._exercises = exercises
         self._homes: dict[str, ModuleType] = {}  # of the exercises, if not all in the main module
         self._variables = Variables({}, {})
+        self._bases: dict[str, tuple[dict[str, Any], list[int]]] = {}
         self._guarded = called.union(exercises)
         self._displaced: dict[str, Any] = {}
         self._stand_ins = {
@@ -66,6 +68,11 @@ class Namespace:
         self._variables = Variables({name: vars(self._owner(name)) for name in names}, stand_ins)
         self._guarded.difference_update(names)
 
+    def expect_bases(self, outlines: dict[str, tuple[dict[str, Any], list[int]]]) -> None:
+        """Give the classes that stand in for a base class, each with the modules to bind it in."""
+        self._bases = outlines
+        self._bind_stand_ins()
+
     def define(self, module: int, codes: list[bytes]) -> None:
         """Run definitions that evaluate nothing."""
         for code in codes:
@@ -75,7 +82,11 @@ class Namespace:
     def run(self, module: int, code: bytes, kind: str, names: list[str]) -> list[str]:
         """Run one statement. Gives the functions that it overwrote, which are put back."""
         scope = vars(self._modules[module])
-        if kind == "fallback" and self._is_students(scope.get(names[0])):
+        if (
+            kind == "fallback"
+            and names[0] not in self._bases
+            and self._is_students(scope.get(names[0]))
+        ):
             return []
         if kind == "spare":
             _fill_in(scope, code, names)
@@ -177,6 +188,11 @@ class Namespace:
                 if scope.get(name, stand_in) is not stand_in:
                     self._displaced[name] = scope[name]
                 scope[name] = stand_in
+        for name, (outline, homes) in self._bases.items():
+            for scope in (vars(self._modules[home]) for home in homes):
+                # It is made anew in place of the student's, by when its own bases are defined.
+                if not is_hollow(scope.get(name)):
+                    scope[name] = STAND_INS[name] = hollow_class(name, outline, scope)
 
 
 def _fill_in(scope: dict[str, Any], code: bytes, names: list[str]) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from autograder.sandbox.wire import names
 from autograder.sandbox.wire.forms import Parts
 from autograder.sandbox.wire.limits import CodecError
-from autograder.sandbox.wire.proxies import Channel, ClassOutline, is_proxy, proxy_class
+from autograder.sandbox.wire.proxies import Channel, ClassOutline, ProxyClass, is_proxy, proxy_class
 
 _SET_CLASS = vars(object)["__class__"].__set__  # a proxy's class hides this
 _FORWARDED = ("__repr__", "__len__", "__iter__", "__getitem__")
@@ -77,6 +77,16 @@ class _Unusable:
         raise (AttributeError if name.startswith("__") else ImportError)(self._why)
 
 
+class _MovedClass(ProxyClass):
+    """Makes `type(estimator)` act as the real class while the estimator is away."""
+
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, vars(cls)["__real__"])
+
+    def __call__(cls, /, *args: Any, **kwargs: Any) -> Any:
+        return vars(cls)["__real__"](*args, **kwargs)
+
+
 @dataclass(frozen=True)
 class Moved:
     """An estimator of a check's that is a proxy for now, and what it was before."""
@@ -92,8 +102,12 @@ class Moved:
         moved = cls(estimator, kind, dict(vars(estimator)))
         forwarded = [name for name in _FORWARDED if hasattr(kind, name)]
         outline = ClassOutline(kind.__name__, [], forwarded, [], [], False, kind)
+        body = {"__channel__": channel, "__real__": kind}
+        forwarder = _MovedClass(
+            kind.__name__, (proxy_class(outline, channel, is_guest=False),), body
+        )
         vars(estimator).clear()
-        _SET_CLASS(estimator, proxy_class(outline, channel, is_guest=False))
+        _SET_CLASS(estimator, forwarder)
         return moved
 
     def bring_back(self) -> None:
