@@ -14,7 +14,12 @@ def results(grade: Grade) -> dict[str, Any]:
     held = f"HELD: this 0 is not your grade. {grade.reason}"
     if not grade.judgement:
         return _page(held, [_test("HELD", False, held, "visible")], score=0)
-    tests = [_public(result) for result in grade.judgement.exercises]
+    exercises = grade.assignment.exercises
+    # An imported exercise may have hidden tests alone, and must then show nothing yet.
+    wholly_hidden = {
+        n for n, e in exercises.items() if e.tests and not any(t.public for t in e.tests)
+    }
+    tests = [_public(r) for r in grade.judgement.exercises if r.name not in wholly_hidden]
     if grade.status is Status.GRADED:
         tests += [_hidden(result) for result in grade.judgement.exercises]
     else:
@@ -49,7 +54,7 @@ def _public(result: ExerciseResult) -> dict[str, Any]:
 
 
 def _hidden(result: ExerciseResult) -> dict[str, Any]:
-    checks = [check for check in result.checks if not check.public]
+    checks = [check for check in result.checks if not check.public] or result.checks
     lines = [f"{'ok    ' if c.ok else 'FAILED'} {c.title} {c.reason}".strip() for c in checks]
     lines = [*dict.fromkeys(lines), result.shared_cause]
     lines += [f"Graded with a working `{name}` in place of yours." for name in result.relied_on]

@@ -79,6 +79,8 @@ def _judge(root: Path, course: Course, name: str, work: Work) -> Judgement:
 def _lateness(root: Path, course: Course, name: str) -> Lateness | None:
     """Work out lateness from when the work was handed in, so that a regrade changes nothing."""
     path, policy = root / _METADATA, course.policy(name)
+    if course.slip_days:  # which are spent over the term, and this sees one assignment of it
+        return None
     facts = json.loads(path.read_bytes()) if path.exists() else {}
     # A student's own entry has their extension, if there is one.
     entries = [user.get("assignment") for user in facts.get("users") or []]

@@ -158,7 +158,8 @@ class SuiteSurvey:
             is_named = name.rpartition("/")[2].encode() in code
             return name.endswith(".py") or is_settings or is_named or name in read
 
-        return {n: data for n, data in found.items() if is_needed(n) and n not in given}
+        unnamed = {n: self._files[n].read_bytes() for n in read - set(map(file_of, hidden))}
+        return {n: data for n, data in (unnamed | found).items() if is_needed(n) and n not in given}
 
     def _read(self, reads: Mapping[str, set[str]], counts: Callable[[str], bool]) -> set[str]:
         """Give the files that were opened, or lie in a folder that was listed."""

@@ -41,6 +41,10 @@ class Case:
     baseline: Baseline = field(default_factory=Baseline)  # to expect of others, if this was right
 
 
+_LACKING = "The test cannot find what it imports from your work."
+NOT_RUN = Case(0, CheckResult("", False, Verdict.ERROR, _LACKING, ran=False))
+
+
 @dataclass(frozen=True)
 class Terms:
     """Says which tests are run, and on what terms."""
@@ -69,6 +73,7 @@ class Cases:
         self._work, self._written, self._terms, self._start = work, written, terms, start
         self.by_id: dict[str, Case] = {}
         self.checks: list[Check] = []
+        self.is_public = terms.is_public
         is_finished = False
         while not is_finished:
             with closing(self._bind()) as suite:
@@ -81,7 +86,7 @@ class Cases:
 
     def unloaded(self) -> Case:
         """Give the case of a test that could not be run, since the work could not be imported."""
-        error, says = self.loading.error, "The test cannot find what it imports from your work."
+        error, says = self.loading.error, _LACKING
         verdict = error.verdict if isinstance(error, Stopped) else Verdict.ERROR
         if isinstance(error, Stopped):
             says = f"Your work cannot be imported. {error.reason}"

@@ -17,6 +17,7 @@ from autograder.suites.foreign.layout import SuiteFiles
 from autograder.suites.foreign.trimming import file_of, names_used, only_these_tests, words_in
 
 _NEVER_TESTS = re.compile(r"\..*|__pycache__|autograder|venv|site-packages|node_modules")
+_IS_CODE = re.compile(r"\.(py|ipynb|zip)$")
 
 
 def files_in(folder: Path) -> dict[str, Path]:
@@ -40,10 +41,11 @@ class PytestFiles:
         self._tests, self._origins = tests, assignment.imported
         given = {n: place.public / n for n in assignment.files if (place.public / n).is_file()}
         stub = self._texts({name: place.public / name for name in assignment.handed_in})
-        # A student's folder may hold anything, such as tests of their own.
         released = files_in(place.public)
-        needed = only_these_tests(released, [n for n, test in tests.items() if test.public], ())
-        self.public = SuiteFiles(assignment.name, {n: released[n] for n in needed}, given, stub)
+        if not private:  # a student's folder may hold any code, such as tests of their own
+            needed = only_these_tests(released, tests, ())
+            released = {n: p for n, p in released.items() if n in needed or not _IS_CODE.search(n)}
+        self.public = SuiteFiles(assignment.name, released, given, stub)
         self.whole = self.public
         if private:
             solution = self._texts(
@@ -64,9 +66,10 @@ class PytestFiles:
 
     def for_beside(self, tests: Collection[str]) -> dict[str, Path | bytes]:
         """Give these tests and all that they need, with no other test and no solution."""
+        suite = self.public if all(self._tests[name].public for name in tests) else self.whole
         answers = set(self._origins.solution.values())
-        files = {name: path for name, path in self.whole.private.items() if name not in answers}
-        return {**only_these_tests(files, tests, self._tests.keys() - tests), **self.whole.shared}
+        files = {name: path for name, path in suite.private.items() if name not in answers}
+        return {**only_these_tests(files, tests, self._tests.keys() - tests), **suite.shared}
 
     @cached_property
     def tested_names(self) -> dict[str, set[str]]:

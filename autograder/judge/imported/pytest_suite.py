@@ -4,15 +4,15 @@ import contextlib
 import importlib
 import tempfile
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.judge.imported.cases import Case, Cases, Terms
+from autograder.judge.imported.cases import NOT_RUN, Case, Cases, Terms
 from autograder.judge.imported.points import Tally
 from autograder.judge.imported.pytest_files import PytestFiles
 from autograder.judge.imported.suite import Start, SuitePlace
 from autograder.judge.rules import held_to_rule, rule_doubts
-from autograder.model.assignment import Exercise
+from autograder.model.assignment import Assignment, Exercise
 from autograder.model.judgement import CheckResult, Doubt, Judgement
 from autograder.model.patterns import matches
 from autograder.model.work import Work
@@ -51,12 +51,21 @@ class _Trial:
 @dataclass(frozen=True)
 class _Outcome:
     work: Work  # as it was run
-    cases: dict[str, Case]
-    outside: Cases
+    cases: dict[str, Case] = field(default_factory=dict)
+    runs: list[Cases] = field(default_factory=list)  # the public tests', and then the hidden ones'
 
     @property
     def merit(self) -> tuple[float, int]:
         return sum(case.share for case in self.cases.values()), len(self.cases)
+
+    @property
+    def unloaded(self) -> Cases | None:
+        """The first run in which the tests could not import the work."""
+        return next((run for run in self.runs if run.loading.problems or run.loading.error), None)
+
+    def tally(self, assignment: Assignment, uncounted: Collection[str] = ()) -> Tally:
+        counted = {name: case for name, case in self.cases.items() if name not in uncounted}
+        return Tally(assignment, counted, self.unloaded.unloaded() if self.unloaded else NOT_RUN)
 
 
 class PytestSuite:
@@ -64,15 +73,12 @@ class PytestSuite:
 
     def __init__(self, place: SuitePlace) -> None:
         assignment = self._assignment = place.assignment
-        assert assignment.imported
         self._place = place
         self._tests = {
             t.id: t for exercise in assignment.exercises.values() for t in exercise.tests
         }
         self._beside = {name for name in self._tests if matches(name, assignment.beside)}
         self._files = PytestFiles(place, self._tests)
-        is_any_hidden = not all(test.public for test in self._tests.values())
-        self._has_secrets = is_any_hidden or bool(assignment.imported.inputs)
         _warm_up(assignment.preload)
 
     @property
@@ -86,10 +92,13 @@ class PytestSuite:
         outcome = self._run(
             solution, _Trial(solution, start, [*assignment.exercises.values()], None)
         )
-        unfit = Tally(assignment, outcome.cases, outcome.outside.unloaded()).unfit_tests()
+        unfit = outcome.tally(assignment).unfit_tests()
         if unfit and not self._place.is_on_trial:
             test, why = next(iter(unfit.items()))
-            says = [f"The test {test} {why}.", *outcome.outside.loading.problems]
+            says = [
+                f"The test {test} {why}.",
+                *(p for run in outcome.runs for p in run.loading.problems),
+            ]
             raise Fault(" ".join([*says, f"Run `grader verify {assignment.name}`."]))
         failing = (name for name, case in outcome.cases.items() if not case.share)
         return SolutionRun(
@@ -106,12 +115,7 @@ class PytestSuite:
         is_solution = self._place.is_on_trial and work == self._files.solution
         trial = _Trial(work, start, exercises, None if is_solution else known.baselines)
         outcome = self._fairest(trial)
-        cases = {name: case for name, case in outcome.cases.items() if name not in known.uncounted}
-        public = self._in_public(outcome, cases, trial)
-        for name, shown in public.by_id.items() if public else ():
-            if name in cases and cases[name].share < 1 and shown.share < 1:
-                cases[name] = replace(cases[name], result=shown.result)
-        tally = Tally(assignment, cases, outcome.outside.unloaded())
+        tally = outcome.tally(assignment, known.uncounted)
         results, doubts = [], [*tally.doubts(exercises), *self._missing_library(outcome)]
         for exercise in exercises:
             breaches = self._breaches(outcome.work, exercise) if exercise.forbids else []
@@ -119,7 +123,10 @@ class PytestSuite:
             doubts += rule_doubts(results[-1], breaches, assignment.name)
         repairs = [printable(note) for note in outcome.work.notes[:_MAX_REPAIRS]]
         judgement = Judgement(results, repairs, doubts=doubts)
-        return self._explained(judgement, work, public) if public else judgement
+        public = next((run for run in outcome.runs if run.is_public), None)
+        if not public or self._place.is_on_trial or not judgement.has_failures:
+            return judgement
+        return self._explained(judgement, work, public)
 
     def close(self) -> None:
         """Do nothing, since each run clears up after itself."""
@@ -129,7 +136,7 @@ class PytestSuite:
         work = trial.written
         best = latest = self._run(work, trial)
         for experiments in () if self._is_stub(work) else (False, True):
-            if not (latest.outside.loading.problems or latest.outside.loading.error):
+            if not latest.unloaded:
                 break
             mended = without_accidents(work, self._files.tested_names, experiments=experiments)
             if mended.notes != latest.work.notes:
@@ -138,40 +145,38 @@ class PytestSuite:
         return best
 
     def _run(self, work: Work, trial: _Trial) -> _Outcome:
-        """Run the whole suite in its own order, which is what decides the points."""
-        outside = self._run_outside(work, trial, public_alone=False)
-        near = [t.id for e in trial.exercises for t in e.tests if t.id in self._beside]
-        cases = outside.by_id | (self._run_beside(work, trial.start, near) if near else {})
-        return _Outcome(work, cases, outside)
+        """Run the public tests in guests that meet nothing hidden, and then the hidden ones.
 
-    def _in_public(self, outcome: _Outcome, cases: dict[str, Case], trial: _Trial) -> Cases | None:
-        """If a public test fails, give a run in which the guest met nothing hidden."""
-        failing = {function_id(name) for name, case in cases.items() if case.share < 1}
-        if self._place.is_on_trial or not any(
-            self._tests[n].public for n in failing - self._beside
-        ):
-            return None
-        if not self._has_secrets:
-            return outcome.outside
-        return self._run_outside(outcome.work, trial, public_alone=True)
+        Those run with the whole suite and in its order, since one may build on an earlier one.
+        """
+        outcome = _Outcome(work)
+        homes = {test.id: exercise.name for exercise in trial.exercises for test in exercise.tests}
+        for is_public in (True, False):
+            scored = {name for name in homes if self._tests[name].public is is_public}
+            if scored - self._beside:
+                run = scored if is_public else homes.keys()
+                terms = self._terms(
+                    {name: homes[name] for name in run - self._beside}, is_public, trial
+                )
+                outcome.runs.append(Cases(work, trial.written, terms, trial.start))
+                cases = outcome.runs[-1].by_id
+                outcome.cases.update(
+                    {n: case for n, case in cases.items() if function_id(n) in scored}
+                )
+            if near := sorted(scored & self._beside):
+                outcome.cases.update(self._run_beside(work, trial.start, near))
+        return outcome
 
-    def _run_outside(self, work: Work, trial: _Trial, *, public_alone: bool) -> Cases:
-        tests = {
-            test.id: exercise.name
-            for exercise in trial.exercises
-            for test in exercise.tests
-            if test.id not in self._beside and (test.public or not public_alone)
-        }
-        terms = Terms(
-            self._files.public if public_alone else self._files.whole,
+    def _terms(self, tests: dict[str, str], is_public: bool, trial: _Trial) -> Terms:
+        return Terms(
+            self._files.public if is_public else self._files.whole,
             tests,
-            is_public=public_alone or not self._has_secrets,
-            seconds=self._assignment.seconds,
-            barred=self._place.barred,
-            baselines=trial.baselines,
+            is_public,
+            self._assignment.seconds,
+            self._place.barred,
+            trial.baselines,
             is_hurried=self._place.is_on_trial,
         )
-        return Cases(work, trial.written, terms, trial.start)
 
     def _run_beside(self, work: Work, start: Start, tests: list[str]) -> dict[str, Case]:
         texts = {source.name: source.text for source in (*work.helpers, work.main)}
@@ -215,9 +220,10 @@ class PytestSuite:
         )
 
     def _missing_library(self, outcome: _Outcome) -> list[Doubt]:
-        error = outcome.outside.loading.error
+        run = outcome.unloaded
+        error = run.loading.error if run else None
         is_missing = isinstance(error, RemoteError) and error.builtin == "ModuleNotFoundError"
-        place = outcome.outside.locate(error.where) if error and is_missing else None
+        place = run.locate(error.where) if run and error and is_missing else None
         if not place or self._is_stub(outcome.work) or not self._place.private:
             return []
         reason = f"{place.label} imports a module that is neither handed in nor installed."

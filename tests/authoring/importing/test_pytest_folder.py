@@ -205,3 +205,21 @@ def test_a_failing_public_test_gets_its_line(graded):
     line = lines.index("    return pence - pence * VAT // 100") + 1
     where = graded["tax"]["exercises"]["test_total"]["where"]
     assert where == {"file": "shop/prices.py", "cell": None, "line": line}
+
+
+def test_gradescope_shows_the_public_tests_at_once_and_the_others_later(room, tmp_path):
+    room.run("package", "shop", "--gradescope")
+    shutil.unpack_archive(room.root / "gradescope/shop.zip", tmp_path / "source")
+    for name, text in SLIPS["tax"].items():
+        (tmp_path / "submission" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "submission" / name).write_text(text)
+    command = [sys.executable, "-m", "autograder.gradescope.run", tmp_path]
+    subprocess.run(command, cwd=tmp_path / "source", check=True)
+    results = json.loads((tmp_path / "results/results.json").read_text())
+    shown = {t["name"]: t["status"] for t in results["tests"] if t["visibility"] == "visible"}
+    assert shown == {
+        "test_total: public checks": "failed",
+        "test_prints: public checks": "passed",
+        "test_starts_empty: public checks": "passed",
+    }
+    assert results["score"] == 26
