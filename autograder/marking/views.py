@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.course.rubrics import starts
 from autograder.marking.authors import Author
-from autograder.model.judgement import ExerciseResult
+from autograder.model.judgement import CheckResult, ExerciseResult
 from autograder.model.rubric import Rubric, Start
 from autograder.records.annotating import line_comments
 from autograder.records.formats import LineDecision, LineKey, MarkDecision
@@ -85,6 +85,15 @@ class MemberView:
     outdated: MarkDecision | None  # a mark that was given for earlier work
     held: HeldView
     is_offered: bool
+
+    @property
+    def failure(self) -> CheckResult | None:
+        """The check that best shows what is wrong, without any name that must be hidden."""
+        check = self.result.first_failure if self.result else None
+        if not (check and check.example and check.example.actual):
+            return check
+        actual = self.author.mask(check.example.actual)
+        return replace(check, example=replace(check.example, actual=actual))
 
     @property
     def stray_comments(self) -> list[LineDecision]:
