@@ -227,20 +227,23 @@ class Judgement:
     ) -> ExerciseResult | None:
         """Give the failing exercise that the student should turn to first, if there is one.
 
-        A mistake comes before unwritten work, and a cause before what follows from it.
+        A mistake comes before unwritten work, one with a public example before one without, and a
+        cause before what follows from it.
         An exercise in `settled` is chosen only as the cause of another's failure.
         """
         failing = {r.name: r for r in self.exercises if r.verdict is not Verdict.PASSED}
 
-        def rank(name: str) -> tuple[bool, bool]:
-            costs_nothing = failing[name].score >= failing[name].max_score
-            return costs_nothing, failing[name].verdict is Verdict.NOT_ATTEMPTED
+        def rank(name: str) -> tuple[bool, bool, bool]:
+            result, failure = failing[name], failing[name].first_failure
+            is_unwritten = result.verdict is Verdict.NOT_ATTEMPTED and not result.where
+            is_hidden = bool(failure and not failure.public)
+            return result.score >= result.max_score, is_unwritten, is_hidden
 
         unsettled = [n for n in assignment.exercises if n in failing and n not in settled]
         if not unsettled:
             return None
         first = min(unsettled, key=rank)
-        as_urgent = {name for name in unsettled if rank(name) == rank(first)}
+        as_urgent = {name for name in unsettled if rank(name)[:2] == rank(first)[:2]}
         others = [e.name for e in assignment.in_prerequisite_order() if e.name in failing]
         while True:
             others.remove(first)

@@ -1,5 +1,6 @@
 """One student's feedback page. This module chooses what to show; the template words it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -91,23 +92,34 @@ def feedback_page(grade: Grade, course_title: str) -> str:
 
     assignment = grade.assignment
     exercises = {e.name: item(e.name, e.title, e.points) for e in assignment.exercises.values()}
+    first = fix_first(grade) if judgement else None
     return render(
         "feedback.html",
         grade=grade,
         course_title=course_title,
         exercises=list(exercises.values()),
         questions=[item(q.name, q.prompt, q.points) for q in assignment.questions.values()],
-        first=exercises.get(fix_first(grade) or "") if judgement else None,
+        first=exercises.get(first or ""),
         repairs=grade.repairs + (judgement.repairs if judgement else []),
         is_about_files=any(hold.kind in _ABOUT_THE_FILES for hold in grade.holds),
         card=_card,
+        advised=_advised(results, first),
     )
 
 
+def _advised(results: Mapping[str, ExerciseResult], first: str | None) -> set[str | None]:
+    """Name the exercises whose cards say how to find a hidden fault: one for each kind of fault."""
+    kinds: dict[Verdict, str] = {}
+    for name, result in results.items():
+        if result.first_failure and not result.first_failure.public:
+            kinds.setdefault(result.first_failure.verdict, name)
+    return {first, *kinds.values()}
+
+
 @lru_cache(maxsize=256)
-def _card(item: FeedbackItem) -> Markup:
+def _card(item: FeedbackItem, advises: bool) -> Markup:
     """Draw an item's card. It is cached, since most of a class has the same result."""
-    return Markup(macros("exercise.html").exercise(item, draw_curves, draw_tree))
+    return Markup(macros("exercise.html").exercise(item, draw_curves, draw_tree, advises))
 
 
 def check_groups(result: ExerciseResult) -> list[CheckGroup]:

@@ -24,7 +24,6 @@ from autograder.student.history import running_shell, without_experiments, work_
 from autograder.student.judging import check_work
 from autograder.student.preview import version_notice
 from autograder.student.saved import OutOfReach, other_definitions, saved_work
-from autograder.suites.collection import with_checks
 
 _COLOURS = {True: "#2e7d32", False: "#c62828", None: "#888888"}
 _SAVE = "Save the notebook, and check again."
@@ -108,7 +107,7 @@ def _judge(folder: Folder, work: Work, name: str | None) -> Judgement:
     spawner = _spawner(folder.assignment.preload)
     use = partial(check_work, folder, spawner, work=work, only=name)
     try:
-        return with_checks(folder.assignment, folder.suite, None, use)
+        return folder.with_checks(use)
     finally:
         spawner.warm()
 

@@ -84,11 +84,14 @@ def explain_tests(judgement: Judgement, stage: Stage) -> Judgement:
     ]
     if not failing:
         return judgement
-    reading = read(stage.work, stage.work, (), judgement.repairs)
-    read_off = {r.name: found for r in failing if (found := from_the_text(r, reading, ()))}
-    rest = [result for result in failing if result.name not in read_off]
-    explained = if_possible(lambda: _by_function(rest, stage, reading)) if rest else []
-    return with_results(judgement, [*read_off.values(), *explained])
+    return with_results(judgement, if_possible(lambda: _tests(failing, stage, judgement.repairs)))
+
+
+def _tests(results: list[ExerciseResult], stage: Stage, notes: list[str]) -> list[ExerciseResult]:
+    reading = read(stage.work, stage.work, (), notes)
+    read_off = {r.name: found for r in results if (found := from_the_text(r, reading, ()))}
+    rest = [result for result in results if result.name not in read_off]
+    return [*read_off.values(), *(_by_function(rest, stage, reading) if rest else [])]
 
 
 def _by_function(

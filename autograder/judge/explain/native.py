@@ -69,11 +69,24 @@ def explain_exercises(
 
     `work` is the version that was graded. No score or verdict changes.
     """
+    explain = partial(_explained, judgement, work, setup, checks, solutions, only, written or work)
+    return locating.with_results(judgement, locating.if_possible(explain))
+
+
+def _explained(
+    judgement: Judgement,
+    work: Work,
+    setup: GuestSetup,
+    checks: Sequence[Check],
+    solutions: Sequence[str],
+    only: Collection[str],
+    written: Work,
+) -> list[ExerciseResult]:
     exercises = setup.assignment.exercises
     setup = replace(setup.for_checks(checks), reference=setup.public_reference)
     graded = _as_it_was_run(judgement, work, setup)
     reference = {name: _limited(f, setup.assignment.seconds) for name, f in setup.reference.items()}
-    reading = locating.read(graded, written or work, exercises, judgement.repairs)
+    reading = locating.read(graded, written, exercises, judgement.repairs)
     passed = {r.name for r in judgement.exercises if r.verdict is Verdict.PASSED}
     explained = []
     for result in judgement.exercises:
@@ -97,7 +110,7 @@ def explain_exercises(
                 f"So look at what `{result.name}` gives it."
             )
             explained.append(replace(result, shared_cause=result.shared_cause or says))
-    return locating.with_results(judgement, explained)
+    return explained
 
 
 def _working_callee(result: ExerciseResult, reading: Reading, passed: Collection[str]) -> str:
