@@ -4,7 +4,7 @@ from pathlib import Path
 
 from autograder.base.wording import counted, joined, listed, number
 from autograder.lms.downloads.platforms import is_anonymous
-from autograder.lms.sheets.fill import Filled
+from autograder.lms.sheets.filled import Filled
 from autograder.model.grade import Grade
 from grader_cli.terminal import say, say_columns
 

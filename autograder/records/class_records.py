@@ -1,14 +1,11 @@
 """The records of a whole class for one assignment. Reading never waits for a writer."""
 
-import difflib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Protocol
 
-from autograder.base.errors import GraderError
-from autograder.base.names import safe_id, words
 from autograder.course.directory import Course
 from autograder.course.suite_files import starter_files
 from autograder.model.grade import Grade, Person, SlipBalance
@@ -16,6 +13,7 @@ from autograder.model.submission import Origin
 from autograder.model.work import Work
 from autograder.records.basis import scoring_digest
 from autograder.records.disk import Busy, Disk
+from autograder.records.finding import StudentFinder
 from autograder.records.formats import (
     AnyDecision,
     Excusal,
@@ -25,7 +23,6 @@ from autograder.records.formats import (
     Total,
     of_kind,
 )
-from autograder.records.group_names import group_key
 from autograder.records.groups import Group, Seating
 from autograder.records.lateness import lateness_of
 from autograder.records.record import Record
@@ -125,27 +122,11 @@ class ClassRecords:
 
     def find(self, text: str) -> str:
         """Give the id of the one student with this id, further id, email or full name."""
-        if text in self.seating.everyone:
-            return text
-        known = self._ids_by_label
-        found = sorted(set(known.get(text.strip().casefold()) or self._named(text)))
-        if len(found) > 1:
-            raise GraderError(f"`{text}` could be {' or '.join(found)}. Use one of those ids.")
-        if not (found or self.roster) and (known_id := self._id_in_another_assignment(text)):
-            return known_id
-        if not found:
-            near = difflib.get_close_matches(text.casefold(), known, n=1)
-            raise UnknownStudent(
-                f"`{text}` is not on the roster and has not handed in {self.assignment.name}. "
-                + (f"Did you mean `{near[0]}`?" if near else "`grader roster FILE` adds people.")
-            )
-        return found[0]
+        return self._finder.find(text)
 
     def find_all(self, text: str) -> list[str]:
         """Give the id of one student, or those of a group's members."""
-        is_student = text.strip().casefold() in self._ids_by_label
-        members = None if is_student else self._group_members.get(group_key(text))
-        return members or [self.find(text)]
+        return self._finder.members_of(text) or [self.find(text)]
 
     def record(self, student: str) -> Record:
         """Read all that is stored for one student, and for their group."""
@@ -237,11 +218,6 @@ class ClassRecords:
         logs = {other: of_kind(self.store.decisions(other), Extension) for other in strays}
         return [other for other, log in logs.items() if log and log[-1].granted]
 
-    def _named(self, name: str) -> list[str]:
-        """List who has this full name in any order, as a roster may have it: `Doe, Jane`."""
-        wanted, everyone = sorted(words(name)), self.seating.everyone.values()
-        return [p.id for p in everyone if len(wanted) > 1 and sorted(words(p.name)) == wanted]
-
     def _only_to_read(self, name: str) -> "ClassRecords":
         return ClassRecords(self.course, name, self.store.disk, NoEdits(), self.ledger)
 
@@ -253,14 +229,6 @@ class ClassRecords:
         logs = {id_: self.store.decisions(id_) for id_ in self.store.folders() - set(self.origins)}
         return [i for i, log in logs.items() if any(isinstance(d, Excusal | Total) for d in log)]
 
-    def _id_in_another_assignment(self, text: str) -> str | None:
-        """Find a student who, with no roster, is known only by their work on other assignments."""
-        others = (Store(self.store.disk, name) for name in self.course.assignment_names())
-        for store in others:
-            if safe_id(text) == text and store.submissions(store.folder_for(text)):
-                return store.folder_for(text)
-        return None
-
     @cached_property
     def _left_the_roster(self) -> list[Person]:
         return dropped_people(self.store.disk, self.roster)
@@ -269,16 +237,10 @@ class ClassRecords:
         return sorted(self._outsiders.intersection([*person.other_ids, person.email]))
 
     @cached_property
-    def _ids_by_label(self) -> dict[str, list[str]]:
-        known: dict[str, list[str]] = {}
-        for person in self.seating.everyone.values():
-            for label in {person.id, person.name, person.email, *person.other_ids} - {""}:
-                known.setdefault(label.casefold(), []).append(person.id)
-        return known
-
-    @cached_property
-    def _group_members(self) -> dict[str, list[str]]:
-        return {group_key(g.name): [p.id for p in g.members] for g in self.groups if g.name}
+    def _finder(self) -> StudentFinder:
+        names = [] if self.roster else self.course.assignment_names()
+        elsewhere = [Store(self.store.disk, name) for name in names]
+        return StudentFinder(self.assignment.name, self.seating.everyone, self.groups, elsewhere)
 
     @cached_property
     def _outsiders(self) -> set[str]:
@@ -297,7 +259,3 @@ class ClassRecords:
                 self._formgrader.take_in_edits(self)
                 return {}
         return edits
-
-
-class UnknownStudent(GraderError):
-    """Nobody in the class has the id, address or name that was given."""

@@ -24,8 +24,14 @@ def is_unchanged(record: "Record", version: Version, item: str | None) -> bool:
     if not (other and record.attempt):
         return False
     exercises, questions = record.assignment.exercises, record.assignment.questions
+    # An imported suite's exercise is a test, which may call any of the code.
+    is_by_name = not record.assignment.imported or (other.work.steps and record.attempt.work.steps)
     for name in exercises.keys() if item is None else exercises.keys() & {item}:
-        if code_of(other.work, name, exercises) != code_of(record.attempt.work, name, exercises):
+        then, today = (
+            code_of(work, name, exercises) if is_by_name else _all_code(work)
+            for work in (other.work, record.attempt.work)
+        )
+        if then != today:
             return False
     asked = questions.keys() if item is None else questions.keys() & {item}
     if not asked:
@@ -61,6 +67,17 @@ def code_of(work: Work, exercise: str, exercises: Container[str]) -> list[str]:
         reached.update(more)
         names |= {name for s in more for name in _uses(s) if name not in exercises}
     return [ast.dump(s) for s in statements if s in reached] + helpers
+
+
+@lru_cache(maxsize=8)
+def _dumped(text: str) -> str:
+    """Give a module without its comments and layout, or as it is if it cannot be parsed."""
+    statements = _parsed(text)
+    return text if statements is None else "\n".join(map(ast.dump, statements))
+
+
+def _all_code(work: Work) -> list[str]:
+    return sorted(f"{file.module}: {_dumped(file.text)}" for file in (work.main, *work.helpers))
 
 
 @lru_cache(maxsize=8)

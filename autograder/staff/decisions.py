@@ -8,7 +8,8 @@ from autograder.base.errors import GraderError
 from autograder.base.names import safe_id
 from autograder.course.directory import Course
 from autograder.nbgrader.opening import open_class
-from autograder.records.class_records import ClassRecords, UnknownStudent
+from autograder.records.class_records import ClassRecords
+from autograder.records.finding import UnknownStudent
 from autograder.records.formats import Extension
 from autograder.records.marking import Signature
 from autograder.records.store import now

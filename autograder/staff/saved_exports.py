@@ -11,7 +11,8 @@ from msgspec import Struct
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.course.directory import Course
-from autograder.lms.sheets.fill import EarlierExports, Filled, FilledColumn, numbers_in
+from autograder.lms.sheets.earlier_columns import numbers_in
+from autograder.lms.sheets.filled import EarlierExports, Filled, FilledColumn
 from autograder.lms.sheets.sheet import sheet_bytes
 from autograder.model.grade import Grade
 from autograder.nbgrader.opening import open_class, open_records

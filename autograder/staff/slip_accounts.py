@@ -6,7 +6,8 @@ from autograder.base.errors import GraderError
 from autograder.base.wording import counted
 from autograder.course.directory import Course
 from autograder.model.grade import Grade, Person, SlipBalance
-from autograder.records.class_records import ClassRecords, UnknownStudent
+from autograder.records.class_records import ClassRecords
+from autograder.records.finding import UnknownStudent
 from autograder.records.slip_days import SlipGrant, add_grant
 from autograder.records.store import now
 from autograder.staff.publishing import publish_again

@@ -7,8 +7,9 @@ from pathlib import Path
 from autograder.base.errors import GraderError
 from autograder.base.wording import joined
 from autograder.course.directory import Course
-from autograder.lms.sheets.columns import Column, find_column
-from autograder.lms.sheets.fill import ColumnScores, EarlierExports, Filled, fill_columns
+from autograder.lms.sheets.columns import Column, columns_of, find_column
+from autograder.lms.sheets.fill import fill_columns
+from autograder.lms.sheets.filled import ColumnScores, EarlierExports, Filled
 from autograder.lms.sheets.owners import StudentScore
 from autograder.lms.sheets.sheet import read_sheets
 from autograder.model.grade import Grade
@@ -42,7 +43,8 @@ def fill_term(
         results[grade.assignment.name].append(StudentScore.of(grade, counts_as_zero=counts_as_zero))
 
     term = read_term(course, note)
-    chosen = {earlier.assignment: earlier for earlier in start.earlier}
+    headings = {column.heading for column in columns_of(sheets)}
+    chosen = {each.assignment: each for each in start.earlier if each.heading in headings}
     wanted, columns, left_out = {}, {}, {}
     for place in term.assignments:
         name, scores = place.name, ColumnScores(place.assignment, results[place.name])
