@@ -42,6 +42,11 @@ def fingerprint(data: bytes) -> str:
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
+def fingerprints_of(files: AssignmentFiles) -> Fingerprints:
+    """Digest each of a bundled assignment's files."""
+    return {path: fingerprint(data) for path, data in contents_of(files).items()}
+
+
 def given_versions(root: Path) -> list[dict[str, Fingerprints]]:
     """List what a course may have been given, each time by assignment.
 

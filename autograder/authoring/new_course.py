@@ -7,7 +7,7 @@ from pathlib import Path
 import tzlocal
 
 from autograder.authoring.build import build
-from autograder.authoring.bundle import bundled, contents_of, fingerprint, note_given
+from autograder.authoring.bundle import bundled, contents_of, fingerprints_of, note_given
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.course.directory import FORMAT, SEED_FILE, AssignmentFiles, Course, read_zone
@@ -41,23 +41,27 @@ late_percent_cap = 100    # the most that lateness can cost
 """
 
 
-def init_course(root: Path, timezone: str | None = None, title: str = "Machine learning") -> Course:
+def init_course(
+    root: Path,
+    timezone: str | None = None,
+    title: str = "Machine learning",
+    *,
+    with_bundled: bool = True,
+) -> Course:
     """Make a course in `root`, with the bundled assignments and a new seed.
 
     `root` may hold other things, such as an nbgrader course. None of them is overwritten.
     """
-    zone, assignments = _zone_name(timezone), bundled()
+    zone, assignments = _zone_name(timezone), bundled() if with_bundled else []
     own = [AssignmentFiles(root, files.name) for files in assignments]
     require_free([root / "course.toml", *(f.public for f in own), *(f.private for f in own)])
     root.mkdir(parents=True, exist_ok=True)
     close_course(root)
-    given = {}
     for files in assignments:
-        contents = contents_of(files)
-        for path, data in contents.items():
+        for path, data in contents_of(files).items():
             write_atomically(root / path, data)
-        given[files.name] = {path: fingerprint(data) for path, data in contents.items()}
-    note_given(root, given)
+    # Those that were declined are noted too, so that `update` does not take them for new ones.
+    note_given(root, {files.name: fingerprints_of(files) for files in bundled()})
     admit_only_sources(root)
     if not (root / SEED_FILE).exists():
         draw_seed(root)

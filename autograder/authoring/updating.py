@@ -69,6 +69,8 @@ def update_course(course: Course, name: str | None, *, dry_run: bool) -> CourseU
     if name and name not in names:
         raise GraderError(f"`{name}` is not a bundled assignment. They are: {', '.join(names)}.")
     given = {each: _likeliest(course.root, each, versions) for each in names}
+    if name and not course.files(name).public.exists():
+        given[name] = {}  # asking for it by name brings back one that was removed
     plans = (
         _plan(course, files, given[files.name]) for files in bundle if name in (None, files.name)
     )

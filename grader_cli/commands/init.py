@@ -13,7 +13,8 @@ from grader_cli.terminal import say, say_columns
     is_flag=True,
     help="DIR is a clone of a course: start a new class in it, with a new seed.",
 )
-def init(folder: Path, timezone: str | None, records: bool) -> None:
+@click.option("--empty", is_flag=True, help="Leave out the bundled assignments.")
+def init(folder: Path, timezone: str | None, records: bool, empty: bool) -> None:
     """Make a course that holds the bundled assignments."""
     from autograder.authoring.new_course import init_course, start_records
 
@@ -22,8 +23,10 @@ def init(folder: Path, timezone: str | None, records: bool) -> None:
             raise click.UsageError("--records leaves course.toml alone. Set `timezone` there.")
         say(f"Drew a new seed in {start_records(folder).root / 'records'}.")
         return
-    course = init_course(folder, timezone)
-    say(f"Made a course in {folder}, with {', '.join(course.assignment_names())}.")
+    course = init_course(folder, timezone, with_bundled=not empty)
+    say(
+        f"Made a course in {folder}, with {', '.join(course.assignment_names()) or 'no assignments'}."
+    )
     say(f"Its settings are in course.toml. The time zone is {course.settings.timezone}.")
     say("Keep solutions/ and records/ from students. Back up records/, which git leaves out.")
     say("Next, in that folder:")
@@ -32,5 +35,6 @@ def init(folder: Path, timezone: str | None, records: bool) -> None:
             ("grader release NAME", "makes the zip to give out"),
             ("grader grade NAME SOURCE", "grades a folder or an LMS download"),
             ("grader new NAME", "starts an assignment of your own"),
+            ("grader import PATH", "makes one from tests or a notebook that you have"),
         ]
     )

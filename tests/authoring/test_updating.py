@@ -14,8 +14,7 @@ HIDDEN, HANDOUT = "solutions/stats/test_hidden.py", "assignments/stats/README.md
 
 
 def fingerprints(root):
-    contents = bundle.contents_of(AssignmentFiles(root, "stats"))
-    return {path: bundle.fingerprint(data) for path, data in contents.items()}
+    return bundle.fingerprints_of(AssignmentFiles(root, "stats"))
 
 
 @pytest.fixture
@@ -75,6 +74,14 @@ def test_a_removed_assignment_stays_away_and_one_that_is_new_is_added(room, newe
     bundle.note_given(room.root, {})
     assert "a new assignment, added" in room.run("update")
     assert fingerprints(room.root) == fingerprints(newer.root)
+
+
+def test_an_empty_course_gets_a_bundled_assignment_only_by_name(tmp_path):
+    room = Classroom(tmp_path / "empty", tmp_path / "inbox")
+    assert "with no assignments" in room.run("init", room.root, "--empty")
+    assert "nothing to update" in room.run("update")
+    room.run("update", "ensembles")
+    assert room.run("update") == "ensembles: up to date.\n"
 
 
 def test_a_course_with_no_note_is_known_by_the_earlier_bundles(tmp_path):
