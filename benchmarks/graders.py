@@ -17,7 +17,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from benchmarks.bare import NAME, ROOT
 from benchmarks.classes import COURSE, write_folder
 from benchmarks.measure import at_once, run
-from benchmarks.notebook_class import scratch_cells, write_notebooks
+from benchmarks.notebooks import scratch_cells, write_notebooks
 
 Scores = dict[str, float]
 Run = Callable[[], Scores]
