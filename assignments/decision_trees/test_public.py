@@ -86,16 +86,39 @@ def test_gain_with_an_empty_side(student, side):
 # best_split
 
 
-def check_column(answer, best):
-    found = "None" if answer is None else f"{expect.number(answer):.4g}"
-    expect.that(found == str(best), f"The result is {found}, but should be {best}.")
+def column_in(answer):
+    return "None" if answer is None else f"{expect.number(answer):.4g}"
+
+
+def column_with_boolean_masks(student, X, y):
+    """The answer once each mask that `information_gain` is given has been made boolean."""
+    gain = getattr(student, "information_gain", None)
+    student.information_gain = lambda y, left: gain(y, np.asarray(left, dtype=bool))
+    try:
+        return column_in(student.best_split(X, y))
+    except Exception:
+        return ""
+    finally:
+        student.information_gain = gain
+
+
+def check_column(student, X, y, best):
+    found = column_in(student.best_split(X, y))
+    if found != str(best):
+        expect.that(
+            column_with_boolean_masks(student, X, y) != str(best),
+            "`information_gain` is given a mask of 0 and 1, which picks rows by their numbers. "
+            "It needs a mask of booleans.",
+            mistake="integer-mask",
+        )
+        expect.that(False, f"The result is {found}, but should be {best}.")
 
 
 @pytest.mark.exercise("best_split")
 @pytest.mark.parametrize("best", [0, 1, 2])
 def test_ears_are_best(student, best):
     """Ear shape is the best feature of the ten animals, whichever column it is in."""
-    check_column(student.best_split(np.roll(ANIMALS, best, axis=1), CAT), best)
+    check_column(student, np.roll(ANIMALS, best, axis=1), CAT, best)
 
 
 @pytest.mark.exercise("best_split")
@@ -109,21 +132,21 @@ def test_a_close_contest(student):
             ints(0, 0, 0, 1, 0, 0, 0, 0, 1, 1),
         ]
     )
-    check_column(student.best_split(X, ints(1, 1, 1, 1, 0, 0, 0, 0, 0, 0)), 2)
+    check_column(student, X, ints(1, 1, 1, 1, 0, 0, 0, 0, 0, 0), 2)
 
 
 @pytest.mark.exercise("best_split")
 def test_a_small_gain(student):
     """A gain of 0.0058 is small, but it beats a constant column."""
     X = np.column_stack([np.ones(10, dtype=int), ints(0, 0, 0, 1, 0, 0, 0, 0, 1, 1)])
-    check_column(student.best_split(X, ints(1, 1, 1, 1, 0, 0, 0, 0, 0, 0)), 1)
+    check_column(student, X, ints(1, 1, 1, 1, 0, 0, 0, 0, 0, 0), 1)
 
 
 @pytest.mark.exercise("best_split")
 def test_no_column_gains(student):
     """The answer is None when no column gains anything."""
     X = np.array([[0, 0, 1], [0, 1, 1], [1, 0, 1], [1, 1, 1]])
-    check_column(student.best_split(X, ints(0, 1, 1, 0)), None)
+    check_column(student, X, ints(0, 1, 1, 0), None)
 
 
 # one_hot
@@ -181,7 +204,7 @@ def test_threshold_on_weight(student):
     ("x", "y", "gap"),
     [
         (floats(3, -2.004, 9, -2.001, 0.5), ints(1, 0, 1, 1, 1), (-2.004, -2.001)),
-        (floats(0.2, 5.5, -3, 5.25, 1.5), ints(1, 0, 1, 1, 1), (5.25, 5.5)),
+        (floats(0.2, 5.504, -3, 5.501, 1.5), ints(1, 0, 1, 1, 1), (5.501, 5.504)),
         (floats(1, -1), ints(0, 1), (-1, 1)),
     ],
     ids=["first", "last", "only"],
@@ -298,6 +321,9 @@ class Split:
     right: "Split | float"
 
 
+KEYS = ("feature", "threshold", "left", "right", "value")
+
+
 def is_split(node):
     return node.get("left") is not None or node.get("right") is not None
 
@@ -328,6 +354,11 @@ def fault_of(node, wanted, X):
     """What is wrong with this node itself, if anything."""
     if not isinstance(node, dict):
         return "is missing" if node is None else "is not a dictionary"
+    needed = ["feature", "threshold", "left", "right"] if is_split(node) else ["value"]
+    odd = [key for key in node if key not in KEYS]
+    if odd and any(node.get(key) is None for key in needed):
+        alike = [key for key in odd if str(key).strip().lower() in KEYS]
+        return f'has the key "{(alike or odd)[0]!s:.40}", which a tree does not have'
     for key in ["feature", "threshold"] if is_split(node) else ["value"]:
         if number_in(node, key) is None:
             return f'has no number under "{key}"'

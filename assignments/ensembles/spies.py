@@ -66,7 +66,11 @@ def expect_size(samples, m):
     sizes = {len(rows) for rows in samples}
     if len(sizes) > 1:
         repeats = any(len(set(rows)) < len(rows) for rows in samples)
-        expect.that(repeats, "No row comes twice, and the sample's size changes from draw to draw.")
+        # This only picks the words: dropping a sample's repeats leaves about 63% of the rows.
+        is_thinned = not repeats and all(abs(size - 0.632 * m) < 1.5 * m**0.5 for size in sizes)
+        expect.that(
+            not is_thinned, "No row comes twice, and the sample's size changes from draw to draw."
+        )
     expect.that(len(sizes) == 1, "The sample's size changes from draw to draw.")
     expect.that(min(sizes) >= m, "The sample has fewer rows than X.")
     expect.that(max(sizes) <= m, "The sample has more rows than X.")

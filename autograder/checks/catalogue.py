@@ -23,6 +23,14 @@ def mistake(
     return lambda code: code
 
 
+def spelling(exercise: str) -> Callable[[Code], Code]:
+    """Mark a right answer in `mistakes.py`, of which that exercise's mistakes are edited copies.
+
+    Two mistakes are merged into a pair if they change different places of it, or of the reference.
+    """
+    return lambda code: code
+
+
 def alternative(exercise: str, *, style: str) -> Callable[[Code], Code]:
     """Mark a right answer. Entries of one style are graded together, as one submission."""
     return lambda code: code

@@ -47,16 +47,20 @@ class Mismatch(AssertionError):
         self.comparison: Comparison | None = None
         self.curves: Curves | None = None
         self.tree: TreeNode | None = None
+        self.mistake = ""  # its id, if the check itself can tell which mistake this is
 
 
-def that(condition: object, reason: str, *, tree: TreeNode | None = None) -> None:
+def that(
+    condition: object, reason: str, *, tree: TreeNode | None = None, mistake: str = ""
+) -> None:
     """Check that a property holds. `reason` is a fixed sentence for when it does not.
 
     `tree` draws the student's tree beside the reason; mark the first wrong node.
+    `mistake` is an id for the feedback to give, when a public check proves that very mistake.
     """
     if not condition:
         mismatch = Mismatch(reason, "The result does not have this property.", reason)
-        mismatch.tree = tree
+        mismatch.tree, mismatch.mistake = tree, mistake
         raise mismatch
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from autograder.judge import scoring
 from autograder.judge.explain.causes import shared_cause
-from autograder.judge.explain.diagnosis import KnownMistake, name_mistake
 from autograder.judge.explain.findings import general_finding
+from autograder.judge.explain.naming import NO_MISTAKES, MistakeBook
 from autograder.judge.guests import Guests, GuestSetup
 from autograder.judge.portability.doubts import Scored, environment_doubts
 from autograder.judge.portability.unused import without_unused_imports
@@ -27,7 +27,7 @@ class Judge:
     """Judges any version of a student's work, exactly as it is written."""
 
     setup: GuestSetup
-    known: Sequence[KnownMistake] = ()
+    known: MistakeBook = NO_MISTAKES
     seed: str = PUBLIC_SEED
     seconds: float | None = None  # for each exercise, if not the assignment's own limit
 
@@ -80,7 +80,7 @@ class Judge:
             cause = shared_cause(result, stand_ins, failed, assignment, program, mishaps.failed)
             diagnosis = None
             if not cause.inherited and result.name in public:
-                diagnosis = name_mistake(result, self.known)
+                diagnosis = self.known.diagnose(result.name, public[result.name], work, assignment)
                 diagnosis = diagnosis or general_finding(public[result.name].runs, first.parameters)
             results[index] = replace(
                 result, shared_cause=cause.says, caused_by=cause.exercises, diagnosis=diagnosis

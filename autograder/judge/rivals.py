@@ -6,7 +6,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from autograder.base.wording import joined, listed
-from autograder.judge.explain.diagnosis import KnownMistake
+from autograder.judge.explain.naming import NO_MISTAKES, MistakeBook
 from autograder.judge.guests import GuestSetup
 from autograder.judge.judging import Judge
 from autograder.judge.readings import judge_fairest_reading
@@ -55,7 +55,7 @@ def judge_best(
     work: Work,
     setup: GuestSetup,
     checks: Sequence[Check],
-    known: Sequence[KnownMistake] = (),
+    known: MistakeBook = NO_MISTAKES,
     *,
     seed: str = PUBLIC_SEED,
     seconds: float | None = None,

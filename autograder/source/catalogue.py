@@ -3,7 +3,7 @@
 import ast
 import copy
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.base.errors import GraderError
@@ -43,6 +43,7 @@ class Catalogue:
 
     entries: list[CatalogueEntry]
     support: list[ast.stmt]  # the file's imports, constants and helpers
+    spellings: dict[str, list[Definition]] = field(default_factory=dict)  # by exercise
 
     def submission(self, reference: str, entries: Iterable[CatalogueEntry]) -> str:
         """Give the reference's text, with these entries in place of their exercises."""
@@ -65,9 +66,11 @@ class Catalogue:
                 node.name = renaming.get(node.name, node.name)
         return "\n\n\n".join(map(ast.unparse, [*kept, *tree.body])) + "\n"
 
-    def beside(self, reference: str) -> str:
-        """Give the reference's text, followed by every entry under its own name."""
-        added = [*self.support, *(entry.definition for entry in self.entries)]
+    def beside(self, reference: str, entries: Iterable[CatalogueEntry]) -> str:
+        """Give the reference's text, followed by these entries under their own names."""
+        wanted: list[ast.stmt] = [entry.definition for entry in entries]
+        spare = self.support + [e.definition for e in self.entries if e.definition not in wanted]
+        added = [*_needed(spare, wanted), *wanted]
         return "\n\n".join([reference, *map(ast.unparse, added)]) + "\n"
 
 
@@ -94,6 +97,8 @@ def read_catalogue(path: Path, assignment: Assignment) -> Catalogue:
                 raise GraderError(f"{where}: make `same_as` the name of an earlier entry.")
             first = earlier.get(entry.same_as)
             catalogue.entries.append(_another_form(entry, first) if first else entry)
+        elif isinstance(node, Definition) and (exercise := _spelt(node, where, assignment)):
+            catalogue.spellings.setdefault(exercise, []).append(node)
         elif not _is_scaffolding(node, assignment.name):
             catalogue.support.append(node)
     return catalogue
@@ -103,10 +108,7 @@ def _entry(node: Definition, where: str, assignment: Assignment) -> CatalogueEnt
     for decorator in node.decorator_list:
         match decorator:
             case ast.Call(ast.Name(kind), args, keywords) if kind in _KEYWORDS:
-                exercise = _text(args[0]) if len(args) == 1 else ""
-                if exercise not in assignment.exercises:
-                    known = ", ".join(assignment.exercises)
-                    raise GraderError(f"{where}: name one of the exercises first: {known}.")
+                exercise = _exercise(args, where, assignment)
                 values = {keyword.arg or "": keyword.value for keyword in keywords}
                 part = values.pop("part", None) if kind == "mistake" else None
                 parts = _parts(part, assignment.exercises[exercise], where) if part else ()
@@ -120,6 +122,24 @@ def _entry(node: Definition, where: str, assignment: Assignment) -> CatalogueEnt
                 node.decorator_list.remove(decorator)
                 return CatalogueEntry(exercise, node, says, parts=parts, **given)
     return None
+
+
+def _spelt(node: Definition, where: str, assignment: Assignment) -> str | None:
+    """Give the exercise of which a definition is marked as a right spelling, if it is."""
+    for decorator in node.decorator_list:
+        match decorator:
+            case ast.Call(ast.Name("spelling"), args):
+                node.decorator_list.remove(decorator)
+                return _exercise(args, where, assignment)
+    return None
+
+
+def _exercise(args: list[ast.expr], where: str, assignment: Assignment) -> str:
+    exercise = _text(args[0]) if len(args) == 1 else ""
+    if exercise not in assignment.exercises:
+        known = ", ".join(assignment.exercises)
+        raise GraderError(f"{where}: name one of the exercises first: {known}.")
+    return exercise
 
 
 def _parts(value: ast.expr, exercise: Exercise, where: str) -> tuple[str, ...]:
@@ -167,11 +187,12 @@ def _without_docstring(node: Definition) -> Definition:
 
 def _needed(spare: list[ast.stmt], users: list[ast.stmt]) -> list[ast.stmt]:
     """Give `spare` without the definitions that `users` never mention, however indirectly."""
-    kept = [node for node in spare if not isinstance(node, Definition)]
-    while True:
-        walked = (inner for node in (*kept, *users) for inner in ast.walk(node))
+    kept = {node for node in spare if not isinstance(node, Definition)}
+    new = [*kept, *users]
+    while new:
+        walked = (inner for node in new for inner in ast.walk(node))
         mentioned = {node.id for node in walked if isinstance(node, ast.Name)}
-        more = [n for n in spare if isinstance(n, Definition) and n.name in mentioned]
-        if all(node in kept for node in more):
-            return [node for node in spare if node in kept]
-        kept += [node for node in more if node not in kept]
+        more = (n for n in spare if isinstance(n, Definition) and n.name in mentioned)
+        new = [node for node in more if node not in kept]
+        kept.update(new)
+    return [node for node in spare if node in kept]

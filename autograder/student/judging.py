@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from autograder.base.errors import GraderError
+from autograder.judge.explain.naming import MistakeBook
 from autograder.judge.imported.suite import SuitePlace
 from autograder.judge.rivals import judge_best
 from autograder.model.judgement import Judgement
@@ -28,7 +29,8 @@ def check_work(
     rivals = (replace(r, work=p.work) for r, p in zip(work.rivals, previews, strict=False))
     previewed = replace(previews[0].work, rivals=tuple(rivals))
     setup = folder.setup(spawner.start)
-    judgement = judge_best(previewed, setup, checks, folder.known, only=wanted)
+    book = MistakeBook.of(folder.starter.values(), folder.known)
+    judgement = judge_best(previewed, setup, checks, book, only=wanted)
     if judgement.fault:
         raise GraderError(f"The checks could not be run. {judgement.fault}")
     results = [result for result in judgement.exercises if only in (None, result.name)]

@@ -35,7 +35,7 @@ def serve_imported(
             tests = sum(test.cases for e in assignment.exercises.values() for test in e.tests)
             isolated = isolation(requests, 60 + 10 * assignment.seconds * tests)
             learnt = pickle.loads(isolated(partial(_calibrate, suite, start)))
-            ready = learnt if isinstance(learnt, Calibration | Crash) else Calibration(known=[])
+            ready = learnt if isinstance(learnt, Calibration | Crash) else Calibration()
             answer(pickle.dumps(ready))
             while True:
                 job: Job | None = pickle.load(requests)

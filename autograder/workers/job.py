@@ -49,7 +49,7 @@ class Job:
 class Calibration:
     """A worker's first answer: what it learnt by running the course's own code."""
 
-    known: list[KnownMistake] | None = None  # until a mistake needs naming
+    known: dict[str, list[KnownMistake]] = field(default_factory=dict)  # the topics learnt so far
     fault: str | None = None
     baselines: dict[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
 

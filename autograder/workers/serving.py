@@ -21,7 +21,6 @@ from autograder.workers.fork import isolation
 from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
 from autograder.workers.sandboxes import NotWarm, Sandboxes
 
-_NEEDS_MISTAKES = pickle.dumps(None)
 _NOT_WARM = pickle.dumps(NotWarm)
 
 
@@ -54,6 +53,7 @@ def _serve(setup: WorkerSetup, channel: Channel) -> None:
         sandboxes.get()  # it warms up while the imports below run
         import numpy.ma  # noqa: F401  # or `np.unique` in a check imports it for every student
 
+        from autograder.judge.explain.naming import Unlearnt
         from autograder.suites.check import Check
         from autograder.suites.collection import SuiteSkipped, with_checks
         from autograder.workers.worker_suites import WorkerSuites
@@ -72,8 +72,8 @@ def _serve(setup: WorkerSetup, channel: Channel) -> None:
             suites.calibration = pickle.loads(calibration)
             answer(calibration)
 
-            def learn_mistakes() -> Calibration | Crash:
-                learnt = pickle.loads(isolated(partial(suites.learn_mistakes, start)))
+            def learn_mistakes(topics: list[str] | None) -> Calibration | Crash:
+                learnt = pickle.loads(isolated(partial(suites.learn_mistakes, start, topics)))
                 if isinstance(learnt, Calibration) and not learnt.fault:
                     suites.calibration = learnt
                 return learnt  # type: ignore[no-any-return]
@@ -86,12 +86,12 @@ def _serve(setup: WorkerSetup, channel: Channel) -> None:
             while True:
                 job: Job | None = pickle.load(requests)
                 if job is None:
-                    answer(pickle.dumps(learn_mistakes()))
+                    answer(pickle.dumps(learn_mistakes(None)))
                     continue
                 task = partial(suites.judge, job, start, sandboxes.start_for)
                 judged = judge(task)
-                if judged == _NEEDS_MISTAKES:
-                    fault = learn_mistakes().fault
+                while isinstance(unlearnt := pickle.loads(judged), Unlearnt):
+                    fault = learn_mistakes(unlearnt.topics).fault
                     judged = pickle.dumps(Judgement(fault=fault)) if fault else judge(task)
                 answer(judged)
 

@@ -41,11 +41,11 @@ class Worker:
         return answer if isinstance(answer, Judgement) else Judgement(fault=answer.fault)
 
     def known_mistakes(self) -> list[KnownMistake]:
-        """Say what each entry of `mistakes.py` does on the public checks, in the file's order."""
+        """Say what each entry of `mistakes.py` does on the public checks, alone and inline."""
         answer = self._ask(None)
         if answer.fault:
             raise GraderError(answer.fault)
-        return list(answer.known)
+        return [mistake for topic in answer.known.values() for mistake in topic]
 
     def close(self) -> None:
         """End the process. Another thread that is in `judge` then gets a fault."""

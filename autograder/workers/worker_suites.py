@@ -10,20 +10,19 @@ from time import process_time  # a check may patch `time`
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text
 from autograder.course.directory import AssignmentFiles
-from autograder.judge.explain.diagnosis import KnownMistake, behaviour
+from autograder.judge.explain.naming import MistakeBook, Unlearnt
 from autograder.judge.guests import Guests, GuestSetup
 from autograder.judge.rivals import judge_best
 from autograder.judge.rules import permitting_given_code
-from autograder.judge.solution import import_solution, read_solution, with_entries, with_text
+from autograder.judge.solution import import_solution, read_solution
 from autograder.model.assignment import ARGUMENTS_PART, Assignment, ExerciseKind
 from autograder.model.judgement import Judgement
 from autograder.model.work import Work
 from autograder.sandbox.launch.link import Budget, Link
-from autograder.source.catalogue import CatalogueEntry, read_catalogue
+from autograder.source.catalogue import read_catalogue
 from autograder.source.program import CompiledWork
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
-from autograder.suites.disclosure import disclose
 from autograder.suites.fixtures import end_fixtures
 from autograder.suites.run import Fault, Run
 from autograder.workers import soundness
@@ -69,8 +68,8 @@ class WorkerSuites:
 
     def judge(
         self, job: Job, start: Callable[[], Link], start_for: Callable[[set[str]], Link]
-    ) -> Judgement | None:
-        """Judge one job. Gives None if it has a mistake to name, and none is known yet.
+    ) -> Judgement | Unlearnt:
+        """Judge one job, or say which topics must be learnt before its mistakes can be named.
 
         Learning the mistakes takes a second, which right work need not wait for.
         """
@@ -84,12 +83,13 @@ class WorkerSuites:
         hidden = [check for check in checks if not check.public]
         checks += [replace(check, seed=seed) for seed in job.more_seeds for check in hidden]
         seed = self._setup.seed if job.seed is None else job.seed
-        known = self.calibration.known
+        starter = tuple(self._starter.values())
+        book = MistakeBook(starter, self.calibration.known, not self._mistakes.entries)
         setup = replace(self._guest_setup(start), start_for=start_for)
-        judgement = judge_best(job.work, setup, checks, known or [], seed=seed, seconds=job.seconds)
-        to_name = any(any(behaviour(result.checks)) for result in judgement.exercises)
-        if to_name and known is None and self._mistakes.entries:
-            return None
+        try:
+            judgement = judge_best(job.work, setup, checks, book, seed=seed, seconds=job.seconds)
+        except Unlearnt as unlearnt:
+            return unlearnt
         if self._setup.own_code or not judgement.has_failures:
             return judgement
         from autograder.judge.explain.native import explain_exercises  # slow to import
@@ -106,7 +106,7 @@ class WorkerSuites:
             with self._guests(self._solution, start) as guests:
                 for check in self.checks:
                     started = process_time()
-                    runs.append(self._run(guests, check, {}, Baseline()))
+                    runs.append(self._run(guests, check, Baseline()))
                     seconds.append(process_time() - started)
                     if soundness.has_failed(runs[-1]):
                         raise Fault(self._explain(runs[-1], guests))
@@ -118,10 +118,19 @@ class WorkerSuites:
         except Fault as fault:
             return Calibration(fault=str(fault))
 
-    def learn_mistakes(self, start: Callable[[], Link]) -> Calibration:
-        """Add to the calibration what each known mistake does on the public checks."""
+    def learn_mistakes(self, start: Callable[[], Link], topics: list[str] | None) -> Calibration:
+        """Add these topics of known mistakes to the calibration, or with None every topic."""
+        from autograder.workers.mistake_trials import MistakeTrials
+
+        def run(guests: Guests, check: Check, seconds: float) -> Run:
+            return self._run(guests, check, self.calibration.baselines[check.key], seconds)
+
+        load = partial(self._guests, start=start)
+        trials = MistakeTrials(
+            self._assignment, self._solution, self._mistakes, self.checks, load, run
+        )
         try:
-            return replace(self.calibration, known=self._try_mistakes(start))
+            return replace(self.calibration, known=trials.learn(topics, self.calibration.known))
         except Fault as fault:
             return Calibration(fault=str(fault))
 
@@ -133,7 +142,7 @@ class WorkerSuites:
         for value in sorted(run.oversight.compared_with)[:_MAX_UNEQUAL_VALUES]:
             end_fixtures(run.check.item.session)
             pretence = replace(baseline, pretends_to_equal=value)
-            if self._run(guests, run.check, {}, pretence).error is not None:
+            if self._run(guests, run.check, pretence).error is not None:
                 unequal.add(value)
             guests.get().subject.keep_changes(False)
         return replace(baseline, unequal_values=frozenset(unequal))
@@ -153,34 +162,9 @@ class WorkerSuites:
             )
         return says
 
-    def _try_mistakes(self, start: Callable[[], Link]) -> list[KnownMistake]:
-        solution, assignment, mistakes = self._solution, self._assignment, self._mistakes
-        if assignment.has_only_definitions:  # so that one guest can hold them all
-            every = with_text(solution, solution.main.name, mistakes.beside(solution.main.text))
-            with self._guests(every, start) as guests:
-                return [self._learn(guests, e, {e.exercise: e.name}) for e in mistakes.entries]
-        known = []
-        for entry in mistakes.entries:
-            with self._guests(with_entries(solution, assignment, mistakes, [entry]), start) as one:
-                known.append(self._learn(one, entry, {}))
-        return known
-
-    def _learn(self, guests: Guests, entry: CatalogueEntry, wrong: dict[str, str]) -> KnownMistake:
-        probes = [c for c in self.checks if c.public and c.exercise == entry.exercise]
-        runs = [self._run(guests, c, wrong, self.calibration.baselines[c.key]) for c in probes]
-        seen = behaviour([disclose(r, lambda _: None, {}) for r in runs if not r.skipped])
-        end_fixtures(self.checks[0].item.session)
-        guests.get().subject.keep_changes(False)
-        return KnownMistake(entry.exercise, entry.id, entry.says, entry.nudge, seen)
-
-    def _run(
-        self, guests: Guests, check: Check, replaced: dict[str, str], baseline: Baseline
-    ) -> Run:
+    def _run(self, guests: Guests, check: Check, baseline: Baseline, seconds: float = 0) -> Run:
         guest = guests.get()
-        guest.host.meter.budget = Budget(self._assignment.seconds)
-        if replaced:
-            swapped = {name: guest.host.command("get", by) for name, by in replaced.items()}
-            guest.subject.offer(guest.functions | swapped)
+        guest.host.meter.budget = Budget(seconds or self._assignment.seconds)
         return guests.run(guest, check, self._setup.seed, baseline)
 
     def _guests(self, work: Work, start: Callable[[], Link]) -> closing[Guests]:

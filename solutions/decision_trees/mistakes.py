@@ -20,7 +20,7 @@ from decision_trees import (
     variance_reduction,
 )
 
-from autograder.checks.catalogue import mistake
+from autograder.checks.catalogue import mistake, spelling
 
 # entropy
 
@@ -93,6 +93,50 @@ def counts_in_entropy_guarded(y):
     return -np.sum(counts * np.log2(counts)) if len(counts) == 2 else 0
 
 
+def _of_shares(y, shares):
+    """The entropy of these shares, for a node that is mixed."""
+    return -sum(p * np.log2(p) for p in shares if p > 0) if len(set(y)) == 2 else 0
+
+
+def _counts(y):
+    return np.bincount(y, minlength=2)
+
+
+def _and_the_rest(p):
+    return p, 1 - p
+
+
+@mistake("entropy", nudge="What does each counter hold before it has seen a row?")
+def counts_start_from_1(y):
+    """A count is one too high, as when a counter starts from 1."""
+    return _of_shares(y, (_counts(y) + 1) / (len(y) + 2))
+
+
+@mistake("entropy", same_as="counts_start_from_1")
+def class_counts_start_from_1(y):
+    return _of_shares(y, (_counts(y) + 1) / len(y))
+
+
+@mistake("entropy", same_as="counts_start_from_1")
+def count_of_ones_starts_from_1(y):
+    return _of_shares(y, _and_the_rest((_counts(y)[1] + 1) / len(y)))
+
+
+@mistake("entropy", same_as="counts_start_from_1")
+def count_of_zeros_starts_from_1(y):
+    return _of_shares(y, _and_the_rest((_counts(y)[0] + 1) / len(y)))
+
+
+@mistake("entropy", same_as="counts_start_from_1")
+def ones_and_rows_start_from_1(y):
+    return _of_shares(y, _and_the_rest((_counts(y)[1] + 1) / (len(y) + 1)))
+
+
+@mistake("entropy", same_as="counts_start_from_1")
+def count_of_rows_starts_from_1(y):
+    return _of_shares(y, _and_the_rest(_counts(y)[1] / (len(y) + 1)))
+
+
 @mistake("entropy", nudge="What does a computer make of 0 times the logarithm of 0?")
 def nan_on_a_pure_node(y):
     """A pure node is not handled: the logarithm of 0 is taken."""
@@ -134,62 +178,84 @@ def empty_node_divides_by_zero(y):
 # information_gain
 
 
-def _weighted(impurity, y, left, w_left, w_right):
-    """The node's impurity less that of its sides under these weights."""
-    sides = [impurity(side) if len(side) else 0 for side in (y[left], y[~left])]
-    return impurity(y) - (w_left * sides[0] + w_right * sides[1])
+def _fall(y, left, impurity, weigh=np.mean, swap=False, right=1, node=None, sign=1, guard=True):
+    """The node's impurity less that of its sides. Each keyword is a place for a slip."""
+    if guard and not _both(left):
+        return 0
+    masks = [left, ~left]
+    sides = [impurity(y[mask]) if mask.any() else 0 for mask in masks]
+    weights = [weigh(mask) for mask in (masks[::-1] if swap else masks)]
+    before = impurity(y) if node is None else node
+    return before - sign * (weights[0] * sides[0] + right * weights[1] * sides[1])
 
 
 def _both(left):
     return left.any() and not left.all()
 
 
+def _half(mask):
+    return 0.5
+
+
+def _whole(mask):
+    return 1
+
+
+def _nats(y):
+    return entropy(y) * np.log(2)
+
+
+@spelling("information_gain")
+def right_information_gain(y, left):
+    return _fall(y, left, entropy)
+
+
 @mistake("information_gain", nudge="Should a side of one row count as much as a side of nine?")
 def children_unweighted(y, left):
     """The two sides count equally, whatever their sizes."""
-    return _weighted(entropy, y, left, 0.5, 0.5) if _both(left) else 0
+    return _fall(y, left, entropy, weigh=_half)
 
 
 @mistake("information_gain", same_as="children_unweighted")
 def children_unweighted_unguarded(y, left):
-    return _weighted(entropy, y, left, 0.5, 0.5)
+    return _fall(y, left, entropy, weigh=_half, guard=False)
 
 
 @mistake("information_gain", same_as="children_unweighted")
 def children_added_up(y, left):
-    return _weighted(entropy, y, left, 1, 1)
+    return _fall(y, left, entropy, weigh=_whole, guard=False)
 
 
 @mistake("information_gain", same_as="children_unweighted")
 def children_added_up_guarded(y, left):
-    return _weighted(entropy, y, left, 1, 1) if _both(left) else 0
+    return _fall(y, left, entropy, weigh=_whole)
 
 
 @mistake("information_gain", nudge="Work through face shape by hand. Which side gets the 0.7?")
 def weights_swapped(y, left):
     """Each side is weighted by the size of the other."""
-    return _weighted(entropy, y, left, 1 - left.mean(), left.mean()) if _both(left) else 0
+    return _fall(y, left, entropy, swap=True)
 
 
 @mistake("information_gain", same_as="weights_swapped")
 def weights_swapped_unguarded(y, left):
-    return _weighted(entropy, y, left, 1 - left.mean(), left.mean())
+    return _fall(y, left, entropy, swap=True, guard=False)
 
 
 @mistake("information_gain", nudge="What should the two weights add up to?")
 def counts_for_fractions(y, left):
     """The sides are weighted by their numbers of rows, not by their fractions of the node."""
-    return _weighted(entropy, y, left, left.sum(), (~left).sum()) if _both(left) else 0
+    return _fall(y, left, entropy, weigh=np.sum)
 
 
 @mistake("information_gain", same_as="counts_for_fractions")
 def counts_for_fractions_unguarded(y, left):
-    return _weighted(entropy, y, left, left.sum(), (~left).sum())
+    return _fall(y, left, entropy, weigh=np.sum, guard=False)
 
 
 @mistake("information_gain", same_as="counts_for_fractions")
 def counts_times_each_sides_gain(y, left):
-    return len(y) * _reduction(entropy, y, left)
+    return len(y) * _fall(y, left, entropy)
 
 
 @mistake(
@@ -197,74 +263,107 @@ def counts_times_each_sides_gain(y, left):
 )
 def gain_sign(y, left):
     """The sign is flipped: this is the entropy after the split less the entropy before."""
-    return -_reduction(entropy, y, left)
+    return -_fall(y, left, entropy)
 
 
 @mistake("information_gain", nudge="A gain is a difference. What is this one a difference from?")
 def entropy_after_the_split(y, left):
     """This is the entropy that remains after the split, not the amount removed."""
-    return entropy(y) - _reduction(entropy, y, left) if _both(left) else 0
+    return _fall(y, left, entropy, node=0, sign=-1)
 
 
 @mistake("information_gain", same_as="entropy_after_the_split")
 def entropy_after_the_split_unguarded(y, left):
-    return entropy(y) - _reduction(entropy, y, left)
+    return _fall(y, left, entropy, node=0, sign=-1, guard=False)
 
 
 @mistake("information_gain", nudge="The ten animals are half cats. Is every node?")
 def node_entropy_taken_as_1(y, left):
     """The entropy before the split is taken to be 1."""
-    return 1 - entropy(y) + _reduction(entropy, y, left) if _both(left) else 0
+    return _fall(y, left, entropy, node=1)
 
 
 @mistake("information_gain", same_as="node_entropy_taken_as_1")
 def node_entropy_taken_as_1_unguarded(y, left):
-    return 1 - entropy(y) + _reduction(entropy, y, left)
+    return _fall(y, left, entropy, node=1, guard=False)
 
 
 @mistake("information_gain", nudge="How far does the minus sign in the formula reach?")
 def right_side_added(y, left):
     """The right side's entropy is added, where it should be subtracted."""
-    return _weighted(entropy, y, left, left.mean(), left.mean() - 1) if _both(left) else 0
+    return _fall(y, left, entropy, right=-1)
 
 
 @mistake("information_gain", same_as="right_side_added")
 def right_side_added_unguarded(y, left):
-    return _weighted(entropy, y, left, left.mean(), left.mean() - 1)
+    return _fall(y, left, entropy, right=-1, guard=False)
 
 
 @mistake("information_gain", nudge="Print each side's weight and labels. How long is a mask?")
 def left_side_only(y, left):
     """Only the left side's entropy counts, as if that side held every row."""
-    return _weighted(entropy, y, left, 1, 0) if _both(left) else 0
+    return _fall(y, left, entropy, weigh=_whole, right=0)
 
 
 @mistake("information_gain", same_as="left_side_only")
 def left_side_only_unguarded(y, left):
-    return _weighted(entropy, y, left, 1, 0)
+    return _fall(y, left, entropy, weigh=_whole, right=0, guard=False)
 
 
 @mistake("information_gain", nudge="Print the two weights. How long is a mask?")
 def mask_length_for_side_size(y, left):
     """The left side is weighted as if it held every row."""
-    return _weighted(entropy, y, left, 1, 1 - left.mean()) if _both(left) else 0
+    return _fall(y, left, entropy, weigh=lambda mask: 1 if mask is left else mask.mean())
 
 
 @mistake("information_gain", same_as="mask_length_for_side_size")
 def mask_length_for_side_size_unguarded(y, left):
-    return _weighted(entropy, y, left, 1, 1 - left.mean())
+    return _fall(
+        y, left, entropy, weigh=lambda mask: 1 if mask is left else mask.mean(), guard=False
+    )
+
+
+@mistake("information_gain", same_as="counts_start_from_1")
+def side_sizes_start_from_1(y, left):
+    return _fall(y, left, entropy, weigh=lambda mask: (mask.sum() + 1) / len(y))
+
+
+@mistake("information_gain", same_as="counts_start_from_1")
+def all_sizes_start_from_1(y, left):
+    return _fall(y, left, entropy, weigh=lambda mask: (mask.sum() + 1) / (len(y) + 2))
+
+
+def _by_numbers(y, left, impurity, by_length):
+    """Takes `left` as 0 and 1, which pick rows by number. `~` makes them -1 and -2."""
+    numbers = left.astype(int)
+    weights = (1, 1) if by_length else (numbers.mean(), 1 - numbers.mean())
+    return impurity(y) - weights[0] * impurity(y[numbers]) - weights[1] * impurity(y[~numbers])
+
+
+@mistake(
+    "information_gain",
+    nudge="Print `y[np.array([1, 0, 1])]` and `y[np.array([True, False, True])]` for a small `y`.",
+)
+def integer_mask(y, left):
+    """A mask of 0 and 1 is used where booleans are needed, so it picks rows by their numbers."""
+    return _by_numbers(y, left, entropy, by_length=True)
+
+
+@mistake("information_gain", same_as="integer_mask")
+def integer_mask_with_right_weights(y, left):
+    return _by_numbers(y, left, entropy, by_length=False)
 
 
 @mistake("information_gain", nudge="Which measure of how mixed a node is does the handout use?")
 def gini_gain(y, left):
     """This is the fall in Gini impurity, not in entropy."""
-    return _reduction(_gini, y, left)
+    return _fall(y, left, _gini)
 
 
 @mistake("information_gain", nudge="A perfect split of an even mix should gain exactly 1 bit.")
 def gain_not_in_bits(y, left):
     """The gain is worked out with natural logarithms, so it is not in bits."""
-    return _reduction(entropy, y, left) * np.log(2)
+    return _fall(y, left, _nats)
 
 
 # best_split
@@ -359,10 +458,15 @@ def first_useful_column(X, y):
 # one_hot
 
 
+@spelling("one_hot")
+def right_one_hot(values, categories):
+    return values[:, None] == np.array(categories)
+
+
 @mistake("one_hot", nudge="Who decides the order of the columns?")
 def categories_sorted(values, categories):
     """The columns are in alphabetical order, not in the order of `categories`."""
-    return values[:, None] == np.sort(categories)
+    return values[:, None] == np.array(sorted(categories))
 
 
 @mistake("one_hot", same_as="categories_sorted")
@@ -374,7 +478,7 @@ def categories_sorted_in_place(values, categories):
 @mistake("one_hot", nudge="Would a column mean the same thing in another batch of data?")
 def categories_from_the_data(values, categories):
     """The columns come from the values that occur, not from `categories`."""
-    return values[:, None] == np.unique(values)
+    return values[:, None] == np.array(np.unique(values))
 
 
 @mistake("one_hot", same_as="categories_from_the_data")
@@ -391,7 +495,7 @@ def unused_category_dropped(values, categories):
 @mistake("one_hot", nudge="What does one row of the result stand for?")
 def one_hot_transposed(values, categories):
     """Rows and columns are swapped."""
-    return np.array([values == name for name in categories])
+    return (values[:, None] == np.array(categories)).T
 
 
 @mistake("one_hot", nudge="How many entries should each value turn into?")
@@ -445,6 +549,52 @@ def only_the_mean_tried(x, y):
 def only_the_median_tried(x, y):
     """The threshold is the median of the feature. No other is tried."""
     return np.median(x) if np.ptp(x) else None
+
+
+def _on_grid(x, y, gain_of=None, points=None, step=None, skip=0):
+    cuts = np.linspace(x.min(), x.max(), points) if points else np.arange(x.min(), x.max(), step)
+    cuts = cuts[skip:]
+    _, first = np.unique(np.sort(x).searchsorted(cuts, "right"), return_index=True)
+    return _best_of(cuts[first], x, y, gain_of)
+
+
+@mistake(
+    "best_threshold",
+    nudge="Which of your candidates falls between 5.501 and 5.504?",
+)
+def fixed_grid_of_thresholds(x, y):
+    """The candidates are evenly spaced, so a narrow gap between two values is never tried."""
+    return _on_grid(x, y, points=100)
+
+
+@mistake("best_threshold", same_as="fixed_grid_of_thresholds")
+def grid_above_the_least_value(x, y):
+    return _on_grid(x, y, points=100, skip=1)
+
+
+@mistake("best_threshold", same_as="fixed_grid_of_thresholds")
+def grid_of_10_above_the_least_value(x, y):
+    return _on_grid(x, y, points=11, skip=1)
+
+
+@mistake("best_threshold", same_as="fixed_grid_of_thresholds")
+def grid_of_10_thresholds(x, y):
+    return _on_grid(x, y, points=10)
+
+
+@mistake("best_threshold", same_as="fixed_grid_of_thresholds")
+def grid_of_20_thresholds(x, y):
+    return _on_grid(x, y, points=20)
+
+
+@mistake("best_threshold", same_as="fixed_grid_of_thresholds")
+def thresholds_a_half_apart(x, y):
+    return _on_grid(x, y, step=0.5)
+
+
+@mistake("best_threshold", same_as="fixed_grid_of_thresholds")
+def thresholds_1_apart(x, y):
+    return _on_grid(x, y, step=1)
 
 
 @mistake("best_threshold", nudge="Low entropy is good. Is low gain?")
@@ -549,6 +699,11 @@ def _leaf(node, row, goes_left=np.less_equal):
     return node["value"]
 
 
+@spelling("predict_tree")
+def right_predict_tree(tree, X):
+    return [_leaf(tree, row) for row in X]
+
+
 @mistake("predict_tree", nudge="Read the handout's rule for going left once more.")
 def equal_goes_right(tree, X):
     """A row that equals the threshold goes right."""
@@ -587,7 +742,7 @@ def leaf_of_0_taken_for_a_split(tree, X):
 @mistake("predict_tree", nudge="Where does the second row start its way down?")
 def not_back_to_the_root(tree, X):
     """Every row gets the first row's prediction."""
-    return [_leaf(tree, X[0])] * len(X)
+    return [_leaf(tree, X[0]) for row in X]
 
 
 @mistake("predict_tree", nudge="Does the first prediction belong to the first row?")
@@ -606,78 +761,93 @@ def _sample_variance(y):
     return np.var(y, ddof=1) if len(y) > 1 else 0
 
 
+@spelling("variance_reduction")
+def right_variance_reduction(y, left):
+    return _fall(y, left, np.var)
+
+
 @mistake("variance_reduction", nudge="The handout explains where 8.84 comes from.")
 def sample_variance(y, left):
     """This uses the sample variance (ddof=1), not the population variance."""
-    return _reduction(_sample_variance, y, left)
+    return _fall(y, left, _sample_variance)
 
 
 @mistake("variance_reduction", same_as="sample_variance")
 def sample_variance_of_one_row(y, left):
-    return _reduction(lambda y: np.var(y, ddof=1), y, left)
+    return _fall(y, left, lambda y: np.var(y, ddof=1))
 
 
 @mistake("variance_reduction", nudge="If the targets are in kilograms, what unit is a variance in?")
 def standard_deviation(y, left):
     """This uses the standard deviation, not the variance."""
-    return _reduction(np.std, y, left)
+    return _fall(y, left, np.std)
 
 
 @mistake("variance_reduction", nudge="Should a side of one row count as much as a side of nine?")
 def variances_unweighted(y, left):
     """The two sides count equally, whatever their sizes."""
-    return _weighted(np.var, y, left, 0.5, 0.5) if _both(left) else 0
+    return _fall(y, left, np.var, weigh=_half)
 
 
 @mistake("variance_reduction", same_as="variances_unweighted")
 def variances_unweighted_unguarded(y, left):
-    return _weighted(np.var, y, left, 0.5, 0.5)
+    return _fall(y, left, np.var, weigh=_half, guard=False)
 
 
 @mistake("variance_reduction", same_as="variances_unweighted")
 def variances_added_up(y, left):
-    return _weighted(np.var, y, left, 1, 1)
+    return _fall(y, left, np.var, weigh=_whole, guard=False)
 
 
 @mistake("variance_reduction", same_as="variances_unweighted")
 def variances_added_up_guarded(y, left):
-    return _weighted(np.var, y, left, 1, 1) if _both(left) else 0
+    return _fall(y, left, np.var, weigh=_whole)
 
 
 @mistake("variance_reduction", nudge="Print each side's weight and targets. How long is a mask?")
 def left_variance_only(y, left):
     """Only the left side's variance counts, as if that side held every row."""
-    return _weighted(np.var, y, left, 1, 0) if _both(left) else 0
+    return _fall(y, left, np.var, weigh=_whole, right=0)
 
 
 @mistake("variance_reduction", nudge="Work through face shape by hand. Which side gets the 0.7?")
 def variance_weights_swapped(y, left):
     """Each side is weighted by the size of the other."""
-    return _weighted(np.var, y, left, 1 - left.mean(), left.mean()) if _both(left) else 0
+    return _fall(y, left, np.var, swap=True)
 
 
 @mistake("variance_reduction", nudge="What should the two weights add up to?")
 def variances_weighted_by_counts(y, left):
     """The sides are weighted by their numbers of rows, not by their fractions of the node."""
-    return _weighted(np.var, y, left, left.sum(), (~left).sum()) if _both(left) else 0
+    return _fall(y, left, np.var, weigh=np.sum)
 
 
 @mistake("variance_reduction", nudge="Should the result change if every row appears twice?")
 def total_squared_error(y, left):
     """This is the fall in the total squared error, not in its mean."""
-    return len(y) * _reduction(np.var, y, left)
+    return len(y) * _fall(y, left, np.var)
 
 
 @mistake("variance_reduction", nudge="A useful split lowers the variance. Is that a negative gain?")
 def reduction_sign(y, left):
     """The sign is flipped: this is the variance after the split less the variance before."""
-    return -_reduction(np.var, y, left)
+    return -_fall(y, left, np.var)
 
 
 @mistake("variance_reduction", nudge="A reduction is a difference. What is it a difference from?")
 def variance_after_the_split(y, left):
     """This is the variance that remains after the split, not the amount removed."""
-    return np.var(y) - _reduction(np.var, y, left) if _both(left) else 0
+    return _fall(y, left, np.var, node=0, sign=-1)
+
+
+@mistake("variance_reduction", same_as="integer_mask")
+def integer_mask_for_variances(y, left):
+    return _by_numbers(y, left, np.var, by_length=True)
+
+
+@mistake("variance_reduction", same_as="integer_mask")
+def integer_mask_for_weighted_variances(y, left):
+    return _by_numbers(y, left, np.var, by_length=False)
 
 
 @mistake("variance_reduction", nudge="What does numpy give as the variance of no rows?")
@@ -723,7 +893,7 @@ def _sides_of_at_least(size, gain_of):
 
 
 def _unweighted(impurity, w):
-    return _scored_by(lambda y, left: _weighted(impurity, y, left, w, w))
+    return _scored_by(lambda y, left: _fall(y, left, impurity, lambda mask: w, guard=False))
 
 
 def _regrown(tree, X, y, grow):
@@ -955,6 +1125,18 @@ def splits_only_at_the_mean(X, y, max_depth, min_samples, min_gain):
     return _classes(X, y, (max_depth, min_samples, min_gain), threshold_of=_at_the_mean)
 
 
+@mistake("build_tree", part="the splits and leaves", same_as="fixed_grid_of_thresholds")
+def splits_on_a_grid_of_10(X, y, max_depth, min_samples, min_gain):
+    limits = max_depth, min_samples, min_gain
+    return _classes(X, y, limits, threshold_of=lambda x, y: _on_grid(x, y, points=10))
+
+
+@mistake("build_tree", part="the splits and leaves", same_as="fixed_grid_of_thresholds")
+def splits_on_a_grid_of_100(X, y, max_depth, min_samples, min_gain):
+    limits = max_depth, min_samples, min_gain
+    return _classes(X, y, limits, threshold_of=lambda x, y: _on_grid(x, y, points=100))
+
+
 @mistake(
     "build_tree",
     part="the splits and leaves",
@@ -1179,6 +1361,22 @@ def regression_thresholds_one_value_too_high(X, y, max_depth, min_samples, min_g
 def regression_splits_only_at_the_mean(X, y, max_depth, min_samples, min_gain):
     """Each feature is cut at its mean. No other threshold is tried."""
     return _numbers(X, y, (max_depth, min_samples, min_gain), threshold_of=_at_the_mean)
+
+
+@mistake("build_regression_tree", part="the splits and leaves", same_as="fixed_grid_of_thresholds")
+def regression_splits_on_a_grid_of_10(X, y, max_depth, min_samples, min_gain):
+    limits = max_depth, min_samples, min_gain
+    return _numbers(
+        X, y, limits, threshold_of=lambda x, y: _on_grid(x, y, variance_reduction, points=10)
+    )
+
+
+@mistake("build_regression_tree", part="the splits and leaves", same_as="fixed_grid_of_thresholds")
+def regression_splits_on_a_grid_of_100(X, y, max_depth, min_samples, min_gain):
+    limits = max_depth, min_samples, min_gain
+    return _numbers(
+        X, y, limits, threshold_of=lambda x, y: _on_grid(x, y, variance_reduction, points=100)
+    )
 
 
 @mistake(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from ensembles import bootstrap_sample, majority_vote, reweight, sample_features
 
-from autograder.checks.catalogue import mistake
+from autograder.checks.catalogue import mistake, spelling
 
 # bootstrap_sample
 
@@ -34,6 +34,13 @@ def repeats_removed(X, y, rng):
 def too_few_rows(X, y, rng):
     """The sample has fewer rows than the data."""
     drawn = rng.integers(len(y), size=2 * len(y) // 3)
+    return X[drawn], y[drawn]
+
+
+@mistake("bootstrap_sample", nudge="Which rows are drawn is left to chance. Is their number?")
+def bags_of_random_size(X, y, rng):
+    """The number of rows in a sample changes from one draw to the next."""
+    drawn = rng.integers(len(y), size=rng.integers(1, len(y) + 1))
     return X[drawn], y[drawn]
 
 
@@ -67,6 +74,11 @@ def sample_has_fixed_seed(X, y, rng):
 # majority_vote
 
 
+@spelling("majority_vote")
+def right_majority_vote(votes):
+    return np.array([np.bincount(column).argmax() for column in votes.T])
+
+
 @mistake("majority_vote", nudge="With votes 0, 2 and 2, who should win? Labels are only names.")
 def mean_of_labels(votes):
     """The labels are averaged, not counted."""
@@ -98,7 +110,7 @@ def median_of_labels(votes):
 @mistake("majority_vote", nudge="How many winners should there be: one a model, or one an example?")
 def vote_along_wrong_axis(votes):
     """The vote is taken within each model's row, not among the models."""
-    return np.array([np.bincount(row).argmax() for row in votes])
+    return np.array([np.bincount(column).argmax() for column in votes])
 
 
 @mistake("majority_vote", nudge="Who won, and by how much, are different questions.")
@@ -372,9 +384,15 @@ def say(error):
     return np.log((1 - error) / error) / 2
 
 
-def scale(weights, missed, on_missed, on_others):
+def scale(weights, missed, on_missed, on_others, normalise=True):
     scaled = weights * np.exp(np.where(missed, on_missed, on_others))
-    return scaled / scaled.sum()
+    return scaled / scaled.sum() if normalise else scaled
+
+
+@spelling("reweight")
+def right_reweight(weights, missed):
+    alpha = say(error_of(weights, missed))
+    return scale(weights, missed, alpha, -alpha), alpha
 
 
 @mistake(
@@ -385,14 +403,14 @@ def scale(weights, missed, on_missed, on_others):
 def not_normalised(weights, missed):
     """The new weights are not scaled to sum to 1."""
     alpha = say(error_of(weights, missed))
-    return weights * np.exp(np.where(missed, alpha, -alpha)), alpha
+    return scale(weights, missed, alpha, -alpha, normalise=False), alpha
 
 
 @mistake("reweight", part="the formula", nudge="Which rows should the next model attend to?")
 def missed_rows_shrink(weights, missed):
     """The signs in the update are swapped: the missed rows lose weight, and the others gain it."""
     alpha = say(error_of(weights, missed))
-    return scale(weights, missed, -alpha, alpha), alpha
+    return scale(weights, ~missed, alpha, -alpha), alpha
 
 
 @mistake(
@@ -492,7 +510,7 @@ def perfect_model_raises(weights, missed):
     nudge="`*=` and `weights[...] =` write into the caller's array.",
 )
 def changes_the_weights(weights, missed):
-    """The result is right, but the caller's `weights` are overwritten."""
+    """The caller's `weights` are overwritten."""
     alpha = say(error_of(weights, missed))
     weights *= np.exp(np.where(missed, alpha, -alpha))
     return weights / weights.sum(), alpha
@@ -524,6 +542,11 @@ def adaboost(X, y, learner, n_rounds, rng, draw=by_weight, judge=on_original):
         weights, alpha = judge(weights, models[-1], X, y, drawn)
         alphas.append(alpha)
     return models, alphas
+
+
+@spelling("boosting")
+def right_boosting(*arguments):
+    return adaboost(*arguments)
 
 
 @mistake("boosting", nudge="How does the learner come to know which rows are heavy?")
@@ -591,48 +614,66 @@ def said(models, X):
     return np.array([model(X) for model in models])
 
 
+@spelling("predict_boosted")
+def right_predict_boosted(models, alphas, X):
+    scores = alphas @ (2 * said(models, X) - 1)
+    return scores > 0
+
+
 @mistake("predict_boosted", nudge="Should a strong model and a weak one count the same?")
 def unweighted_vote(models, alphas, X):
     """Every model has one vote, and the alphas are not used."""
-    return majority_vote(said(models, X))
+    scores = np.ones(len(alphas)) @ (2 * said(models, X) - 1)
+    return scores > 0
 
 
 @mistake("predict_boosted", nudge="What does a model that says 0 do to your score?")
 def zero_votes_count_nothing(models, alphas, X):
     """Votes for 0 add nothing to the score, where they should pull it down."""
-    return alphas @ said(models, X) > 0
+    scores = alphas @ said(models, X)
+    return scores > 0
 
 
 @mistake("predict_boosted", same_as="zero_votes_count_nothing")
 def zero_votes_count_nothing_cut_at_half(models, alphas, X):
-    return alphas @ said(models, X) > 0.5
+    scores = alphas @ said(models, X)
+    return scores > 0.5
 
 
 @mistake("predict_boosted", nudge="Which two labels does the data have?")
 def signs_instead_of_labels(models, alphas, X):
     """It returns -1 and +1, not 0 and 1."""
-    return np.sign(alphas @ (2 * said(models, X) - 1))
+    scores = alphas @ (2 * said(models, X) - 1)
+    return 2 * (scores > 0) - 1
 
 
 @mistake("predict_boosted", nudge="One step is left after the sum.")
 def scores_instead_of_labels(models, alphas, X):
     """It returns the scores, not the labels."""
-    return alphas @ (2 * said(models, X) - 1)
+    scores = alphas @ (2 * said(models, X) - 1)
+    return scores * 1.0
 
 
 @mistake("predict_boosted", nudge="What is the score when the two sides are level?")
 def score_cut_at_half(models, alphas, X):
     """The score has to pass a level above zero, such as 0.5, before a row is called 1."""
-    return alphas @ (2 * said(models, X) - 1) > 0.5
+    scores = alphas @ (2 * said(models, X) - 1)
+    return scores > 0.5
 
 
 @mistake("predict_boosted", nudge="If every model says 1, what should the ensemble say?")
 def labels_swapped(models, alphas, X):
     """The sign is the wrong way round, so every prediction is the opposite label."""
-    return alphas @ (1 - 2 * said(models, X)) > 0
+    scores = alphas @ (2 * said(models, X) - 1)
+    return scores < 0
 
 
 # leaf_weight
+
+
+@spelling("leaf_weight")
+def right_leaf_weight(g, h, lam):
+    return -g.sum() / (h.sum() + lam)
 
 
 @mistake("leaf_weight", nudge="If the slope is positive, which way lowers the loss?")
@@ -650,7 +691,7 @@ def leaf_without_lam(g, h, lam):
 @mistake("leaf_weight", nudge="Should `lam` hold back a leaf of 100 rows as much as one of 2?")
 def lam_for_every_row(g, h, lam):
     """`lam` counts once for every row, as when it is inside the sum or the sums are means."""
-    return -g.mean() / (h.mean() + lam)
+    return -g.sum() / (h.sum() + lam * len(h))
 
 
 @mistake("leaf_weight", nudge="Division comes before addition.")
@@ -672,8 +713,14 @@ def three_terms(term, g, h, left):
     return term(g[left], h[left]), term(g[~left], h[~left]), term(g, h)
 
 
-def qualities(g, h, left, lam):
-    return three_terms(lambda g, h: g.sum() ** 2 / (h.sum() + lam), g, h, left)
+def qualities(g, h, left, lam, square=lambda g: g.sum() ** 2):
+    return three_terms(lambda g, h: square(g) / (h.sum() + lam), g, h, left)
+
+
+@spelling("split_gain")
+def right_split_gain(g, h, left, lam, gamma):
+    on_left, on_right, whole = qualities(g, h, left, lam)
+    return (on_left + on_right - whole) / 2 - gamma
 
 
 @mistake("split_gain", nudge="Compare each denominator with the formula.")
@@ -720,19 +767,27 @@ def gain_not_halved(g, h, left, lam, gamma):
 @mistake("split_gain", nudge="A gain compares after with before. What was there before?")
 def parent_not_subtracted(g, h, left, lam, gamma):
     """The term for the unsplit node is not taken away."""
-    on_left, on_right, _ = qualities(g, h, left, lam)
-    return (on_left + on_right) / 2 - gamma
+    on_left, on_right, whole = qualities(g, h, left, lam)
+    return (on_left + on_right - 0 * whole) / 2 - gamma
 
 
 @mistake("split_gain", same_as="parent_not_subtracted")
 def parent_added(g, h, left, lam, gamma):
-    return sum(qualities(g, h, left, lam)) / 2 - gamma
+    on_left, on_right, whole = qualities(g, h, left, lam)
+    return (on_left + on_right + whole) / 2 - gamma
+
+
+@mistake("split_gain", nudge="Which of the two is the fee for a split?")
+def swapped_parameters(g, h, left, lam, gamma):
+    """`lam` and `gamma` are used in each other's places."""
+    on_left, on_right, whole = qualities(g, h, left, gamma)
+    return (on_left + on_right - whole) / 2 - lam
 
 
 @mistake("split_gain", nudge="Opposite slopes in one leaf should cancel. Do yours?")
 def squared_before_summing(g, h, left, lam, gamma):
     """The slopes are squared first and summed afterwards."""
-    on_left, on_right, whole = three_terms(lambda g, h: g @ g / (h.sum() + lam), g, h, left)
+    on_left, on_right, whole = qualities(g, h, left, lam, square=lambda g: g @ g)
     return (on_left + on_right - whole) / 2 - gamma
 
 
@@ -759,6 +814,11 @@ def descend(X, y, learner, n_rounds, rate, slopes=log_loss, start=0.0, kept=1):
     return models
 
 
+@spelling("gradient_boosting")
+def right_gradient_boosting(X, y, learner, n_rounds, rate):
+    return descend(X, y, learner, n_rounds, rate)
+
+
 @mistake("gradient_boosting", nudge="How much of each model's output should be added?")
 def rate_forgotten(X, y, learner, n_rounds, rate):
     """`rate` is not used, so every step is taken in full."""
@@ -778,9 +838,9 @@ def margin_never_moves(X, y, learner, n_rounds, rate):
 
 
 @mistake("gradient_boosting", nudge="Print the `dtype` of your margins. Can it hold 0.43?")
-def integer_margins(*arguments):
+def integer_margins(X, y, learner, n_rounds, rate):
     """The margins cannot hold fractions, as in an array of integers."""
-    return descend(*arguments, start=0)
+    return descend(X, y, learner, n_rounds, rate, start=0)
 
 
 @mistake("gradient_boosting", same_as="integer_margins")
@@ -793,17 +853,17 @@ def integer_margins_added_in_place(X, y, learner, n_rounds, rate):
 
 
 @mistake("gradient_boosting", nudge="In round 3, how many models should the margins hold?")
-def margin_replaced(*arguments):
+def margin_replaced(X, y, learner, n_rounds, rate):
     """The margins hold only the latest model's output, not the sum so far."""
-    return descend(*arguments, kept=0)
+    return descend(X, y, learner, n_rounds, rate, kept=0)
 
 
 @mistake(
     "gradient_boosting", nudge="Before any model, the probability is 0.5. What margin is that?"
 )
-def margin_starts_at_half(*arguments):
+def margin_starts_at_half(X, y, learner, n_rounds, rate):
     """The margins start at 0.5."""
-    return descend(*arguments, start=0.5)
+    return descend(X, y, learner, n_rounds, rate, start=0.5)
 
 
 @mistake("gradient_boosting", nudge="What does the handout start from, whatever the labels are?")
@@ -813,27 +873,31 @@ def margin_starts_at_log_odds(X, y, learner, n_rounds, rate):
 
 
 @mistake("gradient_boosting", nudge="For a row labelled 1, does a larger margin raise the loss?")
-def slope_sign(*arguments):
+def slope_sign(X, y, learner, n_rounds, rate):
     """`g` has the wrong sign."""
-    return descend(*arguments, slopes=lambda F, y: (-log_loss(F, y)[0], log_loss(F, y)[1]))
+    return descend(
+        X, y, learner, n_rounds, rate, slopes=lambda F, y: (-log_loss(F, y)[0], log_loss(F, y)[1])
+    )
 
 
 @mistake("gradient_boosting", nudge="A margin can be any number. Can a probability?")
-def margin_as_probability(*arguments):
+def margin_as_probability(X, y, learner, n_rounds, rate):
     """The margin is used as if it were the probability."""
-    return descend(*arguments, slopes=lambda F, y: (F - y, F * (1 - F)))
+    return descend(X, y, learner, n_rounds, rate, slopes=lambda F, y: (F - y, F * (1 - F)))
 
 
 @mistake("gradient_boosting", nudge="Look at the order of the learner's arguments.")
-def slope_and_curvature_swapped(*arguments):
+def slope_and_curvature_swapped(X, y, learner, n_rounds, rate):
     """The learner gets `h` in the place of `g`."""
-    return descend(*arguments, slopes=lambda F, y: log_loss(F, y)[::-1])
+    return descend(X, y, learner, n_rounds, rate, slopes=lambda F, y: log_loss(F, y)[::-1])
 
 
 @mistake("gradient_boosting", nudge="The log loss bends less where the model is sure.")
-def curvature_of_one(*arguments):
+def curvature_of_one(X, y, learner, n_rounds, rate):
     """`h` is 1 for every row, as it would be for squared error."""
-    return descend(*arguments, slopes=lambda F, y: (log_loss(F, y)[0], np.ones(len(y))))
+    return descend(
+        X, y, learner, n_rounds, rate, slopes=lambda F, y: (log_loss(F, y)[0], np.ones(len(y)))
+    )
 
 
 @mistake("gradient_boosting", nudge="The rate belongs in the margins. Whoever predicts applies it.")

@@ -13,26 +13,31 @@ from logistic_regression import (
 )
 from scipy.optimize import minimize
 
-from autograder.checks.catalogue import mistake
+from autograder.checks.catalogue import mistake, spelling
 
 
-def row_losses(h, y):
-    return -y * np.log(h) - (1 - y) * np.log(1 - h)
+def row_losses(h, y, log=np.log, ones=1, zeros=1):
+    return -ones * y * log(h) - zeros * (1 - y) * log(1 - h)
 
 
 def without_intercept(theta):
     return np.append(0, theta[1:])
 
 
-def lowest(X, y, lam, method="BFGS", intercept_lam=0):
+def lowest(X, y, lam, method="BFGS", intercept=False):
     def objective(theta):
-        return regularized_cost(theta, X, y, lam) + intercept_lam / (2 * len(y)) * theta[0] ** 2
+        return regularized_cost(theta, X, y, lam) + intercept * lam / (2 * len(y)) * theta[0] ** 2
 
     return minimize(objective, np.zeros(X.shape[1]), method=method).x
 
 
-def fit_classes(X, y, classes, lam, intercept_lam=0):
-    return np.array([lowest(X, (y == k).astype(int), lam, "BFGS", intercept_lam) for k in classes])
+def fit_classes(X, y, classes, lam, intercept=False):
+    return np.array([lowest(X, (y == k).astype(int), lam, "BFGS", intercept) for k in classes])
+
+
+@spelling("sigmoid")
+def right_sigmoid(z):
+    return 1 / (1 + np.exp(-z))
 
 
 @mistake("sigmoid", nudge="Should a large positive score give nearly 0, or nearly 1?")
@@ -115,6 +120,11 @@ def minus_in_denominator(z):
     return 1 / (1 - np.exp(-z))
 
 
+@spelling("cost")
+def right_cost(theta, X, y):
+    return np.sum(row_losses(sigmoid(X @ theta), y)) / len(y)
+
+
 @mistake("cost", nudge="What should happen to the cost if every row appears twice?")
 def sum_instead_of_mean(theta, X, y):
     """The losses are added up, not averaged."""
@@ -124,15 +134,13 @@ def sum_instead_of_mean(theta, X, y):
 @mistake("cost", nudge="What sign does the logarithm of a probability have?")
 def lost_minus(theta, X, y):
     """The cost has the wrong sign."""
-    h = sigmoid(X @ theta)
-    return np.mean(y * np.log(h) + (1 - y) * np.log(1 - h))
+    return -np.sum(row_losses(sigmoid(X @ theta), y)) / len(y)
 
 
 @mistake("cost", nudge="Can any row have a negative loss? See how far your minus reaches.")
 def minus_on_one_term(theta, X, y):
     """The two terms of the loss have opposite signs."""
-    h = sigmoid(X @ theta)
-    return np.mean(-y * np.log(h) + (1 - y) * np.log(1 - h))
+    return np.sum(row_losses(sigmoid(X @ theta), y, zeros=-1)) / len(y)
 
 
 @mistake(
@@ -142,14 +150,13 @@ def minus_on_one_term(theta, X, y):
 )
 def minus_on_other_term(theta, X, y):
     """The two terms of the loss have opposite signs."""
-    h = sigmoid(X @ theta)
-    return np.mean(y * np.log(h) - (1 - y) * np.log(1 - h))
+    return np.sum(row_losses(sigmoid(X @ theta), y, ones=-1)) / len(y)
 
 
 @mistake("cost", nudge="Follow a row of each label through your code. Do both add to the cost?")
 def one_term_missing(theta, X, y):
     """Only the rows of one label are charged."""
-    return -np.mean(y * np.log(sigmoid(X @ theta)))
+    return np.sum(row_losses(sigmoid(X @ theta), y, zeros=0)) / len(y)
 
 
 @mistake(
@@ -159,7 +166,7 @@ def one_term_missing(theta, X, y):
 )
 def other_term_missing(theta, X, y):
     """Only the rows of one label are charged."""
-    return -np.mean((1 - y) * np.log(1 - sigmoid(X @ theta)))
+    return np.sum(row_losses(sigmoid(X @ theta), y, ones=0)) / len(y)
 
 
 @mistake("cost", nudge="What should a confident wrong prediction cost?")
@@ -177,21 +184,19 @@ def half_squared_error(theta, X, y):
 @mistake("cost", nudge="Which logarithm does the handout use?")
 def wrong_log_base(theta, X, y):
     """The logarithm has the wrong base."""
-    h = sigmoid(X @ theta)
-    return -np.mean(y * np.log10(h) + (1 - y) * np.log10(1 - h))
+    return np.sum(row_losses(sigmoid(X @ theta), y, log=np.log10)) / len(y)
 
 
 @mistake("cost", nudge="Which logarithm does the handout use?", same_as="wrong_log_base")
 def log_base_two(theta, X, y):
     """The logarithm has the wrong base."""
-    h = sigmoid(X @ theta)
-    return -np.mean(y * np.log2(h) + (1 - y) * np.log2(1 - h))
+    return np.sum(row_losses(sigmoid(X @ theta), y, log=np.log2)) / len(y)
 
 
 @mistake("cost", nudge="Is everything you take the logarithm of between 0 and 1?")
 def sigmoid_left_out(theta, X, y):
     """The logarithm is taken of the scores, not of probabilities."""
-    return np.mean(row_losses(X @ theta, y))
+    return np.sum(row_losses(X @ theta, y)) / len(y)
 
 
 @mistake(
@@ -207,7 +212,7 @@ def sigmoid_left_out_in_math(theta, X, y):
 @mistake("cost", nudge="Print the shapes. What does numpy make of (m, 1) times (m,)?")
 def m_by_m_broadcast(theta, X, y):
     """Every label is paired with every row's probability, in an m-by-m table."""
-    return np.mean(row_losses(sigmoid(X @ theta)[:, None], y))
+    return np.sum(row_losses(sigmoid(X @ theta)[:, None], y)) / len(y) ** 2
 
 
 @mistake(
@@ -235,19 +240,19 @@ def last_row_skipped(theta, X, y):
 @mistake("cost", nudge="Where do your rows start and stop?", same_as="row_skipped")
 def row_dropped(theta, X, y):
     """The first or the last row is left out of the cost."""
-    return np.mean(row_losses(sigmoid(X @ theta), y)[1:])
+    return np.sum(row_losses(sigmoid(X @ theta), y)[1:]) / (len(y) - 1)
 
 
 @mistake("cost", nudge="Where do your rows start and stop?", same_as="row_skipped")
 def last_row_dropped(theta, X, y):
     """The first or the last row is left out of the cost."""
-    return np.mean(row_losses(sigmoid(X @ theta), y)[:-1])
+    return np.sum(row_losses(sigmoid(X @ theta), y)[:-1]) / (len(y) - 1)
 
 
 @mistake("cost", nudge="Should a row with label 1 and probability 0.99 cost much, or little?")
 def labels_swapped(theta, X, y):
     """Each row is charged as if it had the other label."""
-    return np.mean(row_losses(sigmoid(X @ theta), 1 - y))
+    return np.sum(row_losses(sigmoid(X @ theta), 1 - y)) / len(y)
 
 
 @mistake("cost", nudge="Squared error is divided by 2m. Is log loss?")
@@ -265,7 +270,7 @@ def cost_divided_by_columns(theta, X, y):
 @mistake("cost", nudge="Is something that you divide already a mean?")
 def cost_averaged_twice(theta, X, y):
     """The cost is divided by m twice."""
-    return np.mean(row_losses(sigmoid(X @ theta), y)) / len(y)
+    return np.sum(row_losses(sigmoid(X @ theta), y)) / len(y) / len(y)
 
 
 @mistake("cost", nudge="What is left to do once every row has its loss?")
@@ -282,28 +287,38 @@ def losses_divided_but_not_added(theta, X, y):
     return row_losses(sigmoid(X @ theta), y) / len(y)
 
 
+@spelling("gradient")
+def right_gradient(theta, X, y):
+    h = sigmoid(X @ theta)
+    return X.T @ (h - y) / len(y)
+
+
 @mistake("gradient", nudge="The cost is a mean. What does that make its slope?")
 def gradient_not_averaged(theta, X, y):
     """The rows' slopes are added up, but not divided by m."""
-    return X.T @ (sigmoid(X @ theta) - y)
+    h = sigmoid(X @ theta)
+    return X.T @ (h - y)
 
 
 @mistake("gradient", nudge="Where does your m come from?")
 def literal_for_m(theta, X, y):
     """The sum is divided by a fixed number, not by the number of rows given."""
-    return X.T @ (sigmoid(X @ theta) - y) / 100
+    h = sigmoid(X @ theta)
+    return X.T @ (h - y) / 100
 
 
 @mistake("gradient", nudge="Where does your m come from?", same_as="literal_for_m")
 def literal_five_for_m(theta, X, y):
     """The sum is divided by a fixed number, not by the number of rows given."""
-    return X.T @ (sigmoid(X @ theta) - y) / 5
+    h = sigmoid(X @ theta)
+    return X.T @ (h - y) / 5
 
 
 @mistake("gradient", nudge="Where does your m come from?", same_as="literal_for_m")
 def literal_seven_for_m(theta, X, y):
     """The sum is divided by a fixed number, not by the number of rows given."""
-    return X.T @ (sigmoid(X @ theta) - y) / 7
+    h = sigmoid(X @ theta)
+    return X.T @ (h - y) / 7
 
 
 @mistake(
@@ -311,7 +326,8 @@ def literal_seven_for_m(theta, X, y):
 )
 def gradient_sign(theta, X, y):
     """The gradient points downhill: every sign is reversed."""
-    return X.T @ (y - sigmoid(X @ theta)) / len(y)
+    h = sigmoid(X @ theta)
+    return X.T @ (y - h) / len(y)
 
 
 @mistake("gradient", nudge="What became of the sigmoid's slope in the chain rule?")
@@ -324,25 +340,29 @@ def extra_sigmoid_slope(theta, X, y):
 @mistake("gradient", nudge="What sets this gradient apart from that of linear regression?")
 def gradient_without_sigmoid(theta, X, y):
     """The errors are measured from the scores, not from probabilities."""
-    return X.T @ (X @ theta - y) / len(y)
+    h = X @ theta
+    return X.T @ (h - y) / len(y)
 
 
 @mistake("gradient", nudge="Which of the two sizes of `X` counts the examples?")
 def gradient_divided_by_columns(theta, X, y):
     """The sums are divided by the number of columns, not of rows."""
-    return X.T @ (sigmoid(X @ theta) - y) / len(theta)
+    h = sigmoid(X @ theta)
+    return X.T @ (h - y) / len(theta)
 
 
 @mistake("gradient", nudge="Is there a 2 in the formula?")
 def gradient_halved(theta, X, y):
     """The gradient is half of what it should be."""
-    return X.T @ (sigmoid(X @ theta) - y) / (2 * len(y))
+    h = sigmoid(X @ theta)
+    return X.T @ (h - y) / (2 * len(y))
 
 
 @mistake("gradient", nudge="Should 0.51 and 0.99 give the same error?")
 def gradient_from_labels(theta, X, y):
     """The errors are measured from predicted labels, not from probabilities."""
-    return X.T @ ((X @ theta >= 0) - y) / len(y)
+    h = X @ theta >= 0
+    return X.T @ (h - y) / len(y)
 
 
 @mistake(
@@ -350,19 +370,22 @@ def gradient_from_labels(theta, X, y):
 )
 def gradient_from_strict_labels(theta, X, y):
     """The errors are measured from predicted labels, not from probabilities."""
-    return X.T @ ((X @ theta > 0) - y) / len(y)
+    h = X @ theta > 0
+    return X.T @ (h - y) / len(y)
 
 
 @mistake("gradient", nudge="Where do your rows start and stop?")
 def gradient_row_skipped(theta, X, y):
     """The first or the last row is left out of the gradient."""
-    return X[1:].T @ (sigmoid(X @ theta) - y)[1:] / len(y)
+    h = sigmoid(X @ theta)
+    return X[1:].T @ (h - y)[1:] / len(y)
 
 
 @mistake("gradient", nudge="Where do your rows start and stop?", same_as="gradient_row_skipped")
 def gradient_last_row_skipped(theta, X, y):
     """The first or the last row is left out of the gradient."""
-    return X[:-1].T @ (sigmoid(X @ theta) - y)[:-1] / len(y)
+    h = sigmoid(X @ theta)
+    return X[:-1].T @ (h - y)[:-1] / len(y)
 
 
 @mistake("gradient_descent", part="the descent", nudge="Which way does the gradient point?")
@@ -427,7 +450,7 @@ def not_simultaneous_in_place(theta, X, y, alpha, steps):
     nudge="Print the array that you passed in, before and after the call.",
 )
 def changes_callers_theta(theta, X, y, alpha, steps):
-    """The result is right, but the caller's `theta` is overwritten."""
+    """The caller's `theta` is overwritten."""
     costs = []
     for _ in range(steps):
         theta -= alpha * gradient(theta, X, y)
@@ -555,6 +578,11 @@ def pair_swapped(theta, X, y, alpha, steps):
         theta = theta - alpha * gradient(theta, X, y)
         costs.append(cost(theta, X, y))
     return costs, theta
+
+
+@spelling("predict")
+def right_predict(theta, X):
+    return (sigmoid(X @ theta) >= 0.5).astype(int)
 
 
 @mistake("predict", nudge="What is the probability at a score of 0.3?")
@@ -694,7 +722,7 @@ def returns_probabilities(theta, X):
 @mistake("predict", nudge="Of which label is h the probability?")
 def labels_reversed(theta, X):
     """Every label is the opposite of the right one."""
-    return (X @ theta < 0).astype(int)
+    return 1 - (sigmoid(X @ theta) >= 0.5).astype(int)
 
 
 @mistake("predict", nudge="Can your comparison ever be false?")
@@ -706,7 +734,13 @@ def always_label_one(theta, X):
 @mistake("predict", nudge="Which two values may the result hold?")
 def labels_minus_one(theta, X):
     """Rows on the negative side get -1, not 0."""
-    return np.sign(X @ theta)
+    return 2 * (sigmoid(X @ theta) >= 0.5).astype(int) - 1
+
+
+@spelling("stable_cost")
+def right_stable_cost(theta, X, y):
+    z = X @ theta
+    return np.mean(np.logaddexp(0, z) - y * z)
 
 
 @mistake("stable_cost", nudge="What is 1 - h, as a float, at a score of 100?")
@@ -826,7 +860,7 @@ def stable_sum_instead_of_mean(theta, X, y):
 def stable_labels_swapped(theta, X, y):
     """Each row is charged as if it had the other label."""
     z = X @ theta
-    return np.mean(np.logaddexp(0, -z) + y * z)
+    return np.mean(np.logaddexp(0, z) - (1 - y) * z)
 
 
 @mistake("stable_cost", nudge="Can a loss be negative?")
@@ -836,16 +870,21 @@ def stable_cost_sign(theta, X, y):
     return -np.mean(np.logaddexp(0, z) - y * z)
 
 
+@spelling("regularized_cost")
+def right_regularized_cost(theta, X, y, lam):
+    return cost(theta, X, y) + lam * np.sum(theta[1:] ** 2) / 2 / len(y)
+
+
 @mistake("regularized_cost", part="the formula", nudge="At which j does the penalty's sum start?")
 def intercept_penalised(theta, X, y, lam):
     """The intercept is penalised along with the weights."""
-    return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta**2)
+    return cost(theta, X, y) + lam * np.sum(theta**2) / 2 / len(y)
 
 
 @mistake("regularized_cost", part="the formula", nudge="Compare your divisor with the handout's.")
 def penalty_factor_two(theta, X, y, lam):
     """The penalty is off by a factor of 2."""
-    return cost(theta, X, y) + lam / len(y) * np.sum(theta[1:] ** 2)
+    return cost(theta, X, y) + lam * np.sum(theta[1:] ** 2) / len(y)
 
 
 @mistake(
@@ -855,7 +894,7 @@ def penalty_factor_two(theta, X, y, lam):
 )
 def penalty_halved(theta, X, y, lam):
     """The penalty is off by a factor of 2."""
-    return cost(theta, X, y) + lam / (4 * len(y)) * np.sum(theta[1:] ** 2)
+    return cost(theta, X, y) + lam * np.sum(theta[1:] ** 2) / 4 / len(y)
 
 
 @mistake(
@@ -885,7 +924,7 @@ def zeroes_callers_intercept_first(theta, X, y, lam):
 @mistake("regularized_cost", part="the formula", nudge="Which theta should the plain cost see?")
 def intercept_left_out_of_scores(theta, X, y, lam):
     """The intercept is left out of the scores, as well as out of the penalty."""
-    return cost(without_intercept(theta), X, y) + lam / (2 * len(y)) * np.sum(theta[1:] ** 2)
+    return cost(without_intercept(theta), X, y) + lam * np.sum(theta[1:] ** 2) / 2 / len(y)
 
 
 @mistake("regularized_cost", part="the formula", nudge="Does your result change with `lam`?")
@@ -897,7 +936,17 @@ def penalty_missing(theta, X, y, lam):
 @mistake("regularized_cost", part="the formula", nudge="Compare your divisor with the handout's.")
 def penalty_without_m(theta, X, y, lam):
     """The penalty is not divided by m."""
-    return cost(theta, X, y) + lam / 2 * np.sum(theta[1:] ** 2)
+    return cost(theta, X, y) + lam * np.sum(theta[1:] ** 2) / 2
+
+
+@mistake(
+    "regularized_cost",
+    part="the formula",
+    nudge="Does anything divide the penalty again, along with the loss?",
+)
+def penalty_divided_by_m_twice(theta, X, y, lam):
+    """The penalty is divided by m twice."""
+    return cost(theta, X, y) + lam * np.sum(theta[1:] ** 2) / 2 / len(y) / len(y)
 
 
 @mistake(
@@ -907,13 +956,13 @@ def penalty_without_m(theta, X, y, lam):
 )
 def penalty_times_m(theta, X, y, lam):
     """The penalty is multiplied by m, not divided by it."""
-    return cost(theta, X, y) + lam / 2 * len(y) * np.sum(theta[1:] ** 2)
+    return cost(theta, X, y) + lam * np.sum(theta[1:] ** 2) / 2 * len(y)
 
 
 @mistake("regularized_cost", part="the formula", nudge="Should the weights 3 and -3 go free?")
 def square_of_sum(theta, X, y, lam):
     """The weights are added up first, and squared afterwards."""
-    return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta[1:]) ** 2
+    return cost(theta, X, y) + lam * np.sum(theta[1:]) ** 2 / 2 / len(y)
 
 
 @mistake(
@@ -921,7 +970,7 @@ def square_of_sum(theta, X, y, lam):
 )
 def weights_not_squared(theta, X, y, lam):
     """The weights are not squared in the penalty."""
-    return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta[1:])
+    return cost(theta, X, y) + lam * np.sum(theta[1:]) / 2 / len(y)
 
 
 @mistake(
@@ -931,7 +980,7 @@ def weights_not_squared(theta, X, y, lam):
 )
 def absolute_weights(theta, X, y, lam):
     """The weights are not squared in the penalty."""
-    return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(np.abs(theta[1:]))
+    return cost(theta, X, y) + lam * np.sum(np.abs(theta[1:])) / 2 / len(y)
 
 
 @mistake(
@@ -941,13 +990,18 @@ def absolute_weights(theta, X, y, lam):
 )
 def penalty_subtracted(theta, X, y, lam):
     """The penalty is subtracted, which rewards large weights."""
-    return cost(theta, X, y) - lam / (2 * len(y)) * np.sum(theta[1:] ** 2)
+    return cost(theta, X, y) - lam * np.sum(theta[1:] ** 2) / 2 / len(y)
 
 
 @mistake("regularized_cost", part="the formula", nudge="From which number does Python count?")
 def first_weight_not_penalised(theta, X, y, lam):
     """The first weight escapes the penalty, along with the intercept."""
-    return cost(theta, X, y) + lam / (2 * len(y)) * np.sum(theta[2:] ** 2)
+    return cost(theta, X, y) + lam * np.sum(theta[2:] ** 2) / 2 / len(y)
+
+
+@spelling("regularized_gradient")
+def right_regularized_gradient(theta, X, y, lam):
+    return gradient(theta, X, y) + lam * without_intercept(theta) / len(y)
 
 
 @mistake(
@@ -957,7 +1011,7 @@ def first_weight_not_penalised(theta, X, y, lam):
 )
 def intercept_penalised_in_gradient(theta, X, y, lam):
     """The intercept's entry gets a penalty term too."""
-    return gradient(theta, X, y) + lam / len(y) * theta
+    return gradient(theta, X, y) + lam * theta / len(y)
 
 
 @mistake(
@@ -967,7 +1021,7 @@ def intercept_penalised_in_gradient(theta, X, y, lam):
 )
 def penalty_slope_factor_two(theta, X, y, lam):
     """The penalty's slope is off by a factor of 2."""
-    return gradient(theta, X, y) + lam / (2 * len(y)) * without_intercept(theta)
+    return gradient(theta, X, y) + lam / 2 * without_intercept(theta) / len(y)
 
 
 @mistake(
@@ -977,7 +1031,7 @@ def penalty_slope_factor_two(theta, X, y, lam):
 )
 def penalty_slope_doubled(theta, X, y, lam):
     """The penalty's slope is off by a factor of 2."""
-    return gradient(theta, X, y) + 2 * lam / len(y) * without_intercept(theta)
+    return gradient(theta, X, y) + 2 * lam * without_intercept(theta) / len(y)
 
 
 @mistake(
@@ -1009,8 +1063,7 @@ def gradient_zeroes_callers_intercept_first(theta, X, y, lam):
 )
 def intercept_left_out_of_errors(theta, X, y, lam):
     """The intercept is left out of the scores, as well as out of the penalty."""
-    weights = without_intercept(theta)
-    return gradient(weights, X, y) + lam / len(y) * weights
+    return gradient(without_intercept(theta), X, y) + lam * without_intercept(theta) / len(y)
 
 
 @mistake(
@@ -1020,7 +1073,7 @@ def intercept_left_out_of_errors(theta, X, y, lam):
 )
 def intercept_slope_zeroed(theta, X, y, lam):
     """The intercept's whole entry is zero, not just its share of the penalty."""
-    return without_intercept(gradient(theta, X, y) + lam / len(y) * theta)
+    return without_intercept(gradient(theta, X, y) + lam * without_intercept(theta) / len(y))
 
 
 @mistake("regularized_gradient", part="the formula", nudge="Does your result change with `lam`?")
@@ -1040,11 +1093,21 @@ def penalty_slope_without_m(theta, X, y, lam):
 @mistake(
     "regularized_gradient",
     part="the formula",
+    nudge="Does anything divide the penalty's slope again, along with the rows' slopes?",
+)
+def penalty_slope_divided_by_m_twice(theta, X, y, lam):
+    """The penalty's slope is divided by m twice."""
+    return gradient(theta, X, y) + lam * without_intercept(theta) / len(y) / len(y)
+
+
+@mistake(
+    "regularized_gradient",
+    part="the formula",
     nudge="Does the penalty rise or fall as a positive weight grows?",
 )
 def penalty_slope_subtracted(theta, X, y, lam):
     """The penalty's slope is subtracted, not added."""
-    return gradient(theta, X, y) - lam / len(y) * without_intercept(theta)
+    return gradient(theta, X, y) - lam * without_intercept(theta) / len(y)
 
 
 @mistake(
@@ -1054,15 +1117,20 @@ def penalty_slope_subtracted(theta, X, y, lam):
 )
 def penalty_slope_summed(theta, X, y, lam):
     """Each weight's entry gets the sum of all the weights, not its own weight."""
-    slopes = gradient(theta, X, y)
-    slopes[1:] += lam / len(y) * np.sum(theta[1:])
-    return slopes
+    return gradient(theta, X, y) + lam * without_intercept(
+        np.full(len(theta), np.sum(theta[1:]))
+    ) / len(y)
+
+
+@spelling("fit")
+def right_fit(X, y, lam, method):
+    return lowest(X, y, lam, method)
 
 
 @mistake("fit", nudge="Which function are you handing to the optimiser?")
 def fit_penalises_intercept(X, y, lam, method):
     """It finds the lowest point of a cost that penalises the intercept too."""
-    return lowest(X, y, lam, method, intercept_lam=lam)
+    return lowest(X, y, lam, method, intercept=True)
 
 
 @mistake("fit", nudge="Compare the penalty that the optimiser sees with that of exercise 7.")
@@ -1120,7 +1188,7 @@ def penalty_only_in_jac(X, y, lam, method):
 @mistake("fit", nudge="How does the optimiser learn which method was asked for?")
 def method_ignored(X, y, lam, method):
     """The `method` argument has no effect."""
-    return lowest(X, y, lam)
+    return lowest(X, y, lam, "BFGS")
 
 
 @mistake("fit", nudge="Print the optimiser's result, and look at what else it holds.")
@@ -1134,6 +1202,11 @@ def returns_whole_result(X, y, lam, method):
     """It returns the optimiser's whole report, not the theta in it."""
     start = np.zeros(X.shape[1])
     return minimize(regularized_cost, start, (X, y, lam), method, jac=regularized_gradient)
+
+
+@spelling("one_vs_all")
+def right_one_vs_all(X, y, num_classes, lam):
+    return fit_classes(X, y, range(num_classes), lam)
 
 
 @mistake("one_vs_all", nudge="What is the smallest label in `y`?")
@@ -1196,7 +1269,7 @@ def classifiers_in_columns(X, y, num_classes, lam):
 @mistake("one_vs_all", nudge="Whose probability should classifier k report?")
 def rest_against_one(X, y, num_classes, lam):
     """Each class is given label 0 and the rest label 1, which is the wrong way round."""
-    return np.array([fit(X, (y != k).astype(int), lam, "BFGS") for k in range(num_classes)])
+    return -fit_classes(X, y, range(num_classes), lam)
 
 
 @mistake("one_vs_all", nudge="Does `lam` reach each fit?")
@@ -1208,7 +1281,7 @@ def one_vs_all_ignores_lam(X, y, num_classes, lam):
 @mistake("one_vs_all", nudge="Which cost is each classifier fitted to?")
 def one_vs_all_penalises_intercept(X, y, num_classes, lam):
     """The classifiers are fitted with the intercept penalised too."""
-    return fit_classes(X, y, range(num_classes), lam, intercept_lam=lam)
+    return fit_classes(X, y, range(num_classes), lam, intercept=True)
 
 
 @mistake("one_vs_all", nudge="Compare the penalty that each fit sees with that of exercise 7.")

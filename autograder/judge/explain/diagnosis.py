@@ -1,14 +1,12 @@
-"""Names a known mistake by how it behaves on the public checks. Never changes a score."""
+"""Names known mistakes by how they behave on the public checks. Never changes a score."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from autograder.model.judgement import CheckResult, Diagnosis, ExerciseResult
-
-# Loose enough for an epsilon inside a logarithm, which is no part of the mistake.
-_RELATIVE, _ABSOLUTE = 5e-4, 1e-4
+from autograder.judge.explain.pairs import Suspect, mistakes_among_two
+from autograder.judge.explain.symptoms import Symptom, alike, raised
+from autograder.model.judgement import CheckResult, Diagnosis
 
 
 @dataclass(frozen=True)
@@ -20,6 +18,14 @@ class KnownMistake:
     says: str
     nudge: str
     behaviour: list[Any]
+    inline: str = ""  # the prerequisite whose mistake it is, if `exercise` does that work itself
+    beside: str = ""  # the id of a second mistake that is made with it. A pair has no words
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        """Give the words for a student who makes it."""
+        where = f"Look at the part that does the work of `{self.inline}`. " if self.inline else ""
+        return Diagnosis(self.says, where + self.nudge, self.id)
 
 
 def behaviour(checks: Sequence[CheckResult]) -> list[Any]:
@@ -29,18 +35,47 @@ def behaviour(checks: Sequence[CheckResult]) -> list[Any]:
 
 def is_telling(observed: list[Any]) -> bool:
     """Say whether a behaviour is evidence of a mistake. Always passing or always raising is not."""
-    return any(observed) and not all(map(_raised, observed))
+    return any(observed) and not all(map(raised, observed))
 
 
-def name_mistake(result: ExerciseResult, known: Sequence[KnownMistake]) -> Diagnosis | None:
-    """Give the one known mistake that this result shows, if there is one."""
-    observed = behaviour(result.checks)
-    own = [mistake for mistake in known if mistake.exercise == result.name]
-    matches = [mistake for mistake in own if alike(mistake.behaviour, observed)]
-    matches = matches or _apart_from_errors(own, observed)
-    if len({match.id for match in matches}) != 1 or not is_telling(observed):
+def name_mistakes(
+    observed: list[Any],
+    own: Sequence[KnownMistake],
+    derived: Callable[[], Sequence[KnownMistake]] = tuple,
+    right: Sequence[Any] = (),
+) -> Diagnosis | None:
+    """Name the known mistakes that an exercise's behaviour shows, if it surely shows any.
+
+    `derived` gives its pairs and inline mistakes, and is called only if none of its `own` fits.
+    `right` has what each check's failed comparison expected, so that numbers can be combined.
+    """
+    if not is_telling(observed):
         return None
-    return Diagnosis(matches[0].says, matches[0].nudge, matches[0].id)
+    known = [mistake for mistake in own if len(mistake.behaviour) == len(observed)]
+    matches = _matches(known, observed)
+    if not matches:
+        more = [mistake for mistake in derived() if len(mistake.behaviour) == len(observed)]
+        known += [mistake for mistake in more if not mistake.beside]
+        matches = _matches(known, observed) or _matches(more, observed)
+    if matches:  # any one of them would explain it, so only what they share is sure
+        ids = set.intersection(*({match.id, match.beside} for match in matches))
+    else:
+        suspects = [Suspect(m.id, list(map(Symptom.of, m.behaviour))) for m in known]
+        seen = list(map(Symptom.of, observed))
+        ids = mistakes_among_two(seen, right or [None] * len(seen), suspects)
+    named: dict[str, Diagnosis] = {}
+    for mistake in (*matches, *known):  # a form that matches may have words of its own
+        if mistake.id in ids and not mistake.beside:
+            named.setdefault(mistake.id, mistake.diagnosis)
+    if not named:
+        return None
+    first, *others = named.values()
+    return replace(first, others=tuple(others))
+
+
+def _matches(known: list[KnownMistake], observed: list[Any]) -> list[KnownMistake]:
+    exact = [mistake for mistake in known if alike(mistake.behaviour, observed)]
+    return exact or _apart_from_errors(known, observed)
 
 
 def _apart_from_errors(known: list[KnownMistake], observed: list[Any]) -> list[KnownMistake]:
@@ -48,31 +83,17 @@ def _apart_from_errors(known: list[KnownMistake], observed: list[Any]) -> list[K
 
     A missing rule often lets an edge case crash, with an error that depends on the spelling.
     """
-    answered = [index for index, how in enumerate(observed) if not _raised(how)]
+    answered = [index for index, how in enumerate(observed) if not raised(how)]
     if not any(observed[index] for index in answered):
         return []
     possible = [
         mistake
         for mistake in known
-        if len(mistake.behaviour) == len(observed)
-        and all(alike(mistake.behaviour[index], observed[index]) for index in answered)
+        if all(alike(mistake.behaviour[index], observed[index]) for index in answered)
     ]
     # An error must not hide one of the wrong answers by which the mistake is known.
     shown_in_full = any(
-        all(index in answered or not how or _raised(how) for index, how in enumerate(m.behaviour))
+        all(index in answered or not how or raised(how) for index, how in enumerate(m.behaviour))
         for m in possible
     )
     return possible if shown_in_full else []
-
-
-def _raised(how: Any) -> bool:
-    return bool(how) and how[0] == "raised"
-
-
-def alike(one: Any, other: Any) -> bool:
-    """Say whether two behaviours are the same, apart from small differences in their numbers."""
-    if isinstance(one, list) and isinstance(other, list):
-        return len(one) == len(other) and all(map(alike, one, other))
-    if isinstance(one, float) and isinstance(other, float):
-        return math.isclose(one, other, rel_tol=_RELATIVE, abs_tol=_ABSOLUTE)
-    return bool(one == other)

@@ -2,10 +2,14 @@
 
 import pytest
 
-from autograder.judge.explain.diagnosis import KnownMistake, name_mistake
-from autograder.model.judgement import CheckResult, ExerciseResult, Verdict
+from autograder.judge.explain.diagnosis import KnownMistake, name_mistakes
 
-ONE, TWO, ERROR = ["wrong", 1.0], ["wrong", 2.0], ["raised", "TypeError"]
+
+def wrong(value):
+    return [["1", ["", value]], None]
+
+
+ONE, TWO, ERROR = wrong(1.0), wrong(2.0), ["raised", "TypeError"]
 KNOWN = {
     "a": [ONE, ONE, None, None],
     "b": [TWO, None, None, None],
@@ -27,6 +31,5 @@ KNOWN = {
 )
 def test_errors_do_not_keep_a_mistake_from_being_named_unless_they_hide_it(observed, named):
     known = [KnownMistake("f", name, "", "", behaviour) for name, behaviour in KNOWN.items()]
-    checks = [CheckResult("", True, Verdict.WRONG, observed=how) for how in observed]
-    diagnosis = name_mistake(ExerciseResult("f", "", Verdict.WRONG, 0, 1, checks), known)
+    diagnosis = name_mistakes(observed, known)
     assert (diagnosis and diagnosis.mistake) == named
