@@ -10,6 +10,14 @@ from autograder.sandbox.wire import names
 from autograder.sandbox.wire.operations import is_dunder
 from autograder.source.program import CompiledWork
 
+_METHOD_OF = "_stands_in_for"
+
+
+def class_behind(target: object) -> type:
+    """Give the reference's class if `target` is one of its outlined methods, or else its type."""
+    kind: type = type(target)
+    return vars(target).get(_METHOD_OF, kind) if kind is FunctionType else kind
+
 
 def is_inherited(name: str, program: CompiledWork) -> bool:
     """Say whether a top-level class of the work has a base of this name."""
@@ -45,4 +53,5 @@ def _on_a_proxy(method: Any, kind: type) -> Callable[..., Any]:
         twin.__kwdefaults__ = method.__kwdefaults__
         return twin(*args, **kwargs)
 
+    vars(call)[_METHOD_OF] = kind
     return call

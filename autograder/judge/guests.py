@@ -2,20 +2,20 @@
 
 import copy
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager, ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.judge.allowances import IMPORT_SECONDS, STATEMENT_SECONDS, Allowances
-from autograder.judge.base_classes import is_inherited, outline_of
+from autograder.judge.base_classes import class_behind, is_inherited, outline_of
 from autograder.judge.layout import home_of
 from autograder.judge.loading import names_in_use, statements_to_run
 from autograder.judge.scripts import blame_crash, script_runners
 from autograder.judge.top_level import Mishaps, TopLevel, are_names
 from autograder.model.assignment import Assignment, ExerciseKind
-from autograder.sandbox.host.connection import Host, Serving
+from autograder.sandbox.host.connection import Host
 from autograder.sandbox.host.oversight import Refused, RemoteError
 from autograder.sandbox.host.restraint import restrained
 from autograder.sandbox.launch.link import Budget, Link, Stopped
@@ -157,8 +157,23 @@ class Guests:
             if file.parent != link.folder:
                 file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
-        serving = _serving(self._setup, stand_ins, link.folder, served) if stand_ins else None
-        return Guest(Subject(Host(link, serving)), served=served)
+        names = {id(setup.reference[name]): name for name in stand_ins}
+
+        @contextmanager
+        def serve(target: object) -> Iterator[None]:
+            """Note each use of a stand-in, and hold it to the student's own limits."""
+            name = names.get(id(target)) or names.get(id(class_behind(target)))
+            served.update([name] if name else [])
+            oversight, before = host.oversight, host.oversight.may_show_values
+            oversight.may_show_values |= bool(name)  # a stand-in knows no expected value
+            try:
+                with restrained(setup.assignment.seconds, link.folder, setup.originals):
+                    yield
+            finally:
+                oversight.may_show_values = before
+
+        host = Host(link, serve if stand_ins else None)
+        return Guest(Subject(host), served=served)
 
     def _begin(self, guest: Guest, stand_ins: frozenset[str]) -> None:
         setup, program = self._setup, self._program
@@ -215,17 +230,3 @@ class Guests:
 
         self._top_level.stand_for_unmade(host, sorted(variables - assigned()))
         guest.variables = assigned()
-
-
-def _serving(
-    setup: GuestSetup, stand_ins: frozenset[str], folder: Path, served: set[str]
-) -> Serving:
-    """Note each use of a stand-in in `served`, and hold it to the student's own limits."""
-    names = {id(setup.reference[name]): name for name in stand_ins}
-
-    def serve(target: object) -> AbstractContextManager[None]:
-        if name := names.get(id(target)) or names.get(id(type(target))):
-            served.add(name)
-        return restrained(setup.assignment.seconds, folder, setup.originals)
-
-    return serve

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 from autograder.model.judgement import Verdict
 from autograder.sandbox.guest.output import MAX_PRINTED
 from autograder.sandbox.host import access, changes, equality
+from autograder.sandbox.host.lazy_changes import LazyChanges
 from autograder.sandbox.host.oversight import Call, Oversight, Refused, RemoteError
 from autograder.sandbox.launch.link import Link, Meter, Stopped
 from autograder.sandbox.wire import exceptions
@@ -66,6 +67,7 @@ class Host(Peer):
         self._depth = 0
         self._call = Call("", (), {})
         self._changes_in_call = changes.Journal()
+        self._lazy_changes = LazyChanges()
         self._failure: BaseException | None = None  # of a callback, which counts once it is over
         self._errors: dict[int, tuple[BaseException, RemoteError]] = {}
         self._methods: set[int] = set()
@@ -165,8 +167,12 @@ class Host(Peer):
         try:
             error = self._converse(call)
         finally:
+            ended = self._lazy_changes.follow(call, self._changes_in_call)
             if self._changes_in_call.earlier:
                 self._settle_changes(call)
+            if ended and not self.stopped:
+                self._changes_in_call = ended.journal
+                self._settle_changes(ended.call)
         if self.meter.budget.sweeping > _MAX_SWEEPING * self.meter.budget.seconds:
             self.refuse("makes too many calls while both sides hold a large, changeable value")
         return error if self._failure is None else self._failure
