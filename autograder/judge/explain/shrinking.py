@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.judge.explain.diagnosis import alike
+from autograder.judge.explain.symptoms import alike
 from autograder.sandbox.describe import observe
 from autograder.sandbox.host.oversight import Call
 from autograder.suites.disclosure import failed_comparison_of
