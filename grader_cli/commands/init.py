@@ -24,9 +24,8 @@ def init(folder: Path, timezone: str | None, records: bool, empty: bool) -> None
         say(f"Drew a new seed in {start_records(folder).root / 'records'}.")
         return
     course = init_course(folder, timezone, with_bundled=not empty)
-    say(
-        f"Made a course in {folder}, with {', '.join(course.assignment_names()) or 'no assignments'}."
-    )
+    names = ", ".join(course.assignment_names()) or "no assignments"
+    say(f"Made a course in {folder}, with {names}.")
     say(f"Its settings are in course.toml. The time zone is {course.settings.timezone}.")
     say("Keep solutions/ and records/ from students. Back up records/, which git leaves out.")
     say("Next, in that folder:")
