@@ -31,6 +31,7 @@ _MAX_STEPS = 8
 
 _ADDRESS = re.compile(r"<student\.(\w+) object at 0x\w+>")  # which differs from run to run
 _SHOULD = re.compile(r"The result .*, but should (?:be|have) (.*)\.")
+_NOT_RAISED = re.compile(r"DID NOT RAISE \W*(?:class ')?(?:\w+\.)*(\w+)|(\w+) not raised")
 _CAUSES = {
     "EOFError": "It waits for keyboard input, as `input()` does, and nobody is there to type.",
     "RecursionError": "It keeps calling itself and never stops (RecursionError).",
@@ -130,8 +131,12 @@ def _public_reason(run: Run, changed: Call | None, names: dict[int, list[str]]) 
         case Mismatch():
             return str(error)
         case pytest.fail.Exception():
-            missing = re.match(r"DID NOT RAISE \W*(?:class ')?(?:\w+\.)*(\w+)", str(error))
-            return f"It should raise {missing[1]}, but it does not." if missing else str(error)
+            missing = _NOT_RAISED.match(str(error))
+            return (
+                f"It should raise {missing[1] or missing[2]}, but it does not."
+                if missing
+                else str(error)
+            )
         case AssertionError():
             first = _ADDRESS.sub(r"<\1>", str(error).strip().split("\n")[0])
             return re.sub(r"^assert (.*)", r"This should hold, but does not: `\1`", first)
@@ -162,7 +167,8 @@ def _example(run: Run, changed: Call | None, names: dict[int, list[str]]) -> Exa
         }
         example = Example(f"{_callee(function)}({', '.join(arguments)})", arguments)
     else:  # a method: its result depends on the calls before it
-        example = Example("\n".join(map(_written_out, calls[-_MAX_STEPS:])), {})
+        steps = [call for call in run.calls if call.operation in ("call", "special")]
+        example = Example("\n".join(map(_written_out, steps[-_MAX_STEPS:])), {})
     if changed:
         key, new = next(iter(changed.changed.items()))
         what = f"{_parameter(key, names.get(id(function), []))} after the call"
@@ -201,7 +207,10 @@ def _wanted(run: Run) -> str:
         return printable(found[1])
     if said.startswith(f"assert {show(run.calls[-1].value)} == "):
         return printable(f"`{said.partition(' == ')[2]}`")
-    return f"a result that fits this: {run.check.title}"
+    if found := _NOT_RAISED.match(said):
+        return printable(f"the error {found[1] or found[2]}")
+    title = run.check.title
+    return f"a result that fits this: {title}" if title else "a result without that problem"
 
 
 def _callee(function: object) -> str:
@@ -209,6 +218,8 @@ def _callee(function: object) -> str:
 
 
 def _written_out(call: Call) -> str:
+    if call.operation == "special":  # an operator, or a call such as `len(...)`
+        return f"{call.args[1]}({', '.join(map(show, call.args[2:]))})"
     given = [*map(show, call.args[1:]), *(f"{k}={show(v)}" for k, v in call.kwargs.items())]
     return f"{_callee(call.args[0])}({', '.join(given)})"
 

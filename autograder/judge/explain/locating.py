@@ -90,8 +90,20 @@ def explain_tests(judgement: Judgement, stage: Stage) -> Judgement:
 def _tests(results: list[ExerciseResult], stage: Stage, notes: list[str]) -> list[ExerciseResult]:
     reading = read(stage.work, stage.work, (), notes)
     read_off = {r.name: found for r in results if (found := from_the_text(r, reading, ()))}
-    rest = [result for result in results if result.name not in read_off]
+    for result in results:
+        if result.verdict is Verdict.NOT_ATTEMPTED and (near := _misnamed(result, stage, reading)):
+            read_off[result.name] = replace(result, where=reading.lister.pointer(near))
+    rest = [r for r in results if r.name not in read_off and r.verdict is not Verdict.NOT_ATTEMPTED]
     return [*read_off.values(), *(_by_function(rest, stage, reading) if rest else [])]
+
+
+def _misnamed(result: ExerciseResult, stage: Stage, reading: Reading) -> Blame | None:
+    """Find a definition whose name is nearly that of the missing one which a test calls."""
+    meant = {r.name for text in stage.solutions for r in routines_of(Work.of("solution", text))}
+    example = result.first_failure.example if result.first_failure else None
+    called = example.call.partition("(")[0] if example else ""
+    is_missing = called in meant - reading.program.functions
+    return misreadings.near_miss(called, reading.program, meant) if is_missing else None
 
 
 def _by_function(

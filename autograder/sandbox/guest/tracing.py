@@ -7,18 +7,14 @@ import json
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, FrameType
 from typing import Any
 
-import numpy as np
-
-from autograder.sandbox.describe import show
+from autograder.sandbox.guest.glimpses import describe, holds_nan, is_data, kind_of, look_up
 from autograder.sandbox.guest.student_files import STUDENT_FILES
 
 _FIRST_VALUES = 3
 _MAX_DESCRIBED = 40  # times for each line, after which it is only counted
-_MAX_CHARACTERS = 100
-_PLAIN_KINDS = ("bool", "int", "float", "str", "list", "tuple", "dict", "set")
 
 
 @dataclass
@@ -150,7 +146,8 @@ class _Follower:
             self._note_kinds(frame)
             if self._is_listed and not self._is_raising:
                 self._finish(frame, 0)
-                self._note(self._line, "returns", argument)
+                if argument is not None or not self._watched.is_method:
+                    self._note(self._line, "returns", argument)
         return self.on
 
     def _finish(self, frame: FrameType, next_line: int) -> None:
@@ -171,21 +168,21 @@ class _Follower:
         line = self._watched.starts.get(frame.f_lineno, 0)
         shown = self._notes.values.setdefault(line, {})
         for name in self._watched.reads.get(line, []):
-            if f"here {name}" not in shown and _is_data(frame.f_locals.get(name, _look_up)):
-                shown[f"here {name}"] = [1, _describe(frame.f_locals[name])]
+            if f"here {name}" not in shown and is_data(look_up(frame.f_locals, name)):
+                shown[f"here {name}"] = [1, describe(frame.f_locals[name])]
 
     def _read(self, frame: FrameType, line: int, names: list[str]) -> None:
         for name in names:
-            value = _look_up(frame.f_locals, name)
-            if _is_data(value):
+            value = look_up(frame.f_locals, name)
+            if is_data(value):
                 self._note(line, name, value)
 
     def _note(self, line: int, label: str, value: Any) -> None:
         seen = self._notes.values.setdefault(line, {}).setdefault(label, [0])
         seen[0] += 1
         if seen[0] <= _MAX_DESCRIBED:
-            seen[1 + _FIRST_VALUES :] = [_describe(value)]
-            if not self._recorder.first_nan and _holds_nan(value):
+            seen[1 + _FIRST_VALUES :] = [describe(value)]
+            if not self._recorder.first_nan and holds_nan(value):
                 self._recorder.first_nan = self._watched.module, line
         elif seen[0] == _MAX_DESCRIBED + 1:
             del seen[1 + _FIRST_VALUES :]
@@ -193,7 +190,7 @@ class _Follower:
     def _note_kinds(self, frame: FrameType) -> None:
         if self._notes.calls <= _MAX_DESCRIBED:
             for name, value in frame.f_locals.items():
-                self._notes.kinds.setdefault(name, set()).add(_kind(value))
+                self._notes.kinds.setdefault(name, set()).add(kind_of(value))
 
 
 WATCHED: list[Watched] = []
@@ -246,45 +243,3 @@ def _stack_of(innermost: FrameType) -> list[tuple[int, int]]:
             stack.append((STUDENT_FILES.index(frame.f_code.co_filename), frame.f_lineno or 0))
         frame = frame.f_back
     return stack[::-1]
-
-
-def _look_up(variables: dict[str, Any], name: str) -> Any:
-    """Give a variable or its attribute without running any code, or else this function."""
-    owner, _, attribute = name.partition(".")
-    value = variables.get(owner, _look_up)
-    if not attribute:
-        return value
-    try:
-        return object.__getattribute__(value, "__dict__").get(attribute, _look_up)
-    except AttributeError:
-        return _look_up
-
-
-def _is_data(value: Any) -> bool:
-    return not callable(value) and not isinstance(value, ModuleType | np.random.Generator)
-
-
-def _describe(value: Any) -> str:
-    is_array = isinstance(value, np.ndarray) and value.ndim > 0
-    try:
-        text = " ".join(show(value[:6] if is_array and value.ndim > 1 else value, 4).split())
-    except Exception:  # a container of the student's own
-        return "?"
-    text = text.partition(" (shape")[0] if is_array else text
-    if len(text) > _MAX_CHARACTERS:
-        text = text[:_MAX_CHARACTERS].rpartition(" ")[0] + " ..."
-    return f"{text}  shape {value.shape}" if is_array else text
-
-
-def _holds_nan(value: Any) -> bool:
-    is_float = isinstance(value, float | np.ndarray) and np.asarray(value).dtype.kind == "f"
-    return is_float and bool(np.isnan(value).any())
-
-
-def _kind(value: Any) -> str:
-    if isinstance(value, np.ndarray) and value.ndim:
-        return "matrix" if value.ndim > 1 else "mask" if value.dtype == bool else "vector"
-    if isinstance(value, np.generic):
-        value = value.item()
-    name = type(value).__name__
-    return name if name in _PLAIN_KINDS else "function" if callable(value) else "other"
