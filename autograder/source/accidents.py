@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -23,12 +23,13 @@ class _Cut:
 
 
 def without_accidents(
-    work: Work, wanted: Mapping[str, Collection[str]], *, experiments: bool
+    work: Work, wanted: Mapping[str, Mapping[str, bool]], *, experiments: bool
 ) -> Work:
     """Give the work less its syntax errors, and perhaps its experiments. `notes` says what went.
 
-    `wanted` has the names that the tests take from each file. One that is broken or absent
-    becomes a function that raises an error. Every line keeps its number.
+    `wanted` has the names that the tests take from each file, and whether each is a function or
+    a class. One of those that is broken or absent becomes a function that raises an error. Every
+    line keeps its number.
     """
     names = {name for some in wanted.values() for name in some}
     program = CompiledWork(work, names)
@@ -43,7 +44,8 @@ def without_accidents(
                 lines[number - 1] = cut.instead if number == (cut.line or cut.lines.start) else ""
             notes.append(f"{source.label(cut.line or cut.lines.start)}: {cut.says}")
         defined = {name for s in program.statements if s.module == module for name in s.defines}
-        for name in () if "*" in defined else sorted({*wanted.get(source.name, ())} - defined):
+        definitions = {name for name, is_one in wanted.get(source.name, {}).items() if is_one}
+        for name in () if "*" in defined else sorted(definitions - defined):
             lines.append(_raising(name, "NotImplementedError", f"{name} is not written yet"))
             notes.append(f"{source.name} has no `{name}`.")
         sources.append(with_lines(source, lines))

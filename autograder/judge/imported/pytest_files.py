@@ -11,7 +11,7 @@ from autograder.intake.module_files import work_of
 from autograder.judge.imported.suite import SuitePlace
 from autograder.model.assignment import Exercise, ImportedTest
 from autograder.model.work import Work
-from autograder.source.nodes import bound_by, imported_by
+from autograder.source.nodes import Definition, bound_by, imported_by
 from autograder.source.statements import parsed
 from autograder.suites.foreign.layout import SuiteFiles
 from autograder.suites.foreign.trimming import file_of, names_used, only_these_tests, words_in
@@ -72,17 +72,19 @@ class PytestFiles:
         return {**only_these_tests(files, tests, self._tests.keys() - tests), **suite.shared}
 
     @cached_property
-    def tested_names(self) -> dict[str, set[str]]:
-        """Give the names that the tests take from each of the student's files."""
+    def tested_names(self) -> dict[str, dict[str, bool]]:
+        """Give the names that the tests take from each file, and whether each is a definition."""
         homes = set(map(file_of, self._tests))
         files = self.whole.private.items()
         paths = (path for name, path in files if name in homes or name.endswith("conftest.py"))
         words = words_in("\n".join(path.read_text(errors="replace") for path in paths))
         sources = (*self.solution.helpers, self.solution.main) if self.whole.doctests else ()
         return {
-            source.name: words.intersection(
-                name for node in parsed(source, ()) for name in bound_by(node) - imported_by(node)
-            )
+            source.name: {
+                name: isinstance(node, Definition)
+                for node in parsed(source, ())
+                for name in (bound_by(node) - imported_by(node)) & words
+            }
             for source in sources
         }
 
