@@ -21,6 +21,17 @@ def current_course() -> Course:
     return course
 
 
+def adopt_nbgrader_course() -> None:
+    """Make the folder a course of ours too, if it is nbgrader's alone. Nothing is overwritten."""
+    root = _named_folder() or find_root(Path.cwd()) or Path.cwd()
+    is_nbgraders = (root / "nbgrader_config.py").is_file() or (root / "source").is_dir()
+    if is_nbgraders and not (root / "course.toml").exists():
+        from autograder.authoring.new_course import init_course
+
+        init_course(root, with_bundled=False)
+        say(f"Added {root / 'course.toml'} to this nbgrader course. Set its due dates there.")
+
+
 def warn_of_missing_libraries(course: Course, name: str) -> None:
     """Warn of a library that this machine lacks, and take in any edit to imported tests."""
     from autograder.course.environment import missing_requirements

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
+from autograder.base.wording import counted
 from autograder.course.directory import Course
 from autograder.course.suite_files import starter_files
 from autograder.gradescope.results import results
@@ -79,8 +80,6 @@ def _judge(root: Path, course: Course, name: str, work: Work) -> Judgement:
 def _lateness(root: Path, course: Course, name: str) -> Lateness | None:
     """Work out lateness from when the work was handed in, so that a regrade changes nothing."""
     path, policy = root / _METADATA, course.policy(name)
-    if course.slip_days:  # which are spent over the term, and this sees one assignment of it
-        return None
     facts = json.loads(path.read_bytes()) if path.exists() else {}
     # A student's own entry has their extension, if there is one.
     entries = [user.get("assignment") for user in facts.get("users") or []]
@@ -91,7 +90,11 @@ def _lateness(root: Path, course: Course, name: str) -> Lateness | None:
     due = max(map(datetime.fromisoformat, dates), default=policy.due)
     if not due or not facts.get("created_at"):
         return None
-    return policy.lateness(policy.days_late(datetime.fromisoformat(facts["created_at"]), due), due)
+    days = policy.days_late(datetime.fromisoformat(facts["created_at"]), due)
+    if days and course.slip_days and policy.rules.slip_days:  # which only the whole term can spend
+        says = f"Handed in {counted(days, 'day')} late. This score is before slip days and any penalty."
+        return Lateness(days, 0, says)
+    return policy.lateness(days, due)
 
 
 if __name__ == "__main__":

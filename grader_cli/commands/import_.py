@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from grader_cli.context import current_course
+from grader_cli.context import adopt_nbgrader_course, current_course
 
 _PATH = click.Path(path_type=Path)
 
@@ -33,5 +33,6 @@ def import_(
     from autograder.authoring.importing.importer import ImportRequest
     from grader_cli.import_text import say_import
 
+    adopt_nbgrader_course()
     request = ImportRequest(path, solution, stub, public)
     say_import(import_assignment(current_course(), request, name, leave_out))

@@ -127,9 +127,11 @@ class SuiteFolder:
     ) -> dict[str, str]:
         """Give a candidate to each wanted file: by its path, or else by what it defines."""
         pairs, unpaired = {}, []
-        for name in wanted:
+        for name in sorted(wanted, key=lambda name: name not in self._files.contents):
             tails = [name.removeprefix("src/"), *[_name(name)] * (_name(name) != "__init__.py")]
             alike = [c for tail in tails for c in self._files.ending_with(tail) if c in candidates]
+            if alike and alike[0] in pairs.values():  # one file, imported under two names
+                continue
             if not alike:
                 unpaired.append(name)
             elif _name(alike[0]) == "__init__.py" != _name(name):
