@@ -27,7 +27,8 @@ def _modules() -> dict[str, str]:
 class _Grader(click.Group):
     def main(self, *args: Any, **options: Any) -> Any:
         # On Windows, click would expand a quoted pattern, and any %NAME% in a comment.
-        return super().main(*args, **options | {"windows_expand_args": False})
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_modules())

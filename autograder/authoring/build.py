@@ -1,5 +1,6 @@
 """Makes an assignment's generated files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from autograder.authoring.handout.sections import handout_text
@@ -40,7 +41,8 @@ def build_and_try(course: Course, name: str) -> list[KnownMistake]:
     This runs the suites, so that no student is the first to find one broken.
     """
     build(course, name)
-    with Worker(WorkerSetup.of(course, name, confined=can_confine())) as worker:
+    setup = replace(WorkerSetup.of(course, name, confined=can_confine()), own_code=True)
+    with Worker(setup.with_cache()) as worker:
         return worker.known_mistakes()
 
 

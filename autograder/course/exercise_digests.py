@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from autograder.base.digests import digest
 
 _Definition = ast.FunctionDef | ast.ClassDef
-_MARKS = ("exercise", "mistake", "alternative")
+_MARKS = ("exercise", "mistake", "alternative", "spelling")
 _INERT = ("parametrize", "param", "range", "array")
 _CALLED_BY_PYTEST = re.compile(r"test|pytest_|set_?up|tear_?down|__", re.IGNORECASE)
 _FINDS_BY_NAME = re.compile(rb"\b(globals|locals|vars|eval|exec)\(|__name__\]|__dict__|__file__")

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.course.cache import Cache
 from autograder.course.directory import Course
 from autograder.workers.job import WorkerSetup
 from autograder.workers.pool import LocalPool, Pool, usable_cores
@@ -30,9 +29,9 @@ def open_pool(course: Course, name: str, options: Options) -> Pool:
         from autograder.workers.dask.pool import ClusterPool
 
         return ClusterPool(options.scheduler, course, setup)
-    cache = Cache.of(course.root, name)
+    setup = setup.with_cache()
     if options.force:
-        cache.clear()
-    pool = LocalPool(replace(setup, cache=cache), options.jobs or usable_cores())
+        setup.cache.clear()
+    pool = LocalPool(setup, options.jobs or usable_cores())
     pool.prepare()
     return pool

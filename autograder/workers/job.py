@@ -1,12 +1,15 @@
 """The messages between a grader and its worker."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from autograder.course.cache import Cache
 from autograder.course.directory import Course
 from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.model.work import Work
 from autograder.suites.baseline import Baseline
+
+Topics = dict[str, list[KnownMistake]]
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class WorkerSetup:
         barred = course.assignment(name).barred(settings.barred_imports)
         return cls(str(course.root), name, str(settings.seed), barred, confined)
 
+    def with_cache(self) -> "WorkerSetup":
+        """Give this set-up for a worker that shares what it learns with later ones."""
+        return replace(self, cache=Cache.of(Path(self.root), self.name))
+
 
 @dataclass(frozen=True)
 class Job:
@@ -49,7 +56,7 @@ class Job:
 class Calibration:
     """A worker's first answer: what it learnt by running the course's own code."""
 
-    known: dict[str, list[KnownMistake]] = field(default_factory=dict)  # the topics learnt so far
+    known: Topics = field(default_factory=dict)  # the topics learnt so far
     fault: str | None = None
     baselines: dict[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
 

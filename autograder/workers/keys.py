@@ -40,10 +40,14 @@ class CacheKeys:
         """Say whether the files are unchanged. If not, a result may be of either version."""
         return self._read() == self._contents
 
-    def suites(self) -> str:
-        """Give the key of what the reference does in all the checks."""
-        suites = (self._files.public_suite, self._files.hidden_suite)
-        return digest([self.common, [self._apart[path] for path in suites]])
+    def everything(self) -> str:
+        """Give the key of a result that any of the files may bear on."""
+        return digest([self.common, list(self._apart.values())])
+
+    def catalogue(self) -> str:
+        """Give the key of what all the known mistakes do in the public checks."""
+        files = self._files
+        return digest([self.common, self._apart[files.public_suite], self._apart[files.mistakes]])
 
     def checks(self, exercise: str) -> str:
         """Give the key of what any given work does in one exercise's checks."""

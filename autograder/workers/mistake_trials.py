@@ -20,11 +20,10 @@ from autograder.suites.check import Check
 from autograder.suites.disclosure import disclose
 from autograder.suites.fixtures import end_fixtures
 from autograder.suites.run import Fault, Run
+from autograder.workers.job import Topics
 
 _MOST_DERIVED = 200  # in one topic
 _DERIVED_SHARE = 0.2  # of the time limit. Nobody has checked that derived code ends
-
-Topics = dict[str, list[KnownMistake]]
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,14 @@ class MistakeTrials:
     load: Callable[[Work], AbstractContextManager[Guests]]  # gives guests that hold this work
     run: Callable[[Guests, Check, float], Run]  # within this many seconds
 
-    def learn(self, wanted: Sequence[str] | None, known: Topics) -> Topics:
-        """Add the `wanted` topics to those that are `known`, or with None every topic."""
+    def learn(self, wanted: Sequence[str] | None, known: Topics, entries: Topics) -> Topics:
+        """Add the `wanted` topics to those that are `known`, or with None every topic.
+
+        `entries` has, for some exercises, what their own entries are known to do already.
+        """
         known = dict(known)
         if CATALOGUE not in known:
-            known[CATALOGUE] = self._learn_entries()
+            known[CATALOGUE] = self._learn_entries(entries)
         for name in self.assignment.exercises:
             for topic, make in ((pairs_in(name), self._pairs), (inline_in(name), self._inline)):
                 if topic not in known and (wanted is None or topic in wanted):
@@ -59,13 +61,15 @@ class MistakeTrials:
                     known[topic] = recognisable(self._learn_derived(trials), known[CATALOGUE])
         return known
 
-    def _learn_entries(self) -> list[KnownMistake]:
+    def _learn_entries(self, kept: Topics) -> list[KnownMistake]:
         spelt = [
             CatalogueEntry(name, definition, "")
             for name, definitions in self.catalogue.spellings.items()
             for definition in definitions
+            if name not in kept
         ]
-        trials = [_Trial(entry, entry.exercise) for entry in (*spelt, *self.catalogue.entries)]
+        new = [entry for entry in self.catalogue.entries if entry.exercise not in kept]
+        trials = [_Trial(entry, entry.exercise) for entry in (*spelt, *new)]
         learnt = [
             self._try(guests, trial, self.assignment.seconds)
             for guests, trial in self._loaded(trials)
@@ -76,7 +80,8 @@ class MistakeTrials:
                     f"`{entry.name}` in mistakes.py is marked as a right spelling of "
                     f"`{entry.exercise}`, but fails a public check. Correct it."
                 )
-        return learnt[len(spelt) :]
+        fresh, old = iter(learnt[len(spelt) :]), {name: iter(kept[name]) for name in kept}
+        return [next(old.get(entry.exercise, fresh)) for entry in self.catalogue.entries]
 
     def _learn_derived(self, trials: list[_Trial]) -> list[KnownMistake]:
         learnt = []

@@ -5,6 +5,7 @@ import re
 import sys
 from typing import TYPE_CHECKING, cast
 
+from autograder.course.cache import cache_home
 from autograder.course.directory import AssignmentFiles
 from autograder.model.assignment import Assignment
 from autograder.sandbox.launch.link import Link
@@ -93,7 +94,7 @@ class Sandboxes:
             user=setup.guest_user,
             preload=preload,
             memory_mb=self._assignment.memory_mb,
-            secrets=(setup.root, *setup.unreadable),
+            secrets=(setup.root, str(cache_home()), *setup.unreadable),
             barred=setup.barred_imports,
             readable=self._readable,
         )

@@ -6,22 +6,15 @@ import os
 import pickle
 import re
 import sys
-import warnings
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from autograder.base.errors import GraderError
 from autograder.course.directory import AssignmentFiles
 from autograder.course.manifest import read_manifest
 from autograder.model.assignment import Assignment
-from autograder.model.judgement import Judgement
 from autograder.workers.channel import Channel
-from autograder.workers.fork import isolation
-from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
-from autograder.workers.sandboxes import NotWarm, Sandboxes
-
-_NOT_WARM = pickle.dumps(NotWarm)
+from autograder.workers.job import Calibration, WorkerSetup
+from autograder.workers.sandboxes import Sandboxes
 
 
 def main(siblings: list[int]) -> None:
@@ -53,52 +46,20 @@ def _serve(setup: WorkerSetup, channel: Channel) -> None:
         sandboxes.get()  # it warms up while the imports below run
         import numpy.ma  # noqa: F401  # or `np.unique` in a check imports it for every student
 
-        from autograder.judge.explain.naming import Unlearnt
-        from autograder.suites.check import Check
         from autograder.suites.collection import SuiteSkipped, with_checks
+        from autograder.workers.lessons import Lessons
+        from autograder.workers.native import NativeWorker
         from autograder.workers.worker_suites import WorkerSuites
 
         _import_libraries(assignment, files)
+        lessons = Lessons(setup, assignment)
         sys.dont_write_bytecode = True  # in the course's folders
         channel.fork_siblings(sandboxes)
-        suites = WorkerSuites(setup, files, assignment)
-
-        def loop(checks: list[Check]) -> None:
-            warnings.simplefilter("ignore")
-            suites.accept(checks)
-            isolated = isolation(requests, 60 + 10 * assignment.seconds * len(assignment.exercises))
-            start = sandboxes.get(sandboxes.load_what_checks_use()).start
-            calibration = isolated(partial(suites.calibrate, start))
-            suites.calibration = pickle.loads(calibration)
-            answer(calibration)
-
-            def learn_mistakes(topics: list[str] | None) -> Calibration | Crash:
-                learnt = pickle.loads(isolated(partial(suites.learn_mistakes, start, topics)))
-                if isinstance(learnt, Calibration) and not learnt.fault:
-                    suites.calibration = learnt
-                return learnt  # type: ignore[no-any-return]
-
-            def judge(task: Callable[[], object]) -> bytes:
-                while (judged := isolated(partial(_unless_cold, task))) == _NOT_WARM:
-                    sandboxes.get(heavy=True)
-                return judged
-
-            while True:
-                job: Job | None = pickle.load(requests)
-                if job is None:
-                    answer(pickle.dumps(learn_mistakes(None)))
-                    continue
-                task = partial(suites.judge, job, start, sandboxes.start_for)
-                judged = judge(task)
-                while isinstance(unlearnt := pickle.loads(judged), Unlearnt):
-                    fault = learn_mistakes(unlearnt.topics).fault
-                    judged = pickle.dumps(Judgement(fault=fault)) if fault else judge(task)
-                answer(judged)
-
+        worker = NativeWorker(WorkerSuites(setup, files, assignment), sandboxes, lessons, channel)
         try:
             is_scored = any(exercise.points for exercise in assignment.exercises.values())
             hidden = files.hidden_suite if is_scored or files.hidden_suite.exists() else None
-            with_checks(assignment, files.public_suite, hidden, loop)
+            with_checks(assignment, files.public_suite, hidden, worker.serve)
         except SuiteSkipped as skipped:
             fault = f"{skipped} A skipped check decides no points."
             answer(pickle.dumps(Calibration(fault=fault)))
@@ -112,10 +73,3 @@ def _import_libraries(assignment: Assignment, files: AssignmentFiles) -> None:
         for name in assignment.preload:
             if re.search(rf"(?m)^(from|import) {re.escape(name)}\b".encode(), code):
                 importlib.import_module(name)
-
-
-def _unless_cold(task: Callable[[], object]) -> object:
-    try:
-        return task()
-    except NotWarm:
-        return NotWarm

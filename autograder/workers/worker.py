@@ -45,7 +45,7 @@ class Worker:
         answer = self._ask(None)
         if answer.fault:
             raise GraderError(answer.fault)
-        return [mistake for topic in answer.known.values() for mistake in topic]
+        return [mistake for topic in sorted(answer.known) for mistake in answer.known[topic]]
 
     def close(self) -> None:
         """End the process. Another thread that is in `judge` then gets a fault."""

@@ -19,14 +19,14 @@ from autograder.model.assignment import ARGUMENTS_PART, Assignment, ExerciseKind
 from autograder.model.judgement import Judgement
 from autograder.model.work import Work
 from autograder.sandbox.launch.link import Budget, Link
-from autograder.source.catalogue import read_catalogue
+from autograder.source.catalogue import Catalogue, read_catalogue
 from autograder.source.program import CompiledWork
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
 from autograder.suites.fixtures import end_fixtures
 from autograder.suites.run import Fault, Run
 from autograder.workers import soundness
-from autograder.workers.job import Calibration, Job, WorkerSetup
+from autograder.workers.job import Calibration, Job, Topics, WorkerSetup
 
 _LARGE_MESSAGE_BYTES = 1 << 18
 _MAX_UNEQUAL_VALUES = 20  # for each check
@@ -36,23 +36,26 @@ class WorkerSuites:
     """Holds one assignment's checks and reference, and judges jobs with them."""
 
     def __init__(self, setup: WorkerSetup, files: AssignmentFiles, assignment: Assignment) -> None:
-        self._setup = setup
+        self.setup = setup
         self._files = files
         self._solution = solution = read_solution(files.private, assignment)
         stubs = (path for path in assignment.handed_in if (files.public / path).is_file())
         self._starter = {path: read_text(files.public / path) for path in stubs}
-        self._assignment = permitting_given_code(assignment, solution, self._starter)
-        self._mistakes = read_catalogue(files.mistakes, assignment)
+        self.assignment = permitting_given_code(assignment, solution, self._starter)
         self._provided = {name: (files.public / name).read_bytes() for name in assignment.files}
         self._originals = tuple((files.public / name).resolve() for name in assignment.files)
         self._reference = import_solution(solution, assignment, files.public, files.private)
         self.checks: list[Check] = []
         self.calibration = Calibration()
 
+    def read_mistakes(self) -> Catalogue:
+        """Read the catalogue, which is too large to keep in a process that is forked so often."""
+        return read_catalogue(self._files.mistakes, self.assignment)
+
     def accept(self, checks: list[Check]) -> None:
         """Take the collected checks. Raises GraderError if some points have no hidden check."""
         hidden = {(check.exercise, check.part) for check in checks if not check.public}
-        for name, exercise in self._assignment.exercises.items():
+        for name, exercise in self.assignment.exercises.items():
             if not exercise.points and any(check.exercise == name for check in checks):
                 continue  # public checks are enough for practice
             for part in set(exercise.parts or [""]) - {ARGUMENTS_PART}:
@@ -63,7 +66,7 @@ class WorkerSuites:
                         f"decides its points. Add one marked @pytest.mark.{mark}."
                     )
         for check in checks:
-            check.prepare(self._setup.seed)
+            check.prepare(self.setup.seed)
         self.checks = checks
 
     def judge(
@@ -82,15 +85,15 @@ class WorkerSuites:
         ]
         hidden = [check for check in checks if not check.public]
         checks += [replace(check, seed=seed) for seed in job.more_seeds for check in hidden]
-        seed = self._setup.seed if job.seed is None else job.seed
+        seed = self.setup.seed if job.seed is None else job.seed
         starter = tuple(self._starter.values())
-        book = MistakeBook(starter, self.calibration.known, not self._mistakes.entries)
+        book = MistakeBook(starter, self.calibration.known, not self._files.mistakes.exists())
         setup = replace(self._guest_setup(start), start_for=start_for)
         try:
             judgement = judge_best(job.work, setup, checks, book, seed=seed, seconds=job.seconds)
         except Unlearnt as unlearnt:
             return unlearnt
-        if self._setup.own_code or not judgement.has_failures:
+        if self.setup.own_code or not judgement.has_failures:
             return judgement
         from autograder.judge.explain.native import explain_exercises  # slow to import
 
@@ -102,7 +105,7 @@ class WorkerSuites:
         """Run every check on the reference. One that it fails must not cost anyone marks."""
         runs, seconds = [], []
         try:
-            soundness.require_rules_kept(self._solution, self._assignment)
+            soundness.require_rules_kept(self._solution, self.assignment)
             with self._guests(self._solution, start) as guests:
                 for check in self.checks:
                     started = process_time()
@@ -118,8 +121,13 @@ class WorkerSuites:
         except Fault as fault:
             return Calibration(fault=str(fault))
 
-    def learn_mistakes(self, start: Callable[[], Link], topics: list[str] | None) -> Calibration:
-        """Add these topics of known mistakes to the calibration, or with None every topic."""
+    def learn_mistakes(
+        self, start: Callable[[], Link], topics: list[str] | None, entries: Topics
+    ) -> Calibration:
+        """Add these topics of known mistakes to the calibration, or with None every topic.
+
+        `entries` has what some exercises' own entries are known to do already.
+        """
         from autograder.workers.mistake_trials import MistakeTrials
 
         def run(guests: Guests, check: Check, seconds: float) -> Run:
@@ -127,10 +135,12 @@ class WorkerSuites:
 
         load = partial(self._guests, start=start)
         trials = MistakeTrials(
-            self._assignment, self._solution, self._mistakes, self.checks, load, run
+            self.assignment, self._solution, self.read_mistakes(), self.checks, load, run
         )
         try:
-            return replace(self.calibration, known=trials.learn(topics, self.calibration.known))
+            return replace(
+                self.calibration, known=trials.learn(topics, self.calibration.known, entries)
+            )
         except Fault as fault:
             return Calibration(fault=str(fault))
 
@@ -149,12 +159,12 @@ class WorkerSuites:
 
     def _explain(self, run: Run, guests: Guests) -> str:
         guests.get().subject.keep_changes(False)
-        folder, seconds = guests.get().host.folder, self._assignment.seconds
+        folder, seconds = guests.get().host.folder, self.assignment.seconds
         is_right = soundness.passes_in_one_process(
-            run.check, self._reference, self._setup.seed, folder, seconds
+            run.check, self._reference, self.setup.seed, folder, seconds
         )
         says = soundness.explain_failure(run, passes_in_one_process=is_right)
-        barred = [name for name in self._setup.barred_imports if name in sys.modules]
+        barred = [name for name in self.setup.barred_imports if name in sys.modules]
         if is_right and barred:
             says += (
                 f" The course bars `{barred[0]}` from students' code. If this assignment needs it, "
@@ -164,15 +174,15 @@ class WorkerSuites:
 
     def _run(self, guests: Guests, check: Check, baseline: Baseline, seconds: float = 0) -> Run:
         guest = guests.get()
-        guest.host.meter.budget = Budget(seconds or self._assignment.seconds)
-        return guests.run(guest, check, self._setup.seed, baseline)
+        guest.host.meter.budget = Budget(seconds or self.assignment.seconds)
+        return guests.run(guest, check, self.setup.seed, baseline)
 
     def _guests(self, work: Work, start: Callable[[], Link]) -> closing[Guests]:
-        program = CompiledWork(work, self._assignment.exercises)
+        program = CompiledWork(work, self.assignment.exercises)
         return closing(Guests(self._guest_setup(start), program))
 
     def _guest_setup(self, start: Callable[[], Link]) -> GuestSetup:
-        assignment, scripts = self._assignment, self._assignment.of_kind(ExerciseKind.SCRIPT)
+        assignment, scripts = self.assignment, self.assignment.of_kind(ExerciseKind.SCRIPT)
         return GuestSetup(
             assignment,
             start,
@@ -183,7 +193,7 @@ class WorkerSuites:
             },
             starter=self._starter,
             provided=self._provided,
-            barred=self._setup.barred_imports,
+            barred=self.setup.barred_imports,
             originals=self._originals,
             baselines=self.calibration.baselines,
         )

@@ -20,7 +20,6 @@ from autograder.authoring.verify.mutants import Mutant, Mutation, mutants
 from autograder.authoring.verify.trials import Problem, Trials
 from autograder.authoring.verify.waivers import read_waivers, waiver_text
 from autograder.base.errors import GraderError
-from autograder.course.cache import Cache
 from autograder.course.directory import Course
 from autograder.course.environment import missing_requirements
 from autograder.intake.module_files import work_of
@@ -92,10 +91,10 @@ def verify(course: Course, name: str, options: AuditOptions, progress: Progress)
         audit.report.problems.append(Problem(missing))
         return audit.report
     setup = replace(WorkerSetup.of(course, name, confined=can_confine()), own_code=True)
-    cache = Cache.of(course.root, name)
+    setup = setup.with_cache()
     if options.force:
-        cache.clear()
-    memory = TrialMemory(cache, CacheKeys(setup, audit.assignment))
+        setup.cache.clear()
+    memory = TrialMemory(setup.cache, CacheKeys(setup, audit.assignment))
     with ExitStack() as stack:
         stack.callback(
             lambda: memory.save(is_whole=audit.report.complete and audit.report.is_whole)

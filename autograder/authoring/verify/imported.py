@@ -83,7 +83,7 @@ def _catchers(
     """Name the first exercise that each mutant fails, or "". None is one that cannot be graded."""
     assignment, setup = course.assignment(report.name), own_setup(course, report.name)
     cache, keys = Cache.of(course.root, report.name), CacheKeys(setup, assignment)
-    key = digest([keys.suites(), options.exercises])
+    key = digest([keys.everything(), options.exercises])
     known = {} if options.force else cache.get(_ENTRY, key, dict[str, str]) or {}
     names = [digest(mutant.files) for mutant in mutants]
     with closing(LocalPool(setup, usable_cores())) as pool:
