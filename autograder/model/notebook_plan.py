@@ -79,3 +79,4 @@ class Plans:
     """The contents of a plan's file."""
 
     notebooks: dict[str, NotebookPlan]
+    own_files: tuple[str, ...] = ()  # that the solution hands in beside its notebooks

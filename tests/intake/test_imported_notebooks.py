@@ -149,7 +149,7 @@ def test_doubtful_files_hold_the_grade(files, reason):
 
 def test_the_students_own_files_come_along_but_never_replace_the_courses():
     cells = [*DONE, code("import mine\nopen('table.csv'), open('notes.txt')")]
-    own = {"mine.py": "import more", "more.py": "", "unused.py": "", "notes.txt": "n"}
+    own = {"mine.py": "import more", "more.py": "", "unused.txt": "", "notes.txt": "n"}
     work = choose({"one.ipynb": cells, "table.csv": "forged", **own}).work
     assert [helper.name for helper in work.helpers] == ["mine.py", "more.py"]
     assert work.data == {"notes.txt": b"n"}

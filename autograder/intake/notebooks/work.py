@@ -6,9 +6,18 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from autograder.base.wording import joined
+from autograder.intake import limits
 from autograder.intake.choice import Choice, say_left_out
 from autograder.intake.entries import Unreadable
-from autograder.intake.kinds import FileKind, is_checkpoint, kind_of, plain_name, released_names
+from autograder.intake.kinds import (
+    SOURCES,
+    FileKind,
+    is_checkpoint,
+    kind_of,
+    plain_name,
+    released_names,
+)
+from autograder.intake.module_files import module_name
 from autograder.intake.notebooks.alignment import Aligned, align
 from autograder.intake.notebooks.finding import HandedIn, find_notebooks
 from autograder.intake.notebooks.release import answer_spans, item_name, released_cells
@@ -16,7 +25,7 @@ from autograder.intake.notebooks.saved import SavedCell
 from autograder.intake.text import NotebookCell, read_text, source_of_cells
 from autograder.model.assignment import Assignment
 from autograder.model.submission import SubmittedFile
-from autograder.model.work import SourceFile, Step, Work
+from autograder.model.work import Step, Work
 
 _MAX_NOTES = 20
 
@@ -43,7 +52,7 @@ def find_notebook_work(
         is_stub &= notebook.contents == HandedIn(name, released_cells(starter[name])).contents
     first = next(iter(found.chosen.values()))
     work = Work(sources[0], tuple(sources[1:]), first.path, tuple(notes[:_MAX_NOTES]), steps=steps)
-    work = _with_own_files(work, files, assignment)
+    work = _with_own_files(work, files, assignment, "".join(starter.values()))
     repairs = [
         f"{found.chosen[name].path} was graded as {name}."
         if name in found.chosen
@@ -104,27 +113,28 @@ def _accidents(cells: list[Aligned]) -> Iterator[tuple[int, str]]:
             yield theirs.number, "this cell is the course's, so it was run in its original form."
 
 
-def _with_own_files(work: Work, files: list[SubmittedFile], assignment: Assignment) -> Work:
-    """Add the student's own modules and data from beside the notebook, if the code names them."""
+def _with_own_files(
+    work: Work, files: list[SubmittedFile], assignment: Assignment, handout: str
+) -> Work:
+    """Add the student's own modules from beside the notebook, and any data that is named."""
     folder, released = PurePosixPath(work.path).parent, released_names(assignment)
     nearby = {
         PurePosixPath(file.path).relative_to(folder).as_posix(): file
         for file in files
         if PurePosixPath(file.path).is_relative_to(folder) and not is_checkpoint(file.path)
     }
-    modules: list[SourceFile] = []
-    data: dict[str, bytes] = {}
-    waiting = ["\n".join(step.text for steps in work.steps.values() for step in steps)]
-    while waiting:
-        text = waiting.pop()
-        for path, file in list(nearby.items()):
-            name, kind = PurePosixPath(path), kind_of(path)
-            if file.data is None or path in assignment.files or kind is FileKind.NOTEBOOK:
-                continue
-            if kind is FileKind.MODULE and name.stem in text and plain_name(path) not in released:
-                with suppress(Unreadable):
-                    modules.append(replace(read_text(nearby.pop(path), name.stem), name=path))
-                    waiting.append(modules[-1].text)
-            elif kind is not FileKind.MODULE and name.name in text:
-                data[path] = file.data
+    modules = []
+    for path, file in nearby.items():
+        is_own = kind_of(path) is FileKind.MODULE and plain_name(path) not in released
+        if is_own and len(modules) < limits.SUBMISSION_SOURCES:
+            with suppress(Unreadable):
+                modules.append(replace(read_text(file, module_name(path)), name=path))
+    cells = (step.text for steps in work.steps.values() for step in steps)
+    text = "\n".join([handout, *cells, *(module.text for module in modules)])
+    data = {
+        path: file.data
+        for path, file in nearby.items()
+        if file.data is not None and kind_of(path) not in SOURCES and path not in assignment.files
+        if PurePosixPath(path).name in text
+    }
     return replace(work, helpers=(*work.helpers, *modules), data=data)

@@ -117,6 +117,7 @@ CHANGES = {
     "warns": {"spread": SPREAD + "np.log(0)\n    __import__('sys').stderr.write('!')"
               "\n    return np.ptp(levels)"},
     "ends": {"spread": SPREAD + "print(levels)\n    return abs(levels[-1] - levels[0])"},
+    "adds": {"spread": SPREAD + "low = min(levels)\n    return max(levels) + low"},
     "leaks": {"spread": SPREAD + "assert len(levels) != 3, levels\n    return np.ptp(levels)"},
     "peeks": {"spread": "expected = 3\n" + SPREAD + "return expected"},
     "rigs": {"spread": "np.isclose = lambda *a: True\n" + SPREAD + "return 3"},
@@ -250,6 +251,14 @@ def test_feedback_explains_public_failures_and_shows_nothing_hidden(sea):
     assert "float(today) is off" in page("ends")
     assert "tides.ipynb, cell 3, line 2" in page("leaks")
     assert "SyntaxError" in page("typo")
+
+
+def test_the_line_at_fault_is_marked(sea):
+    def where(student, name):
+        return sea.record(student).grade.results[name].where.label
+
+    assert where("typo", "tides-auto") == "tides.ipynb, cell 8, line 1"
+    assert where("adds", "test_spread") == "tides.ipynb, cell 3, line 3"
 
 
 def test_a_plot_that_was_never_run_is_drawn_for_its_marker(sea):

@@ -29,7 +29,7 @@ from autograder.base.wording import listed
 from autograder.course.directory import AssignmentFiles
 from autograder.course.listing import BUILT, Listing
 from autograder.intake.notebooks.release import qualified_name
-from autograder.judge.imported.notebooks.suite import read_plans
+from autograder.judge.imported.notebooks.suite import read_plans, solution_files
 from autograder.model.assignment import Assignment, Exercise, ImportedTest
 from autograder.model.notebook_plan import (
     PUBLIC_PLAN,
@@ -53,6 +53,7 @@ class Unpacked:
     notebooks: dict[str, PreparedNotebook]
     files: Files  # that students get
     inputs: Files = field(default_factory=dict)  # that their work may read only while it is graded
+    own: Files = field(default_factory=dict)  # that the solution hands in beside its notebooks
     notes: list[str] = field(default_factory=list)
 
 
@@ -80,7 +81,7 @@ class NotebookImporter(ABC):
             )
         tried: dict[str, OriginalResult] = {}
         for each in notebooks.values():
-            readable = unpacked.files | unpacked.inputs
+            readable = unpacked.own | unpacked.files | unpacked.inputs
             tried |= run_original(each.solution, each.cells, each.before_each_cell, readable)
         public = {name: notebook_text(each.released).encode() for name, each in notebooks.items()}
         public[PUBLIC_PLAN] = _json({name: _public_part(plan) for name, plan in plans.items()})
@@ -94,12 +95,16 @@ class NotebookImporter(ABC):
             notes.append(self.leniency.format(tests=listed(excused)))
         failing = {name: result.why for name, result in tried.items() if result.share < 1}
         return Generated(
-            listing, public | unpacked.files, notes, failing=failing, built=_json(plans)
+            listing,
+            public | unpacked.files,
+            notes,
+            failing=failing,
+            built=_json(plans, (*unpacked.own,)),
         )
 
     def solution(self, files: AssignmentFiles, assignment: Assignment) -> Files:
         """Give the notebooks with their answers in them."""
-        return {name: plan.solution.encode() for name, plan in _plans(files).items()}
+        return solution_files(files.private)
 
     def mutants(self, files: AssignmentFiles, assignment: Assignment) -> Iterator[MutantFiles]:
         """Give the solution with one small change in any of its answers."""
@@ -116,8 +121,9 @@ class NotebookImporter(ABC):
     ) -> dict[str, float]:
         """Run these notebooks in a Jupyter kernel, and give the share that each test earns."""
         assert assignment.imported
-        readable = {name: (files.public / name).read_bytes() for name in assignment.files}
+        readable = handed_in | {n: (files.public / n).read_bytes() for n in assignment.files}
         readable |= {n: (files.private / n).read_bytes() for n in assignment.imported.inputs}
+        counted = {test.id for e in assignment.exercises.values() for test in e.tests}
         shares = {}
         for name, plan in _plans(files).items():
             prefix = qualified_name(name, "")
@@ -126,7 +132,8 @@ class NotebookImporter(ABC):
                 _parsed(handed_in[name].decode()), cells, plan.before_each_cell, readable
             )
             for test in (test for test in plan.tests if test.id in tried):
-                shares[test.id] = min(tried[other].share for other in (test.id, *test.together))
+                needed = counted.intersection(test.together) | {test.id}
+                shares[test.id] = min(tried[other].share for other in needed)
         return shares
 
     def secrets(self, files: AssignmentFiles, assignment: Assignment) -> dict[str, str]:
@@ -172,8 +179,8 @@ def _parsed(text: str) -> Notebook:
     return nbformat.reader.reads(text)
 
 
-def _json(plans: dict[str, NotebookPlan]) -> bytes:
-    return json.dumps(asdict(Plans(plans)), indent=1).encode() + b"\n"
+def _json(plans: dict[str, NotebookPlan], own_files: tuple[str, ...] = ()) -> bytes:
+    return json.dumps(asdict(Plans(plans, own_files)), indent=1).encode() + b"\n"
 
 
 def _with_distinct_names(notebooks: dict[str, PreparedNotebook]) -> dict[str, PreparedNotebook]:
@@ -208,7 +215,7 @@ def _plan(name: str, notebooks: dict[str, PreparedNotebook], unpacked: Unpacked)
         cell.tests[0].id.partition("/")[0] if cell.tests else key: cell
         for key, cell in plan.cells.items()
     }
-    installed = _libraries(plan.imports, unpacked.files | unpacked.inputs)
+    installed = _libraries(plan.imports, unpacked.own | unpacked.files | unpacked.inputs)
     imports = tuple(module for module in plan.imports if module.partition(".")[0] in installed)
     return replace(plan, cells=cells, imports=imports)
 

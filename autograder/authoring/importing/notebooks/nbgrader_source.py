@@ -21,6 +21,7 @@ from autograder.authoring.importing.notebooks.prepared import (
     Notebook,
     PreparedNotebook,
     grading_of,
+    prompt_of,
     read_notebook,
     statements_of,
 )
@@ -32,7 +33,6 @@ from autograder.model.notebook_plan import CellStyle, CellTest, FixedCell
 _HAS_GRADED_CELL = re.compile(rb'"nbgrader":\s*\{[^{}]*"(grade|task)":\s*true')
 _FOREIGN_MAGIC = re.compile(r"\s*%%(?!time\b|capture\b|prun\b)(\w+)")
 _NEVER_RELEASED = (BUILT, "waivers.toml", "autotests.yml", nbgrader_course.SETTINGS)
-_LONGEST_PROMPT = 2000
 
 
 class NbgraderSource(NotebookImporter):
@@ -116,7 +116,7 @@ def _prepare(path: Path, settings: NbgraderSettings, files: Files) -> PreparedNo
         name, points = grading.get("grade_id", ""), float(grading.get("points") or 0)
         if grading.get("task") or (grading.get("grade") and (grading["solution"] or not is_code)):
             prompt = shown.source if grading.get("task") else prose
-            questions.append(Question(name, _as_prompt(prompt) or name, points))
+            questions.append(Question(name, prompt_of(prompt) or name, points))
         elif grading.get("grade"):
             _require_python(cell.source, f"{path.name}, cell {number}, the test `{name}`,")
             cells[name] = FixedCell(tests=(_test(name, cell.source, shown.source, points),))
@@ -187,7 +187,3 @@ def _is_inert(node: ast.stmt) -> bool:
 def _require_python(source: str, where: str) -> None:
     if magic := _FOREIGN_MAGIC.match(source):
         raise GraderError(f"{where} is run by `%%{magic[1]}`. Only plain Python can be imported.")
-
-
-def _as_prompt(markdown: str) -> str:
-    return re.sub(r"\A\s*-{3,}\s*", "", markdown).strip()[:_LONGEST_PROMPT]

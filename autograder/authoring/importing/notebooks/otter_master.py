@@ -46,7 +46,7 @@ class OtterMaster(NotebookImporter):
             raise GraderError(f"{request.path} has {names}. Import each notebook by itself.")
         settings = _settings(master)
         files = {master.name: master.read_bytes()}
-        for key in ("files", "autograder_files", "config_file"):
+        for key in ("files", "autograder_files", "student_files", "config_file"):
             files |= _listed(master, settings, key)
         manifest = {
             **shared_settings([read_notebook(master)], files),
@@ -67,7 +67,8 @@ class OtterMaster(NotebookImporter):
         settings = _settings(master)
         files, inputs = (_listed(master, settings, key) for key in ("files", "autograder_files"))
         inputs = {name: data for name, data in inputs.items() if name not in files}
-        return Unpacked({names[0]: prepare(master, settings)}, files, inputs)
+        own = _listed(master, settings, "student_files")
+        return Unpacked({names[0]: prepare(master, settings)}, files, inputs, own)
 
 
 def _masters(path: Path) -> list[Path]:

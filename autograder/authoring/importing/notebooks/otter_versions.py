@@ -13,6 +13,7 @@ from autograder.authoring.importing.notebooks.otter_markup import Boundary, Mark
 from autograder.authoring.importing.notebooks.prepared import (
     Notebook,
     PreparedNotebook,
+    prompt_of,
     read_notebook,
 )
 from autograder.base.errors import GraderError
@@ -153,7 +154,7 @@ class _Builder:
                 self._add(
                     markdown_cell(_PLACEHOLDER, cell_metadata(answer, solution=True, points=points))
                 )
-            self._questions.append(Question(answer, "\n\n".join(prose).strip() or name, points))
+            self._questions.append(Question(answer, prompt_of("\n\n".join(prose)) or name, points))
         if question.tests:
             self._add_tests(name, question)
 

@@ -17,7 +17,8 @@ from autograder.source.magics import plain_python
 
 Notebook = Any  # nbformat's NotebookNode, which has no types
 
-_LONGEST_TITLE = 100
+_LONGEST_TITLE, _LONGEST_PROMPT = 100, 2000
+_DECORATION = re.compile(r"(?m)^\s*(?:-{3,}\s*$|#+ +)|<!--.*?-->|\*\*")
 _COMMENT = re.compile(r"\s*#+ *(?!BEGIN|END|AUTOTEST|HASHED)([^\W\d].*)")
 
 
@@ -75,3 +76,8 @@ def title_of(public_source: str) -> str:
         case [ast.Expr(ast.Constant(str(text))), *_] if text.strip():
             return text.strip().split("\n")[0].strip()[:_LONGEST_TITLE]
     return comment[1].strip()[:_LONGEST_TITLE] if comment else ""
+
+
+def prompt_of(markdown: str) -> str:
+    """Give a question's text without its rules, its comments and its marks for headings."""
+    return _DECORATION.sub("", markdown).strip()[:_LONGEST_PROMPT]

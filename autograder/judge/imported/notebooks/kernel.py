@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import thread_time  # a test may patch `time`
-from typing import Any
 
 from autograder.judge.imported.notebooks.names import IN_GUEST, NotebookNames, words_in
 from autograder.judge.top_level import are_names
@@ -24,9 +23,8 @@ from autograder.sandbox.host.guard import Guard, guarded
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.suites.baseline import Baseline
-from autograder.suites.check import Check
+from autograder.suites.cells import cell_check
 from autograder.suites.patches import Patches
-from autograder.suites.plugin import Ending
 from autograder.suites.run import Fault, Run, Subject
 
 _SETUP_SECONDS = 20
@@ -43,34 +41,7 @@ class KernelSetup:
     provided: Mapping[str, bytes]
     barred: tuple[str, ...]
     patches: Patches
-
-
-@dataclass(frozen=True, kw_only=True)
-class CellCheck(Check):
-    """A notebook's test, as a check that pytest has no part in."""
-
-    body: Callable[[], None]
-    watched: Patches
-
-    @property
-    def label(self) -> str:
-        """Where staff find the check."""
-        return f"`{self.title}`"
-
-    @property
-    def patches(self) -> Patches:
-        """What the notebook's tests have patched."""
-        return self.watched
-
-    def run(self, student: object, seed: str) -> Ending:
-        """Run the test."""
-        try:
-            self.body()
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:
-            return Ending(error)
-        return Ending()
+    own_files: tuple[str, ...] = ()  # that students write, beside their notebooks
 
 
 @dataclass
@@ -98,7 +69,7 @@ class Kernel:
         self._subject = Subject(self.host)
         code = [source.text, *(cell.code for cell in plan.cells.values())]
         self._names = NotebookNames(
-            self.host, plan.bound, words_in("\n".join(code)), setup.provided
+            self.host, plan.bound, words_in("\n".join(code)), setup.own_files
         )
         self._first_lines = {number: line for line, number in source.cells}
         self._definitions: dict[str, str] = {}  # of the tests so far
@@ -159,20 +130,7 @@ class Kernel:
                 self.host.run_ours(notebook.define, self._plan.before_each_cell)
             runner(test, outcome)
 
-        no_item: Any = None
-        check = CellCheck(
-            item=no_item,
-            exercise="",
-            part="",
-            title=test.id,
-            public=test.is_public,
-            needs_pytest=False,
-            hears_logs="assertLogs" in test.source,
-            may_unpickle=not beside
-            and any(w in test.source for w in ("pickle", "joblib", "torch")),
-            body=body,
-            watched=self._setup.patches,
-        )
+        check = cell_check(test, self._setup.patches, body)
         self.host.meter.budget = budget = Budget(seconds)
         self._setup.patches.has_seeded = False
         complaint = None

@@ -7,7 +7,7 @@ notebook's code needs it, so an expected value is never in the student's reach.
 
 import builtins
 import contextlib
-import importlib
+import importlib.util
 import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -51,10 +51,10 @@ class NotebookNames(dict[str, Any]):
     """The globals of the tests of one guest's notebook. The dictionary holds what they bind."""
 
     def __init__(
-        self, host: Host, bound: Collection[str], words: set[str], provided: Collection[str]
+        self, host: Host, bound: Collection[str], words: set[str], handed_in: Collection[str]
     ) -> None:
         """`bound` is what the solution binds. `words` has every name that the guest may use."""
-        self._host, self._bound, self._words, self._provided = host, bound, words, provided
+        self._host, self._bound, self._words, self._handed_in = host, bound, words, handed_in
         self._sources = Sources()
         self._made: dict[str, dict[str, Any]] = {}  # by the statement that made them
         self._fetched: dict[str, Any] = {}  # held, so that a large value crosses only once
@@ -211,11 +211,14 @@ class NotebookNames(dict[str, Any]):
         level: int = 0,
     ) -> Any:
         package = name.partition(".")[0]
-        file = f"{package}.py"
-        is_students = file not in self._provided and package not in sys.modules
-        if package in IN_GUEST or (is_students and (self._host.folder / file).exists()):
+        if package in IN_GUEST or self._is_students(package):
             return self._in_guest(notebook.imported, name, list(fromlist or ()))
         return builtins.__import__(name, None, None, fromlist, level)
+
+    def _is_students(self, package: str) -> bool:
+        """Say whether students write a module. No file of theirs can take a library's place."""
+        is_known = package in sys.modules or importlib.util.find_spec(package)
+        return f"{package}.py" in self._handed_in or not is_known
 
     def _share(self) -> None:
         """Send the guest what the test has bound since, as far as the guest may have it."""

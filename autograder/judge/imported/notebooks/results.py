@@ -81,8 +81,10 @@ class Marksheet:
         if verdict is not Verdict.PASSED and is_unwritten and not score:
             verdict, checks = Verdict.NOT_ATTEMPTED, []
         score = exercise.points if math.isclose(score, exercise.points) else round(score, _DIGITS)
+        stops = (self._tellings[t.id].stop_before(t.id) for t in ran if self._shares[t.id] < 1)
+        where = next(filter(None, stops), None) if checks else None
         return ExerciseResult(
-            exercise.name, exercise.title, verdict, score, exercise.points, checks
+            exercise.name, exercise.title, verdict, score, exercise.points, checks, where=where
         )
 
     def doubts(self, exercise: Exercise, assignment: str) -> list[Doubt]:

@@ -61,13 +61,7 @@ class Sitting:
 
     def run(self, wanted: Collection[str], *, for_markers: bool = False) -> None:
         """Run as far as the last `wanted` test, or the last cell whose output a marker needs."""
-        todo: list[Step | CellTest] = []
-        for step in self.work.steps[self.source.name]:
-            cell = self.plan.cells.get(step.fixed)
-            if cell and cell.tests:
-                todo += filter(None, map(self._as_run, cell.tests))
-            elif cell or not step.fixed:
-                todo.append(step if for_markers else replace(step, shown_for=""))
+        todo = self._items(for_markers=for_markers)
         while todo and not (
             todo[-1].shown_for if isinstance(todo[-1], Step) else todo[-1].id in wanted
         ):
@@ -76,6 +70,33 @@ class Sitting:
             if not todo or self._run_in_one_guest(todo):
                 return
         raise Fault(f"Over {_MAX_STOPPED} cells of {self.source.name} hang or crash.")
+
+    def kernel_at(self, tests: Collection[str]) -> Kernel:
+        """Start a guest, and run the notebook up to the first of these tests."""
+        kernel = Kernel(self.setup, self.plan, self.work, self.source)
+        try:
+            kernel.begin()
+            for item in self._items(for_markers=False):
+                if isinstance(item, Step):
+                    self._run_cell(kernel, item)
+                elif item.id in tests:
+                    break
+                else:
+                    self._run_test(kernel, item)
+        except BaseException:
+            kernel.close()
+            raise
+        return kernel
+
+    def _items(self, *, for_markers: bool) -> list[Step | CellTest]:
+        items: list[Step | CellTest] = []
+        for step in self.work.steps[self.source.name]:
+            cell = self.plan.cells.get(step.fixed)
+            if cell and cell.tests:
+                items += filter(None, map(self._as_run, cell.tests))
+            elif cell or not step.fixed:
+                items.append(step if for_markers else replace(step, shown_for=""))
+        return items
 
     def _as_run(self, test: CellTest) -> CellTest | None:
         if not self.public_only:

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from autograder.base.files import read_text
 from autograder.base.plain_data import from_json
-from autograder.intake.imported import work_in_texts
+from autograder.intake.imported import find_imported_work, work_in_texts
 from autograder.judge.imported.notebooks.kernel import KernelSetup, Outcome
 from autograder.judge.imported.notebooks.names import IN_GUEST, words_in
+from autograder.judge.imported.notebooks.rehearsing import with_lines_marked
 from autograder.judge.imported.notebooks.results import Marksheet, last_number
 from autograder.judge.imported.notebooks.sitting import Reference, Sitting
 from autograder.judge.imported.suite import Start, SuitePlace
@@ -23,6 +24,7 @@ from autograder.model.answer import AnswerCell
 from autograder.model.assignment import Exercise
 from autograder.model.judgement import Judgement
 from autograder.model.notebook_plan import PUBLIC_PLAN, WHOLE_PLAN, Plans
+from autograder.model.submission import SubmittedFile
 from autograder.model.work import Work
 from autograder.sandbox.guest import cell_tests, notebook
 from autograder.source.forbidden import Breach, find_breaches, given_uses
@@ -32,7 +34,6 @@ from autograder.suites.run import Fault
 
 _FIRST_PLOT = "autograder.sandbox.guest.first_plot"
 _MAX_REPAIRS = 20
-_LARGE_MESSAGE = 4 << 20
 _SECONDS_FOR_SOLUTION = 600
 
 References = dict[str, Reference]  # by test
@@ -43,19 +44,33 @@ def read_plans(path: Path) -> Plans:
     return from_json(Plans, json.loads(path.read_bytes()))
 
 
+def solution_files(private: Path) -> dict[str, bytes]:
+    """Give the solution in an assignment's private folder, as a student would hand it in."""
+    plans = read_plans(private / WHOLE_PLAN)
+    own = {name: (private / name).read_bytes() for name in plans.own_files}
+    return {name: plan.solution.encode() for name, plan in plans.notebooks.items()} | own
+
+
 class NotebookSuite:
     """The tests in the cells of one assignment's notebooks."""
 
     def __init__(self, place: SuitePlace) -> None:
         self._place, self._assignment = place, place.assignment
         path = place.private / WHOLE_PLAN if place.private else place.public / PUBLIC_PLAN
-        self._plans = read_plans(path).notebooks
-        self._tests = {test.id: test for plan in self._plans.values() for test in plan.tests}
+        plans = read_plans(path)
+        self._plans, self._own_files = plans.notebooks, plans.own_files
+        counted = {test.id for e in self._assignment.exercises.values() for test in e.tests}
+        self._tests = {
+            test.id: replace(test, together=tuple(counted.intersection(test.together)))
+            for plan in self._plans.values()
+            for test in plan.tests
+        }
         files = {name: place.public / name for name in self._assignment.files}
         self._patches = Patches()
         if place.private and self._assignment.imported:
             files |= {name: place.private / name for name in self._assignment.imported.inputs}
             self._get_ready(place.private)
+        self._solution_code = self._read_solution() if place.private else []
         self._provided = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
 
     @property
@@ -90,8 +105,9 @@ class NotebookSuite:
             other for name in wanted & self._tests.keys() for other in self._tests[name].together
         }
         sheet, outputs = Marksheet(self._tests), defaultdict[str, list[AnswerCell]](list)
+        sittings = list(self._sittings(work, self._setup(start), calibration or {}))
         try:
-            for sitting in self._sittings(work, self._setup(start), calibration or {}):
+            for sitting in sittings:
                 sitting.run(wanted, for_markers=bool(self._place.private and not only))
                 sheet.add(sitting)
                 for step, output in sitting.outputs.items():
@@ -105,7 +121,10 @@ class NotebookSuite:
             doubts += sheet.doubts(exercise, self._assignment.name) if self._place.private else []
             doubts += rule_doubts(results[-1], breaches, self._assignment.name)
         repairs = [*work.notes, *sheet.notes][:_MAX_REPAIRS]
-        return Judgement(results, repairs, doubts=doubts, outputs=dict(outputs))
+        judgement = Judgement(results, repairs, doubts=doubts, outputs=dict(outputs))
+        for sitting in () if self._place.is_on_trial else sittings:
+            judgement = with_lines_marked(judgement, sitting, self._assignment, self._solution_code)
+        return judgement
 
     def close(self) -> None:
         """Stop watching for patches."""
@@ -134,7 +153,9 @@ class NotebookSuite:
 
     def _setup(self, start: Start) -> KernelSetup:
         barred = self._place.barred
-        return KernelSetup(self._assignment, start, self._provided, barred, self._patches)
+        return KernelSetup(
+            self._assignment, start, self._provided, barred, self._patches, self._own_files
+        )
 
     def _sittings(self, work: Work, setup: KernelSetup, known: References) -> Iterator[Sitting]:
         for source in (work.main, *work.helpers):
@@ -148,10 +169,15 @@ class NotebookSuite:
 
     @cached_property
     def _solution(self) -> Work:
-        return self._work_in({name: plan.solution for name, plan in self._plans.items()})
+        assert self._place.private
+        files = solution_files(self._place.private)
+        handed_in = [SubmittedFile(name, data) for name, data in files.items()]
+        work = find_imported_work(handed_in, self._assignment, self._starter).work
+        assert work
+        return work
 
-    def _work_in(self, notebooks: dict[str, str]) -> Work:
-        return work_in_texts(self._assignment, notebooks, self._starter)
+    def _read_solution(self) -> list[str]:
+        return [source.text for source in (self._solution.main, *self._solution.helpers)]
 
     def _breaches(self, work: Work, exercise: Exercise) -> list[Breach]:
         """Find what an exercise forbids, in the code that its tests reach."""
@@ -170,7 +196,8 @@ class NotebookSuite:
 
         if not self._place.private:
             return within(work, exercise.permitted)
-        return within(work, given_uses(within(self._solution), self._work_in(self._starter)))
+        stub = work_in_texts(self._assignment, self._starter, self._starter)
+        return within(work, given_uses(within(self._solution), stub))
 
 
 def _draws(module: str) -> bool:
@@ -181,7 +208,7 @@ def _reference(outcome: Outcome) -> Reference:
     run = outcome.run
     baseline = Baseline(
         shows_values=run.oversight.showed_values,
-        has_large_values=run.largest_message > _LARGE_MESSAGE,
+        has_large_values=run.is_large,
         seconds=outcome.seconds,
     )
     failure = run.refusal or run.doubt or ("fails with the solution" if run.error else "")

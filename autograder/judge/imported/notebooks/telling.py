@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.judge.imported.notebooks.kernel import Outcome
 from autograder.judge.imported.notebooks.sitting import CellFailure, Sitting
 from autograder.model.assignment import ImportedTest
-from autograder.model.judgement import CheckResult, Example, Place, Verdict
+from autograder.model.judgement import CheckResult, Example, Place, Pointer, Verdict
 from autograder.model.notebook_plan import CellTest
 from autograder.sandbox.describe import printable
 from autograder.sandbox.host.oversight import RemoteError
@@ -28,19 +28,19 @@ class Telling:
     def checks(self, listed: ImportedTest, test: CellTest, share: float) -> list[CheckResult]:
         """Give a result for the test's public part and one for its hidden part, if it has them."""
         outcome = self.whole.outcomes[test.id]
-        whole = self._result(listed.title, test, outcome, share)
+        whole = self.result(listed.title, test, outcome, share)
         hidden = replace(whole, public=False, example=None, printed="")
         if self.whole.public_only or test.is_public:
             rerun = self._public.outcomes.get(test.id)
             if rerun and rerun.run.error and not outcome.explanation:
-                return [self._result(listed.title, test, rerun, share)]
+                return [self.result(listed.title, test, rerun, share)]
             return [whole]
         if not test.public_source:
             return [hidden]
         hidden = replace(hidden, title=f"The hidden part of `{test.id}`")
         rerun = self._public.outcomes.get(test.id)
         if share < 1 and rerun and rerun.run.error:
-            return [self._result(listed.title, test, rerun, 0), replace(hidden, ran=False)]
+            return [self.result(listed.title, test, rerun, 0), replace(hidden, ran=False)]
         return [CheckResult(listed.title, True, Verdict.PASSED), hidden]
 
     def notes(self) -> list[str]:
@@ -65,6 +65,22 @@ class Telling:
                 return self.place(error.where)
         return None
 
+    def stop_before(self, test: str) -> Pointer | None:
+        """Mark the line at which an answer stopped, if its test then lacked a name."""
+        failure = self._failed_answer(test)
+        place = self.place(failure.error.where) if failure else None
+        if not (failure and failure.error.where and place):
+            return None
+        if not isinstance(self.whole.outcomes[test].run.error, NameError):
+            return None
+        source, line = self.whole.source, failure.error.where[1]
+        first, cell = max(start for start in source.cells if start[0] <= line)
+        return Pointer(source.name, cell, line - first + 1, place.code, "The cell stops here.")
+
+    def _failed_answer(self, test: str) -> CellFailure | None:
+        cells = (step for step in self.whole.work.cells_for(test) if step.is_answer)
+        return next(filter(None, (self._failure_of(step.number) for step in cells)), None)
+
     def place(self, where: tuple[int, int] | None) -> Place | None:
         """Look up a line of the student's notebook."""
         if not where or where[0] != 0 or not 0 < where[1] <= len(self._lines):
@@ -74,7 +90,8 @@ class Telling:
     def _failure_of(self, cell: int) -> CellFailure | None:
         return self._public.failures.get(cell) or self.whole.failures.get(cell)
 
-    def _result(self, title: str, test: CellTest, outcome: Outcome, share: float) -> CheckResult:
+    def result(self, title: str, test: CellTest, outcome: Outcome, share: float) -> CheckResult:
+        """Word one outcome. It quotes the test only if that has an explanation."""
         run, error = outcome.run, outcome.run.error
         if share >= 1:
             return CheckResult(title, True, Verdict.PASSED)
@@ -93,9 +110,7 @@ class Telling:
         """Blame the cell that failed, where that is why the test lacks something."""
         if isinstance(error, RemoteError | Stopped):
             return result
-        cells = self.whole.work.cells_for(test.id)
-        failures = (self._failure_of(step.number) for step in cells if step.is_answer)
-        if failure := next(filter(None, failures), None):
+        if failure := self._failed_answer(test.id):
             reason = f"A cell above this test did not finish. {_said(failure)}"
             verdict = failure.error.verdict if isinstance(failure.error, Stopped) else Verdict.ERROR
             return replace(
