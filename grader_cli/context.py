@@ -21,15 +21,9 @@ def current_course() -> Course:
     return course
 
 
-def adopt_nbgrader_course() -> None:
-    """Make the folder a course of ours too, if it is nbgrader's alone. Nothing is overwritten."""
-    root = _named_folder() or find_root(Path.cwd()) or Path.cwd()
-    is_nbgraders = (root / "nbgrader_config.py").is_file() or (root / "source").is_dir()
-    if is_nbgraders and not (root / "course.toml").exists():
-        from autograder.authoring.new_course import init_course
-
-        init_course(root, with_bundled=False)
-        say(f"Added {root / 'course.toml'} to this nbgrader course. Set its due dates there.")
+def intended_root() -> Path:
+    """Give the folder that the command is for, though it may be no course yet."""
+    return _named_folder() or find_root(Path.cwd()) or Path.cwd()
 
 
 def warn_of_missing_libraries(course: Course, name: str) -> None:

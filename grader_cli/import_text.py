@@ -1,5 +1,7 @@
 """What `import` prints."""
 
+from pathlib import Path
+
 from autograder.authoring.importing.bringing_in import ImportReport
 from autograder.base.wording import counted, joined
 from grader_cli.terminal import say
@@ -48,6 +50,16 @@ def say_import(report: ImportReport) -> None:
     elif tests:
         say(f"Students can run {public} of the {counted(total, 'test')}.")
     say(f"From now on, edit the files in solutions/{name}/. Next: grader release {name}")
+
+
+def say_adopted(root: Path) -> None:
+    """Print what a first import has changed in an nbgrader course."""
+    say()
+    say(
+        f"{root} is now a gradekit course too. Set its due dates in course.toml. Lines were added "
+        "to nbgrader_config.py, so that nbgrader grades through the sandbox. Import each other "
+        "assignment before you autograde it."
+    )
 
 
 def _say_list(heading: str, lines: list[str]) -> None:

@@ -92,7 +92,7 @@ def _lateness(root: Path, course: Course, name: str) -> Lateness | None:
         return None
     days = policy.days_late(datetime.fromisoformat(facts["created_at"]), due)
     if days and course.slip_days and policy.rules.slip_days:  # which only the whole term can spend
-        says = f"Handed in {counted(days, 'day')} late. This score is before slip days and any penalty."
+        says = f"Handed in {counted(days, 'day')} late. This is before slip days or any penalty."
         return Lateness(days, 0, says)
     return policy.lateness(days, due)
 

@@ -1,8 +1,9 @@
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
-from grader_cli.context import adopt_nbgrader_course, current_course
+from grader_cli.context import current_course, intended_root
 
 _PATH = click.Path(path_type=Path)
 
@@ -29,10 +30,15 @@ def import_(
     PATH is a folder of pytest or unittest files, an nbgrader source folder, or an Otter master
     notebook. It is copied, and never changed. Its tests and solution are run with your rights.
     """
+    from autograder.authoring.importing.adopting import adopted, is_nbgraders_alone
     from autograder.authoring.importing.bringing_in import import_assignment
     from autograder.authoring.importing.importer import ImportRequest
-    from grader_cli.import_text import say_import
+    from grader_cli.import_text import say_adopted, say_import
 
-    adopt_nbgrader_course()
-    request = ImportRequest(path, solution, stub, public)
-    say_import(import_assignment(current_course(), request, name, leave_out))
+    request, root = ImportRequest(path, solution, stub, public), intended_root()
+    is_first = is_nbgraders_alone(root, path)
+    with adopted(root) if is_first else nullcontext():
+        report = import_assignment(current_course(), request, name, leave_out)
+    say_import(report)
+    if is_first:
+        say_adopted(root)

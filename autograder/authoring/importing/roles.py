@@ -126,7 +126,8 @@ class SuiteFolder:
         self, wanted: list[str], candidates: list[str], *, by_name_alone: bool = False
     ) -> dict[str, str]:
         """Give a candidate to each wanted file: by its path, or else by what it defines."""
-        pairs, unpaired = {}, []
+        pairs: dict[str, str] = {}
+        unpaired = []
         for name in sorted(wanted, key=lambda name: name not in self._files.contents):
             tails = [name.removeprefix("src/"), *[_name(name)] * (_name(name) != "__init__.py")]
             alike = [c for tail in tails for c in self._files.ending_with(tail) if c in candidates]

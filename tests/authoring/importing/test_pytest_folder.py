@@ -223,3 +223,12 @@ def test_gradescope_shows_the_public_tests_at_once_and_the_others_later(room, tm
         "test_starts_empty: public checks": "passed",
     }
     assert results["score"] == 26
+
+
+def test_a_failed_first_import_leaves_an_nbgrader_course_as_it_was(tmp_path):
+    room = Classroom(tmp_path / "theirs", tmp_path / "inbox")
+    room.root.mkdir()
+    (room.root / "nbgrader_config.py").write_text("c = get_config()\n")
+    before = contents(room.root)
+    assert "has no tests" in room.run("import", room.inbox, exit_code=1)
+    assert contents(room.root) == before
