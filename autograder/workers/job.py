@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.course.cache import Cache
 from autograder.course.directory import Course
-from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.model.work import Work
 from autograder.suites.baseline import Baseline
 
-Topics = dict[str, list[KnownMistake]]
+if TYPE_CHECKING:  # it imports numpy, which the grader itself can do without
+    from autograder.judge.explain.diagnosis import KnownMistake
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Job:
 class Calibration:
     """A worker's first answer: what it learnt by running the course's own code."""
 
-    known: Topics = field(default_factory=dict)  # the topics learnt so far
+    known: "dict[str, list[KnownMistake]]" = field(default_factory=dict)  # the topics learnt so far
     fault: str | None = None
     baselines: dict[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
 

@@ -4,8 +4,10 @@ from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.judge.explain.naming import CATALOGUE
 from autograder.model.assignment import Assignment
 from autograder.suites.baseline import Baseline
-from autograder.workers.job import Calibration, Topics, WorkerSetup
+from autograder.workers.job import Calibration, WorkerSetup
 from autograder.workers.keys import CacheKeys
+
+Topics = dict[str, list[KnownMistake]]
 
 
 class Lessons:

@@ -20,7 +20,7 @@ from autograder.suites.check import Check
 from autograder.suites.disclosure import disclose
 from autograder.suites.fixtures import end_fixtures
 from autograder.suites.run import Fault, Run
-from autograder.workers.job import Topics
+from autograder.workers.lessons import Topics
 
 _MOST_DERIVED = 200  # in one topic
 _DERIVED_SHARE = 0.2  # of the time limit. Nobody has checked that derived code ends

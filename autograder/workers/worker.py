@@ -2,14 +2,16 @@
 
 import pickle
 import threading
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from autograder.base.errors import GraderError
-from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.model.judgement import Judgement
 from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
 from autograder.workers.process import WorkerProcess, start_workers
+
+if TYPE_CHECKING:
+    from autograder.judge.explain.diagnosis import KnownMistake
 
 _TRIES = 2
 
@@ -40,7 +42,7 @@ class Worker:
             self._stop()
         return answer if isinstance(answer, Judgement) else Judgement(fault=answer.fault)
 
-    def known_mistakes(self) -> list[KnownMistake]:
+    def known_mistakes(self) -> "list[KnownMistake]":
         """Say what each entry of `mistakes.py` does on the public checks, alone and inline."""
         answer = self._ask(None)
         if answer.fault:

@@ -26,7 +26,8 @@ from autograder.suites.check import Check
 from autograder.suites.fixtures import end_fixtures
 from autograder.suites.run import Fault, Run
 from autograder.workers import soundness
-from autograder.workers.job import Calibration, Job, Topics, WorkerSetup
+from autograder.workers.job import Calibration, Job, WorkerSetup
+from autograder.workers.lessons import Topics
 
 _LARGE_MESSAGE_BYTES = 1 << 18
 _MAX_UNEQUAL_VALUES = 20  # for each check

@@ -37,20 +37,21 @@ def grade(
 
     SOURCE is collected first: a folder with one subfolder per student, or an LMS download.
     """
-    from autograder.staff.pools import Options, open_pool
+    from autograder.staff.pools import Options
+    from grader_cli.early_pool import early_pool
 
     if scheduler and no_sandbox:
         raise click.UsageError("A cluster's workers always confine. Leave out --no-sandbox.")
     if scheduler and not re.match(r"tls://|(tcp://)?(localhost|127\.0\.0\.1|\[::1\]):", scheduler):
         say("Warning: without tls://, the hidden tests cross the network in clear.", err=True)
     course = current_course()
-    warn_of_missing_libraries(course, name)
     unreadable = (source,) if source else ()
     options = Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)
     pool = None
-    if source and not scheduler:  # new work is likely, so a worker gets ready meanwhile
-        pool = open_pool(course, name, options)
-        click.get_current_context().call_on_close(pool.close)
+    if source and not scheduler:  # new work is likely
+        pool = early_pool(course, name, options)
+    else:
+        warn_of_missing_libraries(course, name)
 
     from autograder.staff import grading
     from grader_cli.grade_text import say_summary

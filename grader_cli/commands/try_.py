@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from grader_cli.context import current_course, warn_of_missing_libraries
+from grader_cli.context import current_course
 from grader_cli.terminal import say
 
 
@@ -27,15 +27,13 @@ def try_(
 
     The files are one submission: modules, notebooks, zips or a folder. The hidden checks run too.
     """
-    from autograder.staff.pools import Options, open_pool
+    from autograder.staff.pools import Options
+    from grader_cli.early_pool import early_pool
 
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError(f"--page would overwrite {page}. Give a name that ends in .html.")
     course = current_course()
-    warn_of_missing_libraries(course, name)
-    # The worker gets ready while the rest is imported.
-    pool = open_pool(course, name, Options(jobs=1, confined=not no_sandbox))
-    click.get_current_context().call_on_close(pool.close)
+    pool = early_pool(course, name, Options(jobs=1, confined=not no_sandbox))
 
     from autograder.base.files import write_atomically
     from autograder.staff.summary import student_json
