@@ -17,10 +17,13 @@ from playwright.sync_api import Page, sync_playwright
 
 from autograder.authoring.demo.written_question import WrittenQuestion
 from autograder.course.directory import Course
+from autograder.nbgrader.opening import open_class
+from autograder.staff.publishing import bring_up_to_date
 from benchmarks import classes
 from benchmarks.graders import BIN
 from benchmarks.measure import run
 
+GRADED = 50
 ANSWERS = 100
 QUESTION = WrittenQuestion.of_the_demo()
 NAME = QUESTION.assignment
@@ -36,14 +39,28 @@ TIMED_KEY = """async (key) => {
 
 
 def graded_course(folder: Path, size: int) -> Path:
-    work = classes.mixed(NAME, size, looping=0)
-    for student in work:
-        work[student] += f'{QUESTION.question} = "{QUESTION.answers[0]} That is {student}."\n'
-    source, course = classes.write_folder(folder / "class", NAME, work), folder / "course"
-    run(BIN / "grader", "init", course)
-    QUESTION.score_in(Course.open(course))
-    run(BIN / "grader", "-C", course, "grade", NAME, source)
-    return course
+    """Grade a few students for real, and give the others their code and copies of their results."""
+    sources, root = list(classes.mixed(NAME, GRADED, looping=0).values()), folder / "course"
+    work = {
+        f"s{n:05}": f'{sources[n % GRADED]}{QUESTION.question} = "{QUESTION.answers[0]} ({n})"\n'
+        for n in range(size)
+    }
+    students = list(work)
+    run(BIN / "grader", "init", root)
+    course = Course.open(root)
+    QUESTION.score_in(course)
+    for command, some in (("grade", students[:GRADED]), ("collect", students[GRADED:])):
+        source = classes.write_folder(folder / command, NAME, {each: work[each] for each in some})
+        run(BIN / "grader", "-C", root, command, NAME, source)
+    store = open_class(course, NAME).store
+    for number, student in enumerate(students[GRADED:]):
+        model = students[number % GRADED]
+        grading = store.grading(model)
+        key = grading.results[1].judgement_key
+        store.add_judgement(student, key, store.judgement(model, key))
+        store.set_grading(student, grading)
+    bring_up_to_date(course, NAME)
+    return root
 
 
 def spread(times: list[float]) -> str:

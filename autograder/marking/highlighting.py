@@ -11,6 +11,7 @@ from autograder.staff.hand_marking.passages import CodeLine
 _LEXER = PythonLexer(stripnl=False)
 _STYLES = {
     Comment: "remark",
+    String.Doc: "remark",
     String: "text",
     Number: "text",
     Keyword: "keyword",

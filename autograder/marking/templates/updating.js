@@ -114,6 +114,10 @@ function send(form, button) {
         .every((field) => new URLSearchParams(typed).get(field.name) === field.value);
       if (isUntouched) form.reset();
       delete form.dataset.unsaved;
+      for (const refused of document.querySelectorAll("[data-unsaved]:not(:has(textarea), :focus-within)")) {
+        refused.reset(); // a score that was refused would now only mislead
+        delete refused.dataset.unsaved;
+      }
       if (form.id === "name") form.closest("details")?.removeAttribute("open");
       show(page, { returnsTo: form.dataset.returns });
       tell("");

@@ -1,6 +1,7 @@
 """Chooses the code and text of one answer that a marker reads, and may comment on."""
 
-from collections.abc import Iterator
+import ast
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from autograder.model.answer import Picture
@@ -9,8 +10,8 @@ from autograder.model.work import SourceFile, Work
 from autograder.records.answers import answers_of
 from autograder.records.formats import LineKey
 from autograder.records.record import Record
-from autograder.source.excerpts import excerpts
-from autograder.source.nodes import Import, lines_of
+from autograder.source.excerpts import Excerpt, excerpts
+from autograder.source.nodes import Definition, Import, lines_of
 from autograder.source.statements import Unparsed, split
 from autograder.staff.hand_marking.likeness import short_digest
 
@@ -84,7 +85,8 @@ def _exercise(
     else:
         for excerpt in excerpts(work, [name], exercises.keys() - {name}):
             if excerpt.name == name or not isinstance(excerpt.node, Import):
-                chosen[excerpt.source].update(lines_of(excerpt.node))
+                given = _given_docstrings(excerpt, record.starter().values())
+                chosen[excerpt.source].update(set(lines_of(excerpt.node)) - given)
         for source in sources:
             chosen[source].update(_broken_definition(source, name, set(exercises)))
     if not any(chosen.values()):  # an imported exercise may be named after its test
@@ -94,6 +96,18 @@ def _exercise(
         if blamed and blamed not in numbers:
             numbers.update(range(max(blamed - _AROUND, 1), blamed + _AROUND + 1))
         yield from _passages(source, numbers, where)
+
+
+def _given_docstrings(excerpt: Excerpt, starters: Collection[str]) -> set[int]:
+    """Give the lines of the docstrings that came with the starter file, which nobody need read."""
+    text, numbers = excerpt.source.text.split("\n"), set[int]()
+    for node in ast.walk(excerpt.node):
+        if isinstance(node, Definition) and ast.get_docstring(node):
+            lines = lines_of(node.body[0])
+            written = "\n".join(text[number - 1] for number in lines)
+            if lines.start > node.lineno and any(written in starter for starter in starters):
+                numbers.update(lines)
+    return numbers
 
 
 def _broken_definition(source: SourceFile, name: str, exercises: set[str]) -> set[int]:
