@@ -20,9 +20,9 @@ from autograder.course.directory import Course
 from autograder.nbgrader.opening import open_class
 from autograder.staff.publishing import bring_up_to_date
 from benchmarks import classes
-from benchmarks.graders import BIN
 from benchmarks.measure import run
 
+GRADER = Path(sys.executable).with_name("grader")
 GRADED = 50
 ANSWERS = 100
 QUESTION = WrittenQuestion.of_the_demo()
@@ -46,12 +46,12 @@ def graded_course(folder: Path, size: int) -> Path:
         for n in range(size)
     }
     students = list(work)
-    run(BIN / "grader", "init", root)
+    run(GRADER, "init", root)
     course = Course.open(root)
     QUESTION.score_in(course)
     for command, some in (("grade", students[:GRADED]), ("collect", students[GRADED:])):
         source = classes.write_folder(folder / command, NAME, {each: work[each] for each in some})
-        run(BIN / "grader", "-C", root, command, NAME, source)
+        run(GRADER, "-C", root, command, NAME, source)
     store = open_class(course, NAME).store
     for number, student in enumerate(students[GRADED:]):
         model = students[number % GRADED]
@@ -68,7 +68,7 @@ def spread(times: list[float]) -> str:
 
 
 def timed_marking(page: Page, course: Path) -> str:
-    command = [BIN / "grader", "-C", course, "mark", NAME, "--port=0", "--no-browser"]
+    command = [GRADER, "-C", course, "mark", NAME, "--port=0", "--no-browser"]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
