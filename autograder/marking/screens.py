@@ -22,10 +22,13 @@ class Queues(Route):
 
     def get(self, name: str = "") -> None:
         """Show what needs a person. An assignment that cannot be read spoils only its own part."""
-        queues, problems = [], {}
+        queues, uncollected, problems = [], [], {}
         for each in [name] if name else self.site.names:
             try:
                 desk = self.desk(each)
+                if not desk.queue.records.origins:
+                    uncollected.append(each)
+                    continue
                 desk.claims.release(self.marker)
                 held = views.held_views(desk.queue, 0, _HELD_IN_THE_QUEUE, self.hides_names)
                 taken = desk.claims.of_others(self.marker)
@@ -39,6 +42,7 @@ class Queues(Route):
             "queue.html",
             views.last_used(desks, self.marker),
             queues=queues,
+            uncollected=uncollected,
             problems=problems,
             ran_out=bool(self.get_query_argument("done", "")),
         )

@@ -6,9 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from autograder.course.directory import Course
+from autograder.model.grade import Mark
 from autograder.nbgrader.opening import open_class
 from autograder.records.formats import MarkDecision, of_kind
-from tests.classroom import Classroom
+from tests.classroom import Classroom, standing
 from tests.demo_class import copy_of_the_demo
 from tests.marking.serving import serving
 from tests.pages.test_in_a_browser import browser  # noqa: F401
@@ -134,6 +135,28 @@ def test_two_markers_mark_the_demo_class(browser, room):  # noqa: F811
     assert [float(rows[student][exercise]) for student in group[:3]] == [marked, marked - 1, marked]
     assert in_formgrader(room, group[:1], exercise) == {group[0]: marked}
     assert rows["sample-19"]["score"] == "50"
+
+
+def test_with_a_mouse_what_was_typed_is_saved_on_leaving_it(browser, room):  # noqa: F811
+    name, cal = "decision_trees", Marker(browser, "Cal")
+    with serving(room.root, name) as server:
+        cal.open(server)
+        cal.page.get_by_text("Mark the next").click()
+        for target, text in [
+            ("#score", "1"),
+            ("#comment", "For all."),
+            (".line >> nth=0", "Here."),
+        ]:
+            cal.page.locator(target).click()
+            cal.type(text)
+        student, exercise = cal.students[0], cal.text("h1 code")
+        cal.page.locator(".line").nth(1).click()
+        cal.type("Never mind.")
+        cal.page.get_by_text("Cancel", exact=True).click()
+        cal.type("")
+    grade = standing(Course.open(room.root), name, student)
+    assert grade.marks[exercise] == Mark(1, comment="For all.")
+    assert [line.comment for line in grade.annotations[exercise].lines] == ["Here."]
 
 
 def in_formgrader(room, students, item):

@@ -85,7 +85,7 @@ function show(page, { returnsTo, isNew = true } = {}) {
     document.querySelector("main").focus({ preventScroll: true });
   }
   const wanted = screen().querySelector("[data-focus]") ?? document.getElementById(returnsTo);
-  if (wanted && wanted !== document.activeElement) {
+  if (wanted && !isField(document.activeElement)) {
     wanted.focus();
     wanted.setSelectionRange?.(wanted.value.length, wanted.value.length);
   }
@@ -104,6 +104,7 @@ function send(form, button) {
   if (form.getAttribute("method") === "get") return visit(`${address}?${data}`);
   if (form.sending === `${data}`) return; // Enter both changes a field and submits its form
   form.sending = `${data}`;
+  form.isOnItsWay = true;
   setTimeout(() => delete form.sending);
   enqueue(async () => {
     // A job before this one may have changed the mark, and the marker has seen that.
@@ -126,6 +127,8 @@ function send(form, button) {
       const line = form.dataset.returns?.replace("line-", `${location.search ? "&" : "?"}line=`) ?? "";
       if (error.isConflict) show(await ask(screen().dataset.address + line));
       throw error;
+    } finally {
+      form.isOnItsWay = false;
     }
   });
 }
@@ -141,16 +144,18 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("change", ({ target: { form } }) => {
-  // A line's own buttons say what becomes of its text, so going to one of them saves nothing.
-  setTimeout(() => {
-    const isKept = form.dataset.returns && form.matches(":focus-within, :active");
-    if (form.dataset.returns && form.isConnected && !isKept && !isBusy) send(form);
-  });
   if ("saves" in form.dataset && !form.dataset.returns) send(form);
 });
 
+// A line's comment has its own Cancel and Remove, so only a click outside them saves it.
+function saveLineComment(clicked) {
+  const form = document.querySelector("form[data-returns]"), field = form?.elements.comment;
+  if (form && !form.contains(clicked) && !form.isOnItsWay && field.value !== field.defaultValue) send(form);
+}
+
 document.addEventListener("click", (event) => {
   if (event.target.closest("#notice")) return tell("");
+  saveLineComment(event.target);
   // The second click of two would land on whatever has taken the button's place.
   if (event.detail > 1 && event.target.closest("button")) return event.preventDefault();
   const line = getSelection().isCollapsed && event.target.closest(".line")?.querySelector("a");

@@ -1,12 +1,13 @@
 """Says what each of a student's answers is like, so that like answers can be marked together."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import SOURCES, kind_of, plain_name, released_names
 from autograder.model.answer import Answer
-from autograder.model.judgement import ExerciseResult, Verdict
+from autograder.model.judgement import CheckResult, ExerciseResult, Verdict
 from autograder.model.submission import SubmittedFile
 from autograder.pages.report.clusters import behaviour_key
 from autograder.records.answers import answers_of
@@ -14,6 +15,7 @@ from autograder.records.formats import StoredSubmission, digest
 from autograder.records.record import Record
 
 _QUOTED = 200  # characters of an answer that a list shows
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in an object's repr, and different in every run
 
 
 class AnswerKind(StrEnum):
@@ -60,7 +62,7 @@ def own_key(record: Record, item: str) -> str:
 
 
 def _of_result(record: Record, result: ExerciseResult) -> Likeness:
-    name, failure = result.name, result.first_failure
+    name = result.name
     if result.verdict is Verdict.NOT_ATTEMPTED:
         return Likeness(AnswerKind.UNWRITTEN, short_digest(name, result.score), "Not written")
     if result.verdict is Verdict.PASSED and result.score >= result.max_score:
@@ -70,21 +72,39 @@ def _of_result(record: Record, result: ExerciseResult) -> Likeness:
         title = " ".join(each.says for each in result.diagnosis.named)
         key = short_digest(name, sorted(result.mistakes), result.score)
         return Likeness(AnswerKind.FAILED, key, title, tuple(result.mistakes))
-    passes = [check.ok for check in result.checks]
-    key = short_digest(behaviour_key(result).hex(), passes, result.score)
+    outcomes = [[check.ok, _unobserved_value(check)] for check in result.checks]
+    key = short_digest(behaviour_key(result).hex(), outcomes, result.score)
     title = result.diagnosis.says if result.diagnosis else result.shared_cause
-    if failure and not title and failure.verdict is not Verdict.WRONG:
-        title = failure.reason[:_QUOTED]
-    if failure and not title:
-        title = f"{'Fails' if failure.public else 'Fails a hidden check'}: {failure.title}"
-    return Likeness(AnswerKind.FAILED, key, title or "Fails")
+    return Likeness(AnswerKind.FAILED, key, title or _how_it_fails(result.first_failure))
+
+
+def _unobserved_value(check: CheckResult) -> str:
+    """Give a wrong value that only the check's example holds, as with a notebook's tests."""
+    if check.ok or check.observed or not check.example:
+        return ""
+    return _ADDRESS.sub("", check.example.actual or "")
+
+
+def _how_it_fails(check: CheckResult | None) -> str:
+    if check is None:
+        return "It fails."
+    if check.verdict is not Verdict.WRONG:
+        return check.reason[:_QUOTED]
+    if not check.public:
+        return f"A hidden check fails: {check.title}"
+    actual = " ".join((check.example.actual or "").split()) if check.example else ""
+    if check.example and actual and len(check.example.call + actual) < _QUOTED // 2:
+        return f"`{check.example.call}` fails with `{actual}`."
+    return f"A check fails: {check.title}" if check.title else check.reason[:_QUOTED]
 
 
 def _of_answers(record: Record, name: str, answers: list[Answer]) -> Likeness:
     if answers:
         cells = [cell for answer in answers for cell in answer.cells]
         texts = [cell.source if cell.is_code else cell.source.split() for cell in cells]
-        outputs = [[cell.printed, [digest(each.data) for each in cell.pictures]] for cell in cells]
+        outputs = [
+            [_ADDRESS.sub("", c.printed), [digest(p.data) for p in c.pictures]] for c in cells
+        ]
         quoted = " ".join(" ".join(cell.source for cell in cells)[: 2 * _QUOTED].split())
         key = short_digest(name, texts, outputs)
         return Likeness(AnswerKind.WRITTEN, key, quoted[:_QUOTED] or "A picture")
