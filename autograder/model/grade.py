@@ -50,6 +50,9 @@ class Mark:
         return self.score is not None or bool(self.extra_credit)
 
 
+_NO_MARK = Mark()
+
+
 class HoldKind(StrEnum):
     """The causes of a hold, as `status` heads them."""
 
@@ -146,7 +149,7 @@ class Grade:
         """Give the score that counts for an exercise or question, or None if it has none."""
         if self.total is not None:
             return None
-        mark, result = self.marks.get(item, Mark()), self.results.get(item)
+        mark, result = self.marks.get(item, _NO_MARK), self.results.get(item)
         score = result.score if result and mark.score is None else mark.score
         return None if score is None else score + mark.extra_credit
 

@@ -145,7 +145,7 @@ def _about_the_work(record: "Record", submission: StoredSubmission) -> Iterator[
         )
         yield Hold(HoldKind.NO_MEMBERS, _NO_MEMBERS, remedy, record.person.name)
     choose = f"see grader show {name} STUDENT, then: {adjust_command(name, '--attempt N')}"
-    if _partners_differ(record):
+    if len(record.folders) > 1 and _partners_differ(record):
         yield Hold(HoldKind.PARTNERS_DIFFER, _PARTNERS_DIFFER, choose, record.group.name)
     result, by_hand = record.result_of(submission), adjust_command(name, "--score S")
     if result and result.fault:

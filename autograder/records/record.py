@@ -199,10 +199,17 @@ class Record:
 
     def lateness(self, submission: StoredSubmission) -> Lateness | None:
         """Say how late a submission is for this student, and what it costs after slip days."""
-        late = lateness_of(self, submission)
-        if late and late.days and self.slip_days_before:
-            return self.policy.lateness(late.days, self.due, self.slip_days_before.left)
-        return late
+        key = submission.origin.student, submission.number
+        if key not in self._known_lateness:
+            late = lateness_of(self, submission)
+            if late and late.days and self.slip_days_before:
+                late = self.policy.lateness(late.days, self.due, self.slip_days_before.left)
+            self._known_lateness[key] = late
+        return self._known_lateness[key]
+
+    @cached_property
+    def _known_lateness(self) -> dict[tuple[str, int], Lateness | None]:
+        return {}
 
     @cached_property
     def slip_days_before(self) -> SlipBalance | None:
