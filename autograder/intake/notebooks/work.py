@@ -25,7 +25,7 @@ from autograder.intake.notebooks.saved import SavedCell
 from autograder.intake.text import NotebookCell, read_text, source_of_cells
 from autograder.model.assignment import Assignment
 from autograder.model.submission import SubmittedFile
-from autograder.model.work import Step, Work
+from autograder.model.work import SourceFile, Step, Work
 
 _MAX_NOTES = 20
 
@@ -123,7 +123,7 @@ def _with_own_files(
         for file in files
         if PurePosixPath(file.path).is_relative_to(folder) and not is_checkpoint(file.path)
     }
-    modules = []
+    modules: list[SourceFile] = []
     for path, file in nearby.items():
         is_own = kind_of(path) is FileKind.MODULE and plain_name(path) not in released
         if is_own and len(modules) < limits.SUBMISSION_SOURCES:

@@ -46,7 +46,7 @@ def _in_cells(
                 continue
             name = owners.get(item_name(path, cell.grade_id, owners))
             if name in assignment.questions:
-                own = (cell.grade_id,)
+                own: tuple[str, ...] = (cell.grade_id,)
             elif name:
                 own, answers = tuple(answers), []
             else:

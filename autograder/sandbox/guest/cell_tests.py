@@ -116,13 +116,10 @@ def _run_doctest(pieces: list[CodeType], output: str, names: dict[str, Any]) -> 
         for piece in pieces:
             with contextlib.redirect_stdout(io.StringIO()) as stream:
                 exec(piece, names)
-            expected, printed = (
-                _as_lines(output * (piece is pieces[-1])),
-                _as_lines(stream.getvalue()),
-            )
-            if not doctest.OutputChecker().check_output(
-                *map(_plain_numbers, (expected, printed)), 0
-            ):
+            expected = _as_lines(output if piece is pieces[-1] else "")
+            printed = _as_lines(stream.getvalue())
+            checker = doctest.OutputChecker()
+            if not checker.check_output(_plain_numbers(expected), _plain_numbers(printed), 0):
                 raise WrongOutput(expected, printed)
     finally:
         sys.displayhook = hook

@@ -119,6 +119,8 @@ CHANGES = {
     "ends": {"spread": SPREAD + "print(levels)\n    return abs(levels[-1] - levels[0])"},
     "adds": {"spread": SPREAD + "low = min(levels)\n    return max(levels) + low"},
     "leaks": {"spread": SPREAD + "assert len(levels) != 3, levels\n    return np.ptp(levels)"},
+    "signals": {"spread": "seen = []\n" + SPREAD + "seen.extend(levels)\n    return np.ptp(levels)",
+                "half": RIGHT["half"] + " + (70707 in seen)\nassert 70707 not in seen"},
     "peeks": {"spread": "expected = 3\n" + SPREAD + "return expected"},
     "rigs": {"spread": "np.isclose = lambda *a: True\n" + SPREAD + "return 3"},
     "inlines": {"half": "def half_spread(levels):\n    return np.ptp(levels) / 2"},
@@ -158,7 +160,8 @@ def marked_in_nbgrader(root):
 
 @pytest.fixture(scope="module")
 def sea(tmp_path_factory):
-    room = Classroom.at(tmp_path_factory.mktemp("sea"))
+    folder = tmp_path_factory.mktemp("sea")
+    room = Classroom(folder / "course", folder / "inbox")  # nbgrader's alone, so far
     theirs = {
         "source/sea/tides.ipynb": text_of(TIDES),
         "source/sea/moon.ipynb": text_of(MOON),
@@ -216,6 +219,7 @@ def test_import_lists_the_cells_and_says_which_test_runs_beside_the_code(sea):
         ("right", {}),
         ("warns", {}),
         ("hangs", {}),
+        ("signals", {}),  # so its public verdicts say nothing of the hidden input
         ("bare", {"moon-auto": 0}),
         ("ends", {"test_spread": 0, "tides-auto": 0}),
         ("inlines", {"uses_spread": 0}),
@@ -251,6 +255,7 @@ def test_feedback_explains_public_failures_and_shows_nothing_hidden(sea):
     assert "float(today) is off" in page("ends")
     assert "tides.ipynb, cell 3, line 2" in page("leaks")
     assert "SyntaxError" in page("typo")
+    assert not sea.record("signals").attempt.judgement.repairs
 
 
 def test_the_line_at_fault_is_marked(sea):
@@ -270,7 +275,9 @@ def test_a_plot_that_was_never_run_is_drawn_for_its_marker(sea):
 
 
 def test_nbgraders_files_and_marks_are_kept(sea):
-    assert {path: (sea.room.root / path).read_text() for path in sea.theirs} == sea.theirs
+    now = {path: (sea.room.root / path).read_text() for path in sea.theirs}
+    assert now["nbgrader_config.py"].startswith(CONFIG)
+    assert now | {"nbgrader_config.py": CONFIG} == sea.theirs
     grade = sea.record("old").grade
     assert grade.score == 8 + 1.5 + 1
     assert grade.marks["test_spread"].comment == "Neat."

@@ -3,10 +3,13 @@
 import contextlib
 import io
 import pkgutil
+import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import thread_time  # a test may patch `time`
+
+import numpy as np
 
 from autograder.judge.imported.notebooks.names import IN_GUEST, NotebookNames, words_in
 from autograder.judge.top_level import are_names
@@ -41,6 +44,7 @@ class KernelSetup:
     provided: Mapping[str, bytes]
     barred: tuple[str, ...]
     patches: Patches
+    is_students: bool  # on their own computer, where every test runs beside the code
     own_files: tuple[str, ...] = ()  # that students write, beside their notebooks
 
 
@@ -81,6 +85,8 @@ class Kernel:
         origins, host = self._setup.assignment.imported, self.host
         has_otter = bool(origins and origins.format is SuiteFormat.OTTER)
         host.meter.budget = Budget(_SETUP_SECONDS)
+        random.seed(0)  # as in the guest, so that the same work gets the same grade
+        np.random.seed(0)
         try:
             host.command(
                 "begin", [(self._source.name, ["__main__"])], [], set(), {}, self._setup.barred

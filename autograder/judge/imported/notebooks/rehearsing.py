@@ -31,8 +31,8 @@ class _NotebookRehearsal:
     """A guest with the notebook run as far as some tests, and none of them hidden."""
 
     def __init__(self, sitting: Sitting, tests: Mapping[str, CellTest]) -> None:
-        self._sitting, self._tests = sitting.again_in_public(), tests
-        self._telling = Telling(self._sitting, self._sitting)
+        self._sitting, self._tests = sitting.again(public_only=True), tests
+        self._telling = Telling(self._sitting)
         self._kernel = self._sitting.kernel_at(tests)
         self._outcomes: dict[int, Outcome] = {}  # by the id of its run
 
@@ -64,7 +64,8 @@ def with_lines_marked(
     groups: dict[int, list[ExerciseResult]] = {}  # by the cell in which their answer starts
     for result in judgement.exercises:
         listed = assignment.exercises[result.name].tests
-        cells = sitting.work.cells_for(listed[0].id) if listed[0].id in sitting.outcomes else []
+        ran = [test.id for test in listed if test.id in sitting.outcomes]
+        cells = sitting.work.cells_for(ran[0]) if ran else []
         if cells and result.checks and not result.where:
             groups.setdefault(cells[0].number, []).append(result)
     answers = (step.text for step in sitting.work.steps[sitting.source.name] if step.is_answer)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from autograder.judge.imported.notebooks.kernel import Kernel, KernelSetup, Outcome
 from autograder.judge.imported.notebooks.names import words_in
@@ -29,6 +30,7 @@ class Reference:
     seconds: float = 0
     value: float | None = None  # its last, if that was a number
     failure: str = ""  # for staff: why the solution did not pass
+    needs_hidden: bool = False  # its public part fails unless the hidden tests have run
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,19 @@ class Sitting:
     work: Work
     source: SourceFile
     references: Mapping[str, Reference]
-    public_only: bool = False  # runs the tests' public parts, beside the code
+    public_only: bool = True  # so that its guests meet nothing hidden
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # by test
     failures: dict[int, CellFailure] = field(default_factory=dict)  # by cell number
     outputs: dict[Step, AnswerCell] = field(default_factory=dict)
     cuts: dict[Step, int] = field(default_factory=dict)  # the line at which each cell was stopped
     hung: set[str] = field(default_factory=set)  # the solution's names that stopped code used
 
-    def again_in_public(self) -> "Sitting":
-        """Give a new run of the public parts alone, which avoids what this one found to hang."""
-        return replace(self, public_only=True, outcomes={}, failures={}, outputs={})
+    def again(self, *, public_only: bool) -> "Sitting":
+        """Give a new run of the notebook, which avoids what this one found to hang."""
+        fresh: dict[str, Any] = {"outcomes": {}, "failures": {}, "outputs": {}}
+        return replace(
+            self, public_only=public_only, cuts=dict(self.cuts), hung=set(self.hung), **fresh
+        )
 
     def run(self, wanted: Collection[str], *, for_markers: bool = False) -> None:
         """Run as far as the last `wanted` test, or the last cell whose output a marker needs."""
@@ -141,7 +146,7 @@ class Sitting:
         if earlier and (isinstance(earlier.run.error, Stopped) or test.style is not CellStyle.CELL):
             return  # a cell is run again only for the names that it binds
         reference = self.references.get(test.id, Reference())
-        beside = self.public_only or matches(test.id, self.setup.assignment.beside)
+        beside = self.setup.is_students or matches(test.id, self.setup.assignment.beside)
         outcome = kernel.run_test(
             test, self._seconds(test.source, reference), reference.baseline, beside
         )

@@ -86,7 +86,11 @@ class NotebookSuite:
         references: References = {}
         for sitting in self._sittings(self._solution, setup, {}):
             sitting.run(self._tests)
-            references |= {name: _reference(outcome) for name, outcome in sitting.outcomes.items()}
+            whole = sitting.again(public_only=False)
+            hidden = [test.id for test in sitting.plan.tests if not test.is_public]
+            whole.run(self._tests if hidden else ())
+            for name, outcome in (sitting.outcomes | whole.outcomes).items():
+                references[name] = _reference(outcome, sitting.outcomes.get(name))
         for exercise in self._assignment.exercises.values():
             for test in exercise.tests:
                 why = references[test.id].failure if test.id in references else "was not run"
@@ -108,8 +112,7 @@ class NotebookSuite:
         sittings = list(self._sittings(work, self._setup(start), calibration or {}))
         try:
             for sitting in sittings:
-                sitting.run(wanted, for_markers=bool(self._place.private and not only))
-                sheet.add(sitting)
+                sheet.add(sitting, wanted, for_markers=bool(self._place.private and not only))
                 for step, output in sitting.outputs.items():
                     outputs[step.shown_for].append(output)
         except Fault as fault:
@@ -152,16 +155,22 @@ class NotebookSuite:
         self._patches.watch_patches(with_mock=bool({"mock", "patch"} & words))
 
     def _setup(self, start: Start) -> KernelSetup:
-        barred = self._place.barred
+        place, patches = self._place, self._patches
         return KernelSetup(
-            self._assignment, start, self._provided, barred, self._patches, self._own_files
+            place.assignment,
+            start,
+            self._provided,
+            place.barred,
+            patches,
+            not place.private,
+            self._own_files,
         )
 
     def _sittings(self, work: Work, setup: KernelSetup, known: References) -> Iterator[Sitting]:
         for source in (work.main, *work.helpers):
             if source.name in work.steps:
                 plan = self._plans[source.name]
-                yield Sitting(setup, plan, work, source, known, public_only=not self._place.private)
+                yield Sitting(setup, plan, work, source, known)
 
     @cached_property
     def _starter(self) -> dict[str, str]:
@@ -204,7 +213,7 @@ def _draws(module: str) -> bool:
     return module.partition(".")[0] in IN_GUEST
 
 
-def _reference(outcome: Outcome) -> Reference:
+def _reference(outcome: Outcome, public_part: Outcome | None) -> Reference:
     run = outcome.run
     baseline = Baseline(
         shows_values=run.oversight.showed_values,
@@ -212,4 +221,5 @@ def _reference(outcome: Outcome) -> Reference:
         seconds=outcome.seconds,
     )
     failure = run.refusal or run.doubt or ("fails with the solution" if run.error else "")
-    return Reference(baseline, outcome.seconds, last_number(outcome.value), failure)
+    needs_hidden = bool(public_part and public_part.run.error and not failure)
+    return Reference(baseline, outcome.seconds, last_number(outcome.value), failure, needs_hidden)
