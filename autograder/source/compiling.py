@@ -76,10 +76,11 @@ def compiled(module: int, source: SourceFile, node: ast.stmt) -> Statement:
     if isinstance(node, ast.Import | ast.ImportFrom):
         return replace(statement, kind=StatementKind.IMPORT)
     spares = (compiled(module, source, part) for part in spares_in(node, source.text))
+    is_block = hasattr(node, "body") or isinstance(node, ast.Match)
     return replace(
         statement,
         changes=frozenset(assigned_by(node) | called_on(node)),
-        imports=frozenset(imported_by(node)),
+        imports=frozenset(imported_by(node) if is_block else ()),
         spares=tuple(replace(spare, kind=StatementKind.SPARE) for spare in spares),
     )
 

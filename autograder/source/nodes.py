@@ -8,7 +8,7 @@ from collections.abc import Iterator
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 
-_OWN_SCOPE = Definition | ast.Lambda
+_NOT_ENTERED = (ast.Name, ast.Constant, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _LEFT_TO_DO = re.compile(r"#\s*(TODO|YOUR CODE HERE)", re.IGNORECASE)
 
 
@@ -25,25 +25,32 @@ def top_level_nodes(statement: ast.AST) -> Iterator[ast.AST]:
         yield node
         if isinstance(node, ast.comprehension):
             nodes += [node.iter, *node.ifs]
-        elif not isinstance(node, _OWN_SCOPE):
+        elif not isinstance(node, _NOT_ENTERED):
             nodes += ast.iter_child_nodes(node)
 
 
 def bound_by(statement: ast.AST) -> set[str]:
     """Give the names that a top-level statement may bind."""
-    names = imported_by(statement)
+    names = set()
     for node in top_level_nodes(statement):
-        if isinstance(node, Definition):
+        if isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Store):
+                names.add(node.id)
+        elif isinstance(node, ast.alias):
+            names.add(_imported_as(node))
+        elif isinstance(node, Definition):
             names.add(node.name)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
     return names
 
 
 def imported_by(statement: ast.AST) -> set[str]:
     """Give the names that a top-level statement may import, with "*" for all of a module's."""
     aliases = (node for node in top_level_nodes(statement) if isinstance(node, ast.alias))
-    return {alias.asname or alias.name.partition(".")[0] for alias in aliases}
+    return set(map(_imported_as, aliases))
+
+
+def _imported_as(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
 
 
 def assigned_by(statement: ast.stmt) -> set[str]:

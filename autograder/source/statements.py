@@ -16,6 +16,7 @@ MAX_STATEMENTS = 5000
 _MAX_JOINED = 200
 _MAX_PARSED_CHARACTERS = 10_000_000
 _LEAST_CHARGE = 2000
+_MAX_BLANK_LINES = 2000
 
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _CUT_SHORT = re.compile("never closed|unterminated triple|unexpected EOF|expected an indented")
@@ -111,12 +112,14 @@ class _Splitter:
     def _parse(self, start: int, end: int, ending: str = "") -> list[ast.stmt] | Unparsed:
         text = "\n".join([*self._lines[start:end], ending])
         self._allowance -= max(len(text), _LEAST_CHARGE)
+        # Blank lines put the nodes in their place far sooner than renumbering them does.
+        blanks = start if start < _MAX_BLANK_LINES else 0
         try:
             with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(text)
+                tree = ast.parse("\n" * blanks + text)
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            return Unparsed.of(error, start + 1, start, self._intended_name(text))
-        return (ast.increment_lineno(tree, start) if start else tree).body
+            return Unparsed.of(error, start + 1, start - blanks, self._intended_name(text))
+        return (ast.increment_lineno(tree, start) if start > blanks else tree).body
 
     def _intended_name(self, text: str) -> str:
         if found := _DEFINES.search(text):
