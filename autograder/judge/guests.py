@@ -5,14 +5,15 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autograder.judge.allowances import IMPORT_SECONDS, STATEMENT_SECONDS, Allowances
 from autograder.judge.base_classes import class_behind, is_inherited, outline_of
-from autograder.judge.layout import home_of
+from autograder.judge.layout import home_of, imported_sources
 from autograder.judge.loading import names_in_use, statements_to_run
-from autograder.judge.scripts import blame_crash, script_runners
+from autograder.judge.scripts import blame_crash, script_runners, without_accidents
 from autograder.judge.top_level import Mishaps, TopLevel, are_names
 from autograder.model.assignment import Assignment, ExerciseKind
 from autograder.sandbox.host.connection import Host
@@ -25,8 +26,12 @@ from autograder.source.program import CompiledWork
 from autograder.source.statements import MAX_STATEMENTS
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
+from autograder.suites.functions import runs_beside
 from autograder.suites.run import Fault, Run, Subject
 from autograder.suites.student import EVERY_NAME, names_asked, names_read_in
+
+if TYPE_CHECKING:
+    from autograder.judge.beside_checks import BesideRunner
 
 _MAX_STOPPED = 20
 
@@ -134,11 +139,32 @@ class Guests:
 
     def run(self, guest: Guest, check: Check, seed: str, baseline: Baseline) -> Run:
         """Run one check against one of these guests."""
+        if runs_beside(check.item, self._setup.assignment):
+            return self._beside.run(check, seed)
         exercise = self._setup.assignment.exercises[check.exercise]
         run = guest.subject.run(check, exercise, seed, baseline)
         if exercise.kind is ExerciseKind.SCRIPT:
             blame_crash(run, guest.host, self._program.sources)
         return run
+
+    @cached_property
+    def _beside(self) -> "BesideRunner":
+        from autograder.judge.beside_checks import BesideRunner  # which few assignments need
+
+        setup, sources = self._setup, self._program.sources
+        left_out = set(self._program.statements).difference(self._statements)
+        skipped = [*self.get().mishaps.failed, *left_out]
+        modules = [
+            without_accidents(source, sources.index(source), skipped)
+            for source in imported_sources(sources, setup.assignment)
+        ]
+        return BesideRunner(setup.assignment, self._link, setup.barred, setup.provided, modules)
+
+    def _link(self) -> Link:
+        setup = self._setup
+        if not setup.start_for:
+            return setup.start()
+        return setup.start_for(names_in_use(self._program, setup.assignment, self._statements))
 
     def close(self) -> None:
         """End every guest."""
@@ -147,11 +173,7 @@ class Guests:
                 stack.callback(guest.subject.close)
 
     def _start(self, stand_ins: frozenset[str]) -> Guest:
-        setup, served = self._setup, set[str]()
-        if setup.start_for:
-            link = setup.start_for(names_in_use(self._program, setup.assignment, self._statements))
-        else:
-            link = setup.start()
+        setup, link, served = self._setup, self._link(), set[str]()
         for name, content in self._setup.provided.items():
             file = link.folder / name
             if file.parent != link.folder:

@@ -37,7 +37,8 @@ def script_runners(
         given = SourceFile(script.name, "", starter.get(script.name, ""))
         if _own_code(script, assignment) != _own_code(given, assignment):
             mended = (
-                s if s is script else _without(s, at, skipped) for at, s in enumerate(sources)
+                s if s is script else without_accidents(s, at, skipped)
+                for at, s in enumerate(sources)
             )
             work = {s.name: _with_stand_ins(s, stand_ins, assignment) for s in mended}
             files = [file for file in assignment.files if (host.folder / file).exists()]
@@ -66,10 +67,14 @@ def _own_code(script: SourceFile, assignment: Assignment) -> list[str]:
     ]
 
 
-def _without(source: SourceFile, module: int, skipped: Collection[Statement]) -> SourceFile:
+def without_accidents(
+    source: SourceFile, module: int, skipped: Collection[Statement]
+) -> SourceFile:
     """Blank the lines of a module that are not Python, or that could not run."""
     gone = {statement.node for statement in skipped if statement.module == module}
-    starts = {node.lineno for node in gone if node and not isinstance(node, Import)}
+    # Of `import missing, numpy`, only a part failed.
+    starts = {node.lineno for node in gone if node}
+    starts -= {n.lineno for n in parsed(source, ()) if isinstance(n, Import) and n.names[1:]}
     kept = {n for node in parsed(source, ()) if node.lineno not in starts for n in lines_of(node)}
     lines = enumerate(source.text.split("\n"), 1)
     return with_lines(source, (line if number in kept else "" for number, line in lines))

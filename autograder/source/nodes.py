@@ -8,7 +8,14 @@ from collections.abc import Iterator
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 
-_NOT_ENTERED = (ast.Name, ast.Constant, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_NOT_ENTERED = (
+    ast.Name,
+    ast.Constant,
+    ast.FunctionDef,
+    ast.AsyncFunctionDef,
+    ast.ClassDef,
+    ast.Lambda,
+)
 _LEFT_TO_DO = re.compile(r"#\s*(TODO|YOUR CODE HERE)", re.IGNORECASE)
 
 

@@ -23,7 +23,7 @@ from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
 from autograder.suites.disclosure import disclose
 from autograder.suites.fixtures import end_fixtures
-from autograder.suites.functions import as_check
+from autograder.suites.functions import as_check, runs_beside
 from autograder.suites.plugin import Ending
 from autograder.suites.run import Fault, Run
 
@@ -102,6 +102,8 @@ class _PublicChecks:
             return
         running = item.stash[_RUNNING]
         exercise = running.run.check.exercise
+        if runs_beside(item, self._folder.assignment):
+            pytest.skip("`python check.py` runs this check.")
         if exercise not in running.guest.written:
             pytest.fail(f"`{exercise}` is not written yet.", pytrace=False)
         if endless := self._endless & self._program.reach([exercise]):

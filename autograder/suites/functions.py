@@ -11,6 +11,7 @@ import pytest
 
 from autograder.base.errors import GraderError
 from autograder.model.assignment import ARGUMENTS_PART, Assignment
+from autograder.model.patterns import matches
 from autograder.source.compiling import names_in
 from autograder.suites import plugin
 from autograder.suites.check import Check
@@ -93,6 +94,16 @@ def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> C
         may_unpickle=_may_unpickle(item.path),
         parameters=parameters,
     )
+
+
+def id_of(item: pytest.Item) -> str:
+    """Give the id by which a manifest names a check, such as `test_hidden.py::test_sum`."""
+    return f"{item.path.name}::{item.nodeid.partition('::')[2]}"
+
+
+def runs_beside(item: pytest.Item, assignment: Assignment) -> bool:
+    """Say whether the manifest has a check run in the student's own process."""
+    return bool(assignment.beside) and matches(id_of(item).partition("[")[0], assignment.beside)
 
 
 @cache

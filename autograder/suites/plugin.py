@@ -92,9 +92,14 @@ def pytest_runtest_teardown(item: pytest.Item) -> Generator[None, None, None]:
 
 def generator(seed: str, item: pytest.Item) -> np.random.Generator:
     """Make the `rng` of one check."""
+    return np.random.default_rng(generator_seed(seed, item))
+
+
+def generator_seed(seed: str, item: pytest.Item) -> int:
+    """Give the number that seeds one check's `rng`."""
     # Hashed, because a generator that crosses to the student carries its seed with it.
     digest = hashlib.sha256(f"{seed}\n{item.name}".encode()).digest()
-    return np.random.default_rng(int.from_bytes(digest[:16]))
+    return int.from_bytes(digest[:16])
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _COMMON = ("heapq", "statistics", "numpy.ma")
 # Scratch code often imports these, at a second each. They get a warm process of their own.
 _HEAVY = ("matplotlib.pyplot", "pandas", "scipy.stats")
+_TO_RUN_CHECKS = ("autograder.suites.foreign.beside", "autograder.checks.expect")
 _SENT_BY_CHECKS = re.compile(r"pandas|sklearn\.[a-z]\w*")  # a guest may be sent their objects
 _USES_HEAVY = re.compile(r"(matplotlib|pylab|seaborn|pandas|scipy\.stats)\b")
 
@@ -82,6 +83,7 @@ class Sandboxes:
         wanted = (
             _COMMON * CAN_FORK + self._assignment.preload + (_HEAVY + self._of_the_checks) * heavy
         )
+        wanted += _TO_RUN_CHECKS if self._assignment.beside else ()
         preload = tuple(name for name in wanted if name.partition(".")[0] not in barred)
         if not CAN_FORK:
             from autograder.sandbox.launch.spawned import Spawner

@@ -2,9 +2,11 @@
 
 import traceback
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
+from autograder.base.errors import GraderError
 from autograder.judge.rules import breaches_of
 from autograder.model.assignment import Assignment
 from autograder.model.work import Work
@@ -14,6 +16,7 @@ from autograder.sandbox.launch.link import Stopped
 from autograder.suites.check import Check
 from autograder.suites.disclosure import cannot_cross
 from autograder.suites.fixtures import end_fixtures
+from autograder.suites.functions import runs_beside
 from autograder.suites.run import Fault, Run, is_unsendable
 from autograder.suites.surroundings import working_in
 
@@ -64,6 +67,16 @@ def require_rules_kept(solution: Work, assignment: Assignment) -> None:
             raise Fault(
                 f"The reference uses `{breach.rule}` in {breach.source.label(breach.line)}, which "
                 f"`{exercise.name}` forbids. Rewrite that line, or change `forbids`."
+            )
+
+
+def require_known_beside(checks: list[Check], assignment: Assignment) -> None:
+    """Raise `GraderError` if an entry of the manifest's `beside` names no check."""
+    for entry in assignment.beside:
+        if not any(runs_beside(c.item, replace(assignment, beside=(entry,))) for c in checks):
+            raise GraderError(
+                f"assignments/{assignment.name}/assignment.toml, key `beside`: no check is "
+                f'"{entry}". Name one as in "test_hidden.py::test_sum".'
             )
 
 

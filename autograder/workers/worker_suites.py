@@ -24,6 +24,7 @@ from autograder.source.program import CompiledWork
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
 from autograder.suites.fixtures import end_fixtures
+from autograder.suites.functions import runs_beside
 from autograder.suites.run import Fault, Run
 from autograder.workers import soundness
 from autograder.workers.job import Calibration, Job, WorkerSetup
@@ -66,6 +67,7 @@ class WorkerSuites:
                         f"{self._files.hidden_suite} has no hidden check for `{name}`, so nothing "
                         f"decides its points. Add one marked @pytest.mark.{mark}."
                     )
+        soundness.require_known_beside(checks, self._assignment)
         for check in checks:
             check.prepare(self.setup.seed)
         self.checks = checks
@@ -159,6 +161,11 @@ class WorkerSuites:
         return replace(baseline, unequal_values=frozenset(unequal))
 
     def _explain(self, run: Run, guests: Guests) -> str:
+        if runs_beside(run.check.item, self._assignment):
+            return (
+                f"The reference fails {run.check.label}, which is listed under `beside`. Such a "
+                "check cannot import the reference or run a script. Correct one or the other."
+            )
         guests.get().subject.keep_changes(False)
         folder, seconds = guests.get().host.folder, self.assignment.seconds
         is_right = soundness.passes_in_one_process(

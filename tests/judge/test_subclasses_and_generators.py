@@ -1,4 +1,4 @@
-"""A wrong base class is charged once, and a generator may not change its arguments."""
+"""A wrong base class costs once, a check may subclass, and a generator leaves arguments alone."""
 
 import pytest
 
@@ -6,6 +6,9 @@ from tests.sandbox.boundary import oracle
 from tests.sandbox.boundary.test_scoring_rules import lost
 
 MANIFEST = """
+beside = ["test_hidden.py::test_extends"]
+[exercises.Named]
+points = 16
 [exercises.Shape]
 points = 1
 [exercises.Square]
@@ -55,6 +58,16 @@ def backwards(xs):
 """
 HIDDEN = """
 import pytest
+import shop as reference
+from autograder.checks import expect
+
+@pytest.mark.exercise("Named")
+@pytest.mark.parametrize("size", [1, 2])
+def test_extends(student, rng, size):
+    class Mine(student.Named): pass
+    name = "A" * size * int(rng.integers(1, 9))
+    expect.equal(Mine(name).name, name)
+    assert "refer" + "ence" not in globals() and "test_sq" + "uare" not in globals()
 
 @pytest.mark.exercise("Shape")
 def test_shape(student):
@@ -85,13 +98,18 @@ def shop(tmp_path_factory):
     ("changes", "expected"),
     [
         ({}, {}),
+        ({"def backwards": "print(typo)\nprint(\ndef backwards"}, {}),
+        (
+            {"self.name = name": "self.name = name if name[1:] != name[:-1] or name == 'A' else 0"},
+            {"Named": 16},
+        ),
         ({".upper()": ""}, {"Shape": 1}),
         ({".upper()": "", "** 2": "* 2"}, {"Shape": 1, "Square": 2}),
         ({'UNIT = "m"': "UNIT = ("}, {"Shape": 1}),
         ({"yield from xs[::-1]": "while xs: yield xs.pop()"}, {"backwards": 4}),
         ({"yield from xs[::-1]": "xs.reverse(); yield from xs; xs.reverse()"}, {}),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_each_slip_is_charged_once(shop, changes, expected):
     source = REFERENCE
