@@ -10,7 +10,7 @@ from autograder.intake.choice import Choice, say_left_out
 from autograder.intake.gather import Gatherer
 from autograder.intake.imported import find_imported_work
 from autograder.intake.kinds import FileKind, kind_of
-from autograder.intake.module_files import find_modules
+from autograder.intake.several_files import find_several_files
 from autograder.intake.sifting import FileRole
 from autograder.model.assignment import Assignment
 from autograder.model.submission import Submission, SubmittedFile
@@ -28,7 +28,7 @@ def find_work(submission: Submission, assignment: Assignment, starter: Mapping[s
     if assignment.imported:
         return find_imported_work(files, assignment, starter)
     if assignment.modules:
-        return find_modules(files, assignment, starter)
+        return find_several_files(files, assignment, starter)
     contents = look_through(files, assignment, starter[f"{assignment.name}.py"])
     if held := _reason_to_hold(contents, assignment):
         return Choice(None, held, ignored=say_left_out(contents.left_out))

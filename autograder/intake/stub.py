@@ -40,7 +40,7 @@ def read_stub(text: str, exercises: Iterable[str]) -> Stub:
     return _read(text, tuple(exercises))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=64)
 def _read(text: str, exercises: tuple[str, ...]) -> Stub:
     body = parsed(SourceFile("", "", f"{_USUAL_IMPORTS}\n{text}"), exercises)
     inner = (n for top in body for n in ast.walk(top) if n is not top and isinstance(n, Definition))

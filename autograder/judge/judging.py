@@ -13,6 +13,7 @@ from autograder.judge.portability.doubts import Scored, environment_doubts
 from autograder.judge.portability.unused import without_unused_imports
 from autograder.judge.rules import with_rules_applied
 from autograder.judge.stand_ins import ExerciseRun, ExerciseRunner
+from autograder.judge.untouched import is_as_given
 from autograder.model.assignment import Exercise
 from autograder.model.judgement import ExerciseResult, Judgement, Verdict
 from autograder.model.work import Work
@@ -72,6 +73,10 @@ class Judge:
             for name, exercise in assignment.exercises.items()
             if name in asked
         ]
+        for index, result in enumerate(results):
+            if result.verdict is Verdict.ERROR and is_as_given(result, program, setup):
+                results[index] = _result(assignment.exercises[result.name], None, None)
+                unwritten.add(result.name)
         failed = unwritten | {r.name for r in results if r.verdict is not Verdict.PASSED}
         for index, result in enumerate(results):
             if result.name not in failed - unwritten:

@@ -191,13 +191,20 @@ def _unread(work: Work, judgement: Judgement, assignment: Assignment) -> Iterato
     sightings = (sighting for version in work.versions for sighting in version.sightings)
     if seen := [sighting for sighting in sightings if sighting.exercise in unwritten]:
         names = list(dict.fromkeys(sighting.exercise for sighting in seen))
+        file = assignment.file_of(names[0])
+        place = f"Define each exercise at the left margin of {file}, or of a code cell."
+        move = "Move that code to the top level of a copy."
+        if assignment.modules:
+            place, move = (
+                f"`{names[0]}` belongs in {file}.",
+                f"In a copy, move that code to {file}.",
+            )
         yield Doubt(
             printable(
                 f"There seems to be work on {listed(names)} that could not be graded where it "
-                f"stands: see {seen[0].where}. Define each exercise at the left margin of "
-                f"{assignment.name}.py, or of a code cell."
+                f"stands: see {seen[0].where}. {place}"
             ),
-            f"Move that code to the top level of a copy. Put the copy {_regrade(assignment)}",
+            f"{move} Put the copy {_regrade(assignment)}",
         )
 
 

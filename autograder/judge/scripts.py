@@ -1,6 +1,7 @@
 """Sets a guest up to run the exercises that are scripts."""
 
 import ast
+import re
 from collections.abc import Collection, Mapping
 
 from autograder.judge.layout import home_of
@@ -16,6 +17,7 @@ from autograder.source.nodes import Definition, Import, lines_of
 from autograder.source.statements import Unparsed, parsed, split
 from autograder.suites.run import Run
 
+_ENCODING = re.compile(r"\A((?:.*\n)?)[ \t]*#.*coding[:=].*")  # each file is written in UTF-8
 _STAND_IN = "{0} = __import__('sys').modules[{1!r}].STAND_INS[{0!r}]"
 
 
@@ -35,12 +37,14 @@ def script_runners(
     for name in assignment.of_kind(ExerciseKind.SCRIPT):
         script = sources[home_of(name, sources, assignment)]
         given = SourceFile(script.name, "", starter.get(script.name, ""))
-        if _own_code(script, assignment) != _own_code(given, assignment):
+        code = _own_code(script, assignment)
+        if code != _own_code(given, assignment) or "NotImplementedError" not in "".join(code):
             mended = (
                 s if s is script else without_accidents(s, at, skipped)
                 for at, s in enumerate(sources)
             )
-            work = {s.name: _with_stand_ins(s, stand_ins, assignment) for s in mended}
+            texts = {s.name: _with_stand_ins(s, stand_ins, assignment) for s in mended}
+            work = {path: _ENCODING.sub(r"\1", text) for path, text in texts.items()}
             files = [file for file in assignment.files if (host.folder / file).exists()]
             runners[name] = host.run_ours(script_exercises.runner, name, script.name, work, files)
     return runners

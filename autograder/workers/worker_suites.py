@@ -67,7 +67,7 @@ class WorkerSuites:
                         f"{self._files.hidden_suite} has no hidden check for `{name}`, so nothing "
                         f"decides its points. Add one marked @pytest.mark.{mark}."
                     )
-        soundness.require_known_beside(checks, self._assignment)
+        soundness.require_known_beside(checks, self.assignment)
         for check in checks:
             check.prepare(self.setup.seed)
         self.checks = checks
@@ -161,7 +161,7 @@ class WorkerSuites:
         return replace(baseline, unequal_values=frozenset(unequal))
 
     def _explain(self, run: Run, guests: Guests) -> str:
-        if runs_beside(run.check.item, self._assignment):
+        if runs_beside(run.check.item, self.assignment):
             return (
                 f"The reference fails {run.check.label}, which is listed under `beside`. Such a "
                 "check cannot import the reference or run a script. Correct one or the other."

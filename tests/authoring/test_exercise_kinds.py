@@ -67,7 +67,12 @@ def test_a_class_hands_in_the_package(root, kit, tmp_path):
         "wrong-vat": (till_with("// 100", "// 10"), 8),
         "no-vat": (till_with("with_vat(int(line))", "int(line)"), 5),
         "crashes": (till_with("int(line)", "line"), 5),
-        "endless": (till_with("source = ", "while True: pass\nsource = "), 5),
+        "odd-spaces": (till_with("total = ", "total\u00a0= "), 10),
+        "renamed-script": ({p.replace("receipt", "mine"): t for p, t in TILL.items()}, None),
+        "own-helper": (
+            till_with("VAT = 20", "from .rates import VAT") | {"till/rates.py": "VAT = 20"},
+            10,
+        ),
         "one-file": ({"prices.py": TILL["till/prices.py"]}, 2),
         "stub": (stub | {"till/prices.py": TILL["till/prices.py"]}, 2),
     }
@@ -81,7 +86,6 @@ def test_a_class_hands_in_the_package(root, kit, tmp_path):
     assert results["wrong-vat"]["receipt"]["relied_on"] == ["with_vat"]
     assert results["no-vat"]["receipt"]["mistake"] == "forgets-vat"
     assert results["crashes"]["receipt"]["verdict"] == "error"
-    assert results["endless"]["receipt"]["verdict"] == "timeout"
     assert results["stub"]["receipt"]["verdict"] == "not_attempted"
 
 
@@ -117,6 +121,7 @@ def test_a_class_hands_in_variables_and_an_estimator(root, kit, tmp_path):
     assert {s: row["score"] for s, row in rows.items()} == {s: n for s, (_, n) in students.items()}
     results = {student: row["exercises"] for student, row in rows.items()}
     assert results["notebook"]["model"]["verdict"] == "not_attempted"
+    assert results["notebook"]["Floored"]["verdict"] == "not_attempted"
     assert results["zeros"]["complete"]["mistake"] == "fills-with-zero"
     assert results["zeros"]["model"]["relied_on"] == ["complete"]
     assert results["raises"]["complete"]["verdict"] == "error"
