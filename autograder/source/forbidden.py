@@ -102,6 +102,8 @@ def _reached(lookup: Lookup, starts: Iterable[str], apart: Collection[str]) -> l
     for within in waiting:
         for at in _with_evaluated_text(within.node):
             meaning = lookup.of(at.node, at.scope, within)
+            if isinstance(at.node, ast.Name) and _calls_plain_data(at, at.node.id, meaning):
+                meaning = Meaning(paths={("builtins", at.node.id)})
             uses.append(_Use(at, within, meaning))
             if isinstance(at.node, ast.Name) and at.node.id in apart:
                 continue
@@ -110,6 +112,14 @@ def _reached(lookup: Lookup, starts: Iterable[str], apart: Collection[str]) -> l
                     seen.add(statement)
                     waiting.append(statement)
     return uses
+
+
+def _calls_plain_data(at: ScopedNode, name: str, meaning: Meaning) -> bool:
+    """Say whether a call follows scratch such as `sum = 0`, which the grader undoes."""
+    is_called = isinstance(at.parent, ast.Call) and at.parent.func is at.node
+    is_global = not (at.scope and at.scope.home_of(name))
+    is_data = all(isinstance(value, _BUILT_IN_VALUES | ast.Name) for value in meaning.values)
+    return is_called and is_global and is_data and bool(meaning.values) and not meaning.paths
 
 
 def _starting(lookup: Lookup, start: str) -> list[Located]:

@@ -17,6 +17,7 @@ def found(text, rules=RULES, **options):
     [
         ("def f(x):\n return sorted(x)", "sorted", 2),
         ("s = sorted\ndef f(x):\n return s(x)", "sorted", 1),
+        ("def f(x): return sorted(x)\nsorted = []", "sorted", 1),
         ("f = sorted", "sorted", 1),
         ("sorted = sorted\ndef f(x): return sorted(x)", "sorted", 1),
         ("def f(x, sorted=sorted):\n return sorted(x)", "sorted", 1),
