@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from autograder.base.dates import spell
 from autograder.base.errors import GraderError
 from autograder.base.wording import number
-from autograder.records.annotating import line_comments, scored
+from autograder.records.annotating import line_comments
 from autograder.records.formats import (
     AnyDecision,
     CommentDecision,
     Confirmation,
     DaysLate,
-    Decision,
     Deduction,
     Excusal,
     LineDecision,
@@ -21,19 +19,17 @@ from autograder.records.formats import (
     MarkDecision,
     Selection,
     Total,
-    of_kind,
 )
 from autograder.records.holds import ABOUT_THE_WORK, confirmed, hold_on_mark, hold_on_total
 from autograder.records.lateness import ruled_days
 from autograder.records.marking import (
-    MARK_FIELDS,
     MarkEdit,
     Signature,
     edited,
     last_marks,
-    marks_for,
 )
 from autograder.records.record import Record
+from autograder.staff.overwriting import require_leave, require_leave_to_change
 
 
 @dataclass(frozen=True)
@@ -147,7 +143,7 @@ def _deduct(record: Record, change: Adjustment, signed: Signature) -> list[AnyDe
     earlier = record.deduction.comment if record.deduction else ""
     comment = earlier if change.comment is None else change.comment.strip()
     deduction = Deduction(change.deduct, comment, **signed)
-    _require_leave(record, change, "points", "the deduction", deduction)
+    require_leave(record, "points", "the deduction", deduction, replaces=change.replace)
     return [deduction]
 
 
@@ -170,7 +166,7 @@ def _item_mark(record: Record, change: Adjustment, signed: Signature) -> list[An
         raise GraderError("--extra-credit: give a number of points, 0 or more.")
     old = last_marks(record.decisions).get(item)
     entry = edited(old, item, edit, record.occasion(item), signed)
-    _require_leave_to_change(record, entry, change)
+    require_leave_to_change(record, entry, replaces=change.replace)
     return [replace(entry, batch=change.batch, apart=change.apart)]
 
 
@@ -186,7 +182,7 @@ def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[A
     log: list[AnyDecision] = []
     if change.comment is not None and change.deduct is None:
         comment = CommentDecision(change.comment.strip(), **signed)
-        _require_leave(record, change, "comment", "the work", comment)
+        require_leave(record, "comment", "the work", comment, replaces=change.replace)
         log.append(comment)
     if change.score is None and change.extra_credit is None:
         return [*log, Total(None, **signed)] if change.clears_score else log
@@ -197,10 +193,10 @@ def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[A
         raise GraderError(f"Say what the points are for, with --exercise: {names}.")
     _require_in_range(record, None, change.score)
     total = Total(change.score, record.occasion(None), **signed)
-    _require_leave(record, change, "score", "the total", total)
+    require_leave(record, "score", "the total", total, replaces=change.replace)
     cleared = _without_points(record, signed)
     for entry in cleared:
-        _require_leave_to_change(record, entry, change)
+        require_leave_to_change(record, entry, replaces=change.replace)
     return [*log, *cleared, total]
 
 
@@ -234,37 +230,6 @@ def _without_points(record: Record, signed: Signature) -> list[MarkDecision]:
     """Make the entries that clear each item's points for a total, and keep their comments."""
     given = [entry for entry in record.marks.values() if entry.mark.gives_points]
     return [MarkDecision(entry.item, comment=entry.comment, **signed) for entry in given]
-
-
-def _require_leave_to_change(record: Record, new: MarkDecision, change: Adjustment) -> None:
-    for field in MARK_FIELDS:
-        _require_leave(record, change, field, new.item, new)
-
-
-def _require_leave(
-    record: Record, change: Adjustment, field: str, what: str, new: Decision
-) -> None:
-    """Show what someone else entered in this field, rather than overwrite it unasked."""
-    log = of_kind(record.decisions, type(new))
-    if isinstance(new, MarkDecision):
-        log = [scored(record, entry) for entry in marks_for(log, new.item)]
-        new = scored(record, new)
-    value = getattr(log[-1], field) if log else None
-    is_empty = value is None or (field != "score" and not value)
-    if change.replace or is_empty or value == getattr(new, field):
-        return
-    first = log[-1]
-    for entry in reversed(log):
-        if getattr(entry, field) != value:
-            break
-        first = entry
-    if first.by != new.by:
-        shown = f'"{value}"' if isinstance(value, str) else number(value)
-        why = f" ({first.reason})" if first.reason else ""
-        raise GraderError(
-            f"{record.person.id}, {what}: {first.by} entered the {field.replace('_', ' ')} {shown} "
-            f"on {spell(first.at, record.policy.zone)}{why}. To replace it, add --replace."
-        )
 
 
 def _require_graded(record: Record) -> None:

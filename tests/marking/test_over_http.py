@@ -12,9 +12,10 @@ from bs4 import BeautifulSoup
 from autograder.intake.answers import question_label
 from tests.classroom import RIGHT
 from tests.marking.serving import serving
-from tests.staff.hand_marking.desks import graded_class, points
+from tests.staff.hand_marking.desks import grade_of, graded_class, points
 
 MARKUP = "</pre></textarea><img src=x onerror=alert(1)><script>alert(2)</script>{{ 7*7 }}"
+NEEDS_A_LIBRARY = "import torch\ndef mean(x):\n    return torch.tensor(x).mean().item()\n"
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n and a picture").decode()
 
 
@@ -22,7 +23,7 @@ def notebook(ran):
     data = {"image/png": PNG, "text/html": "<b>rich</b>", "image/svg+xml": "<svg>drawn</svg>"}
     outputs = [
         {"output_type": "display_data", "data": data, "metadata": {}},
-        {"output_type": "stream", "name": "stdout", "text": f"printed {MARKUP}"},
+        {"output_type": "stream", "name": "stdout", "text": f"printed {MARKUP}\ud800"},
     ]
     code = f"# by Zoë Ångström\ndef mean(x):\n    raise ValueError({MARKUP!r})\n"
     cells = [
@@ -39,8 +40,12 @@ def room(tmp_path_factory):
     room = graded_class(tmp_path_factory).copy_to(tmp_path_factory.mktemp("http"))
     room.put("zangstrom/Ångström final.ipynb", notebook(room.root / "ran"))
     room.hand_in(runs=f"{RIGHT}open({str(room.root / 'ran')!r}, 'w')\n")
+    # One each of the holds for a doubt, a stub after real work, and a mark for earlier work.
+    room.adjust("dee", "--exercise", "mean", "--score", 1)
+    stub = (room.root / "assignments/stats/stats.py").read_text()
+    room.hand_in(doubt=NEEDS_A_LIBRARY, ada=stub, dee="def mean(x):\n    return 1\n")
     room.grade()
-    students = ["ada", "bo", "cy", "dee", "eve", "fay", "gus", "runs"]
+    students = ["ada", "bo", "cy", "dee", "doubt", "eve", "fay", "gus", "runs"]
     rows = "".join(f"{student},{MARKUP}\n" for student in students)
     room.run("roster", room.sheet(f"id,name\n{rows}zangstrom,Zoë Ångström\n"))
     return room
@@ -132,6 +137,15 @@ def test_students_text_stays_text_and_their_code_is_not_run(server, room, pages)
     assert page.img["src"].endswith(PNG)
     assert not re.search("rich|drawn", page.main.text)
     assert not (room.root / "ran").exists()
+
+
+def test_held_work_has_its_ruling_in_the_queue(server, room):
+    visitor = Visitor(server)
+    forms = {form.button.text: form for form in visitor.queue.select(".held form")}
+    assert {"Count attempt 1", "Keep the mark", "Give 0"} <= forms.keys()
+    assert grade_of(room, "doubt").status == "held"
+    assert visitor.submit(forms["Count it as it is"]).ok
+    assert grade_of(room, "doubt").status == "graded"
 
 
 def test_a_file_is_only_ever_a_download(server):

@@ -16,6 +16,7 @@ from autograder.source.statements import Unparsed, split
 from autograder.staff.hand_marking.likeness import short_digest
 
 _MOST_LINES = 2000  # of one file or cell
+_MOST_CELLS = 200  # of one answer
 _AROUND = 2  # lines shown on each side of a blamed line that lies outside the exercise
 
 
@@ -59,7 +60,7 @@ def whole_source(source: SourceFile) -> list[AnswerPassage]:
 
 def _answer(record: Record, question: str) -> Iterator[AnswerPassage]:
     for answer in answers_of(record, record.counted)[question] if record.counted else []:
-        for cell in answer.cells:
+        for cell in answer.cells[:_MOST_CELLS]:
             lines, text, left_out = [], cell.source, 0
             if cell.is_code:
                 code, source = text.rstrip().split("\n"), short_digest(text)
@@ -69,6 +70,9 @@ def _answer(record: Record, question: str) -> Iterator[AnswerPassage]:
                 ]
                 text, left_out = "", len(code) - len(lines)
             yield AnswerPassage(answer.path, lines, text, cell.printed, cell.pictures, left_out)
+        if rest := answer.cells[_MOST_CELLS:]:
+            left_out = sum(cell.source.count("\n") + 1 for cell in rest)
+            yield AnswerPassage(answer.path, lines_left_out=left_out)
 
 
 def _exercise(

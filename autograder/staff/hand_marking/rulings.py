@@ -124,8 +124,9 @@ def _on_the_work(record: Record, kind: HoldKind) -> list[Ruling]:
             for n in numbers
         ]
     if kind in ABOUT_THE_WORK:
-        accept = Adjustment(confirms_work=True)
-        return [Ruling("Count it as it is", "Counted held work as it is", accept)]
+        change = Adjustment(confirms_work=True)
+        accept = Ruling("Count it as it is", "Counted held work as it is", change)
+        return [accept, _GIVE_TOTAL] if kind is HoldKind.DOUBT else [accept]
     if kind in (HoldKind.FAULT, HoldKind.UNREAD):
         return [
             Ruling("Give 0", "Gave a total of 0", Adjustment(score=0, replace=True)),

@@ -161,7 +161,7 @@ def test_a_comment_on_a_line_reaches_that_student_alone(room):
         lines.comment_on_line(ben.desk, ben.marker, "cy", "mean", spot, "No", seen=unwritten)
     Backlog(Course.open(room.root), "stats").work_off()
     page = room.page("cy").read_text()
-    assert "stats.py, line 5</div><pre>    return total</pre></div>\n<p>&lt;b&gt;Share" in page
+    assert "stats.py, line 5</div><pre>return total</pre></div>\n<p>&lt;b&gt;Share" in page
     assert "Share" not in room.page("bo").read_text()
     assert ann.members("cy", "mean") == "bo cy dee"
 
