@@ -88,7 +88,8 @@ def steps(course: Path, cohort: Cohort) -> Iterator[tuple[str, Callable[[], obje
     inbox = classes.write_folder(folder / "class", name, cohort.work)
     late = classes.write_folder(folder / "late", name, {student: cohort.work["s00001"]})
     roster, marks = folder / "roster.csv", folder / "marks.csv"
-    roster.write_text("\n".join(["student,name", *(f"{s},Student {s}" for s in cohort.work)]))
+    people = (f"{each},Student {each}," for each in cohort.work)
+    roster.write_text("\n".join([f"student,name,{name}", *people]))
     rows = (f"{each},{cohort.exercise},0.5" for each in cohort.work)
     marks.write_text("\n".join(["student,exercise,score", *rows]))
     why = ("--reason", "Timing")
@@ -107,7 +108,15 @@ def steps(course: Path, cohort: Cohort) -> Iterator[tuple[str, Callable[[], obje
         "extend": ("extend", name, student, "--days", "2", *why),
         "report": ("report", name),
         "export NAME": ("export", name),
-        "export --into": ("export", name, "--into", roster, "-o", folder / "filled.csv"),
+        "export --into": (
+            "export",
+            name,
+            "--into",
+            roster,
+            "--out-of=100",
+            "-o",
+            folder / "filled.csv",
+        ),
         "export, the term": ("export",),
         "feedback --zip": ("feedback", name, "--zip"),
         "adjust --from, a mark for everyone": ("adjust", name, "--from", marks, *why),

@@ -4,7 +4,7 @@ from dataclasses import astuple
 
 import click
 
-from autograder.authoring.verify.audit import AuditReport, AuditRow
+from autograder.authoring.verify.report import AuditReport, AuditRow
 from autograder.base.wording import counted, joined
 from grader_cli.terminal import say, say_columns
 

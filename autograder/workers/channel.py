@@ -16,6 +16,7 @@ class Channel:
         os.dup2(nowhere, 0)
         os.dup2(nowhere, 1)
         self._siblings = siblings
+        self.is_sibling = False
 
     def answer(self, pickled: bytes) -> None:
         """Send one answer."""
@@ -33,6 +34,7 @@ class Channel:
                 for descriptor in self._siblings:
                     os.close(descriptor)
                 return
+            self.is_sibling = True
             own = self._siblings.pop(0)
             for stream in (self.requests, self._answers):
                 os.dup2(own, stream.fileno(), inheritable=False)

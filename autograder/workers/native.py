@@ -61,10 +61,13 @@ class NativeWorker:
 
     def _get_ready(self) -> Calibration | Crash:
         suites = self._suites
-        baselines = None if suites.setup.own_code else self._lessons.baselines()
+        # An author's run always tries the reference, though only once.
+        is_authors = suites.setup.own_code
+        must_run = is_authors and not self._channel.is_sibling
+        baselines = None if must_run else self._lessons.baselines()
         suites.calibration = Calibration(self._lessons.topics(), baselines=baselines or {})
-        self._is_remembered = baselines is not None
-        if self._is_remembered:
+        if baselines is not None:
+            self._is_remembered = not is_authors
             return Calibration()
         suites.read_mistakes()  # for its errors
         return self._calibrate()

@@ -1,5 +1,6 @@
 import click
 
+from autograder.course.directory import Course
 from grader_cli.context import current_course
 from grader_cli.terminal import progress_bar
 
@@ -26,18 +27,24 @@ def verify(name: str | None, seeds: int, exercises: tuple[str, ...], force: bool
 
     With no NAME, checks every assignment. Exits with 1 if anything needs mending.
     """
-    from autograder.authoring.build import chosen
-    from autograder.authoring.verify import audit as auditing
+    from autograder.authoring.verify import verifying
+    from autograder.authoring.verify.report import AuditOptions
     from grader_cli.verify_text import say_report
 
     if exercises and not name:
         raise click.UsageError("Name the assignment too: grader verify NAME --exercise E.")
-    options = auditing.AuditOptions(seeds, exercises, force)
+    options = AuditOptions(seeds, exercises, force)
     course, failed = current_course(), False
-    for each in chosen(course, name):
+    for each in [name] if name else _every_assignment(course):
         with progress_bar(f"Verifying {each}") as progress:
-            report = auditing.verify(course, each, options, progress)
+            report = verifying.verify(course, each, options, progress)
         say_report(report)
         failed |= bool(report.problems)
     if failed:
         raise click.exceptions.Exit(1)
+
+
+def _every_assignment(course: Course) -> list[str]:
+    from autograder.authoring.build import chosen  # slow to import
+
+    return chosen(course, None)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from threading import Lock
@@ -17,96 +15,53 @@ from autograder.authoring.verify.answers import AnswerGrader, Broken
 from autograder.authoring.verify.memory import TrialMemory
 from autograder.authoring.verify.mistake_audit import MistakeAudit
 from autograder.authoring.verify.mutants import Mutant, Mutation, mutants
-from autograder.authoring.verify.trials import Problem, Trials
+from autograder.authoring.verify.report import (
+    AuditOptions,
+    AuditReport,
+    AuditRow,
+    Problem,
+    Progress,
+    chosen_exercises,
+)
+from autograder.authoring.verify.trials import Trials
 from autograder.authoring.verify.waivers import read_waivers, waiver_text
-from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.course.environment import missing_requirements
 from autograder.intake.module_files import work_of
 from autograder.judge.solution import with_entries
-from autograder.model.assignment import Assignment
 from autograder.model.work import Work
-from autograder.sandbox.confine.support import can_confine
 from autograder.source.catalogue import CatalogueEntry, read_catalogue
 from autograder.workers.job import WorkerSetup
 from autograder.workers.keys import CacheKeys
-from autograder.workers.pool import LocalPool, usable_cores
+from autograder.workers.pool import Pool
 
 # Failing a right answer is the worst fault, and there are few of them, so they get more seeds.
 RIGHT_SEEDS, MISTAKE_SEEDS = 10, 3
 _CONSTANTS = ["None", "0", "1", "-1", "0.5", "True", "False", "''", "[]", "{}", "(0, 0)"]
 _NON_ANSWERS = ["pass", *(f"return {constant}" for constant in _CONSTANTS)]
 
-Progress = Callable[[int, int], None]
 _Trial = Callable[[], list[Problem]]
 
 
-@dataclass
-class AuditRow:
-    """One exercise's row of the table. A helper's mutant counts for one exercise that uses it."""
-
-    styles: int = 0
-    mistakes: int = 0
-    caught: int = 0
-    named: int = 0
-    mutants: int = 0
-    killed: int = 0
-    waived: int = 0
-
-
-@dataclass
-class AuditReport:
-    """What `verify` found in one assignment."""
-
-    name: str
-    tallies: dict[str, AuditRow]
-    right_seeds: int
-    mistake_seeds: int
-    problems: list[Problem] = field(default_factory=list)
-    beside: tuple[str, ...] = ()  # the checks that run in the student's own process
-    is_whole: bool = True  # False if only some exercises were asked for
-    complete: bool = False  # False when a missing library or the reference stopped the audit
-
-
-@dataclass(frozen=True)
-class AuditOptions:
-    """How one run of `verify` is to go."""
-
-    seeds: int = 1  # at least this many, for each right answer and mistake
-    exercises: tuple[str, ...] = ()  # just these
-    force: bool = False  # reuse nothing
-
-
-def verify(course: Course, name: str, options: AuditOptions, progress: Progress) -> AuditReport:
-    """Audit one assignment. Trials that went well before are skipped, if nothing bears on them.
-
-    Raises GraderError if a file cannot be used at all.
-    """
-    if course.assignment(name).imported:
-        from autograder.authoring.verify.imported import verify_imported
-
-        return verify_imported(course, name, options, progress)
-    audit = _Audit(course, name, options)
+def audit_native(
+    course: Course, setup: WorkerSetup, pool: Pool, options: AuditOptions, progress: Progress
+) -> AuditReport:
+    """Audit a native assignment, skipping the trials that went well and are still untouched."""
+    memory = TrialMemory(setup.cache, CacheKeys(setup, course.assignment(setup.name)))
+    audit = _Audit(course, setup.name, options)
+    report = audit.report
     if missing := missing_requirements(audit.assignment):
-        audit.report.problems.append(Problem(missing))
-        return audit.report
-    setup = replace(WorkerSetup.of(course, name, confined=can_confine()), own_code=True)
-    setup = setup.with_cache()
-    if options.force:
-        setup.cache.clear()
-    memory = TrialMemory(setup.cache, CacheKeys(setup, audit.assignment))
-    with ExitStack() as stack:
-        stack.callback(
-            lambda: memory.save(is_whole=audit.report.complete and audit.report.is_whole)
-        )
-        pool = LocalPool(setup, usable_cores())
-        threads = ThreadPoolExecutor(2 * pool.width)  # so that no worker waits for its next job
-        stack.callback(threads.shutdown, cancel_futures=True)
-        stack.callback(pool.close)
-        pool.prepare()
-        audit.report.problems += _check_public_files(course, name)
+        report.problems.append(Problem(missing))
+        return report
+    report.problems += _check_public_files(course, setup.name)
+    threads = ThreadPoolExecutor(2 * pool.width)  # so that no worker waits for its next job
+    try:
         audit.run(AnswerGrader(audit.assignment, pool), memory, threads, progress)
-    return audit.report
+    finally:
+        pool.close()  # first, so that after Ctrl-C no thread waits for a job
+        threads.shutdown(cancel_futures=True)
+        memory.save(is_whole=report.complete and report.is_whole)
+    return report
 
 
 def _check_public_files(course: Course, name: str) -> list[Problem]:
@@ -255,15 +210,6 @@ class _Audit:
             for change in sorted(self._waivers - self._needed_waivers, key=repr)
             if self.report.is_whole or change.function.partition(".")[0] in self._exercises
         ]
-
-
-def chosen_exercises(assignment: Assignment, names: tuple[str, ...]) -> list[str]:
-    """List the exercises that are named, or else all. Raises GraderError for an unknown one."""
-    for name in names:
-        if name not in assignment.exercises:
-            known = ", ".join(assignment.exercises)
-            raise GraderError(f"{assignment.name} has no exercise `{name}`. It has: {known}.")
-    return [name for name in assignment.exercises if name in names or not names]
 
 
 def _seeds(count: int) -> list[str]:

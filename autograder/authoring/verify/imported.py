@@ -7,14 +7,14 @@ from autograder.authoring.importing.comparing import Comparer, as_work, own_setu
 from autograder.authoring.importing.formats import importer_of
 from autograder.authoring.importing.importer import MutantFiles
 from autograder.authoring.release.leaks import find_leaks
-from autograder.authoring.verify.audit import (
+from autograder.authoring.verify.report import (
     AuditOptions,
     AuditReport,
     AuditRow,
+    Problem,
     Progress,
     chosen_exercises,
 )
-from autograder.authoring.verify.trials import Problem
 from autograder.authoring.verify.waivers import read_waivers, waiver_text
 from autograder.base.digests import digest
 from autograder.course.cache import Cache

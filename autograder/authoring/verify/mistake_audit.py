@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autograder.authoring.verify.answers import AnswerGrader, Broken, has_full_marks
 from autograder.authoring.verify.memory import TrialMemory
-from autograder.authoring.verify.trials import Problem
+from autograder.authoring.verify.report import Problem
 from autograder.base.wording import joined
 from autograder.judge.explain.diagnosis import behaviour, is_telling
 from autograder.judge.solution import with_entries

@@ -1,11 +1,11 @@
 """Grades right answers, worthless ones and mutants, and says where the suites misjudge them."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from autograder.authoring.verify.answers import AnswerGrader, has_full_marks
 from autograder.authoring.verify.memory import TrialMemory
 from autograder.authoring.verify.mutants import Mutant
+from autograder.authoring.verify.report import Problem
 from autograder.base.digests import digest
 from autograder.judge.solution import with_text
 from autograder.model.assignment import ExerciseKind
@@ -14,15 +14,6 @@ from autograder.model.work import Work
 
 # Never the course's own, so that every copy of a course needs the same waivers.
 _MUTANT_SEEDS = ("mutant-1", "mutant-2", "mutant-3")
-
-
-@dataclass(frozen=True)
-class Problem:
-    """One thing that the author must mend."""
-
-    says: str  # what is wrong, and what to do
-    exercise: str = ""
-    code: str = ""  # lines to show as they are
 
 
 class Trials:
