@@ -24,6 +24,7 @@ class Sources:
     libraries: tuple[str, ...] = ()  # which the course imports with `*`
     settings: tuple[str, ...] = ()  # the course's statements that change how values are printed
     shared: tuple[str, ...] = ()  # names that the test binds, and the student's code may see
+    handed_over: tuple[str, ...] = ()  # those of them that the work itself may assign to
     replaced: tuple[str, ...] = ()  # what it assigns to in a library, as in "numpy.sort"
     definitions: dict[str, str] = field(default_factory=dict)  # its statements that bind those
 

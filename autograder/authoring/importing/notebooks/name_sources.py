@@ -36,6 +36,7 @@ def plan_of(prepared: PreparedNotebook) -> NotebookPlan:
     answers = {s.node.name for s in statements if s.is_in_answer and isinstance(s.node, Definition)}
     read_by_functions = {name for node in nodes for name in _read_within(node)}
     read_anywhere = {name for node in nodes for name in _read(node)}
+    made_global = _globals(nodes)
     supply = _Supply(read_anywhere, words_in("\n".join(_test_sources(prepared))))
     tests: dict[str, CellTest] = {}
     for position, item in enumerate(order):
@@ -44,9 +45,9 @@ def plan_of(prepared: PreparedNotebook) -> NotebookPlan:
             continue
         later = (s.node for s in order[position:] if isinstance(s, _Statement))
         needed = read_by_functions | answers | _read_before_bound(later)
-        tests[item.id] = replace(
-            item, sources=_with_shared(supply.sources(), item, needed, answers)
-        )
+        sources = _with_shared(supply.sources(), item, needed, answers)
+        handed_over = tuple(sorted(made_global.intersection(sources.shared)))
+        tests[item.id] = replace(item, sources=replace(sources, handed_over=handed_over))
         supply.note_test(item)
     in_tests = [node for source in _test_sources(prepared) for node in statements_of(source)]
     return NotebookPlan(
@@ -56,7 +57,7 @@ def plan_of(prepared: PreparedNotebook) -> NotebookPlan:
         },
         prepared.before_each_cell,
         notebook_text(prepared.solution),
-        bound=tuple(sorted({name for node in nodes for name in bound_by(node)} | _globals(nodes))),
+        bound=tuple(sorted({name for node in nodes for name in bound_by(node)} | made_global)),
         functions=tuple(sorted(answers)),
         imports=tuple(
             dict.fromkeys(name for node in nodes + in_tests for name in modules_in(node))

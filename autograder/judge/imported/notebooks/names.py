@@ -230,6 +230,9 @@ class NotebookNames(dict[str, Any]):
                     statement = self._sources.definitions.get(name, "")
                     self._send(name, statement if statement.startswith(("import", "from")) else "")
                     self._sent.add(name)
+                if name in self._sources.handed_over:
+                    self.forget([name])
+                    del self._settled[name]
 
     def _hand_over(self) -> None:
         """Let the guest own what later cells use, since the two copies now go their own ways."""

@@ -49,13 +49,14 @@ class Sitting:
     plan: NotebookPlan
     work: Work
     source: SourceFile
-    references: Mapping[str, Reference]
+    references: Mapping[str, Reference]  # by test, and by notebook for its slowest cell
     public_only: bool = True  # so that its guests meet nothing hidden
     outcomes: dict[str, Outcome] = field(default_factory=dict)  # by test
     failures: dict[int, CellFailure] = field(default_factory=dict)  # by cell number
     outputs: dict[Step, AnswerCell] = field(default_factory=dict)
     cuts: dict[Step, int] = field(default_factory=dict)  # the line at which each cell was stopped
     hung: set[str] = field(default_factory=set)  # the solution's names that stopped code used
+    longest_cell: float = 0  # in seconds
 
     def again(self, *, public_only: bool) -> "Sitting":
         """Give a new run of the notebook, which avoids what this one found to hang."""
@@ -128,9 +129,8 @@ class Sitting:
         cut = self.cuts.get(key)
         if cut is not None and cut <= 1:
             return
-        seconds = self._seconds(
-            step.text, Reference(), is_needed=step.is_answer or bool(step.fixed)
-        )
+        reference = self.references.get(self.source.name, Reference())
+        seconds = self._seconds(step.text, reference, is_needed=step.is_answer or bool(step.fixed))
         try:
             output = kernel.run_cell(step, seconds, cut - 1 if cut else 0)
         except (RemoteError, Stopped) as error:
@@ -140,6 +140,7 @@ class Sitting:
         else:
             if output:
                 self.outputs[step] = output
+        self.longest_cell = max(self.longest_cell, kernel.host.meter.budget.own)
 
     def _run_test(self, kernel: Kernel, test: CellTest) -> None:
         earlier = self.outcomes.get(test.id)

@@ -35,8 +35,9 @@ from autograder.suites.run import Fault
 _FIRST_PLOT = "autograder.sandbox.guest.first_plot"
 _MAX_REPAIRS = 20
 _SECONDS_FOR_SOLUTION = 600
+_SECONDS_ON_TRIAL = 3  # since many mutants never end. A slow solution still gets its own time.
 
-References = dict[str, Reference]  # by test
+References = dict[str, Reference]  # as `Sitting` takes them
 
 
 def read_plans(path: Path) -> Plans:
@@ -81,14 +82,15 @@ class NotebookSuite:
 
     def calibrate(self, start: Start) -> References:
         """Run the solution, and note what each test does with it."""
-        patient = replace(self._assignment, seconds=_SECONDS_FOR_SOLUTION)
-        setup = replace(self._setup(start), assignment=patient)
+        setup = self._setup(start, _SECONDS_FOR_SOLUTION)
         references: References = {}
         for sitting in self._sittings(self._solution, setup, {}):
             sitting.run(self._tests)
             whole = sitting.again(public_only=False)
             hidden = [test.id for test in sitting.plan.tests if not test.is_public]
             whole.run(self._tests if hidden else ())
+            longest = max(sitting.longest_cell, whole.longest_cell)
+            references[sitting.source.name] = Reference(seconds=longest)
             for name, outcome in (sitting.outcomes | whole.outcomes).items():
                 references[name] = _reference(outcome, sitting.outcomes.get(name))
         for exercise in self._assignment.exercises.values():
@@ -109,7 +111,8 @@ class NotebookSuite:
             other for name in wanted & self._tests.keys() for other in self._tests[name].together
         }
         sheet, outputs = Marksheet(self._tests), defaultdict[str, list[AnswerCell]](list)
-        sittings = list(self._sittings(work, self._setup(start), calibration or {}))
+        seconds = _SECONDS_ON_TRIAL if self._place.is_on_trial else self._assignment.seconds
+        sittings = list(self._sittings(work, self._setup(start, seconds), calibration or {}))
         try:
             for sitting in sittings:
                 sheet.add(sitting, wanted, for_markers=bool(self._place.private and not only))
@@ -140,7 +143,11 @@ class NotebookSuite:
         text = "\n".join(
             part
             for test in self._tests.values()
-            for part in (test.source, *test.sources.supplied.values(), *test.sources.libraries)
+            for part in (
+                test.source,
+                *test.sources.libraries,
+                *(test.sources.supplied | test.sources.expected).values(),
+            )
         )
         words = words_in(text) | {"pandas"}  # whose tables cross, whether or not a test names it
         imports = [name for plan in self._plans.values() for name in plan.imports]
@@ -154,10 +161,10 @@ class NotebookSuite:
         self._patches.watch_seeds()
         self._patches.watch_patches(with_mock=bool({"mock", "patch"} & words))
 
-    def _setup(self, start: Start) -> KernelSetup:
+    def _setup(self, start: Start, seconds: float) -> KernelSetup:
         place, patches = self._place, self._patches
         return KernelSetup(
-            place.assignment,
+            replace(place.assignment, seconds=seconds),
             start,
             self._provided,
             place.barred,
