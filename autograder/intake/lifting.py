@@ -13,12 +13,13 @@ from autograder.base.wording import listed
 from autograder.intake.stub import Stub, parameters_of
 from autograder.model.work import SourceFile, Work
 from autograder.source.edits import commented_out, with_lines
-from autograder.source.nodes import Definition, lines_of
+from autograder.source.nodes import Definition, bound_by, lines_of
 from autograder.source.program import CompiledWork
-from autograder.source.scanning import blanked, code_only
+from autograder.source.scanning import assigned_on, blanked, code_only
 from autograder.source.statements import parsed, written_definitions
 
 _GUARD = re.compile(r"""if\W+(?:__name__\W+__main__|__main__\W+__name__)\W*:\s*(?:#.*)?""")
+_UNDER_A_GUARD = 'under `if __name__ == "__main__":`'
 _AT_THE_MARGIN = re.compile(r"[^\s#)\]}]")
 _MARKS_A_METHOD = ("staticmethod", "classmethod")
 _OWNERS = ("self", "cls")
@@ -34,23 +35,50 @@ def lifted(source: SourceFile, stub: Stub, notes: list[str]) -> SourceFile:
     """Unwrap each block that holds an exercise which is missing at top level."""
     if len(source.text) > _MAX_CHARACTERS:
         return source
-    for block in [*_blocks(source)][:_MAX_BLOCKS]:
+    for block in [*_blocks(source, "def ")][:_MAX_BLOCKS]:
         lines = source.text.split("\n")
         header = lines[block.start - 1]
         if _GUARD.fullmatch(header):
-            new, where = _unwrapped(source, block, "#"), 'under `if __name__ == "__main__":`'
+            new, where = _unwrapped(source, block, "#"), _UNDER_A_GUARD
         elif header.startswith("class"):
             new, where = _out_of_class(source, block, stub), "inside a class"
         else:
             new, where = _unwrapped(source, block, None), "indented"
         before = stub.answers_in(source.text)
         if found := [name for name in stub.answers_in(new.text) if name not in before]:
-            notes.append(
-                f"{source.label(block.start)}: found {listed(found)} {where}, and graded "
-                "that code as if it were at top level."
-            )
+            notes.append(_found(source, block, found, where))
             source = without_repeats(new, [block], stub)
     return source
+
+
+def variables_lifted(source: SourceFile, stub: Stub, notes: list[str]) -> SourceFile:
+    """Unwrap each guard that assigns an exercise which is assigned nowhere else."""
+    for block in [*_blocks(source, "=")][:_MAX_BLOCKS]:
+        lines = source.text.split("\n")
+        if not _GUARD.fullmatch(lines[block.start - 1]):
+            continue
+        inside = assigned_on("\n".join(lines[block.start : block.stop - 1]))
+        outside = assigned_on(commented_out(source, [block]).text)
+        if found := sorted(stub.variables & inside - outside):
+            notes.append(_found(source, block, found, _UNDER_A_GUARD))
+            source = _unwrapped(source, block, "#")
+    return source
+
+
+def variables_in_main(source: SourceFile, stub: Stub) -> dict[str, int]:
+    """Give the line of `def main`, for each exercise that is a variable of that function's."""
+    functions = (n for n in parsed(source, stub.exercises) if isinstance(n, ast.FunctionDef))
+    mains = [node for node in functions if node.name == "main"]
+    return {
+        n: m.lineno for m in mains for s in m.body for n in sorted(bound_by(s) & stub.variables)
+    }
+
+
+def _found(source: SourceFile, block: range, names: list[str], where: str) -> str:
+    return (
+        f"{source.label(block.start)}: found {listed(names)} {where}, and graded "
+        "that code as if it were at top level."
+    )
 
 
 def without_repeats(source: SourceFile, added: list[range], stub: Stub) -> SourceFile:
@@ -62,7 +90,7 @@ def without_repeats(source: SourceFile, added: list[range], stub: Stub) -> Sourc
     return commented_out(source, map(lines_of, repeats))
 
 
-def _blocks(source: SourceFile) -> Iterator[range]:
+def _blocks(source: SourceFile, holding: str) -> Iterator[range]:
     """Give the lines of each guard and class, and of a file that is indented from its start."""
     lines, code = source.text.split("\n"), blanked(source.text).split("\n")
     margin = {number for number, line in enumerate(code, 1) if _AT_THE_MARGIN.match(line)}
@@ -70,7 +98,7 @@ def _blocks(source: SourceFile) -> Iterator[range]:
     for start, stop in zip(starts, [*starts[1:], len(lines) + 1], strict=True):
         header = lines[start - 1]
         may_wrap = start not in margin or _GUARD.fullmatch(header) or header.startswith("class ")
-        if may_wrap and any("def " in line for line in code[start - 1 : stop - 1]):
+        if may_wrap and any(holding in line for line in code[start - 1 : stop - 1]):
             yield range(start, stop)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from autograder.intake.lifting import lifted, nested_exercises
+from autograder.intake.lifting import lifted, nested_exercises, variables_in_main, variables_lifted
 from autograder.intake.stub import Stub, read_stub
 from autograder.intake.typos import with_imports_mended
 from autograder.model.assignment import Assignment
@@ -38,11 +38,14 @@ def mend(source: SourceFile, assignment: Assignment, stub_text: str) -> Mended:
     stub = read_stub(stub_text, assignment.exercises)
     notes: list[str] = []
     source = _spaced(source, notes)
-    if not _indents_an_exercise(source, stub):
-        return Mended(with_imports_mended(source, stub, notes), tuple(notes))
-    source = with_imports_mended(lifted(source, stub, notes), stub, notes)
-    nested = nested_exercises(source, stub).items()
-    return Mended(source, tuple(notes), tuple(Sighting(n, source.label(at)) for n, at in nested))
+    is_indented = _indents_an_exercise(source, stub)
+    source = lifted(source, stub, notes) if is_indented else source
+    source = variables_lifted(source, stub, notes) if stub.variables else source
+    source = with_imports_mended(source, stub, notes)
+    nested = nested_exercises(source, stub) if is_indented else {}
+    nested |= variables_in_main(source, stub) if stub.variables else {}
+    sightings = tuple(Sighting(name, source.label(line)) for name, line in nested.items())
+    return Mended(source, tuple(notes), sightings)
 
 
 def mend_typing(source: SourceFile, stub: Stub) -> Mended:

@@ -108,6 +108,8 @@ def test_a_class_hands_in_variables_and_an_estimator(root, kit, tmp_path):
         "right": ({"rents.py": RENTS}, 10),
         "notebook": ({"rents.ipynb": answered}, 2),
         "stub-below": ({"rents.py": RENTS + "model = ...\n"}, 10),
+        "guarded": (rents_with("complete = ", 'if __name__ == "__main__":\n    complete = '), 10),
+        "in-main": (rents_with("complete = ", "def main():\n    complete = "), None),
         "zeros": (rents_with("dropna()", "fillna(0)"), 8),
         "raises": (rents_with("dropna()", "dropna(subset='size')"), 8),
         "unreadable": (rents_with("dropna()", "dropna("), 8),
