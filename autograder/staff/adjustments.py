@@ -29,6 +29,7 @@ from autograder.records.marking import (
     last_marks,
 )
 from autograder.records.record import Record
+from autograder.records.sameness import is_unchanged
 from autograder.staff.overwriting import require_leave, require_leave_to_change
 
 
@@ -218,7 +219,9 @@ def _confirm(record: Record, change: Adjustment, signed: Signature) -> list[AnyD
         if change.confirm and change.item in (None, item) and hold_on_mark(record, entry):
             _require_in_range(record, item, entry.score or 0)
             logged, occasion = last_marks(record.decisions)[item], record.occasion(item)
-            log.append(replace(logged, occasion=occasion, contested=False, **signed))
+            # A mark that is kept for new work must not become the mark of that work's batch.
+            batch = logged.batch if is_unchanged(record, logged.occasion.version, item) else ""
+            log.append(replace(logged, occasion=occasion, contested=False, batch=batch, **signed))
     reasons = [hold.reason for hold in record.grade.holds if hold.kind in ABOUT_THE_WORK]
     if record.counted and reasons and change.item is None:
         reasons += confirmed(record, record.counted)

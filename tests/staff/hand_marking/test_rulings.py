@@ -5,7 +5,7 @@ import pytest
 from autograder.base.errors import GraderError
 from autograder.staff.hand_marking.desk import Unseen
 from autograder.staff.hand_marking.rulings import holds_state, open_holds, rule
-from tests.staff.hand_marking.desks import MANIFEST, Person, grade_of, room_fixture  # noqa: F401
+from tests.staff.hand_marking.desks import CLASS, MANIFEST, Person, grade_of, room_fixture  # noqa: F401
 
 
 def button(person, student, label):
@@ -48,6 +48,16 @@ def test_a_held_mark_or_total_is_kept_or_removed(room):
     settles(room, "gus", "Keep the total", 5)
     button(Person(room, "ann"), "gus", "Remove the total")()
     assert (grade_of(room, "gus").total, grade_of(room, "gus").comment) == (None, "Read by hand.")
+
+
+def test_a_mark_that_is_kept_for_new_work_is_not_offered_to_its_new_group(room):
+    ann = Person(room, "ann")
+    ann.mark("ada", "why", score=5)
+    room.hand_in(ada=CLASS["cy"])
+    room.grade()
+    assert ann.members("cy", "why") == "ada cy"
+    button(ann, "ada", "Keep the mark")()
+    assert (grade_of(room, "ada").points("why"), ann.batch("cy", "why").latest) == (5, None)
 
 
 def test_an_attempt_is_chosen_and_unknown_lateness_is_ruled_on(room):
