@@ -2,11 +2,11 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.model.judgement import CheckResult, Diagnosis, ExerciseResult
-from autograder.pages.feedback import check_groups
+from autograder.pages.items import check_groups
 
 # Checks use round numbers, so results such as 0.1255 fall on the very edge between two roundings,
 # and two spellings would part there. Stretching by an odd amount moves them off the edges.
@@ -25,6 +25,7 @@ class Cluster:
     passes_public: bool
     always_raises: bool
     students: list[str] = field(default_factory=list)
+    also: list[str] = field(default_factory=list)  # further exercises that the same students fail
 
     @classmethod
     def of(cls, group: str, result: ExerciseResult) -> "Cluster":
@@ -33,6 +34,18 @@ class Cluster:
         raises = any(seen) and all(how and how[0] == "raised" for how in seen)
         passes = not any(seen)
         return cls(group, result.name, result.first_failure, result.diagnosis, passes, raises)
+
+
+def joined_by_students(clusters: list[Cluster]) -> list[Cluster]:
+    """Make one cluster of those that have the same students. One with an example leads it."""
+    joined: dict[tuple[object, ...], Cluster] = {}
+    for cluster in sorted(clusters, key=lambda cluster: cluster.passes_public):
+        key = (bool(cluster.finding), *cluster.students)
+        if key in joined:
+            joined[key].also.append(cluster.exercise)
+        else:
+            joined[key] = replace(cluster, also=[])
+    return list(joined.values())
 
 
 def inherits_a_slip(result: ExerciseResult) -> bool:

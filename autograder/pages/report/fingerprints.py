@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, groupby
 
 import numpy as np
 from copydetect.utils import filter_code, hashed_kgrams
@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from autograder.model.work import Work
 from autograder.source.excerpts import Excerpt, excerpts
+from autograder.source.nodes import Definition
+from autograder.source.statements import parsed
 
 # Characters in a fingerprint, after every name has become one letter.
 LENGTH = 15
@@ -48,15 +50,16 @@ class Fingerprinter:
     anew in each process, and so the leads would change from run to run.
     """
 
-    def __init__(self, exercises: Collection[str], starter: Work) -> None:
+    def __init__(self, exercises: Collection[str] | None, starter: Work) -> None:
+        """`exercises` name the functions to compare. With None, all the code is compared."""
         self._exercises = exercises
-        given = excerpts(starter, exercises)
+        given = self._excerpts(starter)
         self._starter = {(e.name, text) for e in given for _, text in _statements(e.node)}
 
     def passages(self, work: Work) -> Iterator[Passage]:
         """Give a passage for each definition that has enough of the student's own code."""
         room = _MAX_CHARACTERS
-        for excerpt in excerpts(work, self._exercises):
+        for excerpt in self._excerpts(work):
             filtered: list[str] = []
             lines: list[range] = []
             for span, text in _statements(excerpt.node):
@@ -66,6 +69,24 @@ class Fingerprinter:
                     lines += [span] * len(filtered[-1])
             if len(lines) >= LENGTH:
                 yield Passage(excerpt, hashed_kgrams("".join(filtered), LENGTH), lines)
+
+    def _excerpts(self, work: Work) -> list[Excerpt]:
+        if self._exercises is not None:
+            return excerpts(work, self._exercises)
+        found = []
+        for source in (*work.helpers, work.main):
+            nodes = parsed(source, ())
+            for is_loose, run in groupby(nodes, lambda node: not isinstance(node, Definition)):
+                for node in [_as_one(list(run))] if is_loose else run:
+                    found.append(Excerpt(getattr(node, "name", "top level"), source, node))
+        return found
+
+
+def _as_one(statements: list[ast.stmt]) -> ast.stmt:
+    """Make one statement that holds these, and adds no fingerprint of its own."""
+    block = ast.Pass(lineno=statements[0].lineno, end_lineno=statements[-1].end_lineno)
+    vars(block)["body"] = statements
+    return block
 
 
 def _statements(definition: ast.stmt) -> Iterator[tuple[range, str]]:

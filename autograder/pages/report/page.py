@@ -49,7 +49,8 @@ def write_report(
 
     given = starter_files(course, assignment)
     starter = work_in_texts(assignment, given, given)
-    fingerprinter = Fingerprinter(assignment.exercises, starter)
+    by_name = assignment.has_only_definitions and not assignment.imported
+    fingerprinter = Fingerprinter(assignment.exercises if by_name else None, starter)
     tally, index = ClassTally(assignment), Index()
     for done, record in enumerate(class_records.records(), 1):
         tally.add(record.grade, has_code=bool(record.attempt))
@@ -71,8 +72,12 @@ def write_report(
     for page, start in enumerate(starts[1:], 2):
         path = folder / "similar" / f"{page}.html"
         write(path, "similar.html", leads=compared(start), page=page, pages=len(starts))
-    clusters = tally.clusters
-    drafted = [(cluster, _draft(class_records, cluster)) for cluster in clusters[:_CLUSTERS_SHOWN]]
+    unnamed = [cluster for cluster in tally.clusters if not cluster.finding]
+    general = [cluster for cluster in tally.clusters if cluster.finding]
+
+    def drafted(clusters: list[Cluster]) -> list[tuple[Cluster, Draft]]:
+        return [(each, _draft(class_records, each)) for each in clusters[:_CLUSTERS_SHOWN]]
+
     script, script_hash = inline_script("report.js")
     report = write(
         folder.with_name(f"{name}.html"),
@@ -81,8 +86,9 @@ def write_report(
         strong_share=STRONG_SHARE,
         suspect_share=SUSPECT_SHARE,
         median=statistics.median(tally.scores or [0]),
-        clusters=drafted,
-        further_clusters=clusters[_CLUSTERS_SHOWN:],
+        clusters=drafted(unnamed),
+        general=[pair for pair in drafted(general) if pair[1].code],
+        further_clusters=unnamed[_CLUSTERS_SHOWN:],
         leads=compared(0),
         lead_count=len(leads),
         in_a_lead={student for lead in leads for student in lead.students},
@@ -99,7 +105,7 @@ def write_report(
 def _draft(class_records: ClassRecords, cluster: Cluster) -> Draft:
     """Give the shortest draft that the code of the cluster's first few students makes."""
     assignment, drafts = class_records.assignment, []
-    for student in cluster.students[:_DRAFTS_TRIED]:
+    for student in [] if assignment.imported else cluster.students[:_DRAFTS_TRIED]:
         work = class_records.work(student)
         code = work and draft_entry(work, cluster.exercise, assignment.exercises, assignment.name)
         if code:

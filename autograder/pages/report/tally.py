@@ -6,8 +6,13 @@ from dataclasses import dataclass, field
 from autograder.model.assignment import Assignment, Exercise
 from autograder.model.grade import Grade, Person, Status
 from autograder.model.judgement import Diagnosis, ExerciseResult, Verdict
-from autograder.pages.feedback import check_groups
-from autograder.pages.report.clusters import Cluster, behaviour_key, inherits_a_slip
+from autograder.pages.items import check_groups
+from autograder.pages.report.clusters import (
+    Cluster,
+    behaviour_key,
+    inherits_a_slip,
+    joined_by_students,
+)
 
 STRONG_SHARE = 0.8  # of the points in the other exercises
 SUSPECT_SHARE = 0.25  # of the strong students who tried the exercise
@@ -24,7 +29,7 @@ class Row:
     score: float | None
     notes: list[str]
     has_code: bool
-    lost: dict[str, str] = field(default_factory=dict)  # exercise -> mistake's id or verdict
+    lost: dict[str, str] = field(default_factory=dict)  # by exercise or question: why
     groups: list[str] = field(default_factory=list)
 
 
@@ -40,11 +45,11 @@ class ExerciseTally:
 
 @dataclass
 class MistakeCount:
-    """The number of students who made one known mistake."""
+    """The students who made one mistake: a known one, or a general one in any exercise."""
 
     group: str
-    exercise: str
     diagnosis: Diagnosis
+    exercises: Counter[str] = field(default_factory=Counter)
     students: int = 0
 
 
@@ -57,7 +62,7 @@ class StrongFailures:
     title: str
     public: bool
     students: list[str] = field(default_factory=list)
-    named: int = 0  # by a known mistake
+    named: int = 0  # by a known or a general mistake
 
 
 class ClassTally:
@@ -77,6 +82,7 @@ class ClassTally:
         self.rows.append(row)
         if grade.status is not Status.GRADED:
             return
+        row.lost = _lost(grade)
         # Results from before the manifest last changed may name an exercise that has gone.
         results = [result for name, result in grade.results.items() if name in self.exercises]
         earned, most = sum(r.score for r in results), sum(r.max_score for r in results)
@@ -84,13 +90,10 @@ class ClassTally:
             tally = self.exercises[result.name]
             tally.verdicts[result.verdict] += 1
             tally.points += result.score
-            if result.verdict is not Verdict.PASSED:
-                mistake = result.diagnosis and result.diagnosis.mistake
-                row.lost[result.name] = mistake or result.verdict.replace("_", " ")
             if result.verdict is Verdict.NOT_ATTEMPTED or inherits_a_slip(result):
                 continue
             if result.verdict is not Verdict.PASSED:
-                row.groups.append(self._add_wrong_answer(grade.person.id, result))
+                self._add_wrong_answer(row, result)
             if earned - result.score >= STRONG_SHARE * (most - result.max_score) > 0:
                 tally.strong += 1
                 row.groups += self._add_strong(grade.person.id, result)
@@ -109,13 +112,23 @@ class ClassTally:
 
     @property
     def mistakes(self) -> list[MistakeCount]:
-        """List the known mistakes that were made, the most common first."""
+        """List the known and general mistakes that were made, the most common first."""
         return sorted(self._mistakes.values(), key=lambda found: -found.students)
 
     @property
     def clusters(self) -> list[Cluster]:
-        """List the clusters of unnamed wrong answers, the largest first."""
-        return sorted(self._clusters.values(), key=lambda cluster: -len(cluster.students))
+        """List the clusters of wrong answers that no known mistake names, the largest first.
+
+        Where the same students fail several tests of an imported suite, those are one cluster.
+        """
+        found = list(self._clusters.values())
+        found = joined_by_students(found) if self.assignment.imported else found
+        return sorted(found, key=lambda cluster: -len(cluster.students))
+
+    @property
+    def hardest_first(self) -> list[ExerciseTally]:
+        """List the exercises, those that the fewest students pass first."""
+        return sorted(self.exercises.values(), key=lambda tally: tally.verdicts[Verdict.PASSED])
 
     @property
     def suspect_checks(self) -> list[list[StrongFailures]]:
@@ -127,21 +140,24 @@ class ClassTally:
         for check in self._failures.values():
             strong = self.exercises[check.exercise].strong
             if len(check.students) >= max(_SUSPECT_STUDENTS, SUSPECT_SHARE * strong):
-                alike.setdefault((check.exercise, *check.students), []).append(check)
+                exercise = "" if self.assignment.imported else check.exercise
+                alike.setdefault((exercise, *check.students), []).append(check)
         return sorted(alike.values(), key=lambda checks: checks[0].named - len(checks[0].students))
 
-    def _add_wrong_answer(self, student: str, result: ExerciseResult) -> str:
-        diagnosis = result.diagnosis
-        if diagnosis and diagnosis.mistake:
-            new = MistakeCount(f"m{len(self._mistakes)}", result.name, diagnosis)
-            found = self._mistakes.setdefault((result.name, diagnosis.mistake), new)
-            found.students += 1
-            return found.group
-        key = behaviour_key(result)
-        if key not in self._clusters:
-            self._clusters[key] = Cluster.of(f"c{len(self._clusters)}", result)
-        self._clusters[key].students.append(student)
-        return self._clusters[key].group
+    def _add_wrong_answer(self, row: Row, result: ExerciseResult) -> None:
+        for diagnosis in (result.diagnosis, *result.diagnosis.others) if result.diagnosis else ():
+            new = MistakeCount(f"m{len(self._mistakes)}", diagnosis)
+            found = self._mistakes.setdefault((diagnosis.mistake or "", diagnosis.says), new)
+            found.exercises[result.name] += 1
+            if found.group not in row.groups:
+                found.students += 1
+                row.groups.append(found.group)
+        if not result.mistakes:
+            key = behaviour_key(result)
+            if key not in self._clusters:
+                self._clusters[key] = Cluster.of(f"c{len(self._clusters)}", result)
+            self._clusters[key].students.append(row.person.id)
+            row.groups.append(self._clusters[key].group)
 
     def _add_strong(self, student: str, result: ExerciseResult) -> list[str]:
         groups = []
@@ -149,9 +165,27 @@ class ClassTally:
             key = (result.name, check.title, check.public)
             found = self._failures.setdefault(key, StrongFailures(f"f{len(self._failures)}", *key))
             found.students.append(student)
-            found.named += bool(result.diagnosis and result.diagnosis.mistake)
+            found.named += bool(result.diagnosis)
             groups.append(found.group)
         return groups
+
+
+def _lost(grade: Grade) -> dict[str, str]:
+    """Say why each exercise and question is short of its points, once staff's marks count."""
+    lost = {}
+    for name, item in grade.assignment.items.items():
+        points, result = grade.points(name), grade.results.get(name)
+        if points is None or points >= item.points:
+            continue
+        why = []
+        if result and result.score < result.max_score:
+            why += result.mistakes or [result.verdict.replace("_", " ")]
+        if name in grade.marks and grade.marks[name].gives_points:
+            why.append("marked by staff")
+        lost[name] = ", ".join(why)
+    if grade.total is not None and grade.total < grade.assignment.max_score:
+        lost["the whole"] = "marked by staff"
+    return lost
 
 
 def _notes(grade: Grade) -> list[str]:
@@ -160,6 +194,7 @@ def _notes(grade: Grade) -> list[str]:
     marks = grade.marks.values()
     notes = {
         "late": grade.lateness,
+        "deduction": grade.deduction,
         "written answers pending": grade.pending,
         "marked by staff": grade.total is not None or any(mark.gives_points for mark in marks),
         grade.group: grade.group,
