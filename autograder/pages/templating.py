@@ -16,6 +16,7 @@ from autograder.model.parts import faulty_parts
 from autograder.pages.compiled import CompiledTemplates
 
 _MAX_CHARACTERS = 2000
+_LONGEST_UNBROKEN = 24
 # Control codes, halves of surrogate pairs, and marks that would reorder the text around them.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _CODE = re.compile(r"`([^`\n]+)`")
@@ -53,6 +54,12 @@ def prose(text: str, limit: int = _MAX_CHARACTERS) -> Markup:
     return Markup(_CODE.sub(r"<code>\1</code>", str(whole(cut(text, limit)))))
 
 
+def breakable(name: str) -> Markup:
+    """Escape a name, and let a long one break across lines after an underscore."""
+    text = whole(cut(name))
+    return text.replace("_", Markup("_<wbr>")) if len(name) > _LONGEST_UNBROKEN else text
+
+
 def _finalize(value: Any) -> Any:
     """Cut and escape every string that a template shows, so that none can forget to."""
     return whole(cut(value)) if type(value) is str else value
@@ -74,6 +81,7 @@ def environment() -> Environment:
     made.filters.update(
         whole=whole,
         cut=cut,
+        breakable=breakable,
         prose=prose,
         number=number,
         counted=partial(counted, commas=True),

@@ -91,6 +91,23 @@ def test_maths_is_spaced_as_in_tex():
     assert "<mo>≔</mo>" in mathml("a := b", block=False)
 
 
+def test_a_long_formula_breaks_at_relations_and_terms_but_not_inside_a_bracket():
+    def pieces(latex):
+        return [re.sub("<[^>]*>", "", piece) for piece in mathml(latex, block=True).split("</math>")]
+
+    assert pieces("a = b + c") == ["a=b+c", ""]
+    long = "f(x) = -(a + b)(c + d) + (e - f)(g - h) = 0.7219"
+    assert pieces(long) == ["f(x)", "=−(a+b)(c+d)", "+(e−f)(g−h)", "=0.7219", ""]
+
+
+def test_the_contents_link_to_each_section(course):
+    text = "# Title\n\nIntro\n\n## A `b`\n\n## [C](#x)\n\n### Minor\n\n## A `b`\n\n"
+    page = handout_html(with_handout(course, text + MEAN + VARIANCE))
+    contents = page[page.index("<nav") : page.index("</nav>")]
+    assert re.findall('href="#(.*?)"', contents) == re.findall('<h2 id="(.*?)"', page)
+    assert page.index("Intro") < page.index("<nav") < page.index("<h2")
+
+
 @pytest.mark.parametrize("files", bundled(), ids=lambda files: files.name)
 def test_bundled_assignments_are_built_and_render(files):
     assert not outdated(Course.open(files.root), files.name)

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from autograder.authoring.handout.page import handout_html
+from autograder.authoring.new_course import bundled
 from tests.classroom import MEAN, RIGHT, SUMS, VARIANCE, Classroom
 
 TINY = Path(__file__).parents[1] / "courses" / "tiny"
@@ -209,3 +211,43 @@ def test_links_reach_the_code_and_feedback_of_any_id(report):
     # Nothing is typed here: the jump to `#students` may yet take the focus.
     follow(report, "Feedback", within="tr[data-groups~=held]")
     expect(report.locator("main")).to_contain_text("no score yet")
+
+
+def test_search_finds_a_mistake_by_its_words_and_back_keeps_the_view(report):
+    report.fill("#search", "not averaged")
+    assert ids(report) == ["bo"]
+    link = report.locator("#class").get_by_role("link", name="Feedback").bounding_box()
+    assert link["x"] + link["width"] <= report.viewport_size["width"]
+    follow(report, "Feedback")
+    report.go_back()
+    expect(report.locator("#search")).to_have_value("not averaged")
+    assert ids(report) == ["bo"]
+
+    report.click("a[data-group=graded]")
+    for _ in range(2):
+        report.get_by_role("button", name="Id", exact=True).click()
+    chosen = ids(report)
+    assert (chosen[-1], "held" in chosen) == ("ada", False)
+    follow(report, "Code", within="#class tbody tr:last-child")
+    report.go_back()
+    expect(report.locator("#clear")).to_have_text("✕ Graded")
+    assert ids(report) == chosen
+
+
+CUT_OFF = """[...document.querySelectorAll("pre, table, div.math, math")]
+    .filter(e => e.getBoundingClientRect().right > innerWidth || (
+        e.localName != "math" && e.scrollWidth > e.clientWidth + 1))
+    .map(e => e.textContent)"""
+
+
+def test_nothing_in_a_handout_is_cut_off_on_a_phone(page, course, tmp_path):
+    wide = course.files("stats")
+    table = "|" + "heading|" * 12 + "\n|" + "-|" * 12 + "\n|" + "0.12345|" * 12
+    wide.handout.write_text(f"{wide.handout.read_text()}\n\n{table}\n")
+    page.emulate_media(color_scheme="dark")
+    for files in (*bundled(), wide):
+        (tmp_path / "handout.html").write_text(handout_html(files), encoding="utf-8")
+        page.goto((tmp_path / "handout.html").as_uri())
+        assert fits_a_phone(page)
+        assert page.evaluate(CUT_OFF) == []
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 22, 26)")

@@ -1,10 +1,11 @@
 """LaTeX as MathML, with the spacing that TeX gives and latex2mathml leaves out."""
 
 import re
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
+
+from autograder.authoring.handout.wrapping import wrappable
 
 _REWRITES = {r"\\arg(?![a-zA-Z])": r"\\operatorname{arg}", ":=": r"\\coloneq "}
 _REFERENCE = re.compile(r"&#x([0-9A-Fa-f]+);")
@@ -28,7 +29,7 @@ def mathml(latex: str, *, block: bool) -> str | None:
             element.tag = "mo"
     for row in list(root.iter("mrow")):
         _space(row)
-    return ElementTree.tostring(root, encoding="unicode")
+    return wrappable(root)
 
 
 def _space(row: Element) -> None:

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.model.judgement import CheckResult, Diagnosis, ExerciseResult
+from autograder.model.judgement import CheckResult, Diagnosis, ExerciseResult, Pointer
 from autograder.pages.items import check_groups
 
 # Checks use round numbers, so results such as 0.1255 fall on the very edge between two roundings,
@@ -24,6 +24,7 @@ class Cluster:
     # A mistake is named by what the public checks see. These two say why one cannot be.
     passes_public: bool
     always_raises: bool
+    where: Pointer | None  # in the first student's code
     students: list[str] = field(default_factory=list)
     also: list[str] = field(default_factory=list)  # further exercises that the same students fail
 
@@ -33,7 +34,7 @@ class Cluster:
         seen = _observed(result)
         raises = any(seen) and all(how and how[0] == "raised" for how in seen)
         passes = not any(seen)
-        return cls(group, result.name, result.first_failure, result.diagnosis, passes, raises)
+        return cls(group, result.name, result.first_failure, result.diagnosis, passes, raises, result.where)
 
 
 def joined_by_students(clusters: list[Cluster]) -> list[Cluster]:

@@ -122,8 +122,10 @@ class ClassTally:
         Where the same students fail several tests of an imported suite, those are one cluster.
         """
         found = list(self._clusters.values())
-        found = joined_by_students(found) if self.assignment.imported else found
-        return sorted(found, key=lambda cluster: -len(cluster.students))
+        if not self.assignment.imported:
+            return sorted(found, key=lambda cluster: -len(cluster.students))
+        # A hidden test shows too little to be sure that two students fail it in the same way.
+        return sorted(joined_by_students(found), key=lambda c: (c.passes_public, -len(c.students)))
 
     @property
     def hardest_first(self) -> list[ExerciseTally]:

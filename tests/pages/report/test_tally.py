@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from autograder.model.grade import Grade, Mark, Person, Status
@@ -75,3 +77,28 @@ def test_held_work_is_in_no_figure_and_extra_credit_is_in_the_top_band(course):
     found.add(Grade(found.assignment, Person("b"), Status.GRADED, marks=marks), has_code=False)
     assert (found.scores, found.bands[-1]) == ([15], 1)
     assert [row.notes for row in found.rows] == [["A PDF."], ["marked by staff"]]
+
+
+def test_a_general_mistake_is_counted_once_for_each_student_and_explains_a_check(tally):
+    prints = f"{MEAN}def variance(x):\n    print(x.var())\n"
+    found = tally(a=prints, b=prints, c=prints, d=prints.replace("return", "print(0);"))
+    [mistake] = found.mistakes
+    assert (mistake.diagnosis.says, mistake.students) == ("It prints, but returns nothing.", 4)
+    assert mistake.exercises == {"variance": 4, "mean": 1}
+    assert [checks[0].named for checks in found.suspect_checks] == [3]
+
+
+def test_lost_marks_follow_the_marks_of_staff(course, judge):
+    found = ClassTally(course.assignment("stats"))
+    grade = Grade(found.assignment, Person("a"), Status.GRADED, judgement=judge("stats", SUMS))
+    for changes in (
+        {"marks": {"mean": Mark(4), "variance": Mark(5)}},
+        {"marks": {"mean": Mark(2), "variance": Mark(comment="Good.")}},
+        {"total": 7},
+    ):
+        found.add(replace(grade, **changes), has_code=True)
+    assert [row.lost for row in found.rows] == [
+        {"variance": "marked by staff"},
+        {"mean": "sum-instead-of-mean, marked by staff"},
+        {"the whole": "marked by staff"},
+    ]
