@@ -65,7 +65,6 @@ def fix_first(grade: Grade) -> str | None:
     """Name the exercise to fix first. One that has its full points, as by a mark, is settled."""
     if not grade.judgement:
         return None
-    results = grade.results.items()
-    settled = [name for name, r in results if (grade.points(name) or 0) >= r.max_score > 0]
+    settled = [n for n, r in grade.results.items() if (grade.points(n) or 0) >= r.max_score]
     first = grade.judgement.to_fix_first(grade.assignment, settled)
     return first.name if first else None

@@ -93,7 +93,9 @@ def test_maths_is_spaced_as_in_tex():
 
 def test_a_long_formula_breaks_at_relations_and_terms_but_not_inside_a_bracket():
     def pieces(latex):
-        return [re.sub("<[^>]*>", "", piece) for piece in mathml(latex, block=True).split("</math>")]
+        return [
+            re.sub("<[^>]*>", "", piece) for piece in mathml(latex, block=True).split("</math>")
+        ]
 
     assert pieces("a = b + c") == ["a=b+c", ""]
     long = "f(x) = -(a + b)(c + d) + (e - f)(g - h) = 0.7219"

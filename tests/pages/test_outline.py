@@ -48,6 +48,11 @@ def test_the_report_joins_the_tests_that_the_same_students_fail():
 
 def test_all_the_code_is_compared_when_exercises_name_no_function():
     given = "rates = sorted(open('rates.csv'))\n"
-    own = "def price(n):\n    return max(n * 3 - 1, 0) + len(rates)\nprint(price(2) * 7, price(9))\n"
+    own = (
+        "def price(n):\n    return max(n * 3 - 1, 0) + len(rates)\nprint(price(2) * 7, price(9))\n"
+    )
     passages = Fingerprinter(None, Work.of("many", given)).passages(Work.of("many", given + own))
-    assert [(p.excerpt.name, p.lines[0].start) for p in passages] == [("price", 3), ("top level", 4)]
+    assert [(p.excerpt.name, p.lines[0].start) for p in passages] == [
+        ("price", 3),
+        ("top level", 4),
+    ]

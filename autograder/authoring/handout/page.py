@@ -110,7 +110,9 @@ def _markdown(path: Path) -> MarkdownIt:
 
 def _inline_code(renderer: object, tokens: list[Token], at: int, *rest: object) -> str:
     """Write a piece of code, in which no line may break after the dashes of an option."""
-    code = re.sub(r"(?<!\S)--?\w+", r'<span class="option">\g<0></span>', html.escape(tokens[at].content))
+    code = re.sub(
+        r"(?<!\S)--?\w+", r'<span class="option">\g<0></span>', html.escape(tokens[at].content)
+    )
     return f"<code>{code}</code>"
 
 

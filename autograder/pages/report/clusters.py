@@ -34,7 +34,9 @@ class Cluster:
         seen = _observed(result)
         raises = any(seen) and all(how and how[0] == "raised" for how in seen)
         passes = not any(seen)
-        return cls(group, result.name, result.first_failure, result.diagnosis, passes, raises, result.where)
+        return cls(
+            group, result.name, result.first_failure, result.diagnosis, passes, raises, result.where
+        )
 
 
 def joined_by_students(clusters: list[Cluster]) -> list[Cluster]:

@@ -71,7 +71,7 @@ def test_what_is_too_long_for_a_report_is_cut_or_goes_on_linked_pages(room):
     for pair in range(21):
         zero = " + ".join(f"0 * {7919**3 * (pair + 1) * term}" for term in range(101, 112))
         source = RIGHT.replace("return ", f"return {zero} + ")
-        source += f"def variance(x):\n    return {zero} + {2 ** (pair + 10)}\n"
+        source += f"def variance(x):\n    return {zero} + {2 ** (pair + 10)} * len(x) ** 3\n"
         room.hand_in(**{f"a{pair}": source, f"b{pair}": source})
     room.hand_in(long=RIGHT + "#\n" * 4999)
     room.grade()
