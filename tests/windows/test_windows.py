@@ -13,10 +13,10 @@ import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="run it with `make test-windows`")
 
-NAME = "logistic_regression"
+NAME = "lists"
 GRADER = ("-c", "from grader_cli.main import main; main()")
-LOOP = "def predict(theta, X):\n    while True:\n        pass\n"
-SLIP = "def sigmoid(z):\n    return 1 / (1 + np.exp(z))\n"
+LOOP = "def centre(values):\n    while True:\n        pass\n"
+SLIP = "def mean(values):\n    return sum(values)\n"
 
 
 def python(*words, cwd=None, status=0):
@@ -36,6 +36,7 @@ def grader(course, *words, status=0):
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("windows") / "Zoë's course"
     python(*GRADER, "init", root)
+    grader(root, "new", NAME)
     return root
 
 
@@ -58,7 +59,7 @@ def release(root):
 
 def test_check_passes_right_work_and_zips_it(release, right):
     (release / f"{NAME}.py").write_text(right, "utf-8-sig")
-    assert "11 of 11" in python("check.py", cwd=release)
+    assert "2 of 2" in python("check.py", cwd=release)
     assert " passed" in python("-m", "pytest", "-q", cwd=release)
     python("check.py", "--zip", cwd=release)
     assert f"{NAME}.py" in zipfile.ZipFile(next(release.glob("*.zip"))).namelist()
@@ -66,9 +67,9 @@ def test_check_passes_right_work_and_zips_it(release, right):
 
 def test_check_names_a_mistake_and_finds_a_loop(release, right):
     (release / f"{NAME}.py").write_text(right + SLIP, "utf-8")
-    assert "sign" in python("check.py", "sigmoid", cwd=release, status=1)
+    assert "not averaged" in python("check.py", "mean", cwd=release, status=1)
     (release / f"{NAME}.py").write_text(right + LOOP, "utf-8")
-    output = python("check.py", "predict", cwd=release, status=1)
+    output = python("check.py", "centre", cwd=release, status=1)
     assert "ran out of time" in output
     assert "while True" in output
 
@@ -79,7 +80,7 @@ def test_a_looping_guest_ends_when_check_is_killed(release, right, tmp_path):
     loop = LOOP.replace("while", f"{tell}\n    while")
     (release / f"{NAME}.py").write_text(right + loop, "utf-8")
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([sys.executable, "check.py", "predict"], cwd=release, **pipes) as check:
+    with subprocess.Popen([sys.executable, "check.py", "centre"], cwd=release, **pipes) as check:
         while not (note.exists() and note.read_text()):
             assert check.poll() is None
             time.sleep(0.05)
@@ -98,23 +99,22 @@ def test_a_class_is_graded_adjusted_and_exported(root, right):
     grade = ("grade", NAME, root.parent / "class")
     assert "--no-sandbox" in grader(root, *grade, status=1)
     students = json.loads(grader(root, *grade, "--no-sandbox", "--json"))["students"]
-    assert {s["student"]: s["score"] for s in students} == {"zoë": 100, "bo": 94, "cy": 94}
-    assert "sigmoid" in (root / "feedback" / "bo" / NAME / f"{NAME}.html").read_text("utf-8")
+    assert {s["student"]: s["score"] for s in students} == {"zoë": 10, "bo": 6, "cy": 4}
+    assert "not averaged" in (root / "feedback" / "bo" / NAME / f"{NAME}.html").read_text("utf-8")
     assert json.loads(grader(root, *grade, "--no-sandbox", "--json"))["graded"] == 0
 
     grader(root, "adjust", NAME, "bo", "--deduct", "4", "--reason", "Größe")
     grader(root, "export", NAME, "-o", root.parent / "grades.csv")
     rows = csv.DictReader((root.parent / "grades.csv").read_text("utf-8-sig").splitlines())
-    assert {row["student"]: float(row["score"]) for row in rows} == {"zoë": 100, "bo": 90, "cy": 94}
+    assert {row["student"]: float(row["score"]) for row in rows} == {"zoë": 10, "bo": 2, "cy": 4}
     for command in (("status",), ("show", NAME, "zoë"), ("report", NAME), ("export",)):
         grader(root, *command)
 
 
-def test_an_assignment_is_written_verified_and_tried(root):
-    grader(root, "new", "lists")
-    assert "verified" in grader(root, "verify", "lists", "--exercise", "mean")
-    solution = root / "solutions" / "lists" / "lists.py"
-    tried = json.loads(grader(root, "try", "lists", solution, "--no-sandbox", "--json"))
+def test_an_assignment_is_verified_and_a_bundled_one_is_tried(root):
+    assert "verified" in grader(root, "verify", NAME, "--exercise", "mean")
+    solution = root / "solutions" / "ensembles" / "ensembles.py"
+    tried = json.loads(grader(root, "try", "ensembles", solution, "--no-sandbox", "--json"))
     assert tried["score"] == tried["max_score"]
 
 

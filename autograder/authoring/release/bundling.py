@@ -1,12 +1,13 @@
 """Packs a course's files, and a part of this engine, to run where gradekit is not installed."""
 
-import ast
 import io
+import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 _HOME = Path(__file__).resolve().parents[3]
+_OUR_IMPORT = re.compile(r"^ *from (autograder[\w.]*) import (\([^)]*|[^#\n]*)", re.MULTILINE)
 
 
 def modules_imported_by(names: Iterable[str]) -> dict[str, bytes]:
@@ -18,8 +19,8 @@ def modules_imported_by(names: Iterable[str]) -> dict[str, bytes]:
         stem = name.replace(".", "/")
         for path in (f"{stem}.py", f"{stem}/__init__.py"):
             file = _HOME / path
-            # `exists` will not do: on some disks it would take `worker.py` for `Worker.py`.
-            if path not in found and file in file.parent.glob("*.py"):
+            # `exists` alone will not do: on some disks it would take `worker.py` for `Worker.py`.
+            if path not in found and file.exists() and file in file.parent.glob("*.py"):
                 found[path] = file.read_bytes()
                 if file.name == "__init__.py":
                     settings = file.parent.glob("*.ini")
@@ -30,10 +31,10 @@ def modules_imported_by(names: Iterable[str]) -> dict[str, bytes]:
 
 
 def _our_imports(source: bytes) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("autograder"):
-            yield str(node.module)
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    # Parsing two hundred modules would take most of a release's time.
+    for module, names in _OUR_IMPORT.findall(source.decode()):
+        yield module
+        yield from (f"{module}.{name}" for name in re.findall(r"\w+", names))
 
 
 def files_under(folder: Path) -> list[Path]:

@@ -22,6 +22,7 @@ from autograder.sandbox.launch.link import Stopped
 _WAIT = 0.02
 # Only wall time can be measured everywhere, so it counts at a discount.
 _WALL_TIME_SHARE = 0.5
+_START_UP_SHARE = 0.05  # before its first answer, none of the student's code has run
 # Its input ends when the host does. It tries again, since Windows keeps a folder that is in use.
 _SWEEP = """\
 import os, shutil, sys, time
@@ -75,7 +76,7 @@ class SpawnedLink:
         )
         os.close(theirs)
         self._chunks: queue.Queue[bytes] = queue.Queue()
-        self._waited = 0.0
+        self._charged, self._share = 0.0, _START_UP_SHARE
         # Windows cannot wait on a pipe with a time limit.
         threading.Thread(target=self._relay, daemon=True).start()
 
@@ -104,17 +105,17 @@ class SpawnedLink:
 
     def read(self) -> bytes | None:
         """Give what has arrived: None after a short wait for nothing, and no bytes at the end."""
-        start = monotonic()
-        try:
-            return self._chunks.get(timeout=_WAIT)
-        except queue.Empty:
-            return None
-        finally:
-            self._waited += min(monotonic() - start, 10 * _WAIT)
+        start, chunk = monotonic(), None
+        with contextlib.suppress(queue.Empty):
+            chunk = self._chunks.get(timeout=_WAIT)
+        self._charged += min(monotonic() - start, 10 * _WAIT) * self._share
+        if chunk:
+            self._share = _WALL_TIME_SHARE
+        return chunk
 
     def spent(self) -> float:
         """Give the seconds that the guest has used so far."""
-        return self._waited * _WALL_TIME_SHARE
+        return self._charged
 
     def out_of_time(self) -> Stopped:
         """Interrupt the guest, and say what it was doing."""
