@@ -147,10 +147,11 @@ def _alike(lost: _Gap, spare: _Gap) -> Iterator[tuple[int, int]]:
 def _in_place(lost: _Gap, spare: _Gap) -> Iterator[tuple[int, int]]:
     """Pair each answer cell with the next cell that stands in its place, best of its own type."""
     waiting = [position for position, cell in spare.items() if cell.words]
-    for index, cell in lost.items():
-        if cell.is_answer and waiting:
-            same_type = (at for at in waiting if spare[at].is_code == cell.is_code)
-            position = next(same_type, waiting[0])
+    answers = [index for index, cell in lost.items() if cell.is_answer]
+    for number, index in enumerate(answers):
+        same_type = [at for at in waiting if spare[at].is_code == lost[index].is_code]
+        is_retyped = all(lost[i].is_code == lost[index].is_code for i in answers[number:])
+        for position in (same_type or waiting * is_retyped)[:1]:
             yield index, position
             waiting = [later for later in waiting if later > position]
 

@@ -11,6 +11,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.authoring.importing.formats import importer_of
+from autograder.authoring.importing.notebooks.nbgrader_source import NbgraderSource
+from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.nbgrader.opening import open_class
 from autograder.records.answers import answers_of
@@ -291,6 +293,21 @@ def test_a_mark_in_formgrader_counts_in_any_notebook(sea):
     for name, score in {"why": 2, "watch": 0.5, "plot": 3}.items():
         type_in_formgrader(sea.room.root, "sums", name, manual_score=score)
     assert open_class(Course.open(sea.room.root), "sea").record("sums").grade.score == 7 + 5.5
+
+
+@pytest.mark.parametrize(
+    ("broken", "message"),
+    [
+        (graded("t", "### BEGIN HIDDEN TESTS"), "hw.ipynb, the cell `t`: No end hidden tests"),
+        (code("### BEGIN SOLUTION\n### END SOLUTION"), "hw.ipynb, cell 2: Solution region"),
+        (graded("first", "1"), "hw.ipynb: Duplicate grade id: first"),
+        (graded("t", "%%bash\ntrue"), "hw.ipynb, cell 2, the test `t`, is run by `%%bash`"),
+    ],
+)
+def test_a_notebook_that_cannot_be_taken_is_refused_with_its_place(tmp_path, broken, message):
+    (tmp_path / "hw.ipynb").write_text(text_of([graded("first", "pass"), broken]))
+    with pytest.raises(GraderError, match=message):
+        NbgraderSource().unpack(tmp_path, ("hw.ipynb",))
 
 
 def test_mutants_change_only_answers_that_tests_judge(sea):

@@ -4,6 +4,7 @@ import ast
 import copy
 import re
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -104,10 +105,10 @@ def _prepare(path: Path, settings: NbgraderSettings, files: Files) -> PreparedNo
     except GraderError:
         raise
     except Exception as error:  # nbgrader raises errors of every class
-        why = str(getattr(error, "message", error)).strip().split("\n")[-1] or type(error).__name__
-        raise GraderError(
-            f"nbgrader cannot make the students' version of {path.name}: {why}"
-        ) from None
+        cause = error.__context__ if "failed to validate" in str(error) else error
+        why = str(getattr(cause, "message", cause)).strip().split("\n")[-1] or type(error).__name__
+        where = ", ".join([path.name, *getattr(error, "__notes__", ())])
+        raise GraderError(f"nbgrader cannot make the students' version of {where}: {why}") from None
     cells: dict[str, FixedCell] = {}
     questions: list[Question] = []
     prose = ""
@@ -139,6 +140,7 @@ def _preprocessed(
     def run(notebook: Notebook, folder: Path, *kinds: Any) -> Notebook:
         for kind in kinds:
             step = kind(config=settings.config(), log=quiet_log())
+            step.preprocess_cell = _naming_the_cell(step.preprocess_cell)
             notebook, _ = step(notebook, {"metadata": {"path": str(folder)}})
         return notebook
 
@@ -167,6 +169,18 @@ def _preprocessed(
     if kernel:
         released.metadata["kernelspec"] = kernel
     return whole, released
+
+
+def _naming_the_cell(preprocess: Callable[..., Any]) -> Callable[..., Any]:
+    def named(cell: Notebook, resources: object, index: int) -> Any:
+        try:
+            return preprocess(cell, resources, index)
+        except Exception as error:
+            name = grading_of(cell).get("grade_id")
+            error.add_note(f"the cell `{name}`" if name else f"cell {index + 1}")
+            raise
+
+    return named
 
 
 def _test(name: str, source: str, shown: str, points: float) -> CellTest:
