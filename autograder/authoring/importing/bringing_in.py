@@ -1,5 +1,6 @@
 """`grader import`: copies an assignment in, and shows that it gives the scores that it did."""
 
+import math
 import re
 import shutil
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.patterns import matches
 
 _SECONDS = 10  # for each test. The original tool had no limit, so slow but right work needs room.
+_TIMES_THE_SOLUTION = 5
 _COMMENTS = {
     "public": 'The tests that students get, such as ["test_basics.py"]. The others are hidden.',
     "beside": "These run in the student's own process, where a determined student could read them.",
@@ -120,6 +122,9 @@ def _try_out(
         t: why for t, why in generated.failing.items() if not matches(t, manifest["left_out"])
     }
     manifest["left_out"] += failing
+    manifest["seconds"] = max(
+        manifest["seconds"], math.ceil(_TIMES_THE_SOLUTION * generated.slowest)
+    )
     notes = write_generated(course, write(), generated).notes
     assignment = course.assignment(files.name)
     _require_matched(assignment)

@@ -40,6 +40,7 @@ class Generated:
     public: Files  # for `assignments/NAME/`: each stub, and the listing's files and public tests
     notes: list[str] = field(default_factory=list)  # such as a test that is skipped
     built: bytes = b""  # for `solutions/NAME/built.json`, if the hidden tests must be generated
+    slowest: float = 0  # the seconds that the solution takes on one test, at most
     # Why the solution fails each of these under the original tool. The listing leaves them out.
     failing: dict[str, str] = field(default_factory=dict)
 

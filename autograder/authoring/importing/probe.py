@@ -21,11 +21,14 @@ import msgspec
 import pytest
 
 from autograder.base.errors import GraderError
+from autograder.sandbox.host.restraint import cpu_limit
 from autograder.sandbox.launch.interpreter import one_blas_thread
+from autograder.sandbox.launch.link import Stopped
 from autograder.suites.foreign.layout import write_files
 from autograder.suites.foreign.session import collecting, run_plainly, share_earned
 
-_SECONDS = 600
+_SECONDS_IN_ALL = 1800
+_SECONDS_ONCE_LOOPING = 0.5
 _HOME = Path(__file__).resolve().parents[3]
 
 
@@ -58,9 +61,12 @@ def run_plain_pytest(
     name: str,
     files: Mapping[str, Path | bytes],
     doctests: Mapping[str, str],
-    seconds: float = _SECONDS,
+    seconds: float,
 ) -> PlainRun:
-    """Run a copy of the suite in a folder `name`. `doctests` has a key for each student's file."""
+    """Run a copy of the suite in a folder `name`. `doctests` has a key for each student's file.
+
+    A test that takes more CPU time than `seconds` fails, since a stub may loop for ever.
+    """
     with tempfile.TemporaryDirectory(
         prefix="gradekit-import-", ignore_cleanup_errors=True
     ) as parent:
@@ -74,16 +80,18 @@ def run_plain_pytest(
         start = f"import sys; sys.path.append({str(_HOME)!r}); from {__name__} import main; main()"
         try:
             ended = subprocess.run(
-                [sys.executable, "-B", "-P", "-c", start, answer],
+                [sys.executable, "-B", "-P", "-c", start, str(seconds), answer],
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 cwd=root,
                 env=os.environ | settings,
-                timeout=seconds,
+                timeout=_SECONDS_IN_ALL,
                 check=False,
             )
         except subprocess.TimeoutExpired:
-            raise GraderError(f"The tests of {name} run for over {seconds:g} seconds.") from None
+            raise GraderError(
+                f"The tests of {name} run for over {_SECONDS_IN_ALL} seconds."
+            ) from None
         if ended.returncode:
             last = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise GraderError(f"pytest itself stops on the tests of {name}. {last}")
@@ -92,9 +100,9 @@ def run_plain_pytest(
 
 def main() -> None:
     """Run the suite in the working folder, and write a PlainRun over the file that is named."""
-    answer = Path(sys.argv.pop())
+    answer, seconds = Path(sys.argv.pop()), float(sys.argv.pop())
     doctests = msgspec.json.decode(answer.read_bytes(), type=dict[str, str])
-    watcher = _Watcher(Path.cwd(), doctests)
+    watcher = _Watcher(Path.cwd(), doctests, seconds)
     sys.addaudithook(watcher.hear)
     with collecting(Path.cwd(), doctests, [watcher]) as found:
         watcher.run.problems = found.problems
@@ -104,7 +112,8 @@ def main() -> None:
 
 
 class _Watcher:
-    def __init__(self, root: Path, work: Mapping[str, str]) -> None:
+    def __init__(self, root: Path, work: Mapping[str, str], seconds: float) -> None:
+        self._seconds, self._timeouts = seconds, 0
         self._root, self._work = str(root) + os.sep, {str(root / name) for name in work}
         self._running = ""
         self.run = PlainRun()
@@ -115,7 +124,9 @@ class _Watcher:
     def run_tests(self, items: list[pytest.Item]) -> None:
         for item, following in itertools.zip_longest(items, items[1:]):
             self._running, started = item.nodeid, time.process_time()
-            ending = run_plainly(item, following)
+            with cpu_limit(self._seconds if self._timeouts < 2 else _SECONDS_ONCE_LOOPING):
+                ending = run_plainly(item, following)
+            self._timeouts += isinstance(ending.error, Stopped)
             function = getattr(item, "function", None)
             has_passed = ending.error is None and not ending.skipped
             case = PlainCase(

@@ -32,6 +32,7 @@ from autograder.suites.foreign.trimming import file_of
 
 _IMPORT = re.compile(rb"(?m)^\s*(?:from|import) +([A-Za-z]\w*)")
 _ALWAYS_THERE = {"pytest", "_pytest", "numpy"}
+_SOLUTION_SECONDS = 100  # for one test
 _HANDOUTS = ("README.md", "README.txt", "README.rst", "instructions.md", ".docs/instructions.md")
 
 
@@ -119,7 +120,11 @@ class PytestFolder:
 
     def _run(self, files: AssignmentFiles, assignment: Assignment, handed_in: Files) -> PlainRun:
         solution = {name: text.decode() for name, text in self.solution(files, assignment).items()}
-        return run_plain_pytest(assignment.name, {**files_in(files.private), **handed_in}, solution)
+        is_solution = handed_in == self.solution(files, assignment)
+        seconds = _SOLUTION_SECONDS if is_solution else assignment.seconds / 4
+        return run_plain_pytest(
+            assignment.name, {**files_in(files.private), **handed_in}, solution, seconds
+        )
 
 
 def _origins(assignment: Assignment) -> Origins:

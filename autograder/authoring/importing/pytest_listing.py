@@ -75,7 +75,11 @@ class SuiteSurvey:
         notes = [f"{c.id} has no points, since it is skipped: {c.skip_reason}" for c in skipped]
         failed = (case for case in cases if not case.share and not case.skip_reason)
         return Generated(
-            listing, tests | public, notes, failing={case.id: _reason(case) for case in failed}
+            listing,
+            tests | public,
+            notes,
+            slowest=max(case.seconds for case in cases if case.share),
+            failing={case.id: _reason(case) for case in failed},
         )
 
     def _why_none_passes(self) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from autograder.judge.explain.locating import explain_tests
+from autograder.judge.explain.rehearsal import Stage
 from autograder.judge.imported.cases import NOT_RUN, Case, Cases, Terms
 from autograder.judge.imported.points import Tally
 from autograder.judge.imported.pytest_files import PytestFiles
@@ -196,9 +198,6 @@ class PytestSuite:
         }
 
     def _explained(self, judgement: Judgement, work: Work, public: Cases) -> Judgement:
-        from autograder.judge.explain.locating import explain_tests
-        from autograder.judge.explain.rehearsal import Stage
-
         solutions = list(self._files.whole.doctests.values())
         return explain_tests(judgement, Stage(work, public.checks, public.rehearse, solutions))
 

@@ -23,7 +23,16 @@ from autograder.suites.plugin import Ending
 # Other plugins on this machine are not loaded, so that they cannot change a grade.
 _PLUGINS_BY_SIGN = {b"mocker": "pytest_mock", b"mark.asyncio": "pytest_asyncio.plugin"}
 _SETTINGS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
-_UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "threadexception", "unraisableexception")
+_UNUSED_PLUGINS = (
+    "pastebin",
+    "stepwise",
+    "setuponly",
+    "setupplan",
+    "cacheprovider",
+    "faulthandler",
+    "threadexception",
+    "unraisableexception",
+)
 _HAS_TESTS = re.compile(rb"^\s*(async +)?def +test", re.MULTILINE)
 
 
