@@ -1,10 +1,13 @@
 """Blames a line from a trace alone: where the code stopped, or where a value first went bad."""
 
 import ast
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from autograder.judge.explain.traces import MAX_DEPTH, Spot, Trace, TracedRun
 from autograder.sandbox.host.oversight import RemoteError
+from autograder.source.nodes import Import
 from autograder.source.routines import Routine
 
 _MANY_ROUNDS = {ast.While: 20, ast.For: 500}
@@ -21,7 +24,7 @@ class Blame:
 
 def without_mends(example: TracedRun) -> Blame | None:
     """Blame a line on the evidence of the trace alone."""
-    return by_running_on(example.trace) or by_error(example) or by_values(example)
+    return by_running_on(example.trace) or by_error(example) or by_nan(example)
 
 
 def by_running_on(trace: Trace) -> Blame | None:
@@ -64,21 +67,22 @@ def where_it_stopped(trace: Trace) -> Spot | None:
     return Spot(frames[-1][0].module, frames[-1][1]) if frames else None
 
 
-def by_values(example: TracedRun) -> Blame | None:
-    """Blame the line that first computed a nan, or the only line that there is."""
-    trace = example.trace
-    if trace.first_nan and "nan" in str(example.run.error):
-        return Blame(trace.first_nan, "The first nan is computed on this line.")
-    if len(trace.visits) == 1:
-        (routine,) = trace.visits
-        statements = [
-            s for s in routine.statements if not isinstance(s, ast.Import | ast.ImportFrom)
-        ]
-        if len(statements) == 1 and not routine.owner:
-            return Blame(
-                Spot(routine.module, statements[0].lineno), "The result comes from this line."
-            )
+def by_nan(example: TracedRun) -> Blame | None:
+    """Blame the line that first computed a nan, if that is what the check complains of."""
+    if example.trace.first_nan and re.search(r"\bnan\b", str(example.run.error)):
+        return Blame(example.trace.first_nan, "The first nan is computed on this line.")
     return None
+
+
+def by_elimination(trace: Trace, variables: Collection[str]) -> Blame | None:
+    """Blame the only line that there is, unless it reads one of these top-level variables."""
+    if len(trace.visits) != 1 or not trace.entries:
+        return None
+    (routine,) = trace.visits
+    statements = [s for s in routine.statements if not isinstance(s, Import)]
+    if len(statements) != 1 or routine.owner or any(n.id in variables for n in routine.names):
+        return None
+    return Blame(Spot(routine.module, statements[0].lineno), "The result comes from this line.")
 
 
 def own_frames(trace: Trace) -> list[tuple[Routine, int]]:

@@ -3,6 +3,7 @@
 Values are read before any edit is sent to the guest, or else in a new guest.
 """
 
+import ast
 import contextlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,9 +26,11 @@ from autograder.sandbox.describe import show
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Stopped
 from autograder.sandbox.wire.proxies import label
+from autograder.source.compiling import StatementKind
 from autograder.source.excerpts import excerpts
 from autograder.source.program import CompiledWork
 from autograder.source.routines import Routine, routines_of
+from autograder.source.tweaks.constants import literal_of
 from autograder.source.tweaks.draft import Draft
 from autograder.source.tweaks.vocabulary import Vocabulary
 
@@ -147,25 +150,30 @@ class Inquiry:
                     held = kinds.setdefault(routine, {})
                     for name, seen in visit.kinds.items():
                         held.setdefault(name, set()).update(seen)
-        return [
-            Draft(routine, held, functions, self._vocabulary) for routine, held in kinds.items()
-        ]
+        reached = excerpts(self._stage.work, {routine.name for routine in kinds}, self._trusted)
+        constants = [excerpt for excerpt in reached if literal_of(excerpt)]
+        return [Draft(r, held, functions, self._vocabulary, constants) for r, held in kinds.items()]
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         names = {routine.name for traced in self._runs for routine in traced.trace.visits}
-        routines = []
+        routines, literals = list[Routine](), list[ast.expr]()
         for solution in (Work.of("solution", text) for text in self._stage.solutions):
-            reached = {excerpt.name for excerpt in excerpts(solution, names, self._trusted)}
+            found = excerpts(solution, names, self._trusted)
+            reached = {excerpt.name for excerpt in found}
             routines += [routine for routine in routines_of(solution) if routine.name in reached]
-        return Vocabulary.of(routines)
+            literals += filter(None, map(literal_of, found))
+        return Vocabulary.of(routines, literals)
 
     def _blame(self, example: TracedRun, mends: Sequence[Mend]) -> Blame | None:
         if misread := self._misread(example):
             return misread
         found = by_mends(mends, example) if mends else blame.without_mends(example)
         if not found and not mends:
-            found = misreadings.shared_default(example.trace.visits)
+            program = self._reading.program
+            found = misreadings.shared_default(example.trace.visits) or blame.by_elimination(
+                example.trace, program.defined_by(StatementKind.OTHER)
+            )
         if found:
             names = misreadings.globals_on(found.spot, example.trace.visits, self._reading.program)
             says = "".join(f" It reads the global variable `{name}`." for name in names[:2])

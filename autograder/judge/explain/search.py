@@ -43,7 +43,11 @@ def find_mends(
     """Give the cheapest mend, and the cheapest on each other line that comes close to it."""
     failing = [example, *(run for run in runs if not run.ok and run is not example)]
     search = _Search(trials, changes, [run for run in runs if run.ok])
-    return search.extend((), failing)
+    mends = search.extend((), failing)
+    # Code that draws random numbers, or keeps state, may pass by chance with any edit or none.
+    if mends and trials.passing([(), ()], example):
+        return []
+    return mends
 
 
 def by_mends(mends: Sequence[Mend], example: TracedRun) -> Blame | None:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from autograder.source.excerpts import Excerpt
 from autograder.source.routines import Routine
 from autograder.source.tweaks.vocabulary import Vocabulary
 
@@ -44,9 +45,10 @@ class Draft:
         kinds: Mapping[str, Collection[str]],  # of the values that each variable was seen to hold
         functions: Sequence[str],  # the student's other functions
         vocabulary: Vocabulary,
+        constants: Sequence[Excerpt] = (),  # the top-level assignments of a literal
     ) -> None:
         self.routine, self.functions, self.vocabulary = routine, functions, vocabulary
-        self._kinds = kinds
+        self.constants, self._kinds = constants, kinds
         node = routine.node
         lines = routine.source.text.split("\n")[node.lineno - 1 : node.end_lineno]
         # An indented function compiles only inside a block, and `super()` only inside a class.

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from autograder.source.routines import own_expressions
 from autograder.source.tweaks.borrowed import borrowed_formulas, of_formula
 from autograder.source.tweaks.calls import of_call, with_a_step_added
+from autograder.source.tweaks.constants import of_constants
 from autograder.source.tweaks.draft import Draft, Tweak
 from autograder.source.tweaks.flow import of_layout, of_statement
 from autograder.source.tweaks.operands import of_operands
@@ -23,6 +24,7 @@ _PARTS = re.compile(r"\w+|[^\s()]")
 def tweaks_of(draft: Draft, lines: Collection[int]) -> list[Tweak]:
     """List the tweaks of the statements that start on these lines, and those of the layout."""
     found = [*of_layout(draft), *_of_signature(draft), *_of_spelling(draft), *_of_names(draft)]
+    found += of_constants(draft)
     formulas = borrowed_formulas(draft)
     for statement in draft.routine.statements:
         if statement.lineno in lines:

@@ -181,6 +181,9 @@ def _of_items(draft: Draft, node: ast.expr, items: list[ast.expr]) -> Iterator[T
         yield draft.put(node, shape.format(", ".join(swapped)), 1.2)
     other = "({})" if isinstance(node, ast.List) else "[{}]"
     yield draft.put(node, other.format("".join(f"{text}, " for text in texts)), 1.6)
+    if texts and all(isinstance(item, ast.Constant) for item in items):
+        borrowed = [*draft.vocabulary.literals, *map(repr, draft.vocabulary.strings)]
+        yield from (draft.put(node, text, 2) for text in borrowed)
     if not texts:
         yield from (draft.put(node, empty, 1.6) for empty in ("{}", "set()", "''", "0"))
     if 0 < len(texts) < 3:

@@ -17,14 +17,15 @@ class Vocabulary:
     strings: list[str] = field(default_factory=list)
     functions: list[str] = field(default_factory=list)  # "sorted", "np.log"
     methods: list[str] = field(default_factory=list)  # "lower"
+    literals: list[str] = field(default_factory=list)  # the values of top-level constants
     attributes: list[str] = field(default_factory=list)  # "shape"
     shapes: set[tuple[str, str]] = field(default_factory=set)  # as `shapes_in` gives them
     keywords: list[tuple[str, str]] = field(default_factory=list)  # ("sorted", "reverse=True")
 
     @classmethod
-    def of(cls, routines: Iterable[Routine]) -> "Vocabulary":
-        """Collect the parts of these functions."""
-        found = cls(list(routines))
+    def of(cls, routines: Iterable[Routine], literals: Iterable[ast.expr]) -> "Vocabulary":
+        """Collect the parts of these functions, and the values of the constants that they read."""
+        found = cls(list(routines), literals=[*map(ast.unparse, literals)])
         for routine in found.routines:
             for statement in routine.statements:
                 found.shapes |= shapes_in(statement)

@@ -81,6 +81,17 @@ def test_values_are_those_of_the_unedited_code_and_nothing_of_the_mend_is_kept(j
     assert not re.search(r"x\)? - \(?mean", repr(dataclasses.asdict(result)))
 
 
+def test_a_wrong_constant_is_marked_and_not_the_line_that_reads_it(judge):
+    source = "POWER = 3  # here\ndef variance(x):\n    return mean(abs(x - mean(x)) ** POWER)\n"
+    assert result_of(judge, source + MEAN, "variance").where.line == marked(source)
+
+
+def test_code_that_passes_once_it_has_run_a_while_gets_no_line(judge):
+    source = "calls = []\ndef mean(x):\n    calls.append(1)\n    n = len(x)\n"
+    source += "    return sum(x) / n * (len(calls) > 4)\n"
+    assert result_of(judge, source).where is None
+
+
 def test_two_lines_that_are_as_likely_leave_both_unmarked(judge):
     source = "def mean(x):\n    a = -sum(x)\n    b = -len(x)\n    c = -a\n    return c / b\n"
     result = result_of(judge, source)
