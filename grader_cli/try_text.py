@@ -32,7 +32,8 @@ def _row(result: ExerciseResult) -> tuple[str, str, str]:
     state = result.verdict.value.replace("_", " ")
     if result.relied_on:
         state += f", with a working {listed(result.relied_on)} in place of yours"
-    return result.name, f"{number(result.score)} / {number(result.max_score)}", state
+    points = f"{number(result.score)} / {number(result.max_score)}"
+    return result.name, points if result.max_score else "practice", state
 
 
 def _explained(result: ExerciseResult) -> str:

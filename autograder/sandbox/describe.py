@@ -6,6 +6,7 @@ import sys
 from collections import deque
 from functools import lru_cache
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -66,6 +67,8 @@ def _show(value: Any, digits: int, depth: int) -> str:
     value = plain_contents(value)
     if is_table(value):
         return _show_table(value, digits)
+    if type(value) is SimpleNamespace:
+        return _show(vars(value), digits, depth)
     if isinstance(value, deque):
         return f"deque({_show(list(islice(value, _ITEMS + 1)), digits, depth)})"
     if isinstance(value, np.ndarray | np.generic):

@@ -62,6 +62,10 @@ class Routine:
         """Map each line of code to the first line of its statement."""
         return {line: node.lineno for node in self.statements for line in lines_of(node)}
 
+    def holds(self, module: int, line: int) -> bool:
+        """Say whether a line is one of its own."""
+        return module == self.module and line in self.lines
+
     def statement_at(self, line: int) -> ast.stmt | None:
         """Give the statement that a line belongs to."""
         return next((s for s in self.statements if s.lineno == self.starts.get(line)), None)

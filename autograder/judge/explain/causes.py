@@ -36,7 +36,8 @@ def shared_cause(
         return result.name not in program.reach([name])
 
     if broken := [n for n in assignment.exercises if n in called & failed and is_upstream(n)]:
-        says = f"It calls your {listed(broken)}, which must be right first."
+        verb = "calls" if program.functions.issuperset(broken) else "uses"
+        says = f"It {verb} your {listed(broken)}, which must be right first."
         return Cause(says, inherited=True, exercises=broken)
 
     # A helper is under suspicion when it has several users and every one of them fails.

@@ -34,6 +34,14 @@ class Lister:
             source.name, cell, line, self._code(blame.spot).strip(), printable(blame.says)
         )
 
+    def spot_of(self, place: Place) -> Spot | None:
+        """Give the line that a place stands for."""
+        for module, source in enumerate(self._sources):
+            for line in range(1, len(self._lines[module]) + 1):
+                if source.label(line) == place.label:
+                    return Spot(module, line)
+        return None
+
     def functions(self, trace: Trace, blame: Blame | None) -> list[Listing]:
         """List the functions that an example reached, and the blamed line if it is elsewhere."""
         reached = [r for r, visit in trace.visits.items() if visit.values or _holds(r, blame)]
@@ -54,7 +62,8 @@ class Lister:
         numbers = [n for n in routine.lines if n not in skipped and text[n - 1].strip()]
         # A statement's values go below its last line, so that they do not break it up.
         ends = {node.lineno: _last_own_line(node) for node in routine.statements}
-        ends[routine.lines[0]] = max(n for n in numbers if n < max(first.lineno, numbers[0] + 1))
+        heading = [n for n in numbers if n < first.lineno and text[n - 1].lstrip()[0] != "#"]
+        ends[routine.lines[0]] = max(heading, default=first.lineno)
         placed = {ends.get(line, line): seen for line, seen in values.items()}
         if blame and _holds(routine, blame):
             above = sum(number < blame.spot.line for number in numbers)
@@ -98,7 +107,7 @@ class Lister:
 
 
 def _holds(routine: Routine, blame: Blame | None) -> bool:
-    return bool(blame and blame.spot.module == routine.module and blame.spot.line in routine.lines)
+    return bool(blame and routine.holds(*blame.spot))
 
 
 def _last_own_line(statement: ast.stmt) -> int:

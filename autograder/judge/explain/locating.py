@@ -9,7 +9,7 @@ from autograder.judge.explain.blame import Blame
 from autograder.judge.explain.inquiry import Inquiry, Reading
 from autograder.judge.explain.listings import Lister
 from autograder.judge.explain.rehearsal import Stage
-from autograder.judge.explain.traces import Spot, TracedRun, Tracer
+from autograder.judge.explain.traces import TracedRun, Tracer
 from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, Verdict, Walkthrough
 from autograder.model.work import Work
 from autograder.sandbox.describe import printable
@@ -18,6 +18,7 @@ from autograder.sandbox.launch.link import Stopped
 from autograder.source.program import CompiledWork
 from autograder.source.routines import Routine, routines_of
 
+_READABLE = "Python must be able to read the code."
 _MAX_INQUIRIES = 12  # for one work
 
 
@@ -35,26 +36,24 @@ def fails_in_public(result: ExerciseResult) -> bool:
 def from_the_text(
     result: ExerciseResult, reading: Reading, exercises: Collection[str]
 ) -> ExerciseResult | None:
-    """Explain a failure that needs no run: a syntax error, or a misspelt name."""
-    program, lister = reading.program, reading.lister
+    """Explain a failure that needs no run: a misspelt name, or an error outside any function."""
+    program, lister, failure = reading.program, reading.lister, result.first_failure
     if result.verdict is Verdict.NOT_ATTEMPTED:
         near = misreadings.near_miss(result.name, program, exercises)
         return replace(result, where=lister.pointer(near)) if near else None
-    failure = result.first_failure
-    for module, piece in program.unparsed if failure and failure.place else ():
-        if (
-            failure
-            and failure.place
-            and failure.place.label == program.sources[module].label(piece.line)
-        ):
+    spot = lister.spot_of(failure.place) if failure and failure.place else None
+    if not failure or not spot or failure.verdict is not Verdict.ERROR:
+        return None
+    for module, piece in program.unparsed:
+        if spot == (module, piece.line):
+            found = Blame(spot, "Python stops reading at this line.")
             reason = printable(f"{piece.kind}: {piece.message}.")
-            found = Blame(Spot(module, piece.line), "Python stops reading at this line.")
-            shown = CheckResult(
-                "Python must be able to read the code.", True, Verdict.ERROR, reason
-            )
-            listings = [lister.passage(piece.first_line, found)]
-            walkthrough = Walkthrough(replace(shown, place=failure.place), listings)
+            shown = CheckResult(_READABLE, True, Verdict.ERROR, reason, failure.place)
+            walkthrough = Walkthrough(shown, [lister.passage(piece.first_line, found)])
             return replace(result, where=lister.pointer(found), walkthrough=walkthrough)
+    is_top_level = not any(routine.holds(*spot) for routine in reading.routines)
+    if is_top_level and (failure.public or not failure.ran):
+        return replace(result, where=lister.pointer(Blame(spot, "The error comes from this line.")))
     return None
 
 
@@ -80,7 +79,7 @@ def explain_tests(judgement: Judgement, stage: Stage) -> Judgement:
     Tests that call the same functions are looked into together.
     """
     failing = [
-        result for result in judgement.exercises if fails_in_public(result) and not result.where
+        result for result in judgement.exercises if result.first_failure and not result.where
     ]
     if not failing:
         return judgement
@@ -93,7 +92,8 @@ def _tests(results: list[ExerciseResult], stage: Stage, notes: list[str]) -> lis
     for result in results:
         if result.verdict is Verdict.NOT_ATTEMPTED and (near := _misnamed(result, stage, reading)):
             read_off[result.name] = replace(result, where=reading.lister.pointer(near))
-    rest = [r for r in results if r.name not in read_off and r.verdict is not Verdict.NOT_ATTEMPTED]
+    written = (r for r in results if r.verdict is not Verdict.NOT_ATTEMPTED)
+    rest = [result for result in written if result.name not in read_off and fails_in_public(result)]
     return [*read_off.values(), *(_by_function(rest, stage, reading) if rest else [])]
 
 

@@ -116,9 +116,9 @@ def _explained(
 def _working_callee(result: ExerciseResult, reading: Reading, passed: Collection[str]) -> str:
     """Name the exercise that holds the place of a hidden check's error, if that one passes."""
     failure = result.first_failure
-    label = failure.place.label if failure and failure.place else ""
+    spot = reading.lister.spot_of(failure.place) if failure and failure.place else None
     others = (r for r in reading.routines if r.name in passed and r.name != result.name)
-    return next((r.name for r in others if label in map(r.source.label, r.lines)), "")
+    return next((r.name for r in others if spot and r.holds(*spot)), "")
 
 
 def _as_it_was_run(judgement: Judgement, work: Work, setup: GuestSetup) -> Work:
