@@ -10,6 +10,7 @@ import numpy as np
 
 from autograder.checks import expect
 from autograder.checks.expect import Mismatch
+from autograder.judge.explain.returns import PRINTS_ONLY, RETURNS_NONE
 from autograder.model.judgement import Diagnosis
 from autograder.sandbox.describe import printable
 from autograder.sandbox.wire.proxies import is_proxy
@@ -41,10 +42,8 @@ def general_finding(runs: list[Run], parameters: dict[int, list[str]]) -> Diagno
         for call, run in zip(last_calls, failing, strict=True)
     ):
         if all(call.stdout for call in last_calls):
-            return Diagnosis(
-                "It prints, but returns nothing.", "A caller gets only what follows `return`."
-            )
-        return Diagnosis("It returns None.", "Does every path through it end in a `return`?")
+            return PRINTS_ONLY
+        return RETURNS_NONE
 
     # Checks of properties say nothing about numbers, so they neither prove nor refute these.
     compared = [run.error.comparison for run in failing if isinstance(run.error, Mismatch)]

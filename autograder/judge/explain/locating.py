@@ -9,6 +9,7 @@ from autograder.judge.explain.blame import Blame
 from autograder.judge.explain.inquiry import Inquiry, Reading
 from autograder.judge.explain.listings import Lister
 from autograder.judge.explain.rehearsal import Stage
+from autograder.judge.explain.returns import with_missing_returns
 from autograder.judge.explain.traces import TracedRun, Tracer
 from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, Verdict, Walkthrough
 from autograder.model.work import Work
@@ -78,6 +79,7 @@ def explain_tests(judgement: Judgement, stage: Stage) -> Judgement:
 
     Tests that call the same functions are looked into together.
     """
+    judgement = with_missing_returns(judgement)
     failing = [
         result for result in judgement.exercises if result.first_failure and not result.where
     ]
