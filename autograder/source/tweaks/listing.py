@@ -41,7 +41,11 @@ def tweaks_of(draft: Draft, lines: Collection[int]) -> list[Tweak]:
 def _in_the_light_of_solutions(draft: Draft, node: ast.stmt, tweaks: list[Tweak]) -> list[Tweak]:
     """Charge more for reshaping a statement that is built as those of a right solution are."""
     shapes = shapes_in(node)
-    if len(shapes) < _TELLING_SHAPES or not shapes <= draft.vocabulary.shapes:
+    if (
+        hasattr(node, "test")
+        or len(shapes) < _TELLING_SHAPES
+        or not shapes <= draft.vocabulary.shapes
+    ):
         return tweaks
 
     def reshapes(tweak: Tweak) -> bool:
@@ -71,7 +75,9 @@ def _of_expression(
     if getattr(parent, "test", None) is node:
         yield from of_condition(draft, node)
     elif isinstance(parent, ast.For | ast.comprehension) and parent.iter is node:
-        for step in ("range(len({}))", "range({})", "enumerate({})", "reversed({})", "list({})"):
+        is_unpacked = isinstance(parent.target, ast.Tuple)
+        steps = ["enumerate({})"] if is_unpacked else ["range(len({}))", "range({})"]
+        for step in (*steps, "reversed({})", "list({})"):
             yield draft.put(node, step.format(draft.atom(node)), 1.6)
         yield from with_a_step_added(draft, node, 0.2)
     elif _is_value(draft, node, parent):

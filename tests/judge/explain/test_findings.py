@@ -132,7 +132,7 @@ def test_nothing_is_said_without_evidence(graded, change):
 def test_a_class_is_checked_through_its_handle_and_can_stand_in(graded):
     failed = graded("class Stack(Stack):\n    def pop(self): return self.items.pop(0)")
     assert failed.name == "Stack"
-    assert failed.first_failure.example.call == "Stack()\npush(1)\npush(2)\npop()\npop()"
+    assert failed.first_failure.example.call == "Stack()\npush(1)\npush(2)\n__len__()\npop()\npop()"
 
 
 def test_a_stand_ins_exception_is_caught_as_the_students_own(graded):

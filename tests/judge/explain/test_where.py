@@ -109,6 +109,13 @@ def test_a_fault_that_only_hidden_checks_see_gets_no_line_and_no_values(judge):
     assert (result.verdict, result.where, result.walkthrough) == (Verdict.WRONG, None, None)
 
 
+def test_a_hidden_error_inside_a_working_function_is_put_down_to_its_caller(judge):
+    source = MEAN + "def variance(x):\n    return x.var() if len(x) < 4 else mean(None)\n"
+    result = result_of(judge, source, "variance")
+    assert result.where is None
+    assert "`mean`, which passes its own checks" in result.shared_cause
+
+
 def test_an_endless_loop_is_marked_and_not_the_working_function_that_it_calls(judge):
     source = MEAN + textwrap.dedent("""
         def variance(x):
