@@ -14,7 +14,7 @@ from autograder.judge.portability.unused import without_unused_imports
 from autograder.judge.rules import with_rules_applied
 from autograder.judge.stand_ins import ExerciseRun, ExerciseRunner
 from autograder.judge.untouched import is_as_given
-from autograder.model.assignment import Exercise, ExerciseKind
+from autograder.model.assignment import Exercise
 from autograder.model.judgement import ExerciseResult, Judgement, Verdict
 from autograder.model.work import Work
 from autograder.source.program import CompiledWork
@@ -67,10 +67,9 @@ class Judge:
         if guests.left_out_too_much:
             return replace(self, setup=replace(setup, read_by_checks=None))._score(work, checks)
 
-        variables = assignment.of_kind(ExerciseKind.VARIABLE)
         asked, mishaps = {check.exercise for check in checks}, first.mishaps
         results = [
-            _result(exercise, public.get(name), hidden.get(name), variables)
+            _result(exercise, public.get(name), hidden.get(name))
             for name, exercise in assignment.exercises.items()
             if name in asked
         ]
@@ -109,26 +108,19 @@ def _examine(
 
 
 def _result(
-    exercise: Exercise,
-    public: ExerciseRun | None,
-    hidden: ExerciseRun | None,
-    variables: Collection[str] = (),
+    exercise: Exercise, public: ExerciseRun | None, hidden: ExerciseRun | None
 ) -> ExerciseResult:
     name, title, points = exercise.name, exercise.title, exercise.points
     scored = hidden or public
     if not scored:
         return ExerciseResult(name, title, Verdict.NOT_ATTEMPTED, 0.0, points)
-    shown = public.results if public else []
-    if public and hidden and hidden.ok and hidden.relied_on.intersection(variables):
-        # They ran on a wrong variable, for which nothing may stand in where values are shown.
-        shown = [result for result in shown if result.ok]
     return ExerciseResult(
         name,
         title,
         scoring.verdict(scored.results),
         scoring.score(exercise, scored.results),
         points,
-        checks=[*shown, *(hidden.results if hidden else ())],
+        checks=[result for run in (public, hidden) if run for result in run.results],
         parts=scoring.score_parts(exercise, scored.results) if exercise.parts else [],
         relied_on=sorted(scored.relied_on),
     )

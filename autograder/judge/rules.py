@@ -68,12 +68,13 @@ def held_to_rule(
         return result
     where, reason = _pointer(breach), _reason(breach, exercise)
     check = CheckResult(exercise.rule, True, Verdict.WRONG, reason, Place(where.label, where.code))
-    is_otherwise_right = result.verdict is Verdict.PASSED
-    if is_otherwise_right:
-        says = "It passes the other checks, but not in the way that the exercise asks for."
-        result = replace(result, verdict=Verdict.WRONG, diagnosis=Diagnosis(says, exercise.rule))
+    # Gradescope shows this at once, so it must not depend on how the hidden checks went.
+    if all(other.ok for other in result.checks if other.public):
+        says = "It is not written in the way that the exercise asks for."
+        result = replace(result, diagnosis=Diagnosis(says, exercise.rule))
     return replace(
         result,
+        verdict=Verdict.WRONG if result.verdict is Verdict.PASSED else result.verdict,
         score=0.0,
         checks=[check, *result.checks],
         parts=[replace(part, score=0.0) for part in result.parts],
