@@ -14,7 +14,7 @@ from autograder.student.folder import Folder
 
 def write_zip(folder: Folder, work: Work) -> tuple[Path, list[str]]:
     """Write the zip to hand in, and give its path and the names of the files in it."""
-    helpers = {helper.name for helper in work.helpers}
+    helpers = {helper.name for helper in work.helpers} | work.data.keys()
     # The notebook goes in beside the module, since it may hold the written answers.
     packed = {
         file.path: file.data

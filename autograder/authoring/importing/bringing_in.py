@@ -3,7 +3,8 @@
 import math
 import re
 import shutil
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import tomlkit
@@ -137,11 +138,26 @@ def _try_out(
             t.id for n, e in assignment.exercises.items() if n in beside for t in e.tests
         ]
         assignment, agreement = write(), comparer.compare()
+        if assignment.is_in_notebooks and agreement.differing.keys() <= beside.keys():
+            helping = _preparing(files, assignment, agreement.differing)
+            agreement = replace(agreement, differing=helping | agreement.differing)
     if agreement.differing:
         raise GraderError(_refusal(assignment, beside, list(agreement.differing), tool))
     return ImportReport(
         assignment, tool, notes, failing, beside, agreement.stub_passes, agreement.stub_is_complete
     )
+
+
+def _preparing(
+    files: AssignmentFiles, assignment: Assignment, names: Iterable[str]
+) -> dict[str, str]:
+    """Give the exercises of a notebook whose tests make values for these, and are still outside."""
+    from autograder.authoring.importing.notebooks.importer import tests_that_prepare
+
+    ids = [test.id for name in names for test in assignment.exercises[name].tests]
+    needed = tests_that_prepare(files, ids) - {*assignment.beside} if ids else set()
+    why = "It makes a value that a later test needs beside the student's code."
+    return {n: why for n, e in assignment.exercises.items() if needed & {t.id for t in e.tests}}
 
 
 def _require_matched(assignment: Assignment) -> None:

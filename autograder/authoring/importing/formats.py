@@ -3,23 +3,16 @@
 from pathlib import Path
 
 from autograder.authoring.importing.importer import Importer
-from autograder.authoring.importing.notebooks.nbgrader_source import NbgraderSource
-from autograder.authoring.importing.notebooks.otter_master import OtterMaster
 from autograder.authoring.importing.pytest_folder import PytestFolder
 from autograder.base.errors import GraderError
 from autograder.model.assignment import Assignment, SuiteFormat
 
-# The first that recognises a path takes it.
-_IMPORTERS: dict[SuiteFormat, Importer] = {
-    SuiteFormat.OTTER: OtterMaster(),
-    SuiteFormat.NBGRADER: NbgraderSource(),
-    SuiteFormat.PYTEST: PytestFolder(),
-}
-
 
 def importer_for(path: Path) -> Importer:
     """Give the importer that knows the format of a file or folder."""
-    for importer in _IMPORTERS.values():
+    has_notebook = path.suffix == ".ipynb" or any(path.glob("*.ipynb"))
+    of_notebooks = [SuiteFormat.OTTER, SuiteFormat.NBGRADER] if has_notebook else []
+    for importer in map(_importer, [*of_notebooks, SuiteFormat.PYTEST]):
         if importer.recognises(path):
             return importer
     raise GraderError(
@@ -31,4 +24,17 @@ def importer_for(path: Path) -> Importer:
 def importer_of(assignment: Assignment) -> Importer:
     """Give the importer of an imported assignment."""
     assert assignment.imported
-    return _IMPORTERS[assignment.imported.format]
+    return _importer(assignment.imported.format)
+
+
+def _importer(kind: SuiteFormat) -> Importer:
+    """Load only the importer that is needed, since Jupyter's libraries are slow to import."""
+    if kind is SuiteFormat.OTTER:
+        from autograder.authoring.importing.notebooks.otter_master import OtterMaster
+
+        return OtterMaster()
+    if kind is SuiteFormat.NBGRADER:
+        from autograder.authoring.importing.notebooks.nbgrader_source import NbgraderSource
+
+        return NbgraderSource()
+    return PytestFolder()

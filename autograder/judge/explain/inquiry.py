@@ -85,7 +85,8 @@ class Inquiry:
             if not failures:
                 return []
             first, shrunk = failures[0].traced, None
-            if not self._misread(first) and not misreadings.undefined_name(first):
+            is_plain = self._misread(first) or misreadings.undefined_name(first)
+            if self._stage.searches and not is_plain:
                 with contextlib.suppress(Stopped, RemoteError):  # an edit took the guest down
                     shrunk = self._search(tracer, first)
         explained = [self._explained(failures[0], shrunk, self._mends)]

@@ -37,3 +37,4 @@ class Stage:
     start: Callable[[], Rehearsal]
     solutions: Sequence[str] = ()  # the text of right solutions, or of the stub
     reference: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # to shrink examples
+    searches: bool = True  # for a mend, which takes several times as long as the rest

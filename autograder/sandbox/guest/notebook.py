@@ -30,6 +30,7 @@ _CAPTURES = re.compile(r"\s*%%capture +(\w+)")
 _RUNS_FILE = re.compile(r"(?m)^%run +(?:-i +)?(\S+\.py) *$")
 _MAX_PRINTED = 20_000
 
+_history = [""]  # of the cells that have run here
 _rebound: list[str] = []
 _explanation = [cell_tests.Explanation()]
 
@@ -54,7 +55,7 @@ def prepare(text: str, has_otter: bool) -> None:
     """Supply what a notebook finds in Jupyter. `text` is the code of all the student's cells."""
     linecache.cache[STUDENT_FILES[0]] = (len(text), None, text.splitlines(True), STUDENT_FILES[0])
     vars(builtins)["get_ipython"] = _Idle()
-    _names()["__builtins__"] = builtins
+    _names().update(__builtins__=builtins, In=_history, _ih=_history)
     if has_otter:
         sys.modules["otter"] = otter = ModuleType("otter")
         vars(otter)["Notebook"] = _names()["grader"] = _Idle()
@@ -68,6 +69,7 @@ def run_cell(text: str, first_line: int, last_line: int, watched: list[str]) -> 
     names = _names()
     before = {name: names.get(name, _rebound) for name in watched}
     assigned: set[str] = set()
+    _history.append(text)
     try:
         with figures.of_cell(text), _cell_magics(text) as python:
             tree = _parsed(python, first_line)
@@ -106,6 +108,7 @@ def rebound() -> list[str]:
 
 def run_beside(style: str, source: str, output: str) -> object:
     """Run a test here, among the student's names. Give its last value, if that is a number."""
+    _history.append(source)
     vars(builtins)[cell_tests.WITNESS] = witness = cell_tests.Witness()
     try:
         with figures.of_cell(source), cell_tests.failing_on_complaint(CellStyle(style)):

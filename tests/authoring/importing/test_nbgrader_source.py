@@ -119,6 +119,7 @@ CHANGES = {
     "warns": {"spread": SPREAD + "np.log(0)\n    __import__('sys').stderr.write('!')"
               "\n    return np.ptp(levels)"},
     "ends": {"spread": SPREAD + "print(levels)\n    return abs(levels[-1] - levels[0])"},
+    "divides": {"spread": SPREAD + "low = min(levels)\n    return max(levels) / (low - 1)"},
     "adds": {"spread": SPREAD + "low = min(levels)\n    return max(levels) + low"},
     "leaks": {"spread": SPREAD + "assert len(levels) != 3, levels\n    return np.ptp(levels)"},
     "signals": {"spread": "seen = []\n" + SPREAD + "seen.extend(levels)\n    return np.ptp(levels)",
@@ -265,7 +266,7 @@ def test_the_line_at_fault_is_marked(sea):
         return sea.record(student).grade.results[name].where.label
 
     assert where("typo", "tides-auto") == "tides.ipynb, cell 8, line 1"
-    assert where("adds", "test_spread") == "tides.ipynb, cell 3, line 3"
+    assert where("divides", "test_spread") == "tides.ipynb, cell 3, line 3"
 
 
 def test_a_plot_that_was_never_run_is_drawn_for_its_marker(sea):
@@ -323,7 +324,7 @@ def test_the_release_has_no_secret_and_checks_the_public_part(sea):
     given = "".join(path.read_text() for path in folder.glob("*.*"))
     given += (folder / "autograder/assignment.json").read_text()
     assert not [w for w in ("70707", "max(levels)", "bulge", "Any beach", "12.4") if w in given]
-    (folder / "tides.ipynb").write_text(text_of(written(sea.tides, **RIGHT | CHANGES["rigs"])))
+    (folder / "tides.ipynb").write_text(text_of(written(sea.tides, **RIGHT | CHANGES["adds"])))
     ran = subprocess.run([sys.executable, "check.py"], cwd=folder, capture_output=True, text=True)
-    assert "[ok] test_spread" in ran.stdout, ran.stderr
-    assert "[ok] partial" not in ran.stdout
+    assert "[ok] source" in ran.stdout, ran.stderr
+    assert "Look at tides.ipynb, cell 3, line 3" in ran.stdout

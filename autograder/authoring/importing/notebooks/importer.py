@@ -1,20 +1,17 @@
 """What importing nbgrader's notebooks and Otter's have in common."""
 
-import importlib.util
 import json
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict, dataclass, field, replace
-from importlib.metadata import packages_distributions
 from pathlib import Path
-from typing import Any
 
 import nbformat
 
-from autograder.authoring.importing.importer import Files, Generated, ImportRequest, MutantFiles
+from autograder.authoring.importing.importer import Files, Generated, MutantFiles
 from autograder.authoring.importing.notebooks import regions
-from autograder.authoring.importing.notebooks.name_sources import modules_in, plan_of
+from autograder.authoring.importing.notebooks.name_sources import plan_of
 from autograder.authoring.importing.notebooks.original import OriginalResult, run_original
 from autograder.authoring.importing.notebooks.prepared import (
     Notebook,
@@ -24,11 +21,13 @@ from autograder.authoring.importing.notebooks.prepared import (
     statements_of,
     title_of,
 )
+from autograder.authoring.importing.notebooks.settings import libraries_among
 from autograder.base.errors import GraderError
 from autograder.base.wording import listed
 from autograder.course.directory import AssignmentFiles
 from autograder.course.listing import BUILT, Listing
 from autograder.intake.notebooks.release import qualified_name
+from autograder.judge.imported.notebooks.names import words_in
 from autograder.judge.imported.notebooks.suite import read_plans, solution_files
 from autograder.model.assignment import Assignment, Exercise, ImportedTest
 from autograder.model.notebook_plan import (
@@ -39,11 +38,7 @@ from autograder.model.notebook_plan import (
     Plans,
     Sources,
 )
-
-# nbgrader's own limit for a cell, and room for the tables and plots that notebooks keep.
-_LIMITS = {"seconds": 30, "memory_mb": 2048}
-_ALWAYS_THERE = {"numpy", "pytest"}
-_NOT_PRELOADED = ("otter", "__main__", "__future__", "antigravity", "this")
+from autograder.source.nodes import bound_by, imported_by
 
 
 @dataclass(frozen=True)
@@ -80,8 +75,13 @@ class NotebookImporter(ABC):
                 f"{listed(notebooks)}: no cell is a test, or has points to be marked."
             )
         tried: dict[str, OriginalResult] = {}
-        for each in notebooks.values():
-            readable = unpacked.own | unpacked.files | unpacked.inputs
+        for name, each in notebooks.items():
+            readable = (
+                {name: plans[name].solution.encode()}
+                | unpacked.own
+                | unpacked.files
+                | unpacked.inputs
+            )
             tried |= run_original(each.solution, each.cells, each.before_each_cell, readable)
         public = {name: notebook_text(each.released).encode() for name, each in notebooks.items()}
         public[PUBLIC_PLAN] = _json({name: _public_part(plan) for name, plan in plans.items()})
@@ -145,30 +145,18 @@ class NotebookImporter(ABC):
         return found
 
 
-def shared_settings(notebooks: Iterable[Notebook], files: Iterable[str]) -> dict[str, Any]:
-    """Give the keys of the manifest that are the same for both tools: limits and libraries."""
-    cells = (cell for notebook in notebooks for cell in notebook.cells if cell.cell_type == "code")
-    nodes = (node for cell in cells for node in statements_of(cell.source))
-    packages = _libraries({module for node in nodes for module in modules_in(node)}, files)
-    homes = packages_distributions() if packages - _ALWAYS_THERE else {}
-    wanted = {homes[name][0] for name in packages - _ALWAYS_THERE if name in homes}
-    return {**_LIMITS, "requirements": sorted(wanted)}
-
-
-def _libraries(modules: Iterable[str], files: Iterable[str]) -> set[str]:
-    """Give the installed packages that these modules are in, apart from the assignment's own."""
-    own = {path.partition("/")[0].removesuffix(".py") for path in files}
-    packages = {module.partition(".")[0] for module in modules} - own - {*_NOT_PRELOADED}
-    return {package for package in packages if importlib.util.find_spec(package)}
-
-
-def refuse_options(request: ImportRequest) -> None:
-    """Refuse the options that only a folder of test files can use."""
-    given = {"--solution": request.solution, "--stub": request.stub, "--public": request.public}
-    if option := next((name for name, value in given.items() if value), None):
-        raise GraderError(
-            f"{request.path} marks its own solutions and hidden tests. Import it without {option}."
-        )
+def tests_that_prepare(files: AssignmentFiles, tests: Collection[str]) -> set[str]:
+    """Give the earlier tests that make a value which one of these tests uses."""
+    found = set()
+    for plan in _plans(files).values():
+        used: set[str] = set()
+        for test in reversed(plan.tests):
+            made = (bound_by(node) - imported_by(node) for node in statements_of(test.source))
+            if test.id not in tests and used.intersection(name for names in made for name in names):
+                found.add(test.id)
+            if test.id in tests or test.id in found:
+                used |= words_in(test.source)
+    return found
 
 
 def _plans(files: AssignmentFiles) -> dict[str, NotebookPlan]:
@@ -215,7 +203,7 @@ def _plan(name: str, notebooks: dict[str, PreparedNotebook], unpacked: Unpacked)
         cell.tests[0].id.partition("/")[0] if cell.tests else key: cell
         for key, cell in plan.cells.items()
     }
-    installed = _libraries(plan.imports, unpacked.own | unpacked.files | unpacked.inputs)
+    installed = libraries_among(plan.imports, unpacked.own | unpacked.files | unpacked.inputs)
     imports = tuple(module for module in plan.imports if module.partition(".")[0] in installed)
     return replace(plan, cells=cells, imports=imports)
 

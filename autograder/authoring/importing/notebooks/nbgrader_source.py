@@ -13,8 +13,6 @@ from autograder.authoring.importing.notebooks import nbgrader_course
 from autograder.authoring.importing.notebooks.importer import (
     NotebookImporter,
     Unpacked,
-    refuse_options,
-    shared_settings,
 )
 from autograder.authoring.importing.notebooks.nbgrader_course import NbgraderSettings
 from autograder.authoring.importing.notebooks.original import own_kernel, quiet_log, working_copy
@@ -26,6 +24,7 @@ from autograder.authoring.importing.notebooks.prepared import (
     read_notebook,
     statements_of,
 )
+from autograder.authoring.importing.notebooks.settings import refuse_options, shared_settings
 from autograder.base.errors import GraderError
 from autograder.course.listing import BUILT
 from autograder.model.assignment import Question, SuiteFormat

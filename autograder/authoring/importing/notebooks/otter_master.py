@@ -9,12 +9,11 @@ from autograder.authoring.importing.notebooks import otter_markup
 from autograder.authoring.importing.notebooks.importer import (
     NotebookImporter,
     Unpacked,
-    refuse_options,
-    shared_settings,
 )
 from autograder.authoring.importing.notebooks.otter_markup import MarkupError
 from autograder.authoring.importing.notebooks.otter_versions import prepare
 from autograder.authoring.importing.notebooks.prepared import read_notebook
+from autograder.authoring.importing.notebooks.settings import refuse_options, shared_settings
 from autograder.authoring.release.bundling import files_under
 from autograder.base.errors import GraderError
 from autograder.base.files import read_text

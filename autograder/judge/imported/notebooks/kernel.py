@@ -4,6 +4,7 @@ import contextlib
 import io
 import pkgutil
 import random
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +26,7 @@ from autograder.sandbox.host.equality import EqualsEverything
 from autograder.sandbox.host.guard import Guard, guarded
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Link, Stopped
+from autograder.source.scanning import code_only
 from autograder.suites.baseline import Baseline
 from autograder.suites.cells import cell_check
 from autograder.suites.patches import Patches
@@ -32,6 +34,11 @@ from autograder.suites.run import Fault, Run, Subject
 
 _SETUP_SECONDS = 20
 _DRAWS_AT_RANDOM = ("rand", "seed", "shuffle", "sample", "rvs", "choice")
+# Outside, a test with these would pass for everyone.
+_ABOUT_THE_PROCESS = re.compile(
+    r"\b(sys\.modules|set(trace|profile|recursionlimit)|tracemalloc|process_time|getrusage|_ih)\b"
+    r"|\b(In\[|get_ipython\()"
+)
 _ANY_EXERCISE = Exercise("", "", 0, changes_arguments=True)
 
 
@@ -155,6 +162,10 @@ class Kernel:
 
     def _run_outside(self, test: CellTest, outcome: Outcome) -> None:
         names = self._names
+        if found := _ABOUT_THE_PROCESS.search(code_only(test.source)):
+            self.host.refuse(
+                f"uses `{found[0].rstrip('[(')}`, which would not tell of the student's process"
+            )
         self._definitions |= test.sources.definitions
         if any(word in test.source for word in _DRAWS_AT_RANDOM):
             self.host.run_ours(notebook.generators)

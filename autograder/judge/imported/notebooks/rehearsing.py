@@ -23,7 +23,7 @@ from autograder.suites.disclosure import disclose
 from autograder.suites.run import Run
 
 _DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
-_MAX_ANSWERS = 3  # each takes several runs of the notebook up to it
+_MAX_ANSWERS = 5  # each takes two more runs of the notebook up to it
 _SECONDS = 5
 
 
@@ -56,10 +56,12 @@ class _NotebookRehearsal:
         self._kernel.close()
 
 
-def with_lines_marked(
-    judgement: Judgement, sitting: Sitting, assignment: Assignment, solutions: list[str]
-) -> Judgement:
-    """Explain the exercises whose public tests fail in a function that their answer defines."""
+def with_lines_marked(judgement: Judgement, sitting: Sitting, assignment: Assignment) -> Judgement:
+    """Explain the exercises whose public tests fail in a function that their answer defines.
+
+    Grading traces the first such answer. Only `check.py` searches for a mend, which would take
+    several times as long as grading does.
+    """
     tests = {test.id: test for test in sitting.plan.tests if test.public_source}
     groups: dict[int, list[ExerciseResult]] = {}  # by the cell in which their answer starts
     for result in judgement.exercises:
@@ -76,7 +78,8 @@ def with_lines_marked(
         return fails_in_public(result) and any(defined & words_in(t.public_source) for t in own)
 
     failing = [group for group in groups.values() if any(map(fails_in_function, group))]
-    for group in failing[:_MAX_ANSWERS]:
+    is_thorough = sitting.setup.is_students
+    for group in failing[: _MAX_ANSWERS if is_thorough else 1]:
         owners: dict[ImportedTest, str] = {
             test: result.name
             for result in group
@@ -89,6 +92,6 @@ def with_lines_marked(
             for t, name in owners.items()
         ]
         start = partial(_NotebookRehearsal, sitting, public)
-        stage = Stage(Work(sitting.source), checks, start, solutions)
+        stage = Stage(Work(sitting.source), checks, start, searches=is_thorough)
         judgement = with_results(judgement, explain_tests(Judgement(group), stage).exercises)
     return judgement

@@ -71,7 +71,6 @@ class NotebookSuite:
         if place.private and self._assignment.imported:
             files |= {name: place.private / name for name in self._assignment.imported.inputs}
             self._get_ready(place.private)
-        self._solution_code = self._read_solution() if place.private else []
         self._provided = {name: file.read_bytes() for name, file in files.items() if file.is_file()}
 
     @property
@@ -129,7 +128,7 @@ class NotebookSuite:
         repairs = [*work.notes, *sheet.notes][:_MAX_REPAIRS]
         judgement = Judgement(results, repairs, doubts=doubts, outputs=dict(outputs))
         for sitting in () if self._place.is_on_trial else sittings:
-            judgement = with_lines_marked(judgement, sitting, self._assignment, self._solution_code)
+            judgement = with_lines_marked(judgement, sitting, self._assignment)
         return judgement
 
     def close(self) -> None:
@@ -191,9 +190,6 @@ class NotebookSuite:
         work = find_imported_work(handed_in, self._assignment, self._starter).work
         assert work
         return work
-
-    def _read_solution(self) -> list[str]:
-        return [source.text for source in (self._solution.main, *self._solution.helpers)]
 
     def _breaches(self, work: Work, exercise: Exercise) -> list[Breach]:
         """Find what an exercise forbids, in the code that its tests reach."""
