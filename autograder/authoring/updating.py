@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from msgspec import structs
+import tomlkit
 
 from autograder.authoring.build import build_and_try
 from autograder.authoring.bundle import (
@@ -18,7 +18,7 @@ from autograder.authoring.bundle import (
 )
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
-from autograder.course.directory import AssignmentFiles, Course
+from autograder.course.directory import FORMAT, AssignmentFiles, Course
 from autograder.nbgrader.opening import open_records
 from autograder.records.store import now
 
@@ -138,9 +138,11 @@ def _clash(course: Course, update: AssignmentUpdate) -> str:
         for source in (own.public, own.private):
             shutil.copytree(source, root / source.relative_to(course.root))
         _apply(root, update)
-        settings = structs.replace(course.settings, seed=course.settings.seed or "any")
+        barred = list(course.settings.barred_imports)
+        settings = {"format": FORMAT, "seed": "a trial", "barred_imports": barred}
+        write_atomically(root / "course.toml", tomlkit.dumps(settings))
         try:
-            build_and_try(Course(root, settings), update.name)
+            build_and_try(Course.open(root), update.name)
         except GraderError as error:
             return str(error).replace(f"{root}/", "")
     return ""

@@ -63,7 +63,9 @@ def test_edited_and_deleted_files_are_left_alone_and_listed_each_time(room, newe
 def test_nothing_is_updated_if_the_new_files_break_an_edited_one(room, newer):
     room.append(HIDDEN, "import alternatives")
     before = fingerprints(room.root)
-    assert "do not work with your edits" in room.run("update")
+    said = room.run("update")
+    assert "do not work with your edits" in said
+    assert "No module named 'alternatives'" in said
     assert fingerprints(room.root) == before
 
 
