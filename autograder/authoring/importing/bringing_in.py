@@ -12,7 +12,7 @@ import tomlkit
 from autograder.authoring.importing.building import generate, write_generated
 from autograder.authoring.importing.comparing import Comparer
 from autograder.authoring.importing.formats import importer_for
-from autograder.authoring.importing.importer import Files, ImportRequest
+from autograder.authoring.importing.importer import ImportRequest
 from autograder.authoring.importing.notebooks.in_course import carry_on
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
@@ -26,6 +26,7 @@ _TIMES_THE_SOLUTION = 5
 _COMMENTS = {
     "public": 'The tests that students get, such as ["test_basics.py"]. The others are hidden.',
     "beside": "These run in the student's own process, where a determined student could read them.",
+    "allowed_imports": "The original tool barred no library. Delete a name to bar it here too.",
     "left_out": "These tests are not run, and have no points.",
     "solution": "for each file that students hand in, its place in solutions/",
 }
@@ -66,9 +67,7 @@ def import_assignment(
         **copied.manifest,
         "left_out": list(left_out),
     }
-    manifest.setdefault(
-        "allowed_imports", _imported_in(copied.files, course.settings.barred_imports)
-    )
+    manifest.setdefault("allowed_imports", list(course.settings.barred_imports))
     try:
         for relative, data in copied.files.items():
             write_atomically(files.private / relative, data)
@@ -95,11 +94,6 @@ def import_assignment(
     report.notes[:0] = copied.notes
     report.notes += carry_on(course, files.name)
     return report
-
-
-def _imported_in(files: Files, libraries: tuple[str, ...]) -> list[str]:
-    code = b"\n".join(data for name, data in files.items() if name.endswith((".py", ".ipynb")))
-    return [n for n in libraries if re.search(rf"(import|from) +{re.escape(n)}\b".encode(), code)]
 
 
 def _require_free(files: AssignmentFiles) -> None:

@@ -104,10 +104,10 @@ def _prepare(path: Path, settings: NbgraderSettings, files: Files) -> PreparedNo
     except GraderError:
         raise
     except Exception as error:  # nbgrader raises errors of every class
-        cause = error.__context__ if "failed to validate" in str(error) else error
-        why = str(getattr(cause, "message", cause)).strip().split("\n")[-1] or type(error).__name__
         where = ", ".join([path.name, *getattr(error, "__notes__", ())])
-        raise GraderError(f"nbgrader cannot make the students' version of {where}: {why}") from None
+        raise GraderError(
+            f"nbgrader cannot make the students' version of {where}: {_why(error)}"
+        ) from None
     cells: dict[str, FixedCell] = {}
     questions: list[Question] = []
     prose = ""
@@ -140,7 +140,11 @@ def _preprocessed(
         for kind in kinds:
             step = kind(config=settings.config(), log=quiet_log())
             step.preprocess_cell = _naming_the_cell(step.preprocess_cell)
-            notebook, _ = step(notebook, {"metadata": {"path": str(folder)}})
+            try:
+                notebook, _ = step(notebook, {"metadata": {"path": str(folder)}})
+            finally:
+                if getattr(step, "kc", None):  # after an error, AUTOTEST leaves its kernel running
+                    step.kc.shutdown()
         return notebook
 
     notebook = read_notebook(path)
@@ -151,7 +155,7 @@ def _preprocessed(
     validator.log = quiet_log()
     notebook = validator.upgrade_notebook_metadata(notebook)
     kernel = copy.deepcopy(notebook.metadata.get("kernelspec"))
-    with working_copy(files) as folder, own_kernel() as name:
+    with working_copy(files | {path.name: path.read_bytes()}) as folder, own_kernel() as name:
         notebook.metadata["kernelspec"] = {
             "name": name,
             "display_name": "Python 3",
@@ -168,6 +172,13 @@ def _preprocessed(
     if kernel:
         released.metadata["kernelspec"] = kernel
     return whole, released
+
+
+def _why(error: Exception) -> str:
+    if hasattr(error, "ename"):  # from the kernel, and with no text of its own
+        return f"it raises {error.ename}: {getattr(error, 'evalue', '')}"
+    cause = error.__context__ if "failed to validate" in str(error) else error
+    return str(getattr(cause, "message", cause)).strip().split("\n")[-1] or type(error).__name__
 
 
 def _naming_the_cell(preprocess: Callable[..., Any]) -> Callable[..., Any]:
