@@ -24,6 +24,7 @@ Points = Annotated[float, Meta(gt=0, le=1e6)]
 _NAME = r"[^\W\d]\w*"
 _RULE = re.compile(rf"\.{_NAME}|{_NAME}(\.{_NAME})*")
 _MODULE_PATH = re.compile(rf"({_NAME}/)*{_NAME}\.py")
+_SCRIPT_NAME = re.compile(r"\w[\w-]*\.py")
 _NOT_FOR_WORK = {"__init__.py", "check.py", "conftest.py", "test_public.py", "test_hidden.py"}
 _NOT_FOR_WORK |= {"mistakes.py", "alternatives.py"}
 
@@ -115,7 +116,9 @@ def _problem(assignment: Assignment, folder: Path) -> str | None:
         if name in assignment.exercises or not (name.isidentifier() and name.isascii()):
             return f"[questions.{name}]: give it a name of its own, in letters, digits and `_`."
     for name in assignment.modules:
-        if not _MODULE_PATH.fullmatch(name) or name in _NOT_FOR_WORK:
+        is_script = name in map(assignment.file_of, assignment.of_kind(ExerciseKind.SCRIPT))
+        is_path = _MODULE_PATH.fullmatch(name) or (is_script and _SCRIPT_NAME.fullmatch(name))
+        if not is_path or name in _NOT_FOR_WORK:
             return (
                 f'key `modules` or `script`: "{name}" cannot be a file of the work. Give a path '
                 'that Python can import, such as "shop/cart.py", with a name of its own.'
