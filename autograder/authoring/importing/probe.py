@@ -13,6 +13,7 @@ import tempfile
 import time
 import traceback
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ from autograder.suites.foreign.layout import write_files
 from autograder.suites.foreign.session import collecting, run_plainly, share_earned
 
 _SECONDS_IN_ALL = 1800
-_SECONDS_ONCE_LOOPING = 0.5
+_SECONDS_ONCE_LOOPING, _LOADING_SECONDS = 0.5, 10
 _HOME = Path(__file__).resolve().parents[3]
 
 
@@ -104,7 +105,9 @@ def main() -> None:
     doctests = msgspec.json.decode(answer.read_bytes(), type=dict[str, str])
     watcher = _Watcher(Path.cwd(), doctests, seconds)
     sys.addaudithook(watcher.hear)
-    with collecting(Path.cwd(), doctests, [watcher]) as found:
+    with ExitStack() as stack:
+        with cpu_limit(seconds + _LOADING_SECONDS):
+            found = stack.enter_context(collecting(Path.cwd(), doctests, [watcher]))
         watcher.run.problems = found.problems
         watcher.run_tests(found.items)
     answer.write_bytes(msgspec.json.encode(watcher.run))
@@ -113,7 +116,7 @@ def main() -> None:
 
 class _Watcher:
     def __init__(self, root: Path, work: Mapping[str, str], seconds: float) -> None:
-        self._seconds, self._timeouts = seconds, 0
+        self._seconds = seconds
         self._root, self._work = str(root) + os.sep, {str(root / name) for name in work}
         self._running = ""
         self.run = PlainRun()
@@ -124,9 +127,10 @@ class _Watcher:
     def run_tests(self, items: list[pytest.Item]) -> None:
         for item, following in itertools.zip_longest(items, items[1:]):
             self._running, started = item.nodeid, time.process_time()
-            with cpu_limit(self._seconds if self._timeouts < 2 else _SECONDS_ONCE_LOOPING):
+            with cpu_limit(self._seconds):
                 ending = run_plainly(item, following)
-            self._timeouts += isinstance(ending.error, Stopped)
+            if isinstance(ending.error, Stopped):
+                self._seconds = _SECONDS_ONCE_LOOPING
             function = getattr(item, "function", None)
             has_passed = ending.error is None and not ending.skipped
             case = PlainCase(

@@ -32,7 +32,7 @@ from autograder.suites.foreign.trimming import file_of
 
 _IMPORT = re.compile(rb"(?m)^\s*(?:from|import) +([A-Za-z]\w*)")
 _ALWAYS_THERE = {"pytest", "_pytest", "numpy"}
-_SOLUTION_SECONDS = 100  # for one test
+_SOLUTION_SECONDS = 60  # for one test
 _HANDOUTS = ("README.md", "README.txt", "README.rst", "instructions.md", ".docs/instructions.md")
 
 

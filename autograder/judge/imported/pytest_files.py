@@ -14,7 +14,7 @@ from autograder.model.work import Work
 from autograder.source.nodes import Definition, bound_by, imported_by
 from autograder.source.statements import parsed
 from autograder.suites.foreign.layout import SuiteFiles
-from autograder.suites.foreign.trimming import file_of, names_used, only_these_tests, words_in
+from autograder.suites.foreign.trimming import code_reached, file_of, only_these_tests, words_in
 
 _NEVER_TESTS = re.compile(r"\..*|__pycache__|autograder|venv|site-packages|node_modules")
 _IS_CODE = re.compile(r"\.(py|ipynb|zip)$")
@@ -97,7 +97,7 @@ class PytestFiles:
                 names |= words_in(test.id)
                 continue
             text = read_text(self.whole.private[home])
-            names |= names_used(text, test.id) if home.endswith(".py") else words_in(text)
+            names |= words_in(code_reached(text, test.id) if home.endswith(".py") else text)
             names |= {path for path in self.whole.doctests if path.rpartition("/")[2] in text}
         return names
 

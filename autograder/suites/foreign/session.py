@@ -4,12 +4,14 @@ import contextlib
 import importlib.util
 import io
 import os
+import random
 import re
 import sys
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pytest
 from _pytest.config import _prepareconfig
 
@@ -33,6 +35,7 @@ _UNUSED_PLUGINS = (
     "threadexception",
     "unraisableexception",
 )
+_SEED = 7_390_851  # not the guest's, or its draws would be the tests' own
 _HAS_TESTS = re.compile(rb"^\s*(async +)?def +test", re.MULTILINE)
 
 
@@ -89,6 +92,8 @@ def collecting(
     files = {name: path.read_bytes() for name, path in paths.items() if name not in doctests}
     test_files = [paths[name].name for name, data in files.items() if is_test_file(name, data)]
     found = Collected()
+    random.seed(_SEED)  # so that tests which draw at random give the same work the same grade
+    np.random.seed(_SEED)
     ours = [
         plugin,
         _Settings(test_files, found),

@@ -79,13 +79,13 @@ def _is_imported(name: str, text: str) -> bool:
     )
 
 
-def names_used(source: str, test_id: str) -> set[str]:
-    """Give the words in a test, and in the fixtures and helpers of its file that it reaches."""
+def code_reached(source: str, test_id: str) -> str:
+    """Give the code of a test, and of the fixtures and helpers of its file that it reaches."""
     members = _members(_parsed(source.encode()))
     name = test_id.rpartition("::")[2]
     seeds = [m for m in members if name in bound_by(m) or _is_always_run(m)]
     used = [m for m in _reached(seeds, members) if not isinstance(m, Import | ast.ClassDef)]
-    return words_in("\n".join(map(ast.unparse, used)))
+    return "\n".join(map(ast.unparse, used))
 
 
 def _within(file: str, ids: Iterable[str]) -> set[tuple[str, ...]]:

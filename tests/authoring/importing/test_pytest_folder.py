@@ -93,19 +93,19 @@ def test_reports_what_runs_beside_what_is_skipped_and_what_the_stub_passes(room)
     assignment = Course.open(room.root).assignment("shop")
     beside = {name.rpartition("::")[2] for name in assignment.beside}
     assert beside == {
-        *("test_repr_makes_it_again", "test_coroutine"),
+        *("test_repr_makes_it_again", "test_coroutine", "test_counts_down_lazily"),
         *("test_can_be_extended", "test_from_threads"),
     }
     assert all(
         name in room.said for name in (*beside, "test_refunds", "test_the_package_offers_it")
     )
-    assert assignment.max_score == 34
+    assert assignment.max_score == 35
     assert assignment.exercises["test_sells"].points == 3
     assert assignment.exercises["test_starts_empty"].title == "A new stock is empty."
 
 
 def test_the_solution_gets_full_marks_wherever_it_lies(graded):
-    assert graded["right"]["score"] == graded["in_a_folder"]["score"] == 34
+    assert graded["right"]["score"] == graded["in_a_folder"]["score"] == 35
 
 
 @pytest.mark.parametrize("who", SLIPS)
@@ -125,7 +125,7 @@ def test_an_untouched_stub_earns_what_it_did(graded):
 def test_an_accident_costs_only_what_it_touched(graded):
     assert lost(graded["syntax"]) == {"test_patched_library_within_the_module"}
     assert lost(graded["scratch"]) == set()
-    assert lost(graded["loops"]) == {"test_generator"}
+    assert lost(graded["loops"]) == {"test_generator", "test_counts_down_lazily"}
     assert graded["loops"]["exercises"]["test_generator"]["verdict"] == "timeout"
     assert lost(graded["crashes"]) == {"test_sorts_in_place"}
 
@@ -169,7 +169,7 @@ def test_edits_and_regrouping_count_at_the_next_grade(room, tmp_path):
     room.download(work)
     result = json.loads(room.run("try", "shop", room.inbox, "--json"))
     assert lost(result) == {"till", "test_sorts_in_place"}
-    assert (result["exercises"]["till"]["score"], result["max_score"]) == (6, 39)
+    assert (result["exercises"]["till"]["score"], result["max_score"]) == (6, 40)
 
     room.edit("solutions/shop/shop/prices.py", "* 11", "* 12")
     said = room.run("build", "shop", exit_code=1)
@@ -222,7 +222,7 @@ def test_gradescope_shows_the_public_tests_at_once_and_the_others_later(room, tm
         "test_prints: public checks": "passed",
         "test_starts_empty: public checks": "passed",
     }
-    assert results["score"] == 26
+    assert results["score"] == 27
 
 
 def test_a_failed_first_import_leaves_an_nbgrader_course_as_it_was(tmp_path):

@@ -1,6 +1,7 @@
 import asyncio
 import importlib
 import io
+import tracemalloc
 from contextlib import redirect_stdout
 from pathlib import Path
 from unittest import mock
@@ -91,6 +92,14 @@ def test_unknown_item():
 
 def test_repr_makes_it_again():
     assert eval(repr(Price(5))) == Price(5)
+
+
+def test_counts_down_lazily():
+    tracemalloc.start()
+    numbers = prices.countdown(100_000)
+    used = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert used < 100_000 and next(iter(numbers))
 
 
 def test_coroutine():
