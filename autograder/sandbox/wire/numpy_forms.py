@@ -8,6 +8,7 @@ from autograder.sandbox.wire.arrays import Packed, count_items, is_packable, pac
 from autograder.sandbox.wire.forms import Form, Immutable, Mutable, Parts, same_data
 from autograder.sandbox.wire.limits import MAX_BYTES, TOO_LARGE, CodecError
 
+_LOW_128_BITS = (1 << 128) - 1
 _MAX_SPAWNS = 10_000
 _TWISTER_WORDS = 624
 _SPARSE_FORMATS = ("csr", "csc", "coo", "lil", "dok", "dia", "bsr")
@@ -86,25 +87,28 @@ def _new_generator(kind: str, entropy: Parts, key: Parts, spawned: int) -> np.ra
 def _generator_state(generator: Any) -> list[Any]:
     bits = generator.bit_generator
     state, spawned = bits.state, getattr(bits.seed_seq, "n_children_spawned", 0)
-    if "inc" in state["state"]:  # the usual kind, which is looked at before every message
-        return [spawned, *state["state"].values(), state["has_uint32"], state["uinteger"]]
+    if type(bits) is np.random.PCG64:  # the usual kind, which crosses so often that it is packed
+        position, increment = state["state"].values()
+        spare = state["uinteger"] << 1 | state["has_uint32"]
+        return [spawned << 320 | spare << 256 | increment << 128 | position]
     return [spawned, *_numbers(state)]
 
 
 def _fill_generator(generator: Any, state: list[Any]) -> None:
-    bits = generator.bit_generator
+    bits, spawned = generator.bit_generator, state[0]
     if type(bits) is np.random.PCG64:
-        position, increment, has_spare, spare = map(int, state[1:])
+        packed = int(state[0])
+        spare, spawned = packed >> 256 & 0x1_FFFF_FFFF, packed >> 320
         bits.state = {
             "bit_generator": "PCG64",
-            "state": {"state": position, "inc": increment | 1},
-            "has_uint32": has_spare,
-            "uinteger": spare,
+            "state": {"state": packed & _LOW_128_BITS, "inc": packed >> 128 & _LOW_128_BITS | 1},
+            "has_uint32": spare & 1,
+            "uinteger": spare >> 1,
         }
     else:
         bits.state = _with_numbers(bits.state, iter(state[1:]))
     # The count is read-only, so it is brought level by spawning.
-    behind = state[0] - getattr(bits.seed_seq, "n_children_spawned", state[0])
+    behind = spawned - getattr(bits.seed_seq, "n_children_spawned", spawned)
     if behind > 0:
         bits.seed_seq.spawn(min(behind, _MAX_SPAWNS))
 
