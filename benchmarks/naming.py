@@ -11,7 +11,7 @@ import itertools
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.course.directory import Course
@@ -62,7 +62,8 @@ def cases(course, name) -> Iterator[Case]:
 def results(course, name):
     """Grade each case, with the reference for the other exercises."""
     reference = "import math\n" + course.files(name).reference.read_text(encoding="utf-8")
-    with Worker(WorkerSetup.of(course, name, confined=True)) as worker:
+    setup = replace(WorkerSetup.of(course, name, confined=True), own_code=True)  # marks no line
+    with Worker(setup) as worker:
         for case in cases(course, name):
             job = Job(Work.of(name, f"{reference}\n{case.code}"), only=(case.exercise,))
             (result,) = worker.judge(job).exercises

@@ -1,5 +1,6 @@
 """Runs an assignment's known mistakes on its public checks, to learn what each one does."""
 
+import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from itertools import combinations, islice
 from autograder.judge.explain.derived import recognisable
 from autograder.judge.explain.diagnosis import KnownMistake, behaviour
 from autograder.judge.explain.naming import CATALOGUE, inline_in, pairs_in
+from autograder.judge.explain.symptoms import Symptom
 from autograder.judge.guests import Guests
 from autograder.judge.solution import with_entries, with_text
 from autograder.model.assignment import Assignment
@@ -32,7 +34,13 @@ class _Trial:
 
     entry: CatalogueEntry
     exercise: str  # whose checks are run
-    beside: str = ""  # the id of a second mistake that the function makes
+    beside: str = ""  # the id of a second mistake that is made with it
+    caller: CatalogueEntry | None = None  # that second mistake, if `entry` is a prerequisite's
+
+    @property
+    def entries(self) -> list[CatalogueEntry]:
+        """List the entries whose code is run."""
+        return [self.entry, self.caller] if self.caller else [self.entry]
 
 
 @dataclass(frozen=True)
@@ -54,11 +62,14 @@ class MistakeTrials:
         known = dict(known)
         if CATALOGUE not in known:
             known[CATALOGUE] = self._learn_entries(entries)
+        catalogue = known[CATALOGUE]
         for name in self.assignment.exercises:
-            for topic, make in ((pairs_in(name), self._pairs), (inline_in(name), self._inline)):
-                if topic not in known and (wanted is None or topic in wanted):
-                    trials = list(islice(make(name), _MOST_DERIVED))
-                    known[topic] = recognisable(self._learn_derived(trials), known[CATALOGUE])
+            pairs, inline = pairs_in(name), inline_in(name)
+            if pairs not in known and (wanted is None or pairs in wanted):
+                known[pairs] = self._learn_derived(self._pairs(name), catalogue)
+            if inline not in known and (wanted is None or inline in wanted):
+                alone = self._learn_derived(self._inline(name), catalogue)
+                known[inline] = alone + self._learn_derived(self._looped(name, alone), catalogue)
         return known
 
     def _learn_entries(self, kept: Topics) -> list[KnownMistake]:
@@ -83,31 +94,53 @@ class MistakeTrials:
         fresh, old = iter(learnt[len(spelt) :]), {name: iter(kept[name]) for name in kept}
         return [next(old.get(entry.exercise, fresh)) for entry in self.catalogue.entries]
 
-    def _learn_derived(self, trials: list[_Trial]) -> list[KnownMistake]:
+    def _learn_derived(
+        self, trials: Iterator[_Trial], catalogue: list[KnownMistake]
+    ) -> list[KnownMistake]:
         learnt = []
-        for guests, trial in self._loaded(trials):
+        for guests, trial in self._loaded(list(islice(trials, _MOST_DERIVED))):
             with suppress(Fault):  # no author wrote this code, so it must hold no grade
                 learnt.append(self._try(guests, trial, self.assignment.seconds * _DERIVED_SHARE))
-        return learnt
+        return recognisable(learnt, catalogue)
 
     def _loaded(self, trials: list[_Trial]) -> Iterator[tuple[Guests, _Trial]]:
         """Give each trial with guests that hold its code."""
         solution, catalogue = self.solution, self.catalogue
         if trials and self.assignment.has_only_definitions:  # so one guest can hold them all
-            text = catalogue.beside(solution.main.text, [trial.entry for trial in trials])
+            entries = {entry.name: entry for trial in trials for entry in trial.entries}
+            text = catalogue.beside(solution.main.text, entries.values())
             with self.load(with_text(solution, solution.main.name, text)) as guests:
                 yield from ((guests, trial) for trial in trials)
             return
         for trial in trials:
-            with self.load(
-                with_entries(solution, self.assignment, catalogue, [trial.entry])
-            ) as one:
-                yield one, trial
+            work = with_entries(solution, self.assignment, catalogue, trial.entries)
+            with self.load(work) as guests:
+                yield guests, trial
 
     def _inline(self, name: str) -> Iterator[_Trial]:
         """Give the entries of each other exercise that the reference's `name` calls."""
         called = {each.name for each in excerpts(self.solution, [name])} - {name}
         return (_Trial(e, name) for e in self.catalogue.entries if e.exercise in called)
+
+    def _looped(self, name: str, inline: list[KnownMistake]) -> Iterator[_Trial]:
+        """Pair an exercise's entries with the `inline` mistakes of what it calls in a loop.
+
+        There one round's error feeds the next, so what a pair does cannot be worked out.
+        """
+        nodes = (
+            n for e in excerpts(self.solution, [name]) if e.name == name for n in ast.walk(e.node)
+        )
+        in_loops = (
+            n for loop in nodes if isinstance(loop, ast.For | ast.While) for n in ast.walk(loop)
+        )
+        called = {node.id for node in in_loops if isinstance(node, ast.Name)}
+        # An error that shows only in a later comparison stays hidden behind the other mistake's.
+        early = (m for m in inline if any(Symptom.of(how).step == 1 for how in m.behaviour))
+        shown = {(mistake.inline, mistake.id) for mistake in early if mistake.inline in called}
+        first_forms = [entry for entry in self.catalogue.entries if not entry.same_as]
+        for entry in (entry for entry in first_forms if (entry.exercise, entry.id) in shown):
+            callers = (caller for caller in first_forms if caller.exercise == name)
+            yield from (_Trial(entry, name, caller.id, caller) for caller in callers)
 
     def _pairs(self, name: str) -> Iterator[_Trial]:
         """Merge each two of an exercise's entries that change different places."""
@@ -137,10 +170,10 @@ class MistakeTrials:
         for check in (c for c in self.checks if c.public and c.exercise == exercise):
             if must_swap and guest is not guests.get():  # a check may have stopped the last one
                 guest = guests.get()
-                wrong = guest.host.command("get", entry.name)
-                guest.subject.offer(guest.functions | {entry.exercise: wrong})
+                wrong = {e.exercise: guest.host.command("get", e.name) for e in trial.entries}
+                guest.subject.offer(guest.functions | wrong)
                 if inline:
-                    guest.host.command("put", inline, wrong)
+                    guest.host.command("put", inline, wrong[inline])
             runs.append(self.run(guests, check, seconds))
         guest = guests.get()
         if must_swap and inline:

@@ -123,6 +123,11 @@ def count_of_ones_starts_from_1(y):
 
 
 @mistake("entropy", same_as="counts_start_from_1")
+def count_of_ones_starts_from_1_unguarded(y):
+    return _formula((np.sum(y) + 1) / len(y)) if len(set(y)) == 2 else 0
+
+
+@mistake("entropy", same_as="counts_start_from_1")
 def count_of_zeros_starts_from_1(y):
     return _of_shares(y, _and_the_rest((_counts(y)[0] + 1) / len(y)))
 

@@ -21,7 +21,8 @@ def recognisable(
 
     def shows_as_at_home(mistake: KnownMistake) -> bool:
         forms = (m for m in catalogue if (m.exercise, m.id) == (mistake.inline, mistake.id))
-        return any(_reasons(mistake.behaviour) & _reasons(form.behaviour) for form in forms)
+        reasons = set() if mistake.beside else _reasons(mistake.behaviour)
+        return any(reasons & _reasons(form.behaviour) for form in forms)
 
     def is_listed(mistake: KnownMistake) -> bool:
         own = (m for m in catalogue if m.exercise == mistake.exercise)

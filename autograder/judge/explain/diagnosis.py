@@ -19,7 +19,7 @@ class KnownMistake:
     nudge: str
     behaviour: list[Any]
     inline: str = ""  # the prerequisite whose mistake it is, if `exercise` does that work itself
-    beside: str = ""  # the id of a second mistake that is made with it. A pair has no words
+    beside: str = ""  # the id of a second mistake that is made with it
 
     @property
     def diagnosis(self) -> Diagnosis:

@@ -52,8 +52,8 @@ class MistakeBook:
         """Make the complete book that holds these mistakes."""
         topics: dict[str, list[KnownMistake]] = {}
         for mistake in known:
-            topic = inline_in(mistake.exercise) if mistake.inline else CATALOGUE
-            topic = pairs_in(mistake.exercise) if mistake.beside else topic
+            topic = pairs_in(mistake.exercise) if mistake.beside else CATALOGUE
+            topic = inline_in(mistake.exercise) if mistake.inline else topic
             topics.setdefault(topic, []).append(mistake)
         return cls(tuple(starter), topics)
 
@@ -77,7 +77,7 @@ class MistakeBook:
             uncalled = _done_inline(name, own_code, assignment)
             topics = [pairs_in(name)] if is_distinctive(observed) else []
             topics += [inline_in(name)] if uncalled else []
-            return [m for m in self._read(topics) if m.beside or m.inline in uncalled]
+            return [m for m in self._read(topics) if not m.inline or m.inline in uncalled]
 
         own = [mistake for mistake in self._read([CATALOGUE]) if mistake.exercise == name]
         return name_mistakes(observed, own, derived, list(map(_expected, public.runs)))
@@ -93,9 +93,7 @@ NO_MISTAKES = MistakeBook()
 
 def _done_inline(name: str, own_code: list[Excerpt], assignment: Assignment) -> set[str]:
     """Give the prerequisites whose work an exercise must do itself, as it does not call them."""
-    nodes = [node for excerpt in own_code for node in ast.walk(excerpt.node)]
-    mentioned = {node.id for node in nodes if isinstance(node, ast.Name)}
-    mentioned |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    mentioned = {name for excerpt in own_code for name in _outside_names(excerpt.node)}
     uncalled: set[str] = set()
     waiting = list(assignment.exercises[name].needs)
     while waiting:
@@ -104,6 +102,18 @@ def _done_inline(name: str, own_code: list[Excerpt], assignment: Assignment) -> 
             uncalled.add(need)
             waiting += assignment.exercises[need].needs
     return uncalled
+
+
+def _outside_names(definition: ast.stmt) -> set[str]:
+    """Give the names that code reads and does not bind. A variable may be called `gradient`."""
+    read, bound = set(), set()
+    for node in ast.walk(definition):
+        match node:
+            case ast.Name(name, ast.Load()) | ast.Call(ast.Attribute(attr=name)):
+                read.add(name)
+            case ast.Name(name) | ast.arg(name) | ast.FunctionDef(name):
+                bound.add(name)
+    return read - bound
 
 
 def _expected(run: Run) -> Any:
