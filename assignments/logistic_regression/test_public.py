@@ -181,6 +181,7 @@ def test_descent_never_stops_early(student):
         result = student.gradient_descent(np.array([0.0, weight]), X, y, 10.0, 4)
         costs = expect.sequence(expect.sequence(result, 2)[1], what="costs")
         recorded = sum(expect.number(cost, what="a cost") != 0 for cost in costs)
+        expect.that(recorded != 1, "Only one cost is recorded.")
         expect.that(recorded >= 4, "Fewer costs are recorded than there are steps.")
 
 

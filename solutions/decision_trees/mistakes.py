@@ -648,6 +648,13 @@ def threshold_too_high_last_of_a_tie(x, y):
     return _value_above(x, _best_of(np.unique(x)[-2::-1], x, y))
 
 
+@mistake("best_threshold", nudge="Which does Python do first, `+` or `/`?")
+def midpoint_without_brackets(x, y):
+    """Only one of two neighbouring values is halved, so a candidate is not between them."""
+    values = np.unique(x)
+    return _best_of(values[:-1] + values[1:] / 2, x, y)
+
+
 @mistake("best_threshold", nudge="Are neighbours in the array also neighbours in value?")
 def midpoints_not_sorted(x, y):
     """The candidates lie between rows in their given order, so some gaps are never tried."""

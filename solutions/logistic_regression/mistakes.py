@@ -492,6 +492,16 @@ def cost_before_step(theta, X, y, alpha, steps):
     return theta, costs
 
 
+@mistake("gradient_descent", part="the descent", nudge="Which lines are inside your loop?")
+def one_cost_recorded(theta, X, y, alpha, steps):
+    """Only the last step's cost is recorded."""
+    costs = []
+    for _ in range(steps):
+        theta = theta - alpha * gradient(theta, X, y)
+        costs.append(cost(theta, X, y))
+    return theta, costs[-1:]
+
+
 @mistake("gradient_descent", part="the descent", nudge="To which theta should `costs[0]` belong?")
 def starting_cost_recorded(theta, X, y, alpha, steps):
     """The costs also hold the cost at the start, so there is one too many."""

@@ -57,12 +57,13 @@ def name_mistakes(
         more = [mistake for mistake in derived() if len(mistake.behaviour) == len(observed)]
         known += [mistake for mistake in more if not mistake.beside]
         matches = _matches(known, observed) or _matches(more, observed)
-    if matches:  # any one of them would explain it, so only what they share is sure
-        ids = set.intersection(*({match.id, match.beside} for match in matches))
-    else:
+    # Any one of them would explain it, so only what they share is sure.
+    ids = set.intersection(*({m.id, m.beside} for m in matches)) - {""} if matches else set()
+    if not any(alike(match.behaviour, observed) for match in matches):
         suspects = [Suspect(m.id, list(map(Symptom.of, m.behaviour))) for m in known]
         seen = list(map(Symptom.of, observed))
-        ids = mistakes_among_two(seen, right or [None] * len(seen), suspects)
+        found = mistakes_among_two(seen, right or [None] * len(seen), suspects)
+        ids = found if found >= ids else ids  # an error may be a second mistake's
     named: dict[str, Diagnosis] = {}
     for mistake in (*matches, *known):  # a form that matches may have words of its own
         if mistake.id in ids and not mistake.beside:

@@ -4,6 +4,7 @@ Where only one of two mistakes fails a check, the code must fail it in just that
 do, their numbers combine. Only a mistake that is in every pair that fits is named.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -17,6 +18,7 @@ from autograder.judge.explain.symptoms import Symptom, alike, telling_numbers
 # Thousands of combinations are tried, so they must fit more closely than one mistake need.
 _RELATIVE, _ABSOLUTE = 5e-5, 2e-5
 _ENOUGH_NUMBERS = 2
+_MOST_SHARING = 2  # mistakes that may share a symptom which is still to count as proof
 _ENOUGH_FOR_A_GUESS = 3  # where a factor had to be found as well
 
 
@@ -43,6 +45,9 @@ def mistakes_among_two(
 
     `right` has what each check's failed comparison expected, or None.
     """
+    reasons = Counter(symptom.reason for symptom in seen if symptom.reason)
+    if len(reasons) == 1 and reasons.total() > max(2, len(seen) / 2):
+        return set()  # one fault throughout is likelier to be one unlisted slip than two known
     numbers = _Numbers(seen, right, suspects)
     fits = list(_fits(seen, suspects, numbers))
     if not fits:
@@ -104,6 +109,15 @@ def _fits(seen: list[Symptom], suspects: list[Suspect], numbers: _Numbers) -> It
     shows = [_shown(seen, suspect) for suspect in suspects]
     changes = [{key for symptom in s.symptoms for key in symptom.changed} for s in suspects]
     combined = numbers.combined()
+    ids_by_check = [
+        {s.id for s, own in zip(suspects, shows, strict=True) if c in own} for c in range(len(seen))
+    ]
+
+    def is_proof(checks: set[int]) -> bool:
+        """Say whether these failures point at one mistake, as "it is a leaf" does not."""
+        is_rare = any(len(ids_by_check[check]) <= _MOST_SHARING for check in checks)
+        return is_rare or numbers.telling(list(checks)) >= _ENOUGH_NUMBERS
+
     for one, other in combinations(range(len(suspects)), 2):
         if suspects[one].id == suspects[other].id or changes[one] | changes[other] != changed:
             continue
@@ -119,7 +133,7 @@ def _fits(seen: list[Symptom], suspects: list[Suspect], numbers: _Numbers) -> It
         needed = [
             suspects[it].id
             for it, partner in ((one, other), (other, one))
-            if (shows[it] | made) - shows[partner] or changes[it] - changes[partner]
+            if is_proof((shows[it] | made) - shows[partner]) or changes[it] - changes[partner]
         ]
         yield _Fit(frozenset(needed), len(unexplained))
 
