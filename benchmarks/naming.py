@@ -1,9 +1,10 @@
 """How often feedback gives a true name to one slip, to two at once, and to one written inline.
 
-python -m benchmarks.naming [--misses] [NAME ...]
+python -m benchmarks.naming [--second] [--misses] [NAME ...]
 
 `slips/NAME.toml` has long-hand right answers, and model-labelled slips to make in them. A slip's
 label lists each id that is true of it. It is empty if the catalogue does not have the slip.
+`slips/second/` has a second set, which was written after naming had been tuned on the first.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.worker import Worker
 
 ROOT = Path(__file__).parents[1]
+SLIPS = ROOT / "benchmarks" / "slips"
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,10 @@ def slipped(code, slips):
     return None
 
 
-def cases(course, name) -> Iterator[Case]:
+def cases(course, name, folder=SLIPS) -> Iterator[Case]:
     """Give every slip of every answer alone, and then with each other slip."""
     entries = read_catalogue(course.files(name).mistakes, course.assignment(name)).entries
-    table = tomllib.loads((Path(__file__).with_name("slips") / f"{name}.toml").read_text())
+    table = tomllib.loads((folder / f"{name}.toml").read_text())
     for answer in table["answers"]:
         own = {entry.id for entry in entries if entry.exercise == answer["exercise"]}
         for count in (1, 2):
@@ -59,12 +61,12 @@ def cases(course, name) -> Iterator[Case]:
                     yield Case(" + ".join(sorted(kinds)), answer["exercise"], code, labels)
 
 
-def results(course, name):
+def results(course, name, folder=SLIPS):
     """Grade each case, with the reference for the other exercises."""
     reference = "import math\n" + course.files(name).reference.read_text(encoding="utf-8")
     setup = replace(WorkerSetup.of(course, name, confined=True), own_code=True)  # marks no line
     with Worker(setup) as worker:
-        for case in cases(course, name):
+        for case in cases(course, name, folder):
             job = Job(Work.of(name, f"{reference}\n{case.code}"), only=(case.exercise,))
             (result,) = worker.judge(job).exercises
             if result.verdict is not Verdict.PASSED:  # two slips may cancel
@@ -93,11 +95,12 @@ def print_table(counts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
+    parser.add_argument("--second", action="store_true", help="use the second set")
     parser.add_argument("--misses", action="store_true", help="list what got no true name")
     options, course = parser.parse_args(), Course.open(ROOT)
     counts = defaultdict(Counter)
     for name in options.names or course.assignment_names():
-        for case, result in results(course, name):
+        for case, result in results(course, name, SLIPS / "second" if options.second else SLIPS):
             found = outcome(case, result.mistakes)
             counts[case.kind][found] += 1
             if options.misses and (found == "false" or (found == "unnamed" and all(case.labels))):

@@ -46,7 +46,7 @@ def mistakes_among_two(
     `right` has what each check's failed comparison expected, or None.
     """
     reasons = Counter(symptom.reason for symptom in seen if symptom.reason)
-    if len(reasons) == 1 and reasons.total() > max(2, len(seen) / 2):
+    if max(reasons.values(), default=0) > max(2, len(seen) / 2):
         return set()  # one fault throughout is likelier to be one unlisted slip than two known
     numbers = _Numbers(seen, right, suspects)
     fits = list(_fits(seen, suspects, numbers))
