@@ -118,8 +118,9 @@ def _versions(
     def fits(source: SourceFile) -> bool:
         alike = [path for path in starter if _is_named_as(source.name, path)]
         if alike:
-            closest = max(shared_folders(source.name, path) for path in alike)
-            return wanted in alike and shared_folders(source.name, wanted) == closest
+            # A bare `__init__.py` is the outermost package's.
+            ranks = {path: (shared_folders(source.name, path), -path.count("/")) for path in alike}
+            return ranks.get(wanted) == max(ranks.values())
         if len(starter) == len(sources) == 1:
             return True
         defined = set(_DEFINITION.findall(starter[wanted]))
