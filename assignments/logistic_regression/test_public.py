@@ -243,6 +243,14 @@ def test_regularized_cost_with_two_features(student):
     expect.close(student.regularized_cost(*TWO_FEATURES, 2.5), 0.647217, atol=EPSILON_ALLOWANCE)
 
 
+@pytest.mark.exercise("regularized_cost")
+def test_regularized_cost_with_fewer_rows(student):
+    """The penalty follows the number of rows."""
+    theta, (_, X, y) = np.array([0.9, -0.35, 1.2]), TWO_FEATURES
+    penalised = student.regularized_cost(theta, X[:4], y[:4], 1.7)
+    expect.close(penalised, 0.525248, atol=EPSILON_ALLOWANCE)
+
+
 @pytest.mark.exercise("regularized_gradient")
 def test_regularized_gradient_of_the_worked_example(student):
     """With lam = 3 the weight's slope rises by 0.3, and the intercept's does not change."""

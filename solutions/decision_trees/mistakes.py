@@ -37,16 +37,26 @@ def _formula(p, log2=np.log2):
     return -p * log2(p) - (1 - p) * log2(1 - p)
 
 
+def _mixed(y, shares=_shares, log=np.log2):
+    """The entropy of a node that is mixed, and 0 for any other."""
+    return -sum(p * log(p) for p in shares(y) if p > 0) if len(set(y)) == 2 else 0
+
+
+@spelling("entropy")
+def right_entropy(y):
+    return _mixed(y)
+
+
 @mistake("entropy", nudge="An even mix should come out as exactly 1 bit. Which base gives that?")
 def natural_log(y):
     """The logarithm is the natural one, so the entropy is not in bits."""
-    return -np.sum(_shares(y) * np.log(_shares(y)))
+    return _mixed(y, log=np.log)
 
 
 @mistake("entropy", nudge="An even mix should come out as exactly 1 bit. Which base gives that?")
 def log_base_10(y):
     """The logarithm is to base 10, so the entropy is not in bits."""
-    return -np.sum(_shares(y) * np.log10(_shares(y)))
+    return _mixed(y, log=np.log10)
 
 
 @mistake("entropy", nudge="Compare with the handout's formula. Where is the logarithm in yours?")
@@ -58,13 +68,13 @@ def gini_impurity(y):
 @mistake("entropy", nudge="What sign does the logarithm of a fraction have?")
 def entropy_sign(y):
     """The sign is flipped, so the entropy is negative."""
-    return np.sum(_shares(y) * np.log2(_shares(y)))
+    return -_mixed(y)
 
 
 @mistake("entropy", nudge="Swapping cats and dogs should not change the entropy. Does it?")
 def one_class_only(y):
     """Only one of the two classes contributes a term."""
-    return -np.mean(y) * np.log2(np.mean(y)) if np.any(y) else 0
+    return _mixed(y, shares=lambda y: [np.mean(y)])
 
 
 @mistake("entropy", nudge="Swapping cats and dogs should not change the entropy. Does it?")
@@ -89,13 +99,7 @@ def counts_in_entropy(y):
 
 @mistake("entropy", same_as="counts_in_entropy")
 def counts_in_entropy_guarded(y):
-    counts = np.unique(y, return_counts=True)[1]
-    return -np.sum(counts * np.log2(counts)) if len(counts) == 2 else 0
-
-
-def _of_shares(y, shares):
-    """The entropy of these shares, for a node that is mixed."""
-    return -sum(p * np.log2(p) for p in shares if p > 0) if len(set(y)) == 2 else 0
+    return _mixed(y, shares=_counts)
 
 
 def _counts(y):
@@ -109,17 +113,17 @@ def _and_the_rest(p):
 @mistake("entropy", nudge="What does each counter hold before it has seen a row?")
 def counts_start_from_1(y):
     """A count is one too high, as when a counter starts from 1."""
-    return _of_shares(y, (_counts(y) + 1) / (len(y) + 2))
+    return _mixed(y, shares=lambda y: (_counts(y) + 1) / (len(y) + 2))
 
 
 @mistake("entropy", same_as="counts_start_from_1")
 def class_counts_start_from_1(y):
-    return _of_shares(y, (_counts(y) + 1) / len(y))
+    return _mixed(y, shares=lambda y: (_counts(y) + 1) / len(y))
 
 
 @mistake("entropy", same_as="counts_start_from_1")
 def count_of_ones_starts_from_1(y):
-    return _of_shares(y, _and_the_rest((_counts(y)[1] + 1) / len(y)))
+    return _mixed(y, shares=lambda y: _and_the_rest((_counts(y)[1] + 1) / len(y)))
 
 
 @mistake("entropy", same_as="counts_start_from_1")
@@ -129,17 +133,17 @@ def count_of_ones_starts_from_1_unguarded(y):
 
 @mistake("entropy", same_as="counts_start_from_1")
 def count_of_zeros_starts_from_1(y):
-    return _of_shares(y, _and_the_rest((_counts(y)[0] + 1) / len(y)))
+    return _mixed(y, shares=lambda y: _and_the_rest((_counts(y)[0] + 1) / len(y)))
 
 
 @mistake("entropy", same_as="counts_start_from_1")
 def ones_and_rows_start_from_1(y):
-    return _of_shares(y, _and_the_rest((_counts(y)[1] + 1) / (len(y) + 1)))
+    return _mixed(y, shares=lambda y: _and_the_rest((_counts(y)[1] + 1) / (len(y) + 1)))
 
 
 @mistake("entropy", same_as="counts_start_from_1")
 def count_of_rows_starts_from_1(y):
-    return _of_shares(y, _and_the_rest(_counts(y)[1] / (len(y) + 1)))
+    return _mixed(y, shares=lambda y: _and_the_rest(_counts(y)[1] / (len(y) + 1)))
 
 
 @mistake("entropy", nudge="What does a computer make of 0 times the logarithm of 0?")
@@ -866,6 +870,11 @@ def integer_mask_for_weighted_variances(y, left):
 def nan_on_an_empty_side(y, left):
     """An empty side is not handled."""
     return np.var(y) - left.mean() * np.var(y[left]) - (~left).mean() * np.var(y[~left])
+
+
+@mistake("variance_reduction", same_as="nan_on_an_empty_side")
+def empty_side_divides_by_zero(y, left):
+    return _reduction(np.var, y, left) + 0 / len(y[left]) + 0 / len(y[~left])
 
 
 @mistake("variance_reduction", same_as="nan_on_an_empty_side")
