@@ -1,8 +1,11 @@
 """What `try` prints."""
 
+from collections.abc import Hashable
+
 from autograder.base.wording import counted, listed, number
 from autograder.model.grade import Grade
 from autograder.model.judgement import ExerciseResult, Judgement, Verdict
+from autograder.pages.outline import MOST_IN_A_PLAIN_LIST, cause_of
 from autograder.student import text
 from grader_cli.terminal import say, say_columns
 
@@ -11,12 +14,20 @@ def say_feedback(grade: Grade) -> None:
     """Print each exercise's points, why each failure fails, and then the total."""
     judgement = grade.judgement or Judgement()
     say(grade.assignment.title)
-    say()
-    say_columns([_row(result) for result in judgement.exercises])
+    if judgement.exercises:
+        say()
+        say_columns([_row(result) for result in judgement.exercises])
     first = judgement.to_fix_first(grade.assignment)
+    is_long = len(judgement.exercises) > MOST_IN_A_PLAIN_LIST
+    alike: dict[Hashable, list[ExerciseResult]] = {}
     for result in sorted(judgement.exercises, key=lambda result: result is not first):
-        if result.first_failure:
-            _say_block(_explained(result))
+        if result.first_failure or result.where:
+            alike.setdefault(cause_of(result) if is_long else result.name, []).append(result)
+    for result, *others in alike.values():
+        _say_block(_explained(result))
+        if others:
+            how = "at the same line" if result.where else "with the same message"
+            say(f"{counted(len(others), 'other exercise')} failed {how}.")
     _say_block(text.noted(*grade.repairs, *judgement.repairs, *grade.ignored))
     say()
     for hold in grade.holds:

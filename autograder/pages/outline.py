@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from autograder.model.judgement import Verdict
+from autograder.model.judgement import ExerciseResult, Verdict
 from autograder.pages.items import FeedbackItem
 
-_MOST_IN_A_PLAIN_LIST = 20
+MOST_IN_A_PLAIN_LIST = 20
 _MOST_PROBLEMS_OPEN = 8
 
 
@@ -31,7 +31,7 @@ class PageOutline:
 
 def outline_of(items: Sequence[FeedbackItem], first: FeedbackItem | None) -> PageOutline | None:
     """Arrange the exercises with `first` leading, or give None if they are few enough to list."""
-    if len(items) <= _MOST_IN_A_PLAIN_LIST:
+    if len(items) <= MOST_IN_A_PLAIN_LIST:
         return None
     marked, unwritten, passed = [], [], []
     by_cause: dict[Hashable, AlikeFailures] = {}
@@ -42,7 +42,7 @@ def outline_of(items: Sequence[FeedbackItem], first: FeedbackItem | None) -> Pag
             passed.append(item)
         elif item.result.verdict is Verdict.NOT_ATTEMPTED and not item.result.where:
             unwritten.append(item)
-        elif (cause := _cause(item)) in by_cause:
+        elif (cause := cause_of(item.result)) in by_cause:
             by_cause[cause].others.append(item)
         else:
             by_cause[cause] = AlikeFailures(item)
@@ -51,9 +51,9 @@ def outline_of(items: Sequence[FeedbackItem], first: FeedbackItem | None) -> Pag
     return PageOutline(problems[:most], problems[most:], marked, unwritten, passed)
 
 
-def _cause(item: FeedbackItem) -> Hashable:
-    assert item.result
-    failure = item.result.first_failure
-    if item.result.where:
-        return item.result.where.label
-    return (failure.public, failure.reason, failure.place) if failure else item.name
+def cause_of(result: ExerciseResult) -> Hashable:
+    """Give a key that is equal for exercises that fail at one line, or with one message."""
+    failure = result.first_failure
+    if result.where:
+        return result.where.label
+    return (failure.public, failure.reason, failure.place) if failure else result.name

@@ -61,6 +61,16 @@ class MistakeBook:
         self, name: str, public: ExerciseRun, work: Work, assignment: Assignment
     ) -> Diagnosis | None:
         """Name what is wrong with the exercise `name`, if it is known. May raise `Unlearnt`."""
+        try:
+            return self._diagnose(name, public, work, assignment)
+        except Unlearnt:
+            raise
+        except Exception:  # the scores are settled, and a name is not worth holding them for
+            return None
+
+    def _diagnose(
+        self, name: str, public: ExerciseRun, work: Work, assignment: Assignment
+    ) -> Diagnosis | None:
         observed = behaviour(public.results)
         if not any(observed):
             return None
@@ -80,7 +90,9 @@ class MistakeBook:
             return [m for m in self._read(topics) if not m.inline or m.inline in uncalled]
 
         own = [mistake for mistake in self._read([CATALOGUE]) if mistake.exercise == name]
-        return name_mistakes(observed, own, derived, list(map(_expected, public.runs)))
+        runs = iter(public.runs)
+        right = [_expected(next(runs)) if result.ran else None for result in public.results]
+        return name_mistakes(observed, own, derived, right)
 
     def _read(self, topics: list[str]) -> list[KnownMistake]:
         if not self.is_complete and not self.topics.keys() >= set(topics):
