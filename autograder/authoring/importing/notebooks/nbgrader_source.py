@@ -40,8 +40,8 @@ class NbgraderSource(NotebookImporter):
 
     tool = "nbgrader"
     leniency = (
-        "The solution gives a warning in {tests}. nbgrader gives nothing for a cell with a "
-        "warning. Here a warning costs no points."
+        "nbgrader does not give the solution full marks in {tests}, for a warning or for a last "
+        "value above the cell's points. Here neither costs any points."
     )
 
     def recognises(self, path: Path) -> bool:

@@ -65,7 +65,7 @@ class OriginalResult:
 
     share: float
     why: str = ""  # it did not earn all its points
-    is_excused: bool = False  # it gave a warning, or numpy spelt a number in another way
+    is_excused: bool = False  # it passes only by a rule in which gradekit is more lenient
 
 
 def run_original(
@@ -175,7 +175,7 @@ def _score(cell: Notebook, test: CellTest) -> OriginalResult:
     try:
         earned, _ = determine_grade(cell)
     except ValueError:  # more than its points
-        earned = test.points
+        return OriginalResult(1, is_excused=True)
     share = (earned or 0) / test.points if test.points else float(not has_failed(cell))
     why = "it writes to standard error" if has_failed(cell) else f"its last value is {earned}"
     return OriginalResult(share, why if share < 1 else "", bool(warnings))

@@ -17,6 +17,7 @@ from autograder.suites.baseline import Baseline
 from autograder.suites.run import Fault
 
 _MAX_STOPPED = 40
+_CELLS_AT_THE_LIMIT = 40  # a whole notebook may take as long as so many
 _SLOWER_THAN_SOLUTION = 4
 # For code that uses a name which has already hung: so many seconds, and times the solution's.
 _SECOND_CHANCE_SECONDS, _SECOND_CHANCE_FACTOR = 5, 50
@@ -57,10 +58,11 @@ class Sitting:
     cuts: dict[Step, int] = field(default_factory=dict)  # the line at which each cell was stopped
     hung: set[str] = field(default_factory=set)  # the solution's names that stopped code used
     longest_cell: float = 0  # in seconds
+    spent: float = 0  # by the cells and tests together
 
     def again(self, *, public_only: bool) -> "Sitting":
         """Give a new run of the notebook, which avoids what this one found to hang."""
-        fresh: dict[str, Any] = {"outcomes": {}, "failures": {}, "outputs": {}}
+        fresh: dict[str, Any] = {"outcomes": {}, "failures": {}, "outputs": {}, "spent": 0}
         return replace(
             self, public_only=public_only, cuts=dict(self.cuts), hung=set(self.hung), **fresh
         )
@@ -118,6 +120,7 @@ class Sitting:
                     self._run_cell(kernel, item)
                 else:
                     self._run_test(kernel, item)
+                self._charge(kernel)
                 if kernel.host.stopped:
                     text = item.text if isinstance(item, Step) else item.source
                     self.hung |= words_in(text).intersection(self.plan.functions)
@@ -155,6 +158,14 @@ class Sitting:
             outcome.run.error = kernel.host.stopped
         if not earlier or kernel.host.stopped:
             self.outcomes[test.id] = outcome
+
+    def _charge(self, kernel: Kernel) -> None:
+        budget = kernel.host.meter.budget
+        self.spent, budget.own = self.spent + budget.own, 0
+        slowest = max((reference.seconds for reference in self.references.values()), default=0)
+        limit = _CELLS_AT_THE_LIMIT * self._seconds("", Reference(seconds=slowest))
+        if self.spent > limit:
+            raise Fault(f"{self.source.name} runs for over {limit:.0f} seconds in all.")
 
     def _seconds(self, code: str, reference: Reference, *, is_needed: bool = False) -> float:
         usual = max(self.setup.assignment.seconds, _SLOWER_THAN_SOLUTION * reference.seconds)
