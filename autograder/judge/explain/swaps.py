@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from functools import lru_cache
+from string import ascii_lowercase
 
 from autograder.base.wording import listed
 from autograder.model.assignment import Assignment
@@ -43,7 +44,10 @@ def swapped_parameters(
 def _is_reordered(function: ast.FunctionDef, right: list[str]) -> bool:
     given = _parameters(function)
     is_as_long = len(given) - len(function.args.defaults) <= len(right) <= len(given)
-    return is_as_long and bool(_misplaced(given[: len(right)], right))
+    misplaced = _misplaced(given[: len(right)], right)
+    # One small letter out of place is likelier a new name, as in `(b, c)` for `(a, b)`.
+    is_renaming = len(misplaced) == 1 and misplaced[0] in set(ascii_lowercase)
+    return is_as_long and bool(misplaced) and not is_renaming
 
 
 def _keeps_order(name: str, work: Work, right: list[str]) -> bool:

@@ -84,6 +84,14 @@ def test_a_reordered_signature_is_named_with_the_right_order(judge):
     assert "`cost(theta, X, y)`" in result.diagnosis.nudge
 
 
+def test_a_mistake_is_named_though_later_checks_never_ran(judge):
+    loops = (
+        ENTROPY.replace("log2", "log").replace("if len", "while len").replace("return 0", "pass")
+    )
+    (result,) = judge(TREES, "import numpy as np" + loops, only=("entropy",), seconds=0.2).exercises
+    assert result.mistakes == ["natural-log"]
+
+
 OWN_CATALOGUE = """
 from autograder.checks.catalogue import mistake, spelling
 
