@@ -1,5 +1,6 @@
 """Turns a student's notebooks into the steps that are run, with the course's own cells restored."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -27,6 +28,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.submission import SubmittedFile
 from autograder.model.work import SourceFile, Step, Work
 
+_IMPORT = re.compile(r"(from [\w.]+ )?import [\w.,* ]+(#.*)?")
 _MAX_NOTES = 20
 
 
@@ -87,6 +89,8 @@ def _steps(notebook: str, cells: list[Aligned], assignment: Assignment) -> Itera
         theirs, released = pair.theirs, pair.released
         if released and released.is_fixed:
             if released.is_code:
+                if theirs and (imports := _added_imports(theirs, released)).strip():
+                    yield Step(theirs.number, imports)
                 yield Step(fixed=item_name(notebook, released.grade_id, tests))
         elif theirs and theirs.words and (theirs.is_code or _is_code_answer(released)):
             yield Step(
@@ -96,6 +100,15 @@ def _steps(notebook: str, cells: list[Aligned], assignment: Assignment) -> Itera
                 is_untouched=pair.is_untouched,
                 shown_for=unrun.get(theirs.number, ""),
             )
+
+
+def _added_imports(theirs: SavedCell, released: SavedCell) -> str:
+    """Give the imports that a student has put in a cell of the course's, each on its own line."""
+    lines = theirs.text.split("\n")
+    added = {
+        line for line in lines if _IMPORT.fullmatch(line) and line.strip() not in released.lines
+    }
+    return "\n".join(line if line in added else "" for line in lines)
 
 
 def _is_code_answer(released: SavedCell | None) -> bool:

@@ -76,6 +76,8 @@ def run_cell(text: str, first_line: int, last_line: int, watched: list[str]) -> 
             tree.body = [s for s in tree.body if not last_line or s.lineno <= last_line]
             value = _run(tree, STUDENT_FILES[0] if first_line else _COURSE_FILE)
             assigned = _assigned(tree) if watched else set()
+            if value is not None:
+                vars(builtins)["_"] = value
             return value
     except (KeyboardInterrupt, MemoryError) as error:
         raise error.with_traceback(_top_level(error.__traceback__)) from None

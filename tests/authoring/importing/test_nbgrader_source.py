@@ -132,6 +132,8 @@ CHANGES = {
     "crashes": {"half": "def half_spread(levels):\n    __import__('os')._exit(0)"},
     "typo": {"today": "today = spread(heights +"},
     "lacks": {"today": "import tide_tables\n" + RIGHT["today"]},
+    "shells": {"today": "!pip install tides\nlines = !cat tides.txt\ntoday = float(lines[1]) + .5"},
+    "imports": {"setup": "from math import fsum", "today": "today = fsum([2.5, 2])"},
     "sorts": {"spread": SPREAD + "return sorted(levels)[-1] - min(levels)"},
     "draws": {"plot": "import matplotlib.pyplot as plt\nplt.plot(heights)\nprint('drawn')"},
 }  # fmt: skip
@@ -222,6 +224,7 @@ def test_import_lists_the_cells_and_says_which_test_runs_beside_the_code(sea):
         ("right", {}),
         ("warns", {}),
         ("hangs", {}),
+        ("imports", {}),
         ("signals", {}),  # so its public verdicts say nothing of the hidden input
         ("bare", {"moon-auto": 0}),
         ("ends", {"test_spread": 0, "tides-auto": 0}),
@@ -243,7 +246,8 @@ def test_work_can_neither_read_an_expected_value_nor_rig_a_comparison(sea, stude
     assert lost(sea, student)["test_spread"] == 0
 
 
-def test_a_missing_library_holds_the_grade(sea):
+def test_a_missing_library_or_a_shell_command_holds_the_grade(sea):
+    assert "cell 8, line 2 is a command for the shell" in sea.record("shells").grade.reason
     assert "cell 8, line 1 imports a module" in sea.record("lacks").grade.reason
 
 

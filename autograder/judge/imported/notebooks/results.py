@@ -122,6 +122,14 @@ class Marksheet:
             if why := run.refusal or run.doubt:
                 reason = f"A test of `{exercise.name}` cannot judge this work by itself."
                 return [Doubt(reason, f"The test {test.id} {why}.", exercise.name)]
+            if place := telling.skipped_command(test.id):
+                reason = f"{place.label} is a command for the shell, which the grader does not run."
+                remedy = (
+                    f"See whether the answer needs `{place.code[:80]}`, and mark it by hand: "
+                    f"`grader adjust {assignment} STUDENT --exercise {exercise.name} "
+                    "--score POINTS --reason WHY`."
+                )
+                return [Doubt(reason, remedy, exercise.name)]
             if place := telling.missing_library(test.id):
                 reason = f"{place.label} imports a module that is neither handed in nor installed."
                 remedy = (

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 from autograder.judge.imported.notebooks.kernel import Outcome
 from autograder.judge.imported.notebooks.sitting import CellFailure, Sitting
@@ -14,6 +15,12 @@ from autograder.suites.disclosure import disclose
 
 _MAX_REASON = 500
 _MAX_PRINTED = 1500
+# What only Jupyter can run, apart from commands that install a library or just show something.
+_COMMAND = re.compile(
+    r"\s*([\w, ]+= *(![^=]|%(?!time\b)[a-z])|%(cd|mkdir|cp|mv|env|store)\b|%%(bash|sh|script)\b"
+    r"|!(?!=| *(pip3?|conda|mamba|apt\S*|ls|dir|pwd|jupyter|nvidia-smi|\S+ -m pip)\b)"
+    r"(?! *(cat|head|tail|echo|wc)\b[^>]*$))"
+)
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 
 
@@ -42,6 +49,21 @@ class Telling:
         for error in (self.sitting.outcomes[test].run.error, *(f.error for f in failures)):
             if isinstance(error, RemoteError) and error.builtin == "ModuleNotFoundError":
                 return self.place(error.where)
+        return None
+
+    def skipped_command(self, test: str) -> Place | None:
+        """Find a shell command of the student's own, whose absence may be why a test failed."""
+        sitting = self.sitting
+        steps = sitting.work.steps[sitting.source.name]
+        near = sitting.work.cells_for(test)
+        lacks = isinstance(sitting.outcomes[test].run.error, NameError | RemoteError)
+        earlier = takewhile(lambda step: step.fixed != test.partition("/")[0], steps)
+        firsts = {number: line for line, number in sitting.source.cells}
+        for step in earlier if lacks or self._failed_answer(test) else near:
+            for offset, line in enumerate(step.text.split("\n")):
+                is_own = not step.is_untouched and line.strip() not in sitting.plan.solution
+                if _COMMAND.match(line) and is_own:
+                    return Place(sitting.source.label(firsts[step.number] + offset), line.strip())
         return None
 
     def stop_before(self, test: str) -> Pointer | None:
