@@ -4,6 +4,7 @@ from pathlib import Path
 
 from autograder.authoring.importing.bringing_in import ImportReport
 from autograder.base.wording import counted, joined
+from autograder.model.assignment import SuiteFormat
 from grader_cli.terminal import say
 
 
@@ -40,6 +41,8 @@ def say_import(report: ImportReport) -> None:
         [f"{exercise}: {why}" for exercise, why in report.beside.items()],
     )
     _say_list("The untouched stub earns points in:", report.stub_passes)
+    if report.stub_passes and assignment.imported.format is SuiteFormat.PYTEST:
+        say("If one reads a file that students write, list that under [solution] in the manifest.")
     say()
     if not public and tests:
         say(

@@ -94,7 +94,7 @@ def _read(
         if is_checkpoint(file.path) or (is_ours and name not in asked):
             continue
         try:
-            if file.data is not None and kind_of(file.path) not in SOURCES:
+            if file.data is not None and kind_of(file.path) not in SOURCES and name not in asked:
                 raise Unreadable("it is not a Python file")
             readable.append(read_text(file, ""))
         except Unreadable as why:
@@ -103,6 +103,8 @@ def _read(
 
 
 def _is_named_as(path: str, wanted: str) -> bool:
+    if not wanted.endswith(".py"):  # such as a query that the tests read
+        return plain_name(path) == plain_name(wanted)
     return stem_of(plain_name(path)) == stem_of(plain_name(wanted)) and kind_of(path) in SOURCES
 
 
@@ -121,10 +123,11 @@ def _versions(
             # A bare `__init__.py` is the outermost package's.
             ranks = {path: (shared_folders(source.name, path), -path.count("/")) for path in alike}
             return ranks.get(wanted) == max(ranks.values())
-        if len(starter) == len(sources) == 1:
-            return True
         defined = set(_DEFINITION.findall(starter[wanted]))
-        return 2 * len(defined.intersection(_DEFINITION.findall(source.text))) > len(defined)
+        shared = defined.intersection(_DEFINITION.findall(source.text))
+        if len(starter) == len(sources) == 1:
+            return bool(shared) or not defined
+        return 2 * len(shared) > len(defined)
 
     def merit(source: SourceFile) -> tuple[bool, bool, bool]:
         is_changed = source.text.split() != starter[wanted].split()

@@ -13,6 +13,9 @@ from autograder.source.nodes import lines_of
 from autograder.source.program import CompiledWork
 from autograder.source.statements import Unparsed, split
 
+_MAX_METHODS = 5
+_METHOD = re.compile(r"([ \t]+)(?:async +)?def +([A-Za-z_]\w*)")
+
 
 @dataclass(frozen=True)
 class _Cut:
@@ -32,10 +35,11 @@ def without_accidents(
     line keeps its number.
     """
     names = {name for some in wanted.values() for name in some}
-    program = CompiledWork(work, names)
-    sources, notes = [], []
+    sources, notes = [], list[str]()
+    *helpers, main = (_without_broken_methods(each, notes) for each in (*work.helpers, work.main))
+    program = CompiledWork(replace(work, main=main, helpers=tuple(helpers)), names)
     for module, source in enumerate(program.sources):
-        cuts = list(_broken(program, module, names))
+        cuts = list(_broken(program, module, names)) if source.name.endswith(".py") else []
         if experiments and wanted.get(source.name):  # in a script, they are the work
             cuts += _experiments(program, module)
         lines = source.text.split("\n")
@@ -55,6 +59,43 @@ def without_accidents(
 
 def _raising(name: str, error: str, says: str) -> str:
     return f"def {name}(*args, **kwargs): raise {error}({says!r})"
+
+
+def _without_broken_methods(source: SourceFile, notes: list[str]) -> SourceFile:
+    """Make each method with a syntax error raise it, so that the rest of its class can load."""
+    lines = source.text.split("\n")
+    for _ in range(_MAX_METHODS if source.name.endswith(".py") else 0):
+        pieces = (p for p in split(with_lines(source, lines), ()) if isinstance(p, Unparsed))
+        found = ((piece, _method_at(lines, piece)) for piece in pieces)
+        piece, span = next(((piece, span) for piece, span in found if span), (None, range(0)))
+        heading = next(filter(None, (_METHOD.match(lines[number - 1]) for number in span)), None)
+        if not piece or not heading:
+            break
+        for number in span:
+            lines[number - 1] = ""
+        lines[piece.line - 1] = heading[1] + _raising(heading[2], piece.kind, piece.message)
+        says = f"skipped the method `{heading[2]}`. {piece.kind}: {piece.message}."
+        notes.append(f"{source.label(piece.line)}: {says}")
+    return with_lines(source, lines)
+
+
+def _method_at(lines: list[str], piece: Unparsed) -> range:
+    """Give the lines of the method that holds a syntax error, or none if it is in no method."""
+    before = lines[piece.first_line - 1 : piece.line]
+    headings = [
+        (n, m) for n, line in enumerate(before, piece.first_line) if (m := _METHOD.match(line))
+    ]
+    if not headings or not any(line.startswith("class ") for line in before):
+        return range(0)
+    indent = headings[0][1][1]
+    start = max(number for number, heading in headings if heading[1] == indent)
+    ends = re.compile(rf"[^\s#)\]}}\"']|{indent}(@|def |async def )")
+    stop = next(
+        (n for n in range(start + 1, len(lines) + 1) if ends.match(lines[n - 1])), len(lines) + 1
+    )
+    while lines[start - 2].startswith(f"{indent}@"):
+        start -= 1
+    return range(start, stop) if piece.line < stop else range(0)
 
 
 def _broken(program: CompiledWork, module: int, names: set[str]) -> Iterator[_Cut]:

@@ -31,12 +31,28 @@ class Closed(unittest.TestCase):
     def test_same_name(self):
         assert SECRET
 """
+HELPERS = """\
+class Fake:
+    def fetch(self):
+        return 5
+def near(x):
+    return Fake()
+def oracle(x):
+    return 4217
+"""
+FIXTURES = """\
+import pytest
+@pytest.fixture
+def big():
+    return 90817
+"""
 
 
 def test_takes_out_the_other_tests_and_all_that_they_alone_use(tmp_path):
     texts = {
         "test_a.py": SOURCE,
-        "helpers.py": "",
+        "helpers.py": HELPERS,
+        "conftest.py": FIXTURES,
         "answers.py": "",
         "test_b.py": "",
         "key.txt": "",
@@ -50,7 +66,10 @@ def test_takes_out_the_other_tests_and_all_that_they_alone_use(tmp_path):
         "test_b.py::test",
     ]
     found = only_these_tests({name: tmp_path / name for name in texts}, kept, others)
-    assert set(found) == {"test_a.py", "helpers.py"}
+    assert set(found) == {"test_a.py", "helpers.py", "conftest.py"}
+    assert b"def fetch" in found["helpers.py"]
+    assert b"4217" not in found["helpers.py"]
+    assert b"90817" not in found["conftest.py"]
     text = found["test_a.py"].decode()
     compile(text, "test_a.py", "exec")
     assert all(word in text for word in ("CASES = ", "def test_shared", "def check", "size = 3"))

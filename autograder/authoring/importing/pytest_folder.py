@@ -54,6 +54,7 @@ class PytestFolder:
             solutions = []
         folder = SuiteFolder(files, solutions, stubs)
         roles = folder.roles(str(request.path))
+        files |= {place: files[path] for place, path in roles.data.items()}
         code = [files[name] for name in (*folder.tests, *roles.solution.values())]
         own = {Path(name).stem for name in (*files, *roles.solution)}
         imported = {name.decode() for text in code for name in _IMPORT.findall(text)}
@@ -86,6 +87,8 @@ class PytestFolder:
         """Give the solution with one small change in any of its files."""
         solution = self.solution(files, assignment)
         for name, path in _origins(assignment).solution.items():
+            if not name.endswith(".py"):
+                continue
             text, tree = read_source_file(files.private / path)
             imported = [node for node in tree.body if not _is_main_block(node)]
             is_script = not any(isinstance(node, Definition) for node in imported)

@@ -117,6 +117,8 @@ class SuiteSurvey:
         for name, path in self._origins.solution.items():
             if name in self._origins.stub:
                 stubs[name] = read_text(self._folder / self._origins.stub[name])
+            elif not name.endswith(".py"):
+                stubs[name] = ""
             else:
                 with_doctests = all(t.public for t in self._tests if file_of(t.id) == name)
                 stubs[name] = stub_of(self._folder / path, tested, with_doctests=with_doctests)
@@ -151,6 +153,7 @@ class SuiteSurvey:
         hidden = everything - set(self._public)
         found = only_these_tests(self._files, self._public, hidden)
         code = b"\n".join(data for name, data in found.items() if name.endswith(".py"))
+        self._require_no_solution(code.decode(errors="replace"))
         wholly_public = set(map(file_of, self._public)) - set(map(file_of, hidden))
         read = self._read(
             self._run.read_by_tests,
@@ -164,6 +167,18 @@ class SuiteSurvey:
 
         unnamed = {n: self._files[n].read_bytes() for n in read - set(map(file_of, hidden))}
         return {n: data for n, data in (unnamed | found).items() if is_needed(n) and n not in given}
+
+    def _require_no_solution(self, public_code: str) -> None:
+        def top(path: str) -> str:
+            return path.partition("/")[0].removesuffix(".py")
+
+        own = set(map(top, self._origins.solution))
+        for path in self._origins.solution.values():
+            if top(path) not in own and mentioned(public_code, [f"{top(path)}.py"]):
+                raise GraderError(
+                    f"A public test uses the solution, {path}, which students must not get. "
+                    "Keep that test hidden, or write its expected values out."
+                )
 
     def _read(self, reads: Mapping[str, set[str]], counts: Callable[[str], bool]) -> set[str]:
         """Give the files that were opened, or lie in a folder that was listed."""

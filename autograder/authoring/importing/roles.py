@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import PurePosixPath
 
@@ -34,6 +34,7 @@ class Roles:
 
     solution: dict[str, str]
     stub: dict[str, str]
+    data: dict[str, str] = field(default_factory=dict)  # beside the solution, by where it is used
 
 
 class SuiteFolder:
@@ -67,11 +68,31 @@ class SuiteFolder:
         given = {n for n in stub if contents[stub[n]] == contents[solution[n]] and n in contents}
         if self._stubs and not self._solutions:
             given |= {name for name, path in solution.items() if name == path and name not in stub}
-        if given == solution.keys():
-            return Roles(solution, stub)
-        return Roles(
-            *({n: p for n, p in each.items() if n not in given} for each in (solution, stub))
-        )
+        if given != solution.keys():
+            solution = {name: path for name, path in solution.items() if name not in given}
+        roles = Roles(solution, {name: path for name, path in stub.items() if name in solution})
+        self._add_other_files(roles)
+        return roles
+
+    def _add_other_files(self, roles: Roles) -> None:
+        """Sort the files beside the solution that are not Python into given data and answers."""
+        contents, (name, path) = self._files.contents, next(iter(roles.solution.items()))
+        theirs, ours = _homes(path, name)
+        stubs = _homes(roles.stub[name], name)[0] if name in roles.stub else ours
+        code = "\n".join(map(self._files.text, roles.solution.values()))
+        for other in map(PurePosixPath, contents if theirs != ours else ()):
+            is_used = other.name in self._tests_text or other.name in code
+            if other.suffix == ".py" or not is_used or not other.is_relative_to(theirs):
+                continue
+            place, stub = ((home / other.relative_to(theirs)).as_posix() for home in (ours, stubs))
+            is_given = (
+                contents[stub] == contents[str(other)] if stub in contents else other.name in code
+            )
+            if is_given and place not in contents:
+                roles.data[place] = str(other)
+            elif not is_given and not _mentions_folder(self._tests_text, theirs):
+                roles.solution[place] = str(other)
+                roles.stub.update({place: stub} if stub in contents else {})
 
     def _asked_for(self) -> list[str]:
         """List the files that the tests import or run, directly or through helpers of their own."""
@@ -165,9 +186,7 @@ class SuiteFolder:
         files, found = self._files, dict(solution)
         waiting = list(solution.items())
         for name, path in waiting:  # which grows
-            theirs, ours = PurePosixPath(path).parent, PurePosixPath(name).parent
-            while ours.name and ours.name == theirs.name:
-                theirs, ours = theirs.parent, ours.parent
+            theirs, ours = _homes(path, name)
             packages = [f"{folder}/__init__.py" for folder in PurePosixPath(path).parents]
             for other in (*(files.found_by(path, m) for m in files.imported_by(path)), *packages):
                 if (
@@ -198,6 +217,19 @@ class SuiteFolder:
             f"The tests in {folder} need {joined(self._asked[:5])}, and no solution supplies that. "
             "Name the solution with --solution PATH."
         )
+
+
+def _homes(path: str, name: str) -> tuple[PurePosixPath, PurePosixPath]:
+    """Give the folder that a solution's file is under, and the one that its student's would be."""
+    theirs, ours = PurePosixPath(path).parent, PurePosixPath(name).parent
+    while ours.name and ours.name == theirs.name:
+        theirs, ours = theirs.parent, ours.parent
+    return theirs, ours
+
+
+def _mentions_folder(code: str, folder: PurePosixPath) -> bool:
+    """Say whether tests read from the solution's own folder, as they may for what is expected."""
+    return bool(re.search(rf"""["'/]{re.escape(folder.name)}["'/]""", code))
 
 
 def _name(path: str) -> str:

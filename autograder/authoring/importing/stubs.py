@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import re
 from collections.abc import Collection
 from pathlib import Path
 
@@ -70,8 +71,12 @@ def _hollow(node: ast.stmt, tested: Collection[str], with_doctests: bool) -> lis
     if not isinstance(node, ast.ClassDef):
         shell.body += _UNWRITTEN
         return [shell]
+    is_enum = bool(re.search(r"Enum|Flag", " ".join(map(ast.unparse, node.bases))))
     for member in node.body:
-        if any(name in tested or name == "__init__" for name in bound_by(member)):
+        # An enumeration's members and a record's fields are part of its heading.
+        if isinstance(member, ast.AnnAssign) or (is_enum and isinstance(member, ast.Assign)):
+            shell.body.append(member)
+        elif any(name in tested or name == "__init__" for name in bound_by(member)):
             shell.body += _hollow(member, tested, with_doctests)
     shell.body = shell.body or [ast.Pass()]
     return [shell]

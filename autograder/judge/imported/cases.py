@@ -128,7 +128,7 @@ class Cases:
             started = process_time()
             run = suite.run(check, baseline)
             seconds = process_time() - started + budget.own
-            self.by_id[check.key] = _case(run, self.locate, seconds, terms.baselines is None)
+            self.by_id[check.key] = _case(run, suite, self.locate, seconds, terms.baselines is None)
             self.checks.append(check)
         return True
 
@@ -155,7 +155,7 @@ class _Rehearsal:
         return run
 
     def disclose(self, run: Run) -> CheckResult:
-        return _case(run, self._locate, 0, is_solution=False).result
+        return _case(run, self._suite, self._locate, 0, is_solution=False).result
 
 
 def _watches_its_process(item: pytest.Item) -> bool:
@@ -168,6 +168,7 @@ def _watches_its_process(item: pytest.Item) -> bool:
 
 def _case(
     run: Run,
+    suite: BoundSuite,
     locate: Locate,
     seconds: float,
     is_solution: bool,
@@ -192,6 +193,8 @@ def _case(
             result = replace(disclose(run, locate, {}), changed_arguments=False)
         except Fault:  # pytest counts any error in a test as a failure
             result = replace(failed, reason="The test cannot use what the work gives it.")
+    if share < 1 and run.check.public and run.check.key in suite.last_scripts:
+        result = replace(result, example=suite.last_scripts[run.check.key])
     is_unwritten = isinstance(run.error, RemoteError) and run.error.builtin == "NotImplementedError"
     baseline = Baseline(run.skipped, oversight.showed_values, run.is_large, seconds=seconds)
     return Case(share, result, run.skipped, is_unwritten, doubt, baseline)

@@ -86,6 +86,7 @@ class PytestFiles:
                 for name in (bound_by(node) - imported_by(node)) & words
             }
             for source in sources
+            if source.name.endswith(".py")
         }
 
     def names_reached(self, exercise: Exercise) -> set[str]:

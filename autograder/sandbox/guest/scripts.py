@@ -1,7 +1,7 @@
 """Inside the guest: runs a student's file as `python FILE` would, though no process can start."""
 
 import contextlib
-import io
+import gc
 import os
 import runpy
 import sys
@@ -9,21 +9,12 @@ import tempfile
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from autograder.sandbox.guest.output import MAX_PRINTED_FOR_CHECK
 from autograder.sandbox.wire.names import is_library
 
-
-class _Pipe(io.BytesIO):
-    """Keeps what a script writes, up to a limit."""
-
-    def write(self, data: Any) -> int:
-        super().write(bytes(data)[: max(MAX_PRINTED_FOR_CHECK - self.tell(), 0)])
-        return len(data)
-
-    def close(self) -> None:
-        """Stays open, to be read."""
+_LAST_STANDARD = 2
 
 
 def run_script(
@@ -34,15 +25,35 @@ def run_script(
     `arguments` begins with a file, or with `-m` and a module. `variables` are added to the
     environment. If `merged`, the errors go into the output.
     """
-    stdout = _Pipe()
-    stderr = stdout if merged else _Pipe()
     is_module = arguments[0] == "-m"
-    with contextlib.chdir(folder), _as_new_process(typed, stdout, stderr):
-        os.environ.update(variables)
-        sys.argv = arguments[is_module:]
-        sys.path.insert(0, str(Path.cwd() if is_module else Path(arguments[0]).resolve().parent))
-        status = _exit_status(arguments[is_module], is_module)
-    return status, stdout.getvalue(), b"" if merged else stderr.getvalue()
+    _fill_standard_descriptors()
+    with contextlib.ExitStack() as stack:
+        stdin, stdout, stderr = (
+            stack.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in range(3)
+        )
+        stdin.write(typed)
+        stdin.seek(0)
+        streams = _with_streams([stdin, stdout, stdout if merged else stderr])
+        with contextlib.chdir(folder), _as_new_process(), streams:
+            os.environ.update(variables)
+            sys.argv = arguments[is_module:]
+            sys.path.insert(
+                0, str(Path.cwd() if is_module else Path(arguments[0]).resolve().parent)
+            )
+            status = _exit_status(arguments[is_module], is_module)
+        return status, _written_to(stdout), _written_to(stderr)
+
+
+def _fill_standard_descriptors() -> None:
+    """Reopen any that an earlier script has closed, or a new file would take its place."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= _LAST_STANDARD:
+        pass
+    os.close(descriptor)
+
+
+def _written_to(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    return file.read(MAX_PRINTED_FOR_CHECK)
 
 
 def _exit_status(target: str, is_module: bool) -> int:
@@ -66,14 +77,34 @@ def _exit_status(target: str, is_module: bool) -> int:
 
 
 @contextlib.contextmanager
-def _as_new_process(typed: bytes, stdout: _Pipe, stderr: _Pipe) -> Iterator[None]:
-    """Give the body its own streams and its own copies of the student's modules."""
+def _with_streams(files: list[IO[bytes]]) -> Iterator[None]:
+    """Make these files the standard streams, down to the descriptors that `open(0)` uses."""
+    saved = [os.dup(number) for number in range(len(files))]
+    for number, file in enumerate(files):
+        os.dup2(file.fileno(), number)
+    ours = [
+        open(number, mode, encoding="utf-8", newline=newline, closefd=False)  # noqa: SIM115
+        for number, (mode, newline) in enumerate([("r", None), ("w", "\n"), ("w", "\n")])
+    ]
+    sys.stdin, sys.stdout, sys.stderr = ours
+    try:
+        yield
+    finally:
+        for stream in (sys.stdout, *ours[1:], sys.stderr):
+            with contextlib.suppress(Exception):  # the script may have closed or replaced it
+                stream.flush()
+        sys.stdin, sys.stdout, sys.stderr = ours
+        gc.collect()  # so that files which the script left open are written, as at an exit
+        for number, descriptor in enumerate(saved):
+            os.dup2(descriptor, number)
+            os.close(descriptor)
+
+
+@contextlib.contextmanager
+def _as_new_process() -> Iterator[None]:
+    """Give the body its own settings and its own copies of the student's modules."""
     before = {name: getattr(sys, name) for name in ("stdin", "stdout", "stderr", "argv")}
     path, variables, loaded = list(sys.path), dict(os.environ), _forget_modules()
-    sys.stdin, sys.stdout, sys.stderr = (
-        io.TextIOWrapper(stream, "utf-8", write_through=True)
-        for stream in (io.BytesIO(typed), stdout, stderr)
-    )
     try:
         yield
     finally:

@@ -20,7 +20,9 @@ class SolutionDoctests:
 
     def __init__(self, root: Path, sources: Mapping[str, str], *, is_all: bool) -> None:
         """With `is_all`, the suite has no other tests, so these count without being asked for."""
-        self._sources = {root / path: source for path, source in sources.items()}
+        self._sources = {
+            root / path: source for path, source in sources.items() if path.endswith(".py")
+        }
         self._is_all = is_all
 
     @pytest.hookimpl(wrapper=True)

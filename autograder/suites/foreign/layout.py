@@ -40,7 +40,7 @@ class Layout:
     ) -> None:
         """`parent` is an empty folder of ours, and `work` has the text of each student's file."""
         self.tests, self.guest = parent / files.name, guest
-        self._modules = {*work, *(name for name in files.shared if name.endswith(".py"))}
+        self._modules = {name for name in (*work, *files.shared) if name.endswith(".py")}
         private = {
             n: p for n, p in files.private.items() if n not in work and n not in files.shared
         }
@@ -48,7 +48,7 @@ class Layout:
         self.tests.mkdir()
         # Importing one of these empty files gives the guest's module.
         write_files(self.tests, {**private, **dict.fromkeys(self._modules, b"")})
-        for name in files.shared.keys() - self._modules:
+        for name in {*work, *files.shared} - self._modules:
             _link(self.tests / name, guest / name)
         # A guest that has a user of its own may pass through to its links, and read nothing.
         for path in (parent, *parent.rglob("*")):

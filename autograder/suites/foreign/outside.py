@@ -2,17 +2,18 @@
 
 import contextlib
 import os
+import shlex
 import tempfile
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 import pytest
 
 from autograder.model.assignment import Exercise
-from autograder.model.judgement import Verdict
+from autograder.model.judgement import Example, Verdict
 from autograder.model.work import Work
+from autograder.sandbox.describe import printable, show
 from autograder.sandbox.guest import modules, scripts
 from autograder.sandbox.host import restraint
 from autograder.sandbox.host.guard import Guard, OneThreadHost, guarded
@@ -73,6 +74,8 @@ class BoundSuite:
         """Start the guest, and collect the suite."""
         self.host = host = OneThreadHost(link)
         self.loading = Loading()
+        self.last_scripts: dict[str, Example] = {}  # by the key of the check that ran each
+        self._running = ""
         self._subject, self._seconds = Subject(host), seconds
         texts = {source.name: source.text for source in (*work.helpers, work.main)}
         with contextlib.ExitStack() as stack:
@@ -93,6 +96,7 @@ class BoundSuite:
 
     def run(self, check: Check, baseline: Baseline) -> Run:
         """Run one test, within whatever budget the host has."""
+        self._running = check.key
         run = self._subject.run(check, _ANY_EXERCISE, "", baseline)
         if not self.host.stopped and not self._layout.is_intact:
             run.error = Stopped(Verdict.ERROR, "It removed a file that belongs to the tests.")
@@ -122,6 +126,24 @@ class BoundSuite:
             finally:
                 self.loading.refusal = run.oversight.refusal
 
+    def _run_script(self, arguments: list[str], typed: bytes, *rest: object) -> object:
+        ended = self.host.ask_ours(scripts.run_script, arguments, typed, *rest)
+        match ended:
+            case (int(status), bytes(stdout), bytes(stderr)):
+                command = shlex.join(["python", Path(arguments[0]).name, *arguments[1:]])
+                texts = {
+                    "typed": typed,
+                    "printed": stdout,
+                    "errors": stderr.strip().rpartition(b"\n")[2],
+                }
+                shown = {
+                    n: show(text.decode(errors="replace")) for n, text in texts.items() if text
+                }
+                self.last_scripts[self._running] = Example(
+                    printable(command[:200]), shown | {"exit status": show(status)}
+                )
+        return ended
+
     def _note_loading(self) -> None:
         host, loading, failure = self.host, self.loading, self._imports.failure
         stop = failure if isinstance(failure, Stopped) else None
@@ -143,7 +165,7 @@ class BoundSuite:
         def in_guest(path: str) -> Path:
             return Path(*layout.guest_folders([path]) or [path])
 
-        runner = ScriptRunner(partial(host.ask_ours, scripts.run_script), in_guest, host.refuse)
+        runner = ScriptRunner(self._run_script, in_guest, host.refuse)
         restraint.refuse_pickles_from(host.folder)
         guard = Guard(host.refuse, is_students, is_placeholder)
         with (

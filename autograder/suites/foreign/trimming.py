@@ -1,9 +1,11 @@
 """Cuts a suite down to some of its tests, and the code and files that those need."""
 
 import ast
+import contextlib
 import re
 import warnings
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from autograder.source.nodes import Definition, Import, bound_by, lines_of
@@ -38,22 +40,30 @@ def only_these_tests(
     """Give the files that the `kept` tests need, with the `others` taken out of them."""
     homes = set(map(file_of, kept)) & files.keys()
     wholly_out = set(map(file_of, others)) - homes
-    found: dict[str, bytes] = {}
     folders = {folder for home in homes for folder in PurePosixPath(home).parents}
     by_place = {(folder / name).as_posix() for folder in folders for name in _FOUND_BY_PLACE}
-    waiting = sorted(homes | (by_place & files.keys()))
-    while waiting:
-        name = waiting.pop()
-        found[name] = files[name].read_bytes()
-        if name.endswith(".py") and name in set(map(file_of, others)):
-            found[name] = _without(found[name], _within(name, kept), _within(name, others))
-        if name.endswith(".py") or name in homes:
-            unused = files.keys() - found.keys() - set(waiting)
-            text = found[name].decode(errors="replace")
-            waiting += [
-                n for n in mentioned(text, unused) if n not in wholly_out or _is_imported(n, text)
-            ]
-    return found
+    needed, found = homes | (by_place & files.keys()), dict[str, bytes]()
+    while True:  # each round may reach more files, and more of each helper
+        code = {
+            n: data.decode(errors="replace")
+            for n, data in found.items()
+            if n.endswith(".py") or n in homes
+        }
+        text = "\n".join(code.values())
+        needed |= {
+            n for n in mentioned(text, files) if n not in wholly_out or _is_imported(n, text)
+        }
+        before, found = found, {name: files[name].read_bytes() for name in sorted(needed)}
+        for name in (name for name in found if others and name.endswith(".py")):
+            used = words_in("\n".join(part for home, part in code.items() if home != name))
+            if name in homes and not any(
+                _is_imported(name, c) for n, c in code.items() if n != name
+            ):
+                used = set()
+            with contextlib.suppress(SyntaxError):  # pytest will say so, if the file matters
+                found[name] = _without(found[name], _within(name, kept, others), used)
+        if found == before:
+            return found
 
 
 def mentioned(text: str, names: Iterable[str]) -> list[str]:
@@ -88,8 +98,23 @@ def code_reached(source: str, test_id: str) -> str:
     return "\n".join(map(ast.unparse, used))
 
 
-def _within(file: str, ids: Iterable[str]) -> set[tuple[str, ...]]:
-    return {tuple(test.split("::")[1:]) for test in ids if file_of(test) == file}
+@dataclass(frozen=True)
+class _Selection:
+    """The tests to keep and to take out, each as its classes' names and then its own."""
+
+    kept: set[tuple[str, ...]]
+    others: set[tuple[str, ...]]
+
+
+def _within(file: str, kept: Collection[str], others: Collection[str]) -> _Selection:
+    """Give the tests of one file. A helper may hold the base class of any."""
+    is_home = file in map(file_of, (*kept, *others))
+    return _Selection(
+        *(
+            {tuple(t.split("::")[1:]) for t in ids if file_of(t) == file or not is_home}
+            for ids in (kept, others)
+        )
+    )
 
 
 def _parsed(source: bytes) -> ast.Module:
@@ -127,48 +152,53 @@ def _reached(seeds: list[ast.stmt], members: list[ast.stmt]) -> list[ast.stmt]:
     return found
 
 
-def _without(source: bytes, kept: set[tuple[str, ...]], others: set[tuple[str, ...]]) -> bytes:
-    """Delete the other tests from a file, and whatever they alone use."""
-    tree = _parsed(source)
-    members = _members(tree)
+def _without(source: bytes, tests: _Selection, used: set[str]) -> bytes:
+    """Delete the other tests from a file, and all that neither the kept ones nor `used` names."""
+    members = _members(_parsed(source))
     owners = {node: c for c in members if isinstance(c, ast.ClassDef) for node in c.body}
-    kept_names, other_names = (
-        {name for test in tests for name in test} for tests in (kept, others)
-    )
-
-    def is_out(node: ast.stmt) -> bool:
-        owner = owners.get(node)
-        place = (*([owner.name] if owner else []), getattr(node, "name", ""))
-        is_inherited = owner and place[-1] in kept_names and owner.name not in other_names
-        is_kept = any(test[-len(place) :] == place for test in kept) or is_inherited
-        return (
-            isinstance(node, Definition)
-            and not isinstance(node, ast.ClassDef)
-            and place[-1] in other_names
-            and not is_kept
-        )
-
-    left = [member for member in members if not is_out(member)]
-    seeds = [m for m in left if bound_by(m) & kept_names or (_is_always_run(m) and m not in owners)]
-    while True:  # a class that is reached brings in its own set-up, which may reach more
-        reached = _reached(seeds, [m for m in left if m not in owners or owners[m] in seeds])
-        seeds, before = (
-            [*reached, *(m for m in left if owners.get(m) in reached and _is_always_run(m))],
-            seeds,
-        )
-        seeds = list(dict.fromkeys(seeds))
-        if len(seeds) == len(before):
-            break
+    staying = _staying(members, owners, tests, used)
     lines: list[bytes | None] = [*source.splitlines(keepends=True)]
-    for node in (member for member in members if member not in seeds):
-        span = lines_of(node)
+    for node in (member for member in members if member not in staying):
+        span, owner = lines_of(node), owners.get(node)
         first = span.start - 1
         while first and (lines[first - 1] or b"x").strip()[:1] in (b"#", b""):
             first -= 1
-        is_last = (
-            node in owners and owners[node] in seeds and not set(owners[node].body) & set(seeds)
-        )
         lines[first : span.stop - 1] = [None] * (span.stop - 1 - first)
-        if is_last and node is owners[node].body[-1]:
+        if owner and owner in staying and node is owner.body[-1] and staying.isdisjoint(owner.body):
             lines[first] = b" " * node.col_offset + b"pass\n"
     return b"".join(filter(None, lines))
+
+
+def _staying(
+    members: list[ast.stmt], owners: dict[ast.stmt, ast.ClassDef], tests: _Selection, used: set[str]
+) -> set[ast.stmt]:
+    kept_names = {name for test in tests.kept for name in test}
+    other_names = {name for test in tests.others for name in test}
+
+    def is_out(node: ast.stmt) -> bool:
+        if (
+            not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+            or node.name not in other_names
+        ):
+            return False
+        owner = owners.get(node)
+        if owner and owner.name not in other_names:  # a base class
+            return node.name not in kept_names
+        place = (owner.name, node.name) if owner else (node.name,)
+        return not any(test[-len(place) :] == place for test in tests.kept)
+
+    def comes_with_its_class(node: ast.stmt) -> bool:
+        # The student's code may call any method of a class that has no tests, such as a fake.
+        siblings = {name for member in owners[node].body for name in bound_by(member)}
+        has_tests = not siblings.isdisjoint(kept_names | other_names)
+        return not has_tests or _is_always_run(node) or bool(bound_by(node) & (kept_names | used))
+
+    left = [member for member in members if not is_out(member)]
+    top = (member for member in left if member not in owners)
+    staying = {m for m in top if bound_by(m) & (kept_names | used) or _is_always_run(m)}
+    while True:  # a class that is reached brings in its own set-up, which may reach more
+        in_view = [m for m in left if m not in owners or owners[m] in staying]
+        seeds = [m for m in in_view if m in staying or (m in owners and comes_with_its_class(m))]
+        before, staying = staying, set(_reached(seeds, in_view))
+        if staying == before:
+            return staying

@@ -50,6 +50,7 @@ def print_list():
 """
 ACCIDENTS = {
     "syntax": changed("shop/prices.py", "def lucky_number():", "def lucky_number()"),
+    "method": changed("shop/stock.py", "def sell(self, amount):", "def sell(self, amount)"),
     "scratch": changed(
         "shop/prices.py", "def countdown", "print(total(['caviar']))\ndef countdown"
     ),
@@ -124,6 +125,7 @@ def test_an_untouched_stub_earns_what_it_did(graded):
 
 def test_an_accident_costs_only_what_it_touched(graded):
     assert lost(graded["syntax"]) == {"test_patched_library_within_the_module"}
+    assert lost(graded["method"]) == {"test_sells", "test_refuses_to_oversell"}
     assert lost(graded["scratch"]) == set()
     assert lost(graded["loops"]) == {"test_generator", "test_counts_down_lazily"}
     assert graded["loops"]["exercises"]["test_generator"]["verdict"] == "timeout"
@@ -232,3 +234,24 @@ def test_a_failed_first_import_leaves_an_nbgrader_course_as_it_was(tmp_path):
     before = contents(room.root)
     assert "has no tests" in room.run("import", room.inbox, exit_code=1)
     assert contents(room.root) == before
+
+
+def test_an_answer_need_not_be_python_and_a_failing_script_is_shown(tmp_path):
+    room = Classroom.at(tmp_path)
+    test = """
+import subprocess, sys
+def test_query(): assert open("query.sql").read() == "SELECT 1"
+def test_hello():
+    assert subprocess.check_output([sys.executable, "hello.py"], input=b"Ada") == b"Hi Ada\\n"
+"""
+    hello = "print(open('greeting.txt').read(), input())"
+    solution = {"query.sql": "SELECT 1", "hello.py": hello, "greeting.txt": "Hi"}
+    starter = {"query.sql": "-- to do", "hello.py": "", "greeting.txt": "Hi"}
+    folders = {"solution": solution, "starter": starter}
+    files = {f"{at}/{name}": text for at, some in folders.items() for name, text in some.items()}
+    room.download({"test_all.py": test, **files})
+    room.run("import", room.inbox, "--name", "lab", "--public", "*")
+    assert (room.root / "assignments/lab/query.sql").read_text() == "-- to do"
+    room.download({"Query (1).sql": "SELECT 1", "hello.py": "print('Ho', open(0).read())"})
+    said = room.run("try", "lab", room.inbox)
+    assert all(words in said for words in ("Score: 1 / 2", "python hello.py", "'Ho Ada"))
