@@ -7,6 +7,8 @@ from autograder.base.wording import counted, joined
 from autograder.model.assignment import SuiteFormat
 from grader_cli.terminal import say
 
+_FILES_SHOWN = 20
+
 
 def say_import(report: ImportReport) -> None:
     """Print what was imported, and each test that its instructor should know of."""
@@ -29,6 +31,14 @@ def say_import(report: ImportReport) -> None:
         say(f"The stub is {joined(stubs)}.")
     else:
         say(f"The stub was made from the solution. Look it over in assignments/{name}/.")
+    if assignment.files:
+        more = len(assignment.files) - _FILES_SHOWN
+        given = [*assignment.files[:_FILES_SHOWN], *[f"{more} more"] * (more > 0)]
+        say(f"Students also get {joined(given)}, since the work uses them.")
+    if any(path.endswith(".py") and not path.endswith("__init__.py") for path in assignment.files):
+        say(
+            "If a module among those is part of the answer, list it under [solution] in the manifest."
+        )
     for note in report.notes:
         say(note)
     _say_list(
