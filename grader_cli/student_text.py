@@ -91,6 +91,8 @@ def _item(record: Record, name: str) -> tuple[str, str, str]:
         was = f" (automatic: {number(results[name].score)})" if name in results else ""
         said = _mark(mark) if mark != Mark() else "a lower score, which no longer counts"
         notes.append(f"by hand: {said}{was}")
+    if name in grade.annotations:
+        notes += [f'rubric: "{each.says}"' for each in grade.annotations[name].criteria]
     points, most = grade.points(name), record.points[name]
     score = f"{number(points)} / {number(most)}" if points or most else "not scored"
     return name, score, "; ".join(notes)

@@ -153,7 +153,6 @@ class ClassRecords:
         submissions = [each for folder in group.folders for each in store.submissions(folder)]
         if len(group.folders) > 1:
             submissions.sort(key=lambda submission: submission.collected_at)
-        members = (*group.members, *group.former)
         return Record(
             self.assignment,
             self.policy,
@@ -164,7 +163,7 @@ class ClassRecords:
             submissions=submissions,
             gradings={},
             judgements={},
-            logs={m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in members},
+            logs={m.id: [*self.log(m.id), *edits.get(m.id, [])] for m in group.everyone},
             slip_days_of=self._slip_days_before,
             rubrics=self.rubrics,
             starter=lambda: self._starter,

@@ -71,4 +71,4 @@ class StudentFinder:
 
     @cached_property
     def _group_members(self) -> dict[str, list[str]]:
-        return {group_key(g.name): [p.id for p in g.members] for g in self.groups if g.name}
+        return {group_key(g.name): [p.id for p in g.everyone] for g in self.groups if g.name}

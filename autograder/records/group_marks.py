@@ -19,7 +19,7 @@ def with_partners(
     logs = {student: list(entries) for student, entries in typed.items()}
     for student, entries in typed.items():
         group = class_records.seating.groups.get(student)
-        partners = [m.id for m in group.members if m.id != student] if group else []
+        partners = [m.id for m in group.everyone if m.id != student] if group else []
         for entry in entries if partners else []:
             earlier = marks_for(class_records.log(student), entry.item)
             before = earlier[-1].mark if earlier else Mark()

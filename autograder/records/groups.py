@@ -23,6 +23,11 @@ class Group:
     has_members: bool = True  # if not, one made-up member stands for them
     former: tuple[Person, ...] = ()  # dropped members, whose work and rulings still count for it
 
+    @property
+    def everyone(self) -> tuple[Person, ...]:
+        """Its members and then the dropped ones, who need its marks if they come back."""
+        return (*self.members, *self.former)
+
 
 class Seating:
     """Sorts the roster and the submissions of one assignment into people and groups."""

@@ -63,7 +63,7 @@ class Publisher:
             return []
         names = self._course.names_by_due_date()
         later = names[names.index(class_records.assignment.name) + 1 :]
-        term_ids = set(map(class_records.seating.term_id, self.changed))
+        term_ids = set(map(class_records.seating.term_id, self.changed - class_records.dropped))
         return publish_again(self._course, later, term_ids)
 
     def write_gradebook(self) -> None:

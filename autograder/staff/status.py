@@ -11,8 +11,10 @@ from autograder.records.formats import Timing
 from autograder.records.holds import adjust_command
 from autograder.records.lateness import escapes_the_due_date
 from autograder.records.record import Record
+from autograder.staff.hand_marking.offers import Offers
 
 PENDING = "Written answers to mark"
+_OFFERED = "Not yet marked, though others with the same mistake are"
 
 
 @dataclass(frozen=True)
@@ -36,18 +38,28 @@ class Overview:
 
     statuses: Counter[Status] = field(default_factory=Counter)
     scores: list[float] = field(default_factory=list)
-    concerns: list[Concern] = field(default_factory=list)
+    noted: list[Concern] = field(default_factory=list)
     untimed: Counter[str] = field(default_factory=Counter)  # submissions with no time, by platform
+    offers: Offers = field(default_factory=Offers)
 
     def add(self, record: Record) -> None:
         """Count one student."""
         self.statuses[record.grade.status] += 1
         if record.grade.score is not None:
             self.scores.append(record.grade.score)
-        self.concerns += concerns(record)
+        self.noted += concerns(record)
+        self.offers.add(record)
         submission = record.counted
         if submission and escapes_the_due_date(record, submission):
             self.untimed[submission.origin.platform] += 1
+
+    @property
+    def concerns(self) -> list[Concern]:
+        """All that needs a person, including what shows only beside other students' marks."""
+        return self.noted + [
+            Concern(_OFFERED, f"grader mark {offer.assignment}", offer.student, offer.exercise)
+            for offer in self.offers.waiting
+        ]
 
     def time_notice(self, name: str) -> str:
         """Say that the due date has no effect on some work, if that is so."""
@@ -68,7 +80,7 @@ def overview(class_records: ClassRecords) -> Overview:
     result = Overview()
     for record in class_records.records():
         result.add(record)
-    result.concerns += identity_concerns(class_records)
+    result.noted += identity_concerns(class_records)
     return result
 
 

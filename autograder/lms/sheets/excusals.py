@@ -18,7 +18,7 @@ class ExcusalForm:
 # Their imports take only numbers, so a word would spoil the upload and a 0 would count.
 _ON_THE_PLATFORM = {
     "moodle": "in Moodle's gradebook, open Single view and tick Exclude",
-    "blackboard": "in Blackboard's gradebook, choose Exempt Grade in the cell's menu",
+    "blackboard": "in Blackboard, choose Exempt Grade (in Ultra, under Add or edit exemptions)",
     "brightspace": "in Brightspace, open Enter Grades, select the student and choose Exempt",
 }
 

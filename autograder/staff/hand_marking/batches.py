@@ -46,6 +46,11 @@ class Seat:
         return bool(self.entry and (self.entry.batch or self.mark != SharedMark()))
 
     @property
+    def is_from_the_page(self) -> bool:
+        """Whether its mark was given to its batch, and not with `adjust` or in formgrader."""
+        return bool(self.entry and self.entry.batch)
+
+    @property
     def is_apart(self) -> bool:
         """Whether it is kept from the answers that are like it."""
         return self.batch != self.likeness.key
@@ -109,9 +114,22 @@ class Batch:
         return [seat for seat in self.seats if not seat.has_mark or seat.mark != self.mark]
 
     @property
+    def marked(self) -> int:
+        """How many of its members need no more from a marker.
+
+        A comment is not enough for a scored question. Nor is one from elsewhere for a failed
+        exercise, since it has kept the student from their group's score.
+        """
+        if self.latest is None:
+            return 0
+        kind = self.likeness.kind
+        is_left_out = kind is AnswerKind.FAILED and not self.latest.is_from_the_page
+        needs_score = self.points > 0 and (kind is AnswerKind.WRITTEN or is_left_out)
+        if needs_score and self.latest.score is None:
+            return 0
+        return len(self.seats) - len(self.offered)
+
+    @property
     def is_marked(self) -> bool:
-        """Whether it needs no more from a marker. A scored question needs more than a comment."""
-        if self.latest is None or self.offered:
-            return False
-        needs_score = self.likeness.kind is AnswerKind.WRITTEN and self.points > 0
-        return self.latest.score is not None or not needs_score
+        """Whether it needs no more from a marker."""
+        return self.marked == len(self.seats)

@@ -69,7 +69,7 @@ class Lane:
 
     def _count(self, batch: Batch, sign: int) -> None:
         self.answers += sign * len(batch.seats)
-        self.marked_answers += sign * len(batch.seats) * batch.is_marked
+        self.marked_answers += sign * batch.marked
         self.unmarked += sign * (not batch.is_marked)
 
     def _sorted(self) -> list[str]:

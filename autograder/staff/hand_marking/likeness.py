@@ -44,11 +44,15 @@ def short_digest(*parts: object) -> str:
 
 def likenesses(record: Record) -> dict[str, Likeness]:
     """Describe each answer of the work that counts, by exercise or question."""
-    assignment = record.assignment
-    results = record.attempt.judgement.exercises if record.attempt else []
-    found = {r.name: _of_result(record, r) for r in results if r.name in assignment.exercises}
     answers = answers_of(record, record.counted) if record.counted else {}
-    return found | {name: _of_answers(record, name, each) for name, each in answers.items()}
+    written = {name: _of_answers(record, name, each) for name, each in answers.items()}
+    return {result.name: of_result(record, result) for result in results_of(record)} | written
+
+
+def results_of(record: Record) -> list[ExerciseResult]:
+    """List the automatic results of the work that counts, for the exercises that still exist."""
+    results = record.attempt.judgement.exercises if record.attempt else []
+    return [result for result in results if result.name in record.assignment.exercises]
 
 
 def files_in(record: Record, submission: StoredSubmission | None) -> list[SubmittedFile]:
@@ -58,10 +62,11 @@ def files_in(record: Record, submission: StoredSubmission | None) -> list[Submit
 
 def own_key(record: Record, item: str) -> str:
     """Give a key that only this student and their partners have."""
-    return short_digest("own", item, record.group.members[0].id)
+    return short_digest("own", item, min(member.id for member in record.group.everyone))
 
 
-def _of_result(record: Record, result: ExerciseResult) -> Likeness:
+def of_result(record: Record, result: ExerciseResult) -> Likeness:
+    """Describe the answer to one exercise."""
     name = result.name
     if result.verdict is Verdict.NOT_ATTEMPTED:
         return Likeness(AnswerKind.UNWRITTEN, short_digest(name, result.score), "Not written")
@@ -94,7 +99,7 @@ def _how_it_fails(check: CheckResult | None) -> str:
         return f"A hidden check fails: {check.title}"
     actual = " ".join((check.example.actual or "").split()) if check.example else ""
     if check.example and actual and len(check.example.call + actual) < _QUOTED // 2:
-        return f"`{check.example.call}` fails with `{actual}`."
+        return f"`{check.example.call}` gives `{actual}`, and fails a check."
     return f"A check fails: {check.title}" if check.title else check.reason[:_QUOTED]
 
 

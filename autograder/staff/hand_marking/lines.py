@@ -50,5 +50,5 @@ def _comment_on(record: Record, item: str, spot: LineKey) -> LineDecision | None
 def _with_the_same_lines(desk: Desk, record: Record, item: str) -> list[str]:
     batch = desk.queue.batch_of(record.person.id, item)
     alike = batch.seats if batch and batch.likeness.kind is AnswerKind.WRITTEN else ()
-    partners = [member.id for member in record.group.members]
+    partners = [member.id for member in record.group.everyone]
     return list(dict.fromkeys([record.person.id, *partners, *(seat.student for seat in alike)]))

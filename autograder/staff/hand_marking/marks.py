@@ -1,5 +1,6 @@
 """What a marker does to a batch: giving one mark to all, and taking a member out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from autograder.base.errors import GraderError
@@ -8,7 +9,7 @@ from autograder.records.formats import AnyDecision
 from autograder.records.marking import last_marks
 from autograder.records.record import Record
 from autograder.staff.adjustments import Adjustment, entries_for
-from autograder.staff.hand_marking.batches import Batch, Seat, SharedMark, state_of
+from autograder.staff.hand_marking.batches import Batch, Seat, SharedMark, seat_of, state_of
 from autograder.staff.hand_marking.claims import Marker
 from autograder.staff.hand_marking.desk import Desk, Unseen
 
@@ -60,12 +61,14 @@ def mark_batch(desk: Desk, marker: Marker, sight: Sight, edit: BatchEdit) -> Non
         stands = edit.keeps_automatic or (mark == batch.mark and bool(batch.latest))
         counts = mark != SharedMark() or (stands and not edit.clears)
         logs: dict[str, list[AnyDecision]] = {}
-        for seat in batch.seats:
-            if seat.mark != mark or seat.has_mark != counts:
+        for seat in (*batch.seats, *_absent_partners(desk, batch.seats)):
+            is_newly_kept = edit.keeps_automatic and not seat.is_from_the_page
+            if seat.mark != mark or seat.has_mark != counts or is_newly_kept:
                 change = _giving(seat, mark, batch.key if counts else "")
                 logs[seat.student] = entries_for(_as_seen(desk, seat), change, signed)
         if logs:
-            says = f"{_described(desk, batch, edit)}, for {counted(len(logs), 'student')}"
+            present = sum(seat.student in logs for seat in batch.seats)
+            says = f"{_described(desk, batch, edit)}, for {counted(present, 'student')}"
             desk.save(marker, signed, says, logs, item=batch.item)
 
 
@@ -75,6 +78,7 @@ def set_apart(desk: Desk, marker: Marker, sight: Sight, *, apart: bool) -> None:
         batch = batch_in_sight(desk, sight)
         members = desk.queue.records.seating.groups[sight.student].members
         seats = [seat for seat in batch.seats if seat.student in {each.id for each in members}]
+        seats += _absent_partners(desk, seats)
         change = Adjustment(
             sight.item,
             extra_credit=0,
@@ -103,6 +107,21 @@ def batch_in_sight(desk: Desk, sight: Sight) -> Batch:
         if seat.student not in current or current[seat.student].state != seat.state:
             raise _changed(desk.queue.records.record(seat.student), sight.item)
     return replace(shown, seats=tuple(current[seat.student] for seat in seats))
+
+
+def _absent_partners(desk: Desk, seats: Sequence[Seat]) -> list[Seat]:
+    """Seat these students' excused and dropped partners, whose work it is too if they come back."""
+    records, found = desk.queue.records, {}
+    for seat in seats:
+        for partner in records.seating.groups[seat.student].everyone:
+            if desk.queue.seats(partner.id):
+                continue
+            record = records.record(partner.id)
+            theirs = seat_of(record, seat.item, seat.likeness)
+            is_same_work = record.version == records.record(seat.student).version
+            if is_same_work and theirs.batch == seat.batch and not record.total:
+                found[partner.id] = theirs
+    return list(found.values())
 
 
 def _as_seen(desk: Desk, seat: Seat) -> Record:

@@ -152,6 +152,51 @@ def test_partners_share_a_mark_and_are_taken_out_together(room):
     assert points(room, "mean", "bo zed cy") == [1, 1, 0]
 
 
+@pytest.mark.parametrize("absence", ["excused", "dropped"])
+def test_a_partner_who_comes_back_has_the_marks_given_meanwhile(room, absence):
+    whole = "id\nada\nbo\ncy\ndee\neve\nfay\ngus\nzed\n"
+    room.run("roster", room.sheet(whole))
+    room.run("adjust", "stats", "--from", room.sheet("student,group\nbo,Owls\nzed,Owls\n"))
+    if absence == "excused":
+        room.adjust("zed", "--excuse")
+    else:
+        room.run("roster", room.sheet(whole.replace("zed\n", "")))
+    ann = Person(room, "ann")
+    ann.mark("bo", "mean", score=2)
+    ann.set_apart("bo", "mean")
+    ann.mark("bo", "mean", score=1)
+    ann.mark("bo", "why", tick="sign")
+    ann.mark("bo", "why", tick="far")
+    ann.undo()
+    room.adjust("Owls", "--exercise", "variance", "--score", 5)
+
+    room.run("roster", room.sheet(whole))
+    room.adjust("zed", "--no-excuse")
+    assert [grade_of(room, student).score for student in ("bo", "zed")] == [9, 9]
+    assert ann.members("zed", "mean") == "bo zed"
+    assert 'rubric: "Signs would cancel."' in room.run("show", "stats", "zed")
+
+
+def test_status_names_who_lacks_the_points_that_their_group_was_given(room):
+    notice = "others with the same mistake are: 2 (grader mark stats)\n  cy, dee: mean"
+    room.adjust("cy", "--exercise", "mean", "--comment", "See me.")
+    room.adjust("dee", "--excuse")
+    assert "same mistake" not in room.run("status")
+    ann = Person(room, "ann")
+    ann.mark("bo", "mean", score=2)
+    room.adjust("dee", "--no-excuse")
+    assert notice in room.run("status")
+    assert not ann.batch("cy", "mean").is_marked
+    assert ann.desk.queue.needed[-1].marked_answers == 1
+
+    ann.mark("dee", "mean")
+    ann.mark("cy", "mean", keeps_automatic=True)
+    assert "same mistake" not in room.run("status")
+    assert ann.batch("cy", "mean").is_marked
+    assert points(room, "mean", "bo cy dee") == [2, 0, 2]
+    assert grade_of(room, "cy").marks["mean"].comment == "See me."
+
+
 def test_a_comment_on_a_line_reaches_that_student_alone(room):
     ann, ben = Person(room, "ann"), Person(room, "ben")
     [passage] = passages_of(ann.desk.queue.records.record("cy"), "mean")
