@@ -37,7 +37,7 @@ def sample_class(course: Course, name: str, *, endless_loop: bool) -> dict[str, 
         (module, write()),
         *((module, write(slips)) for slips in (1, 2, 1, 4)),
         *[(module, write(3))] * 2,  # one is a copy of the other
-        *((module, _printing(write(slips), exercises[1])) for slips in (0, 1, 1)),
+        *((module, printing(write(slips), exercises[1])) for slips in (0, 1, 1)),
         (module, with_body(write(1), exercises[-2:], "raise NotImplementedError")),
         (module, with_body(write(), exercises[3:], "raise NotImplementedError")),
         (module, unclosed),
@@ -105,7 +105,7 @@ def with_body(source: str, names: Collection[str], body: str) -> str:
     return _text(tree.body)
 
 
-def _printing(source: str, name: str) -> str:
+def printing(source: str, name: str) -> str:
     """Make a function print its result and not return it, which is a slip that no catalogue has."""
 
     class Printing(ast.NodeTransformer):
