@@ -3,12 +3,16 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from autograder.model.grade import HoldKind
 from autograder.records.annotating import scored
 from autograder.records.formats import MarkDecision
+from autograder.records.holds import hold_on_mark
 from autograder.records.marking import last_marks
 from autograder.records.record import Record
 from autograder.records.sameness import is_unchanged
 from autograder.staff.hand_marking.likeness import AnswerKind, Likeness, own_key, short_digest
+
+_FROM_A_REGRADE = (HoldKind.POINTS_CHANGED, HoldKind.SCORE_CHANGED)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Seat:
     state: str  # changes with the work and with the mark
     entry: MarkDecision | None = None  # the mark, if it was given for this very answer
     score: float | None = None  # by hand: as typed, or by the rubric
+    is_stale: bool = False  # the mark is held, as the points or the checks have changed since
 
     @property
     def mark(self) -> SharedMark:
@@ -73,7 +78,10 @@ def seat_of(record: Record, item: str, likeness: Likeness) -> Seat:
         batch = likeness.key
     else:  # from `adjust` or formgrader
         batch = short_digest("alone", item, student)
-    return Seat(student, item, likeness, batch, state, entry, scored(record, entry).score)
+    today = scored(record, entry)
+    hold = hold_on_mark(record, today)
+    is_stale = hold is not None and hold.kind in _FROM_A_REGRADE
+    return Seat(student, item, likeness, batch, state, entry, today.score, is_stale)
 
 
 @dataclass(frozen=True)
@@ -108,10 +116,15 @@ class Batch:
 
     @cached_property
     def offered(self) -> list[Seat]:
-        """The members that lack the mark which others have, such as later submissions."""
+        """The members that lack the mark which others have, or whose mark is stale."""
         if self.latest is None:
             return []
-        return [seat for seat in self.seats if not seat.has_mark or seat.mark != self.mark]
+        return [s for s in self.seats if not s.has_mark or s.mark != self.mark or s.is_stale]
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether all that it waits for is a new look at marks from before a regrade."""
+        return bool(self.offered) and all(seat.is_stale for seat in self.offered)
 
     @property
     def marked(self) -> int:

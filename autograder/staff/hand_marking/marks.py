@@ -63,8 +63,9 @@ def mark_batch(desk: Desk, marker: Marker, sight: Sight, edit: BatchEdit) -> Non
         logs: dict[str, list[AnyDecision]] = {}
         for seat in (*batch.seats, *_absent_partners(desk, batch.seats)):
             is_newly_kept = edit.keeps_automatic and not seat.is_from_the_page
-            if seat.mark != mark or seat.has_mark != counts or is_newly_kept:
-                change = _giving(seat, mark, batch.key if counts else "")
+            renews = seat.is_stale and edit.comment is None
+            if seat.mark != mark or seat.has_mark != counts or is_newly_kept or renews:
+                change = _giving(seat, mark, batch.key if counts else "", renews=renews)
                 logs[seat.student] = entries_for(_as_seen(desk, seat), change, signed)
         if logs:
             present = sum(seat.student in logs for seat in batch.seats)
@@ -139,13 +140,17 @@ def _changed(record: Record, item: str) -> Unseen:
     return Unseen("This work has changed, or was graded again, since you opened it.")
 
 
-def _giving(seat: Seat, mark: SharedMark, batch: str) -> Adjustment:
-    """Make the change that gives a member this mark. Points that they have stay as entered."""
+def _giving(seat: Seat, mark: SharedMark, batch: str, *, renews: bool) -> Adjustment:
+    """Make the change that gives a member this mark.
+
+    Points that they have stay as they were entered, unless it `renews` them.
+    """
     apart = seat.is_apart
     change = Adjustment(seat.item, comment=mark.comment, batch=batch, apart=apart, replace=True)
     if seat.entry is None:  # nothing is kept of a mark for earlier work
         change = replace(change, extra_credit=0)
-    if seat.entry and (seat.mark.score, seat.mark.ticked) == (mark.score, mark.ticked):
+    has_the_points = (seat.mark.score, seat.mark.ticked) == (mark.score, mark.ticked)
+    if seat.entry and has_the_points and not renews:
         return change
     ticked = tuple(sorted(mark.ticked))
     return replace(change, score=mark.score, clears_score=mark.score is None, ticked=ticked)

@@ -11,7 +11,13 @@ from autograder.staff.hand_marking.passages import passages_of
 from autograder.staff.hand_marking.publisher import Backlog
 from autograder.staff.hand_marking.undoing import undo
 from tests.classroom import SUMS, type_in_formgrader
-from tests.staff.hand_marking.desks import Person, grade_of, points, room_fixture  # noqa: F401
+from tests.staff.hand_marking.desks import (
+    MANIFEST,
+    Person,
+    grade_of,
+    points,
+    room_fixture,  # noqa: F401
+)
 
 
 def test_the_queue_groups_by_mistake_behaviour_and_text_largest_first(room):
@@ -195,6 +201,24 @@ def test_status_names_who_lacks_the_points_that_their_group_was_given(room):
     assert ann.batch("cy", "mean").is_marked
     assert points(room, "mean", "bo cy dee") == [2, 0, 2]
     assert grade_of(room, "cy").marks["mean"].comment == "See me."
+
+
+def test_marks_held_by_a_change_of_points_are_kept_with_one_decision(room):
+    ann = Person(room, "ann")
+    ann.mark("bo", "mean", score=2)
+    ann.mark("bo", "why", tick="sign")
+    room.edit(MANIFEST, "points = 4", "points = 8")
+    room.edit(MANIFEST, "points = 5", "points = 7")
+    room.run("grade", "stats", "-j", 1)
+    ann.mark("bo", "mean", comment="Divide.")
+    assert ann.batch("bo", "mean").is_stale
+    assert not ann.batch("bo", "mean").is_marked
+    assert grade_of(room, "cy").score is None
+
+    ann.mark("bo", "mean")
+    ann.mark("bo", "why")
+    assert ann.batch("bo", "mean").is_marked
+    assert [grade_of(room, student).score for student in ("bo", "cy")] == [11, 8]
 
 
 def test_a_comment_on_a_line_reaches_that_student_alone(room):
