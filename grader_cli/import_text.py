@@ -36,9 +36,7 @@ def say_import(report: ImportReport) -> None:
         given = [*assignment.files[:_FILES_SHOWN], *[f"{more} more"] * (more > 0)]
         say(f"Students also get {joined(given)}, since the work uses them.")
     if any(path.endswith(".py") and not path.endswith("__init__.py") for path in assignment.files):
-        say(
-            "If a module among those is part of the answer, list it under [solution] in the manifest."
-        )
+        say("If one of those is part of the answer, list it under [solution] in the manifest.")
     for note in report.notes:
         say(note)
     _say_list(

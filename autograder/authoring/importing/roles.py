@@ -12,7 +12,7 @@ from autograder.base.errors import GraderError
 from autograder.base.wording import joined
 from autograder.intake.module_files import module_name
 from autograder.suites.foreign.session import is_test_file
-from autograder.suites.foreign.trimming import words_in
+from autograder.suites.foreign.trimming import code_reached, words_in
 
 
 def _any_word(words: str) -> re.Pattern[str]:
@@ -25,6 +25,7 @@ _SOLUTION = _any_word(f"{_PLAINLY_SOLUTION} model example")
 _STUB = _any_word("stubs? starter skeleton template handout framework")
 _FOR_TESTS = _any_word("tests? testing")
 _FOR_ANYONE = _any_word("helpers? utils? common fixtures? data cases checkers? support")
+_WRITTEN_BY_HAND = re.compile(r"[^/]+\.(txt|md|sql|html|css|ya?ml|toml|json)")
 _USES_FRAMEWORK = re.compile(r"(?m)^(import|from) +(pytest|unittest|gradescope_utils)\b")
 
 
@@ -72,6 +73,7 @@ class SuiteFolder:
             solution = {name: path for name, path in solution.items() if name not in given}
         roles = Roles(solution, {name: path for name, path in stub.items() if name in solution})
         self._add_other_files(roles)
+        roles.solution.update({name: name for name in self._checked_by_themselves(roles)})
         return roles
 
     def _add_other_files(self, roles: Roles) -> None:
@@ -93,6 +95,29 @@ class SuiteFolder:
             elif not is_given and not _mentions_folder(self._tests_text, theirs):
                 roles.solution[place] = str(other)
                 roles.stub.update({place: stub} if stub in contents else {})
+
+    def _checked_by_themselves(self, roles: Roles) -> list[str]:
+        """List the files in place, such as `answers.txt`, that only tests of no code look at."""
+        files = self._files
+        modules = [path for path in roles.solution.values() if path.endswith(".py")]
+        code = "\n".join(map(files.text, modules))
+        entries = {word for path in modules for word in files.defined_in(path)}
+        entries |= {PurePosixPath(name).stem for name in roles.solution}
+        texts = [name for name in files.contents if _WRITTEN_BY_HAND.fullmatch(name)]
+        unused = [
+            n for n in texts if n in self._tests_text and n not in code and n not in roles.solution
+        ]
+        tests = [
+            code_reached(files.text(home), test)
+            for home in (self.tests if unused else ())
+            for test in re.findall(r"def +(test\w*)", files.text(home))
+        ]
+        alone = [test for test in tests if entries.isdisjoint(words_in(test))]
+        return [
+            name
+            for name in unused
+            if 0 < sum(name in t for t in alone) == sum(name in t for t in tests)
+        ]
 
     def _asked_for(self) -> list[str]:
         """List the files that the tests import or run, directly or through helpers of their own."""

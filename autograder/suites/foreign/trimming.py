@@ -91,7 +91,10 @@ def _is_imported(name: str, text: str) -> bool:
 
 def code_reached(source: str, test_id: str) -> str:
     """Give the code of a test, and of the fixtures and helpers of its file that it reaches."""
-    members = _members(_parsed(source.encode()))
+    try:
+        members = _members(_parsed(source.encode()))
+    except SyntaxError:  # pytest will say so
+        return ""
     name = test_id.rpartition("::")[2]
     seeds = [m for m in members if name in bound_by(m) or _is_always_run(m)]
     used = [m for m in _reached(seeds, members) if not isinstance(m, Import | ast.ClassDef)]

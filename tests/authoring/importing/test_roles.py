@@ -74,6 +74,20 @@ def test_a_helper_that_the_solution_in_place_does_not_use_is_the_tests():
     assert roles(files) == ({"leap.py": "leap.py"}, {})
 
 
+def test_a_file_that_tests_check_by_itself_is_handed_in_and_an_expected_output_is_not():
+    tests = f"""{TEST}
+def test_name(): assert "Name:" in open("answers.txt").read()
+def test_output(): assert str(is_leap(4)) == open("expected.txt").read()
+"""
+    files = {
+        "test_leap.py": tests,
+        "leap.py": RIGHT,
+        "answers.txt": "Name: A",
+        "expected.txt": "True",
+    }
+    assert set(roles(files)[0]) == {"leap.py", "answers.txt"}
+
+
 def test_several_solutions_go_to_the_modules_that_they_supply():
     files = {
         "test_all.py": f"from days import length\n{TEST}",
