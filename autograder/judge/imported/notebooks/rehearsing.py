@@ -12,7 +12,7 @@ from autograder.judge.imported.notebooks.names import words_in
 from autograder.judge.imported.notebooks.sitting import Sitting
 from autograder.judge.imported.notebooks.telling import Telling
 from autograder.model.assignment import Assignment, ImportedTest
-from autograder.model.judgement import CheckResult, ExerciseResult, Judgement
+from autograder.model.judgement import CheckResult, ExerciseResult, Judgement, Verdict
 from autograder.model.notebook_plan import CellTest
 from autograder.model.work import Work
 from autograder.sandbox.host.connection import Host
@@ -59,8 +59,8 @@ class _NotebookRehearsal:
 def with_lines_marked(judgement: Judgement, sitting: Sitting, assignment: Assignment) -> Judgement:
     """Explain the exercises whose public tests fail in a function that their answer defines.
 
-    Grading traces the first such answer. Only `check.py` searches for a mend, which would take
-    several times as long as grading does.
+    Grading traces the first answer that raises an error or runs on. Only `check.py` looks into a
+    wrong result, which would take several times as long as grading does.
     """
     tests = {test.id: test for test in sitting.plan.tests if test.public_source}
     groups: dict[int, list[ExerciseResult]] = {}  # by the cell in which their answer starts
@@ -73,12 +73,16 @@ def with_lines_marked(judgement: Judgement, sitting: Sitting, assignment: Assign
     answers = (step.text for step in sitting.work.steps[sitting.source.name] if step.is_answer)
     defined = {name for text in answers for name in _DEFINITION.findall(text)}
 
+    is_thorough = sitting.setup.is_students
+
     def fails_in_function(result: ExerciseResult) -> bool:
+        stops = (c.public and not c.ok and c.verdict is not Verdict.WRONG for c in result.checks)
+        if not (is_thorough or any(stops)):
+            return False
         own = (tests[t.id] for t in assignment.exercises[result.name].tests if t.id in tests)
         return fails_in_public(result) and any(defined & words_in(t.public_source) for t in own)
 
     failing = [group for group in groups.values() if any(map(fails_in_function, group))]
-    is_thorough = sitting.setup.is_students
     for group in failing[: _MAX_ANSWERS if is_thorough else 1]:
         owners: dict[ImportedTest, str] = {
             test: result.name
