@@ -969,6 +969,12 @@ def penalty_times_m(theta, X, y, lam):
     return cost(theta, X, y) + lam * np.sum(theta[1:] ** 2) / 2 * len(y)
 
 
+@mistake("regularized_cost", part="the formula", nudge="By which count does a mean divide?")
+def penalty_averaged_over_weights(theta, X, y, lam):
+    """The squared weights are averaged, not added up."""
+    return cost(theta, X, y) + lam * np.mean(theta[1:] ** 2) / 2 / len(y)
+
+
 @mistake("regularized_cost", part="the formula", nudge="Should the weights 3 and -3 go free?")
 def square_of_sum(theta, X, y, lam):
     """The weights are added up first, and squared afterwards."""
