@@ -50,4 +50,4 @@ def _pairs(changes: list[Change], *, across_lines: bool) -> Iterator[Change]:
         is_twofold = one.tweak.line != other.tweak.line
         if (across_lines or not is_twofold) and are_apart(one.tweak.splices, other.tweak.splices):
             both = one.tweak._replace(splices=one.tweak.splices + other.tweak.splices)
-            yield Change(one.cost + other.cost + _TWOFOLD, one.routine, both, is_twofold)
+            yield Change(round(one.cost + other.cost + _TWOFOLD, 2), one.routine, both, is_twofold)

@@ -93,8 +93,8 @@ class _Bench:
         return self._compiled[number, text]
 
     def limit(self) -> None:
-        """Stop the student's code from now on, once it has taken too many steps."""
-        self._own_steps, self._depth, self._began = 0, 0, self.steps
+        """Stop the student's code from now on, once a call has taken too many steps."""
+        self._depth = 0
         if sys.platform != "win32":  # a few steps can take very long, as `n ** n ** n` does
             signal.signal(signal.SIGVTALRM, self._on_alarm)
             signal.setitimer(signal.ITIMER_VIRTUAL, _ALARM_SECONDS)
@@ -110,6 +110,8 @@ class _Bench:
         if code.co_filename != _EDITED and code.co_filename not in STUDENT_FILES:
             self.steps += self._depth > 0
             return None
+        if not self._depth:  # mended code may get through many more calls than the unedited did
+            self._own_steps, self._began = 0, self.steps
         self._depth += 1
         if self._depth > self._max_depth or self.steps - self._began > self._max_steps:
             raise SystemExit
@@ -189,7 +191,7 @@ def add_probe(
         return False
     if len(results) - (effects is None) != returned:
         return False
-    if compared and _miss(results[-1], compared[0]) == 0:
+    if compared and _miss(results[-1], compared[0]) == 0 and _miss(*compared) > 0:
         probe.wanted, probe.miss = compared[1], _miss(compared[0], compared[1])
     bench.probes[key] = probe
     return True

@@ -20,7 +20,7 @@ minimum min
 zeros ones empty
 zeros_like ones_like
 floor ceil round
-int round float abs
+int round float
 var std mean
 mean median
 sqrt square
@@ -53,7 +53,7 @@ _KEYWORDS = {
     "enumerate": ("start=1",),
 }
 _NUMBER_STEPS = {"-{}": 2, "{} / 2": 2.2, "{} * 2": 2.3, "{} ** 2": 2.2, "abs({})": 2.4}
-_ARRAY_STEPS = {"{}.sum()": 2.3, "{}.mean()": 2.4, "{}.T": 2.2, "{} / {}.sum()": 2.4}
+_ARRAY_STEPS = {"{} == 1": 2, "{}.sum()": 2.3, "{}.mean()": 2.4, "{}.T": 2.2, "{} / {}.sum()": 2.4}
 _PLAIN_STEPS = {"list({})": 2, "sorted({})": 2.4, "{}[::-1]": 2.5, "[{}]": 2.3, "({},)": 2.3}
 _TEXT_STEPS = {"{}.lower()": 2, "{}.strip()": 2.3, "{}.split()": 2.2, "str({})": 2.3}
 
@@ -74,7 +74,7 @@ def of_call(draft: Draft, node: ast.Call) -> Iterator[Tweak]:
         for other in range(at + 1, min(count, at + 3)):
             swapped = list(given)
             swapped[at], swapped[other] = given[other], argument
-            yield with_arguments(swapped, 1.3)
+            yield with_arguments(swapped, 1.4)
     borrowed = [text for called, text in draft.vocabulary.keywords if called == name]
     for keyword in dict.fromkeys([*_KEYWORDS.get(name, ()), *borrowed]):
         yield with_arguments([*given, keyword], 1.3)
@@ -124,6 +124,8 @@ def _of_function(draft: Draft, node: ast.Call) -> Iterator[Tweak]:
     for text, cost in (dict.fromkeys(borrowed, 2.4) | options).items():
         if text != function:
             yield draft.put(node.func, text, cost)
+    if name == "dot" and len(node.args) == 1 and prefix != "np.":
+        yield draft.put(node, f"{draft.atom(node.args[0])}.dot({prefix[:-1]})", 1)
     if name == "append" and node.args:
         yield draft.put(node, f"{prefix}insert(0, {draft.of(node.args[0])})", 1.8)
     if name == "insert" and node.args:

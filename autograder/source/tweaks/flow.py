@@ -23,16 +23,22 @@ def of_statement(draft: Draft, node: ast.stmt) -> Iterator[Tweak]:
                     text: 1,
                     f"{text}; {name} = {draft.of(value.func).rpartition('.')[0]}": 1.1,
                 }
-            options |= {f"{name}.append({text})": 1.8, f"return {text}": 2}
+            options |= {f"{name}.append({text})": 1.8, f"return {text}": 2.6}
             if isinstance(value, ast.Name | ast.Subscript):
                 options[f"{draft.of(value)} = {name}"] = 1.5
             if isinstance(target, ast.Name):
                 options[f"self.{name} = {text}"] = 1.2 if draft.routine.owner else 9
                 indices = draft.holding("int") if draft.routine.loops_round(node.lineno) else []
                 options |= {f"{name}[{index}] = {text}": 2 for index in indices}
+        case ast.Assign(targets, value):  # as in `a = b = []`
+            options = {"; ".join(f"{draft.of(t)} = {draft.atom(value)}" for t in targets): 0.7}
         case ast.AugAssign(target, operator, value):
             name, sign, text = draft.of(target), SIGNS[type(operator)], draft.atom(value)
             options = {f"{name} {o}= {text}": c + 0.5 for o, c in MEANT.get(sign, {}).items()}
+            if sign == "+":  # a sum is seldom meant to be taken away, though that mends a sign
+                options[f"{name} -= {text}"] = 2.1
+            elif sign == "-":
+                options[f"{name} += {text}"] = 1
             options |= {f"{name} = {name} {sign} {text}": 1.9, f"{name} = {text}": 1.5}
             options |= {f"{name} = {text} {sign} {name}": 1.5, f"{name}.append({text})": 1.4}
         case ast.Expr(ast.Call(ast.Name("print"), [*_, last])):

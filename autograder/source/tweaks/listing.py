@@ -16,7 +16,7 @@ from autograder.source.tweaks.vocabulary import called_name, shapes_in
 
 MAX_COST = 5
 _TELLING_SHAPES = 3
-_RESHAPING = 0.5
+_RESHAPING = 0.35
 _ONE_WORD = re.compile(r"\((-?[\d.]+|\w+)\)")
 _PARTS = re.compile(r"\w+|[^\s()]")
 

@@ -2,8 +2,11 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
 from autograder.source.tweaks.draft import SEQUENCES, Draft, Tweak
+
+_MAX_ITEMS = 5  # of a tuple or a dictionary, that are tried in another order
 
 
 def of_operands(draft: Draft, node: ast.expr, parent: ast.AST) -> Iterator[Tweak]:
@@ -22,7 +25,11 @@ def of_operands(draft: Draft, node: ast.expr, parent: ast.AST) -> Iterator[Tweak
         case ast.Attribute(value, name):
             yield from _of_attribute(draft, node, value, name, parent)
         case ast.Tuple(items) | ast.List(items) if not isinstance(parent, ast.Subscript):
-            yield from _of_items(draft, node, items)
+            yield from _of_items(draft, node, items, parent)
+        case ast.Dict(keys, values) if keys and all(keys):
+            for one, two in pairwise(values[:_MAX_ITEMS]):
+                splices = draft.splice(one, draft.atom(two)), draft.splice(two, draft.atom(one))
+                yield Tweak(1.0, one.lineno, splices)
         case ast.Dict([]):
             yield draft.put(node, "set()", 1.3)
             yield draft.put(node, "[]", 1.3)
@@ -108,10 +115,11 @@ def _of_constant(draft: Draft, node: ast.Constant, parent: ast.AST) -> Iterator[
         if isinstance(parent, ast.Assign):
             options |= {f"{name}[0]": 2 for name in draft.holding("list", "tuple", "vector")}
         options |= dict.fromkeys([*draft.holding("int", "float"), *draft.counts], 2.1)
-        options |= dict.fromkeys(draft.unused, 1.1)
+        options |= dict.fromkeys(draft.unused, 0.9)
     elif isinstance(value, str):
         options = dict.fromkeys(map(repr, ["", " ", value.lower(), *borrowed.strings]), 1.5)
         options |= dict.fromkeys([*draft.holding("str"), *draft.unused], 1.5)
+        options |= {f"str({name})": 2 for name in draft.holding("int")}
     elif value is None:
         options = {"0": 1.8, "-1": 2.2, "False": 2.2, "[]": 2.2}
     if isinstance(parent, ast.Return) and not isinstance(value, bool):
@@ -146,7 +154,7 @@ def _of_subscript(draft: Draft, node: ast.Subscript) -> Iterator[Tweak]:
             yield draft.put(node, f"{whole}[:{text}]", 2)
             yield draft.put(node, text, 2)
             if "dict" in draft.kinds(node.value):
-                yield draft.put(node, f"{whole}.get({text}, 0)", 1.5)
+                yield draft.put(node, f"{whole}.get({text}, 0)", 2.1)
             if isinstance(node.value, ast.Subscript):
                 inner = node.value
                 yield draft.put(
@@ -173,12 +181,16 @@ def _of_attribute(
             yield draft.put(node, f"self.{other}", 1.7)
 
 
-def _of_items(draft: Draft, node: ast.expr, items: list[ast.expr]) -> Iterator[Tweak]:
+def _of_items(
+    draft: Draft, node: ast.expr, items: list[ast.expr], parent: ast.AST
+) -> Iterator[Tweak]:
+    is_unpacked = isinstance(getattr(node, "ctx", None), ast.Store)
+    is_handed_over = is_unpacked or isinstance(parent, ast.Return)
     texts = [draft.of(item) for item in items]
     shape = "[{}]" if isinstance(node, ast.List) else "({})"
-    for at in range(min(len(texts), 5) - 1):
+    for at in range(min(len(texts), _MAX_ITEMS) - 1):
         swapped = [*texts[:at], texts[at + 1], texts[at], *texts[at + 2 :]]
-        yield draft.put(node, shape.format(", ".join(swapped)), 1.2)
+        yield draft.put(node, shape.format(", ".join(swapped)), 0.7 if is_handed_over else 1.2)
     other = "({})" if isinstance(node, ast.List) else "[{}]"
     yield draft.put(node, other.format("".join(f"{text}, " for text in texts)), 1.6)
     if texts and all(isinstance(item, ast.Constant) for item in items):

@@ -15,7 +15,7 @@ SIGNS: dict[type, str] = {
 # For each operator, those that it is written in mistake for, with the cost of that tweak.
 MEANT: dict[str, dict[str, float]] = {
     "+": {"-": 1, "*": 2},
-    "-": {"+": 1, "/": 2.5, "*": 2.5},
+    "-": {"+": 1, "/": 2.5, "//": 2.5, "*": 2.5},
     "*": {"/": 1.5, "@": 1.2, "**": 1.2, "+": 2, "-": 3},
     "/": {"//": 1, "*": 1.5, "%": 2, "-": 2.5},
     "//": {"/": 0.8, "%": 1.5},
@@ -75,8 +75,11 @@ def _of_arithmetic(draft: Draft, node: ast.BinOp) -> Iterator[Tweak]:
     for meant, cost in MEANT.get(sign, {}).items():
         if meant != "@" or draft.has_arrays:
             yield draft.put(node, f"{left} {meant} {right}", cost)
+    is_complement = (left, sign) == ("(1)", "-")
     if sign != "*" and (sign != "+" or not draft.has_arrays):
-        yield draft.put(node, f"{right} {sign} {left}", 1.2)
+        yield draft.put(node, f"{right} {sign} {left}", 1.6 if is_complement else 1.2)
+    if is_complement and draft.has_arrays:
+        yield draft.put(node, f"~{right}", 1.3)
     yield draft.put(node, left, 1.3 if isinstance(node.right, ast.Constant) else 1.7)
     yield draft.put(node, right, 1.4 if isinstance(node.left, ast.Constant) else 2)
     if isinstance(node.left, ast.BinOp):
@@ -106,8 +109,9 @@ def _of_comparison(draft: Draft, node: ast.Compare) -> Iterator[Tweak]:
             rest = (f"{each} {side}" for each, side in zip(changed, sides[1:], strict=True))
             yield draft.put(node, " ".join([sides[0], *rest]), cost)
     if len(signs) == 1 and not draft.has_arrays:
-        for part in ("{}[0]", "{}[1]", "len({})", "abs({})", "{}.lower()"):
+        for part in ("{}[0]", "{}[1]", "len({})", "abs({})"):
             yield draft.put(node, f" {signs[0]} ".join(map(part.format, sides)), 1.9)
+        yield draft.put(node, f" {signs[0]} ".join(f"{side}.lower()" for side in sides), 3)
         match node.left, node.comparators[0]:
             case ast.Subscript(one), ast.Subscript(other):
                 yield draft.put(node, f"{draft.atom(one)} {signs[0]} {draft.atom(other)}", 1.7)
