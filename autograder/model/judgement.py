@@ -76,6 +76,13 @@ class Example:
     actual: str | None = None
     wanted: str = ""  # what was expected, in words, when it is no single value
 
+    @property
+    def heading(self) -> str:
+        """Say what sort of thing `call` is."""
+        if self.call.startswith("python "):
+            return "Command"
+        return "Call" if "(" in self.call else "Variable"
+
 
 @dataclass(frozen=True)
 class Diagnosis:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from autograder.base.errors import GraderError
+from autograder.base.wording import joined
 from autograder.model.judgement import Judgement
 from autograder.sandbox.launch.spawned import Spawner
 from autograder.student import text
@@ -44,7 +45,9 @@ class _Terminal:
     def once(self) -> int:
         work = self.folder.work()
         judgement = check_work(self.folder, self.spawner, self.checks, work, self.only)
-        title = f"{self.folder.assignment.title}: {work.as_graded(judgement).main.name}"
+        graded = work.as_graded(judgement)
+        files = joined(source.name for source in (graded.main, *graded.helpers))
+        title = f"{self.folder.assignment.title}: {files}"
         blocks = [title, text.progress(judgement), *self._notes(judgement)]
         if failing := judgement.to_fix_first(self.folder.assignment):
             blocks.append(text.explain(failing))

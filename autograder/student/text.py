@@ -104,9 +104,7 @@ def _check_lines(check: CheckResult) -> Iterator[str]:
         yield _block("At:", f"{check.place.label}\n{check.place.code}")
     if example := check.example:
         given = (f"{name} = " + _hanging(v, len(name) + 3) for name, v in example.arguments.items())
-        yield _block(
-            "Call:" if "(" in example.call else "Variable:", "\n".join([example.call, *given])
-        )
+        yield _block(f"{example.heading}:", "\n".join([example.call, *given]))
         if example.what:
             yield _block("Compared:", example.what)
         if example.expected is not None:

@@ -32,6 +32,8 @@ _MAX_STEPS = 8
 _ADDRESS = re.compile(r"<student\.(\w+) object at 0x\w+>")  # which differs from run to run
 _SHOULD = re.compile(r"The result .*, but should (?:be|have) (.*)\.")
 _NOT_RAISED = re.compile(r"DID NOT RAISE \W*(?:class ')?(?:\w+\.)*(\w+)|(\w+) not raised")
+_WHERE = re.compile(r"\s*\+\s+where \w+ = (.*)")
+_METHOD = re.compile(r"<built-in method \w+ of [^>]*>")
 _CAUSES = {
     "EOFError": "It waits for keyboard input, as `input()` does, and nobody is there to type.",
     "RecursionError": "It keeps calling itself and never stops (RecursionError).",
@@ -138,13 +140,22 @@ def _public_reason(run: Run, changed: Call | None, names: dict[int, list[str]]) 
                 else str(error)
             )
         case AssertionError():
-            first = _ADDRESS.sub(r"<\1>", str(error).strip().split("\n")[0])
+            first, _, rest = _ADDRESS.sub(r"<\1>", str(error).strip()).partition("\n")
+            if first in ("assert False", "assert not True") and (found := _WHERE.match(rest)):
+                first = first.removesuffix("False").removesuffix("True") + _called(found[1], rest)
             return re.sub(r"^assert (.*)", r"This should hold, but does not: `\1`", first)
         case FileNotFoundError(filename=str() | PurePath() as file):
             return f"The check looks for the file {PurePath(file).name}, which is not there."
         case _ if _comes_of_bad_result(run) and run.calls:
             return f"The check cannot use the result, which is {name_kind(run.calls[-1].value)}."
     return None
+
+
+def _called(call: str, explanation: str) -> str:
+    """Write out a call from pytest's account of it, which gives a method only by its address."""
+    method = _METHOD.match(call)
+    named = re.search(rf"where {re.escape(method[0])} = (.*)", explanation) if method else None
+    return named[1] + call[method.end() :] if method and named else _METHOD.sub("...", call)
 
 
 def _parameter(key: object, names: list[str]) -> str:

@@ -1,12 +1,14 @@
 """The expected value is found in each style of assertion, on whichever side it stands."""
 
 import unittest
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from autograder.checks.expect import comparisons
 from autograder.suites.asserted import failed_comparison, pytest_assertrepr_compare
+from autograder.suites.disclosure import _public_reason
 
 RESULT = [1.5]
 
@@ -34,3 +36,11 @@ def test_the_side_that_is_not_the_result_is_expected(assertion, sides, expected)
     comparisons.reset(token)
     found = failed_comparison(failure.value, noted, RESULT)
     assert (found and found.expected) == expected
+
+
+def test_an_assertion_that_is_merely_false_is_written_out():
+    output = "Hello"
+    with pytest.raises(AssertionError) as failure:
+        assert output.endswith("x")
+    reason = _public_reason(SimpleNamespace(error=failure.value), None, {})
+    assert reason == "This should hold, but does not: `'Hello'.endswith('x')`"

@@ -25,7 +25,7 @@ from autograder.sandbox.guest.tracing import WATCHED, watched_number
 USELESS, UNKNOWN = -1, -2  # in place of the number of an outcome
 _EDITED = "<edited>"
 _MAX_ITEMS = 20_000
-_ALARM_SECONDS = 0.25
+_ALARM_SECONDS, _FEW_STEPS = 0.05, 20  # code that takes so few steps in that time is stuck
 
 Edit = list[tuple[int, int, int, str]]  # each has a function's number, two offsets and new text
 
@@ -94,14 +94,16 @@ class _Bench:
 
     def limit(self) -> None:
         """Stop the student's code from now on, once a call has taken too many steps."""
-        self._depth = 0
+        self._depth, self._at_last_alarm = 0, -_FEW_STEPS - 1
         if sys.platform != "win32":  # a few steps can take very long, as `n ** n ** n` does
             signal.signal(signal.SIGVTALRM, self._on_alarm)
-            signal.setitimer(signal.ITIMER_VIRTUAL, _ALARM_SECONDS)
+            signal.setitimer(signal.ITIMER_VIRTUAL, _ALARM_SECONDS, _ALARM_SECONDS)
         sys.settrace(self._on_call)
 
     def _on_alarm(self, *_: object) -> None:
-        if self._depth > 0 and sys.gettrace():
+        is_stuck = self._at_last_alarm in range(self.steps - _FEW_STEPS, self.steps + 1)
+        self._at_last_alarm = self.steps
+        if is_stuck and self._depth > 0 and sys.gettrace():
             self.steps += int(_ALARM_SECONDS * 1e6)
             raise SystemExit
 
