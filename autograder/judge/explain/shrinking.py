@@ -10,7 +10,7 @@ import numpy as np
 from autograder.judge.explain.symptoms import alike
 from autograder.sandbox.describe import observe
 from autograder.sandbox.host.oversight import Call
-from autograder.suites.disclosure import failed_comparison_of
+from autograder.suites.examples import failed_comparison_of
 from autograder.suites.run import Run
 
 _FEW_ROWS = 5

@@ -20,7 +20,7 @@ from autograder.sandbox.guest import editing
 from autograder.sandbox.wire.proxies import is_proxy
 from autograder.source.routines import Routine
 from autograder.source.tweaks.draft import Draft, Tweak
-from autograder.suites.disclosure import failed_comparison_of
+from autograder.suites.examples import failed_comparison_of
 
 # Work is counted in steps, each about one line of Python or a microsecond.
 _STEPS_FOR_SEARCH = 900_000
