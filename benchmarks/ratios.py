@@ -113,10 +113,12 @@ def verify(folder: Path, old: Path) -> Iterator[Ratio]:
 
 def _edit_a_check(suite: Path, exercise: str) -> None:
     text = suite.read_text()
-    checks = (node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef))
-    check = next(
-        c for c in checks if any(repr(exercise) in ast.unparse(d) for d in c.decorator_list)
-    )
+    checks = [
+        n for n in ast.parse(text).body if isinstance(n, ast.FunctionDef) and n.decorator_list
+    ]
+    marked = [c for c in checks if repr(exercise) in ast.unparse(c.decorator_list[0])]
+    # One decorator marks the checks of both kinds of tree.
+    check = (marked or [c for c in checks if isinstance(c.decorator_list[0], ast.Name)])[0]
     lines = text.split("\n")
     lines.insert(check.end_lineno, "    assert student is not None")
     suite.write_text("\n".join(lines))

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from autograder.base.digests import digest
 
@@ -14,11 +14,14 @@ _CALLED_BY_PYTEST = re.compile(r"test|pytest_|set_?up|tear_?down|__", re.IGNOREC
 _FINDS_BY_NAME = re.compile(rb"\b(globals|locals|vars|eval|exec)\(|__name__\]|__dict__|__file__")
 
 
-def digests_by_exercise(code: bytes, exercises: Collection[str]) -> dict[str, str]:
+def digests_by_exercise(
+    code: bytes, exercises: Collection[str], collected: Mapping[str, set[str]] | None = None
+) -> dict[str, str]:
     """Digest, for each exercise, all of a file that could bear on it.
 
     That is every statement, apart from other exercises' definitions and the helpers that only
-    they use. A file that cannot be taken apart so counts whole.
+    they use. A file that cannot be taken apart so counts whole. `collected` has the exercises
+    that pytest found for each top-level definition, which a decorator need not spell out.
     """
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -29,6 +32,9 @@ def digests_by_exercise(code: bytes, exercises: Collection[str]) -> dict[str, st
         return dict.fromkeys(exercises, digest(code))
     lines = code.splitlines()
     statements = [_Statement(node, lines) for node in body]
+    for statement in statements:
+        if collected and statement.name in collected:
+            statement.exercises, statement.is_shared = collected[statement.name], False
     return {exercise: _digest_for(exercise, statements) for exercise in exercises}
 
 

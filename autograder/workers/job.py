@@ -60,6 +60,7 @@ class Calibration:
     known: "dict[str, list[KnownMistake]]" = field(default_factory=dict)  # the topics learnt so far
     fault: str | None = None
     baselines: dict[str, Baseline] = field(default_factory=dict)  # by a check's pytest id
+    exercises: dict[str, str] = field(default_factory=dict)  # likewise
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 import os
 import re
 import sys
+from collections.abc import Mapping
 from functools import cache, cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import autograder
 from autograder.base.digests import digest
@@ -21,6 +22,7 @@ class CacheKeys:
 
     def __init__(self, setup: WorkerSetup, assignment: Assignment) -> None:
         self._assignment = assignment
+        self._collected: dict[str, dict[str, set[str]]] = {}  # by file, and then by definition
         self._course = Course.open(Path(setup.root))
         self._files = files = self._course.files(setup.name)
         self._contents = contents = self._read()
@@ -35,6 +37,13 @@ class CacheKeys:
         }
         settings = [setup.seed, setup.barred_imports, setup.confined, setup.guest_user]
         self.common = digest([common, assignment, settings, _machinery()])
+
+    def note_checks(self, exercises: Mapping[str, str]) -> None:
+        """Take in each check's exercise, by its pytest id. Do so before asking for one's key."""
+        for check, exercise in exercises.items():
+            file, _, rest = check.partition("::")
+            definitions = self._collected.setdefault(PurePosixPath(file).name, {})
+            definitions.setdefault(re.split(r"::|\[", rest)[0], set()).add(exercise)
 
     def are_current(self) -> bool:
         """Say whether the files are unchanged. If not, a result may be of either version."""
@@ -70,7 +79,8 @@ class CacheKeys:
         return self._by_exercise(self._files.mistakes)
 
     def _by_exercise(self, path: Path) -> dict[str, str]:
-        return digests_by_exercise(self._apart[path], self._assignment.exercises)
+        collected = self._collected.get(path.name)
+        return digests_by_exercise(self._apart[path], self._assignment.exercises, collected)
 
     def _read(self) -> dict[Path, bytes]:
         files = self._files

@@ -18,6 +18,11 @@ class Lessons:
         self._cache, self._exercises = setup.cache, assignment.exercises
         self._keys = CacheKeys(setup, assignment) if setup.cache.folder else None
 
+    def note_checks(self, exercises: dict[str, str]) -> None:
+        """Take in each check's exercise, by its pytest id."""
+        if self._keys:
+            self._keys.note_checks(exercises)
+
     def baselines(self) -> dict[str, Baseline] | None:
         """Give what the reference did in each check, if it passed them as they now stand."""
         if not self._keys:

@@ -48,7 +48,12 @@ class NativeWorker:
         seconds = suites.assignment.seconds * len(suites.assignment.exercises)
         self._isolated = isolation(channel.requests, 60 + 10 * seconds)
         self._start = self._sandboxes.get(self._sandboxes.load_what_checks_use()).start
-        channel.answer(pickle.dumps(self._get_ready()))
+        exercises = {check.key: check.exercise for check in checks}
+        self._lessons.note_checks(exercises)
+        ready = self._get_ready()
+        if isinstance(ready, Calibration):
+            ready = replace(ready, exercises=exercises)
+        channel.answer(pickle.dumps(ready))
         while True:
             job: Job | None = pickle.load(channel.requests)
             if job is None:

@@ -54,6 +54,11 @@ class LocalPool:
         if self._setup.confined and not can_confine():  # asked second, since it takes a while
             self._workers[0].close()
 
+    def checks(self) -> dict[str, str]:
+        """Give each check's exercise, by its pytest id. Ask before any job is submitted."""
+        self.prepare()
+        return self._workers[0].checks()
+
     def submit(self, job: Job) -> Future[Judgement]:
         """Start judging a job."""
         if self._setup.confined:

@@ -49,12 +49,16 @@ class Worker:
             raise GraderError(answer.fault)
         return [mistake for topic in sorted(answer.known) for mistake in answer.known[topic]]
 
+    def checks(self) -> dict[str, str]:
+        """Give each check's exercise by its pytest id, or nothing if the suites are unfit."""
+        return dict(getattr(self._ask(None, only_wait=True), "exercises", {}))
+
     def close(self) -> None:
         """End the process. Another thread that is in `judge` then gets a fault."""
         self._closed = True
         self._stop()
 
-    def _ask(self, job: Job | None) -> Any:
+    def _ask(self, job: Job | None, *, only_wait: bool = False) -> Any:
         answer: Any
         for _ in range(_TRIES):
             was_ready = False
@@ -63,7 +67,7 @@ class Worker:
                 answer = self._calibration or process.first_answer()
                 if isinstance(answer, Calibration):
                     self._calibration, was_ready = answer, True
-                    if not answer.fault:
+                    if not answer.fault and not only_wait:
                         process.send(job)
                         answer = process.receive()
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):

@@ -33,7 +33,7 @@ from autograder.model.work import Work
 from autograder.source.catalogue import CatalogueEntry, read_catalogue
 from autograder.workers.job import WorkerSetup
 from autograder.workers.keys import CacheKeys
-from autograder.workers.pool import Pool
+from autograder.workers.pool import LocalPool
 
 # Failing a right answer is the worst fault, and there are few of them, so they get more seeds.
 RIGHT_SEEDS, MISTAKE_SEEDS = 10, 3
@@ -44,7 +44,7 @@ _Trial = Callable[[], list[Problem]]
 
 
 def audit_native(
-    course: Course, setup: WorkerSetup, pool: Pool, options: AuditOptions, progress: Progress
+    course: Course, setup: WorkerSetup, pool: LocalPool, options: AuditOptions, progress: Progress
 ) -> AuditReport:
     """Audit a native assignment, skipping the trials that went well and are still untouched."""
     memory = TrialMemory(setup.cache, CacheKeys(setup, course.assignment(setup.name)))
@@ -56,7 +56,7 @@ def audit_native(
     report.problems += _check_public_files(course, setup.name)
     threads = ThreadPoolExecutor(2 * pool.width)  # so that no worker waits for its next job
     try:
-        audit.run(AnswerGrader(audit.assignment, pool), memory, threads, progress)
+        audit.run(pool, memory, threads, progress)
     finally:
         pool.close()  # first, so that after Ctrl-C no thread waits for a job
         threads.shutdown(cancel_futures=True)
@@ -99,7 +99,7 @@ class _Audit:
 
     def run(
         self,
-        grader: AnswerGrader,
+        pool: LocalPool,
         memory: TrialMemory,
         threads: ThreadPoolExecutor,
         progress: Progress,
@@ -111,8 +111,10 @@ class _Audit:
                 return [Problem(f"{label} cannot be graded. Mend this:", code=str(broken))]
 
         solution, seeds = self._solution, _seeds(self.report.mistake_seeds - 1)
+        grader = AnswerGrader(self.assignment, pool)
         trials = Trials(grader, memory, solution, self._exercises)
         plan = self._plan(trials, MistakeAudit(grader, memory, solution, self._mistakes, seeds))
+        memory.keys.note_checks(pool.checks())
         if problems := run_trial("The reference", trials.reference):
             self.report.problems += problems
             return

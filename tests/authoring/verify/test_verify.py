@@ -40,6 +40,12 @@ def test_a_new_assignment_verifies_as_it_stands(files):
 
 
 def test_only_what_an_edit_touches_is_tried_again_with_the_same_report(files, monkeypatch):
+    edit(files.hidden_suite, '@pytest.mark.exercise("centre")', "@centring")
+    edit(
+        files.hidden_suite,
+        "import expect",
+        'import expect\ncentring = pytest.mark.exercise("centre")',
+    )
     jobs, submit = [], LocalPool.submit
     monkeypatch.setattr(
         LocalPool, "submit", lambda pool, job: jobs.append(job) or submit(pool, job)
@@ -50,11 +56,7 @@ def test_only_what_an_edit_touches_is_tried_again_with_the_same_report(files, mo
     assert "centre" not in output
 
     jobs.clear()
-    edit(files.hidden_suite, "def test_centre", "def unused_centre")
-    append(
-        files.hidden_suite,
-        '@pytest.mark.exercise("centre")\ndef test_weak(student):\n    student.centre([1])\n',
-    )
+    edit(files.hidden_suite, "expect.close(student.centre(", "print(student.centre(")
     remembering = verify(files)
     assert all("centre" in job.only for job in jobs)
     assert "centre: `return 0` earns" in remembering[1]
