@@ -55,9 +55,11 @@ def find_notebook_work(
     first = next(iter(found.chosen.values()))
     work = Work(sources[0], tuple(sources[1:]), first.path, tuple(notes[:_MAX_NOTES]), steps=steps)
     work = _with_own_files(work, files, assignment, "".join(starter.values()))
-    given = "".join(c.text for text in starter.values() for c in released_cells(text) if c.is_code)
+    given_code = "".join(
+        c.text for text in starter.values() for c in released_cells(text) if c.is_code
+    )
     saved = {file.path: file.data or b"" for file in files}
-    read = {name: saved[each.path] for name, each in found.chosen.items() if name in given}
+    read = {name: saved[each.path] for name, each in found.chosen.items() if name in given_code}
     work = replace(work, data=work.data | read)  # as a test may read the notebook's own file
     repairs = [
         f"{found.chosen[name].path} was graded as {name}."
