@@ -26,7 +26,7 @@ def intended_root() -> Path:
     return _named_folder() or find_root(Path.cwd()) or Path.cwd()
 
 
-def warn_of_missing_libraries(course: Course, name: str) -> None:
+def prepare_assignment(course: Course, name: str) -> None:
     """Warn of a library that this machine lacks, and take in any edit to imported tests."""
     from autograder.course.environment import missing_requirements
 

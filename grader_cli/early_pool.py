@@ -5,16 +5,16 @@ import click
 from autograder.course.directory import Course
 from autograder.staff.pools import Options, open_pool
 from autograder.workers.pool import Pool
-from grader_cli.context import warn_of_missing_libraries
+from grader_cli.context import prepare_assignment
 
 
 def early_pool(course: Course, name: str, options: Options) -> Pool:
     """Open a pool that closes with the command, and warn of any library that is missing."""
     is_imported = course.assignment(name).imported
     if is_imported:  # this also takes in any edit to the tests, which the worker must see
-        warn_of_missing_libraries(course, name)
+        prepare_assignment(course, name)
     pool = open_pool(course, name, options)
     click.get_current_context().call_on_close(pool.close)
     if not is_imported:
-        warn_of_missing_libraries(course, name)
+        prepare_assignment(course, name)
     return pool

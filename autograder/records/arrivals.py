@@ -1,8 +1,9 @@
 """Tells a new submission from one that is on record, and puts a student's submissions in order."""
 
+from autograder.base.digests import digest
 from autograder.intake.kinds import is_checkpoint
 from autograder.model.submission import Origin
-from autograder.records.formats import Repeat, StoredSubmission, digest
+from autograder.records.formats import Repeat, StoredSubmission
 
 
 def contents_digest(submission: StoredSubmission) -> str:

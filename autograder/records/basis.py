@@ -8,11 +8,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from autograder import __version__
+from autograder.base.digests import digest
 from autograder.course.cache import Cache
 from autograder.course.directory import Course
 from autograder.course.suite_files import suite_files
 from autograder.model.assignment import Assignment, Exercise
-from autograder.records.formats import JudgementBasis, digest
+from autograder.records.formats import JudgementBasis
 
 _FOR_READING = (".html", ".pdf", ".png", ".svg", ".jpg", ".jpeg", ".gif")
 

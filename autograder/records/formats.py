@@ -1,11 +1,9 @@
 """What the files under `records/` hold. A change that old files cannot meet needs a new FORMAT."""
 
-import hashlib
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal, TypeVar
 
-import msgspec
 from msgspec import Struct, field, structs
 
 from autograder.model.grade import Mark, Person
@@ -15,12 +13,6 @@ from autograder.model.submission import Origin
 from autograder.model.work import Work
 
 FORMAT = 2
-
-
-def digest(value: object) -> str:
-    """Give the SHA-256 of bytes, or of any other value's JSON."""
-    data = value if isinstance(value, bytes) else msgspec.json.encode(value)
-    return hashlib.sha256(data).hexdigest()
 
 
 class StoredFile(Struct, frozen=True):

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from autograder.base.digests import digest
 from autograder.base.names import distinct_ids, folded
 from autograder.model.grade import Person
 from autograder.model.submission import Submission, SubmittedFile
@@ -21,7 +22,6 @@ from autograder.records.formats import (
     StoredFile,
     StoredJudgement,
     StoredSubmission,
-    digest,
 )
 from autograder.records.journal import JournalFile
 

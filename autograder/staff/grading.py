@@ -8,6 +8,7 @@ from functools import cached_property
 
 from msgspec.structs import replace as amended
 
+from autograder.base.digests import digest
 from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.course.suite_files import starter_files
@@ -17,13 +18,7 @@ from autograder.model.work import Work
 from autograder.nbgrader.opening import open_class, open_records, rehearse
 from autograder.records.basis import current_basis
 from autograder.records.class_records import ClassRecords
-from autograder.records.formats import (
-    Grading,
-    StoredJudgement,
-    StoredSubmission,
-    SubmissionResult,
-    digest,
-)
+from autograder.records.formats import Grading, StoredJudgement, StoredSubmission, SubmissionResult
 from autograder.records.record import Record
 from autograder.records.store import judgement_key, now
 from autograder.staff.collecting import collect

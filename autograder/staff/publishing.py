@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from autograder import __version__
+from autograder.base.digests import digest
 from autograder.base.files import ends_with, write_atomically
 from autograder.course.directory import Course
 from autograder.model.grade import Grade, Status
@@ -13,7 +14,6 @@ from autograder.nbgrader.gradebook.mirror import Mirror
 from autograder.nbgrader.opening import open_class, open_records
 from autograder.records.class_records import ClassRecords
 from autograder.records.disk import Busy
-from autograder.records.formats import digest
 from autograder.records.record import Record
 from autograder.records.store import Store
 

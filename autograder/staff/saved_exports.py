@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from autograder.base.digests import digest
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.course.directory import Course
@@ -16,7 +17,6 @@ from autograder.lms.sheets.filled import EarlierExports, Filled, FilledColumn
 from autograder.lms.sheets.sheet import sheet_bytes
 from autograder.model.grade import Grade
 from autograder.nbgrader.opening import open_class, open_records
-from autograder.records.formats import digest
 
 
 class SavedExport(Struct, frozen=True):

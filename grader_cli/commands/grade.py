@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader_cli.context import current_course, warn_of_missing_libraries
+from grader_cli.context import current_course, prepare_assignment
 from grader_cli.terminal import progress_bar, say
 
 
@@ -51,7 +51,7 @@ def grade(
     if source and not scheduler:  # new work is likely
         pool = early_pool(course, name, options)
     else:
-        warn_of_missing_libraries(course, name)
+        prepare_assignment(course, name)
 
     from autograder.staff import grading
     from grader_cli.grade_text import say_summary

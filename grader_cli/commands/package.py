@@ -1,6 +1,6 @@
 import click
 
-from grader_cli.context import current_course, warn_of_missing_libraries
+from grader_cli.context import current_course, prepare_assignment
 
 
 @click.command()
@@ -13,7 +13,7 @@ def package(name: str, gradescope: bool) -> None:
     from autograder.authoring.release.gradescope import package as write_package
 
     course = current_course()
-    warn_of_missing_libraries(course, name)
+    prepare_assignment(course, name)
     path = write_package(course, name)
     points = sum(exercise.points for exercise in course.assignment(name).exercises.values())
     click.echo(f"Wrote {path}. It holds the solutions, so keep it from students.")

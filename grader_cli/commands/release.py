@@ -1,7 +1,7 @@
 import click
 
 from autograder.base.wording import joined
-from grader_cli.context import current_course, warn_of_missing_libraries
+from grader_cli.context import current_course, prepare_assignment
 
 
 @click.command()
@@ -15,7 +15,7 @@ def release(name: str, notebook: bool, exchange: bool) -> None:
     from autograder.nbgrader.exchange.outbound import release_assignment
 
     course = current_course()
-    warn_of_missing_libraries(course, name)
+    prepare_assignment(course, name)
     folder = write_release(course, name, notebook=notebook, companion=exchange)
     click.echo(f"Wrote {folder} and {folder}.zip." + " Give students the zip." * (not exchange))
     if added := added_files(folder):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.base.digests import digest
 from autograder.base.errors import GraderError
 from autograder.base.files import write_atomically
 from autograder.base.tomlfile import read_toml
@@ -12,7 +13,6 @@ from autograder.course.listing import BUILT, LISTING, Listing, listing_json, rea
 from autograder.course.suite_files import private_files
 from autograder.model.assignment import Assignment
 from autograder.model.patterns import matches
-from autograder.records.formats import digest
 
 if TYPE_CHECKING:
     from autograder.authoring.importing.importer import Generated

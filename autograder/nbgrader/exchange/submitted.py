@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from autograder.base.digests import digest
 from autograder.base.errors import GraderError
 from autograder.base.names import safe_id
 from autograder.course.directory import Course
@@ -21,7 +22,7 @@ from autograder.nbgrader.formgrader.folders import (
 )
 from autograder.nbgrader.opening import open_records
 from autograder.records.class_records import ClassRecords
-from autograder.records.formats import StoredSubmission, digest
+from autograder.records.formats import StoredSubmission
 from autograder.records.store import Store
 
 

@@ -11,6 +11,7 @@ import msgspec
 
 from autograder import __version__
 from autograder.base.dates import read_deadline, read_time
+from autograder.base.digests import digest
 from autograder.base.errors import GraderError
 from autograder.base.files import ends_with
 from autograder.course.directory import Course, read_zone
@@ -18,7 +19,7 @@ from autograder.model.assignment import Assignment
 from autograder.model.submission import Submission
 from autograder.nbgrader.gradebook.cells import Cell
 from autograder.nbgrader.gradebook.layout import layout_of, notebook_names
-from autograder.records.formats import StoredSubmission, digest
+from autograder.records.formats import StoredSubmission
 from autograder.records.record import Record
 
 TIMESTAMP = "timestamp.txt"

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from autograder.base.digests import digest
 from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.course.suite_files import suite_files
@@ -36,7 +37,6 @@ from autograder.records.formats import (
     Selection,
     Total,
     Version,
-    digest,
     of_kind,
 )
 from autograder.records.marking import Signature, last_marks

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from autograder.base.digests import digest
 from autograder.intake.gather import Gatherer
 from autograder.intake.kinds import SOURCES, kind_of, plain_name, released_names
 from autograder.model.answer import Answer
@@ -11,7 +12,7 @@ from autograder.model.judgement import CheckResult, ExerciseResult, Verdict
 from autograder.model.submission import SubmittedFile
 from autograder.pages.report.clusters import behaviour_key
 from autograder.records.answers import answers_of
-from autograder.records.formats import StoredSubmission, digest
+from autograder.records.formats import StoredSubmission
 from autograder.records.record import Record
 
 _QUOTED = 200  # characters of an answer that a list shows

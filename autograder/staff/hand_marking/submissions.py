@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from autograder.base.digests import digest
 from autograder.intake.entries import Unreadable
 from autograder.intake.kinds import SOURCES, kind_of, plain_name, released_names
 from autograder.intake.text import read_text
 from autograder.model.submission import SubmittedFile
-from autograder.records.formats import StoredSubmission, digest
+from autograder.records.formats import StoredSubmission
 from autograder.records.lateness import time_of
 from autograder.records.record import Record
 from autograder.staff.hand_marking.likeness import files_in
