@@ -1,4 +1,6 @@
 import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -40,11 +42,12 @@ def worker_for():
     """A confined worker for `stats` or a bundled assignment, shared by every test."""
     workers = {}
 
-    def get(name):
-        if name not in workers:
+    def get(name, own_code=False):
+        if (name, own_code) not in workers:
             course = Course.open(TINY if name == "stats" else REPOSITORY)
-            workers[name] = Worker(WorkerSetup.of(course, name, confined=True))
-        return workers[name]
+            setup = replace(WorkerSetup.of(course, name, confined=True), own_code=own_code)
+            workers[name, own_code] = Worker(setup)
+        return workers[name, own_code]
 
     yield get
     for worker in workers.values():
@@ -55,11 +58,17 @@ def worker_for():
 def judge(worker_for):
     """`judge(name, source, **job)` grades source text for real, and gives the Judgement."""
 
-    def run(name, source, **job):
+    def run(name, source, own_code=False, **job):
         work = source if isinstance(source, Work) else Work.of(name, source)
-        return worker_for(name).judge(Job(work, **job))
+        return worker_for(name, own_code).judge(Job(work, **job))
 
     return run
+
+
+@pytest.fixture(scope="session")
+def judge_quickly(judge):
+    """As `judge`, without the search for the line, which takes most of a wrong answer's time."""
+    return partial(judge, own_code=True)
 
 
 @pytest.fixture(scope="session")

@@ -46,11 +46,11 @@ NOT_TO_BLAME = "No check saw your code change an argument"
 TO_BLAME = "Your code changes an argument"
 
 
-def graded(judge, name, definition):
+def graded(judge_quickly, name, definition):
     exercise = re.search(r"def (\w+)", definition)[1]
     reference = COURSE.files(name).reference.read_text()
     source = reference.replace(f"def {exercise}(", "def unused(") + definition
-    return judge(name, source, only=(exercise,))
+    return judge_quickly(name, source, only=(exercise,))
 
 
 @pytest.mark.parametrize(
@@ -64,8 +64,10 @@ def graded(judge, name, definition):
     ],
     ids=["-=", "[:]", "a view", "*=", "a mask"],
 )
-def test_a_right_result_from_a_changed_argument_loses_two_points(judge, name, definition, score):
-    [result] = graded(judge, name, definition).exercises
+def test_a_right_result_from_a_changed_argument_loses_two_points(
+    judge_quickly, name, definition, score
+):
+    [result] = graded(judge_quickly, name, definition).exercises
     assert (result.score, result.max_score) == (score, score + 2)
     assert re.search("overwritten|changes an argument", result.diagnosis.says)
 
@@ -80,8 +82,8 @@ def test_a_right_result_from_a_changed_argument_loses_two_points(judge, name, de
     ],
     ids=["wrong", "raises", "changes", "wrong and changes"],
 )
-def test_the_page_says_why_the_part_was_lost(judge, step, says):
-    judgement = graded(judge, LOGISTIC, DESCENT.format(step))
+def test_the_page_says_why_the_part_was_lost(judge_quickly, step, says):
+    judgement = graded(judge_quickly, LOGISTIC, DESCENT.format(step))
     assignment = COURSE.assignment(LOGISTIC)
     standing = Grade(assignment, Person("ada"), Status.GRADED, judgement=judgement)
     text = " ".join(html.unescape(re.sub("<[^>]*>", "", feedback_page(standing, ""))).split())

@@ -126,7 +126,7 @@ SLIPS_IN_BOTH = {
 
 
 @pytest.fixture
-def graded(judge):
+def graded(judge_quickly):
     def run(edits, **job):
         builder = BUILDER
         for old, new in edits.items():
@@ -140,7 +140,7 @@ def graded(judge):
             + classes.replace("GAIN", "information_gain")
             + numbers.replace("GAIN", "variance_reduction")
         )
-        judgement = judge(NAME, source, only=BUILDERS, **job)
+        judgement = judge_quickly(NAME, source, only=BUILDERS, **job)
         assert judgement.fault is None
         return judgement.exercises
 
