@@ -5,9 +5,9 @@ Markers never wait for it. It outlives a killed server just long enough to finis
 """
 
 import os
-import select
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -34,7 +34,7 @@ def publishing(course: Course, names: list[str]) -> Iterator[None]:
         [sys.executable, "-P", "-m", __name__, str(course.root), *names],
         stdin=subprocess.PIPE,  # which closes however this process ends
         stdout=subprocess.DEVNULL,
-        start_new_session=True,
+        process_group=0,  # out of reach of Ctrl-C. In a new session, Linux would ignore its `nice`.
     )
     try:
         yield
@@ -96,10 +96,22 @@ class Backlog:
             self._changed, self._rest = set(), students[done:]
 
 
+def _watch_the_server() -> threading.Event:
+    """Give an event that is set when our input closes. Windows cannot `select` on a pipe."""
+    ended = threading.Event()
+
+    def wait() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        ended.set()
+
+    threading.Thread(target=wait, daemon=True).start()
+    return ended
+
+
 def _follow(root: Path, names: list[str]) -> None:
     backlogs = [Backlog(Course.open(root), name) for name in names]
     said: set[str] = set()
-    is_last = False
+    is_last, server_ended = False, _watch_the_server()
     while True:
         pause, is_behind = _PAUSE_SECONDS, False
         for backlog in backlogs:
@@ -115,9 +127,10 @@ def _follow(root: Path, names: list[str]) -> None:
         if is_last:
             time.sleep(pause)
         else:
-            is_last = bool(select.select([sys.stdin], [], [], pause)[0])
+            is_last = server_ended.wait(pause)
 
 
 if __name__ == "__main__":
-    os.nice(5)  # the markers' requests come first
+    if sys.platform != "win32":
+        os.nice(19)  # the markers' requests come first
     _follow(Path(sys.argv[1]), sys.argv[2:])
