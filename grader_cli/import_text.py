@@ -13,7 +13,7 @@ _FILES_SHOWN = 20
 def say_import(report: ImportReport) -> None:
     """Print what was imported, and each test that its instructor should know of."""
     assignment, name = report.assignment, report.assignment.name
-    tests = [test for exercise in assignment.exercises.values() for test in exercise.tests]
+    tests = assignment.tests
     total, public = sum(t.cases for t in tests), sum(t.cases for t in tests if t.public)
     by_hand = f" and {counted(len(assignment.questions), 'answer')} to mark by hand" * bool(
         assignment.questions

@@ -32,6 +32,14 @@ def module_name(path: str) -> str:
     return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
+def matching_roots(path: str, name: str) -> tuple[PurePosixPath, PurePosixPath]:
+    """Give the folders that match, if the file at `path` stands for the one called `name`."""
+    theirs, ours = PurePosixPath(path).parent, PurePosixPath(name).parent
+    while ours.name and ours.name == theirs.name:
+        theirs, ours = theirs.parent, ours.parent
+    return theirs, ours
+
+
 def work_of(texts: Mapping[str, str]) -> Work:
     """Make the work that has these files, by their paths. The first is its main one."""
     main, *helpers = (SourceFile(path, module_name(path), text) for path, text in texts.items())
@@ -147,9 +155,7 @@ def _helpers(
 ) -> dict[str, SourceFile]:
     """Give the student's further modules that the work names, by their paths beside it."""
     wanted, first = next(iter(found.items()))
-    theirs, ours = PurePosixPath(first.name).parent, PurePosixPath(wanted).parent
-    while ours.name and ours.name == theirs.name:
-        theirs, ours = theirs.parent, ours.parent
+    theirs, ours = matching_roots(first.name, wanted)
     taken = {source.name for source in found.values()}
     nearby = {
         (ours / PurePosixPath(source.name).relative_to(theirs)).as_posix(): source

@@ -124,6 +124,11 @@ class Assignment:
         """Say whether the work is one module, and every exercise is a function or a class."""
         return not self.modules and not any(exercise.kind for exercise in self.exercises.values())
 
+    @property
+    def tests(self) -> list[ImportedTest]:
+        """List the tests of an imported assignment, exercise by exercise."""
+        return [test for exercise in self.exercises.values() for test in exercise.tests]
+
     def barred(self, by_course: Iterable[str]) -> tuple[str, ...]:
         """Give those of the course's barred imports that are barred here."""
         return tuple(name for name in by_course if name not in self.allowed_imports)

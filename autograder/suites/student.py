@@ -1,7 +1,7 @@
 """The `student` fixture, which stands for the student's module."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -58,7 +58,7 @@ class Student(ModuleType):
 
     @property
     def __dict__(self) -> Mapping[str, Any]:  # type: ignore[override]
-        return _Globals(self)
+        return ModuleGlobals(self, self.__getattr__)
 
 
 def names_asked(student: Student) -> set[str]:
@@ -74,20 +74,23 @@ def names_read_in(suite: Path) -> frozenset[str]:
     return frozenset(re.findall(r"""(?:\bstudent(?:\.|, *["'])|["'][\w.]+\.)(\w+)""", text))
 
 
-class _Globals(Mapping[str, Any]):
-    """Fetches one name at a time, since the others may be large."""
+class ModuleGlobals(Mapping[str, Any]):
+    """Stands for the `__dict__` of a module in a guest.
 
-    def __init__(self, student: Student) -> None:
-        self._student = student
+    It fetches one name at a time, since the others may be large.
+    """
+
+    def __init__(self, module: ModuleType, look_up: Callable[[str], Any]) -> None:
+        self._module, self._look_up = module, look_up
 
     def __getitem__(self, name: str) -> Any:
         try:
-            return self._student.__getattr__(name)
+            return self._look_up(name)
         except AttributeError:
             raise KeyError(name) from None
 
     def __iter__(self) -> Iterator[str]:
-        return (name for name in dir(self._student) if not is_dunder(name))
+        return (name for name in dir(self._module) if not is_dunder(name))
 
     def __len__(self) -> int:
         return sum(1 for _ in self)

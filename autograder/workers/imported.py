@@ -32,7 +32,7 @@ def serve_imported(
         loaded = replace(assignment, preload=(*assignment.preload, *suite.preload))
         with closing(Sandboxes(setup, files, loaded)) as sandboxes:
             start = sandboxes.get().start
-            tests = sum(test.cases for e in assignment.exercises.values() for test in e.tests)
+            tests = sum(test.cases for test in assignment.tests)
             isolated = isolation(requests, 60 + 10 * assignment.seconds * tests)
             learnt = pickle.loads(isolated(partial(_calibrate, suite, start)))
             ready = learnt if isinstance(learnt, Calibration | Crash) else Calibration()

@@ -30,7 +30,6 @@ from autograder.workers import soundness
 from autograder.workers.job import Calibration, Job, WorkerSetup
 from autograder.workers.lessons import Topics
 
-_LARGE_MESSAGE_BYTES = 1 << 18
 _MAX_UNEQUAL_VALUES = 20  # for each check
 
 
@@ -148,8 +147,7 @@ class WorkerSuites:
             return Calibration(fault=str(fault))
 
     def _baseline(self, guests: Guests, run: Run, seconds: float) -> Baseline:
-        is_large = run.largest_message > _LARGE_MESSAGE_BYTES
-        baseline = Baseline(run.skipped, run.oversight.showed_values, is_large, seconds=seconds)
+        baseline = Baseline(run.skipped, run.oversight.showed_values, run.is_large, seconds=seconds)
         # A value is no expected answer if the check fails once an object is said to equal it.
         unequal = set()
         for value in sorted(run.oversight.compared_with)[:_MAX_UNEQUAL_VALUES]:

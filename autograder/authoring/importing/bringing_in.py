@@ -156,7 +156,7 @@ def _preparing(
 
 def _require_matched(assignment: Assignment) -> None:
     assert assignment.imported
-    ids = [test.id for exercise in assignment.exercises.values() for test in exercise.tests]
+    ids = [test.id for test in assignment.tests]
     for pattern in assignment.imported.public:
         if ids and not any(matches(test, [pattern]) for test in ids):
             raise GraderError(

@@ -105,7 +105,7 @@ class PytestFolder:
 
     def secrets(self, files: AssignmentFiles, assignment: Assignment) -> dict[str, str]:
         """Give the solution's functions and the hidden tests, by their places."""
-        tests = [test for exercise in assignment.exercises.values() for test in exercise.tests]
+        tests = assignment.tests
         hidden = {(file_of(t.id), t.id.rpartition("::")[2]) for t in tests if not t.public}
         hidden -= {(file_of(t.id), t.id.rpartition("::")[2]) for t in tests if t.public}
         found = {}

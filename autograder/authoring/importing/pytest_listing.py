@@ -23,7 +23,7 @@ _MAX_NAME, _MAX_REASON = 100, 200
 def plain_shares(run: PlainRun, assignment: Assignment) -> dict[str, float]:
     """Give the share of each of an assignment's tests that a run under plain pytest earns."""
     cases = _by_test(run.cases)
-    tests = (test for exercise in assignment.exercises.values() for test in exercise.tests)
+    tests = assignment.tests
     return {t.id: min(sum(c.share for c in cases.get(t.id, [])) / t.cases, 1) for t in tests}
 
 

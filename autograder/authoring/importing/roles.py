@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from autograder.authoring.importing.python_files import PythonFiles, as_package
 from autograder.base.errors import GraderError
 from autograder.base.wording import joined
-from autograder.intake.module_files import module_name
+from autograder.intake.module_files import matching_roots, module_name
 from autograder.suites.foreign.session import is_test_file
 from autograder.suites.foreign.trimming import code_reached, words_in
 
@@ -79,8 +79,8 @@ class SuiteFolder:
     def _add_other_files(self, roles: Roles) -> None:
         """Sort the files beside the solution that are not Python into given data and answers."""
         contents, (name, path) = self._files.contents, next(iter(roles.solution.items()))
-        theirs, ours = _homes(path, name)
-        stubs = _homes(roles.stub[name], name)[0] if name in roles.stub else ours
+        theirs, ours = matching_roots(path, name)
+        stubs = matching_roots(roles.stub[name], name)[0] if name in roles.stub else ours
         code = "\n".join(map(self._files.text, roles.solution.values()))
         for other in map(PurePosixPath, contents if theirs != ours else ()):
             is_used = other.name in self._tests_text or other.name in code
@@ -211,7 +211,7 @@ class SuiteFolder:
         files, found = self._files, dict(solution)
         waiting = list(solution.items())
         for name, path in waiting:  # which grows
-            theirs, ours = _homes(path, name)
+            theirs, ours = matching_roots(path, name)
             packages = [f"{folder}/__init__.py" for folder in PurePosixPath(path).parents]
             for other in (*(files.found_by(path, m) for m in files.imported_by(path)), *packages):
                 if (
@@ -242,14 +242,6 @@ class SuiteFolder:
             f"The tests in {folder} need {joined(self._asked[:5])}, and no solution supplies that. "
             "Name the solution with --solution PATH."
         )
-
-
-def _homes(path: str, name: str) -> tuple[PurePosixPath, PurePosixPath]:
-    """Give the folder that a solution's file is under, and the one that its student's would be."""
-    theirs, ours = PurePosixPath(path).parent, PurePosixPath(name).parent
-    while ours.name and ours.name == theirs.name:
-        theirs, ours = theirs.parent, ours.parent
-    return theirs, ours
 
 
 def _mentions_folder(code: str, folder: PurePosixPath) -> bool:

@@ -79,7 +79,7 @@ def _without_spare_copies(cells: list[Aligned]) -> list[Aligned]:
 
 
 def _steps(notebook: str, cells: list[Aligned], assignment: Assignment) -> Iterator[Step]:
-    tests = {t.id.partition("/")[0] for e in assignment.exercises.values() for t in e.tests}
+    tests = {t.id.partition("/")[0] for t in assignment.tests}
     unrun = {
         pair.theirs.number: question
         for question, span in answer_spans(notebook, cells, assignment.questions).items()

@@ -53,7 +53,7 @@ class Tally:
     def unfit_tests(self) -> dict[str, str]:
         """Say why each test that the solution does not pass is unfit. Each ends "The test ..."."""
         unfit = {}
-        for test in (test for e in self._assignment.exercises.values() for test in e.tests):
+        for test in self._assignment.tests:
             passed = sum(case.share > 0 for case in self._of(test).values())
             if why := self._doubt(test) or (passed < test.cases and "fails with the solution"):
                 unfit[test.id] = why

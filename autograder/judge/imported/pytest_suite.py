@@ -76,9 +76,7 @@ class PytestSuite:
     def __init__(self, place: SuitePlace) -> None:
         assignment = self._assignment = place.assignment
         self._place = place
-        self._tests = {
-            t.id: t for exercise in assignment.exercises.values() for t in exercise.tests
-        }
+        self._tests = {t.id: t for t in assignment.tests}
         self._beside = {name for name in self._tests if matches(name, assignment.beside)}
         self._files = PytestFiles(place, self._tests)
         _warm_up(assignment.preload)

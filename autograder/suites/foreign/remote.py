@@ -8,6 +8,7 @@ import pkgutil
 import runpy
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -19,6 +20,7 @@ from autograder.sandbox.guest import modules
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.wire.operations import SPECIAL_ATTRIBUTES, is_dunder
 from autograder.suites.foreign.layout import Layout
+from autograder.suites.student import ModuleGlobals
 
 _OF_IMPORT = {"__name__", "__loader__", "__package__", "__spec__", "__path__", "__cached__"}
 _OWN_NAMES = vars(ModuleType)["__dict__"].__get__
@@ -72,26 +74,9 @@ class RemoteModule(ModuleType):
     @property
     def __dict__(self) -> Mapping[str, Any]:  # type: ignore[override]
         # While a message is read, its classes are looked for here, and none must be found.
-        return {} if self._gradekit_host._is_coding else _Globals(self)
-
-
-class _Globals(Mapping[str, Any]):
-    """Fetches one name at a time, since the others may be large."""
-
-    def __init__(self, module: RemoteModule) -> None:
-        self._module = module
-
-    def __getitem__(self, name: str) -> Any:
-        try:
-            return getattr(self._module, name)
-        except AttributeError:
-            raise KeyError(name) from None
-
-    def __iter__(self) -> Iterator[str]:
-        return (name for name in dir(self._module) if not is_dunder(name))
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
+        if self._gradekit_host._is_coding:
+            return {}
+        return ModuleGlobals(self, partial(getattr, self))
 
 
 class RemoteImports:

@@ -27,7 +27,6 @@ from autograder.base.wording import listed
 from autograder.course.directory import AssignmentFiles
 from autograder.course.listing import BUILT, Listing
 from autograder.intake.notebooks.release import qualified_name
-from autograder.judge.imported.notebooks.names import words_in
 from autograder.judge.imported.notebooks.suite import read_plans, solution_files
 from autograder.model.assignment import Assignment, Exercise, ImportedTest
 from autograder.model.notebook_plan import (
@@ -39,6 +38,7 @@ from autograder.model.notebook_plan import (
     Sources,
 )
 from autograder.source.nodes import bound_by, imported_by
+from autograder.suites.foreign.trimming import words_in
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ class NotebookImporter(ABC):
         assert assignment.imported
         readable = handed_in | {n: (files.public / n).read_bytes() for n in assignment.files}
         readable |= {n: (files.private / n).read_bytes() for n in assignment.imported.inputs}
-        counted = {test.id for e in assignment.exercises.values() for test in e.tests}
+        counted = {test.id for test in assignment.tests}
         shares = {}
         for name, plan in _plans(files).items():
             prefix = qualified_name(name, "")

@@ -12,9 +12,9 @@ from autograder.authoring.importing.notebooks.prepared import (
     notebook_text,
     statements_of,
 )
-from autograder.judge.imported.notebooks.names import words_in
 from autograder.model.notebook_plan import CellStyle, CellTest, FixedCell, NotebookPlan, Sources
 from autograder.source.nodes import Definition, Import, bound_by, top_level_nodes
+from autograder.suites.foreign.trimming import words_in
 
 _SETTING = re.compile(r"\w+\.(set_printoptions\(|set_option\(|options\.[\w.]+ = )")
 

@@ -12,7 +12,7 @@ from time import thread_time  # a test may patch `time`
 
 import numpy as np
 
-from autograder.judge.imported.notebooks.names import IN_GUEST, NotebookNames, words_in
+from autograder.judge.imported.notebooks.names import IN_GUEST, NotebookNames
 from autograder.judge.top_level import are_names
 from autograder.model.answer import AnswerCell, Picture
 from autograder.model.assignment import Assignment, Exercise, SuiteFormat
@@ -29,6 +29,7 @@ from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.source.scanning import code_only
 from autograder.suites.baseline import Baseline
 from autograder.suites.cells import cell_check
+from autograder.suites.foreign.trimming import words_in
 from autograder.suites.patches import Patches
 from autograder.suites.run import Fault, Run, Subject
 

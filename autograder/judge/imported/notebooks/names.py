@@ -8,7 +8,6 @@ notebook's code needs it, so an expected value is never in the student's reach.
 import builtins
 import contextlib
 import importlib.util
-import re
 import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
@@ -19,15 +18,11 @@ from autograder.sandbox.guest.cell_tests import WITNESS, Witness
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.host.oversight import Refused, RemoteError
 from autograder.sandbox.wire.proxies import is_proxy
+from autograder.suites.foreign.trimming import words_in
 
 # Their state, such as the current figure, is the guest's.
 IN_GUEST = ("matplotlib", "mpl_toolkits", "pylab", "seaborn")
 _ABSENT = object()
-
-
-def words_in(text: str) -> set[str]:
-    """Give every word that could be a name in some code."""
-    return set(re.findall(r"[^\W\d]\w*", text))
 
 
 class _Builtins(dict[str, Any]):

@@ -8,7 +8,6 @@ from functools import partial
 from autograder.judge.explain.locating import explain_tests, fails_in_public, with_results
 from autograder.judge.explain.rehearsal import Stage
 from autograder.judge.imported.notebooks.kernel import Outcome
-from autograder.judge.imported.notebooks.names import words_in
 from autograder.judge.imported.notebooks.sitting import Sitting
 from autograder.judge.imported.notebooks.telling import Telling
 from autograder.model.assignment import Assignment, ImportedTest
@@ -20,6 +19,7 @@ from autograder.suites.baseline import Baseline
 from autograder.suites.cells import cell_check
 from autograder.suites.check import Check
 from autograder.suites.disclosure import disclose
+from autograder.suites.foreign.trimming import words_in
 from autograder.suites.run import Run
 
 _DEFINITION = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)

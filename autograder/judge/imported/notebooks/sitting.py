@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.judge.imported.notebooks.kernel import Kernel, KernelSetup, Outcome
-from autograder.judge.imported.notebooks.names import words_in
 from autograder.model.answer import AnswerCell
 from autograder.model.notebook_plan import CellStyle, CellTest, NotebookPlan
 from autograder.model.patterns import matches
@@ -14,6 +13,7 @@ from autograder.model.work import SourceFile, Step, Work
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Stopped
 from autograder.suites.baseline import Baseline
+from autograder.suites.foreign.trimming import words_in
 from autograder.suites.run import Fault
 
 _MAX_STOPPED = 40

@@ -14,7 +14,7 @@ from autograder.base.files import read_text
 from autograder.base.plain_data import from_json
 from autograder.intake.imported import find_imported_work, work_in_texts
 from autograder.judge.imported.notebooks.kernel import KernelSetup, Outcome
-from autograder.judge.imported.notebooks.names import IN_GUEST, words_in
+from autograder.judge.imported.notebooks.names import IN_GUEST
 from autograder.judge.imported.notebooks.rehearsing import with_lines_marked
 from autograder.judge.imported.notebooks.results import Marksheet, last_number
 from autograder.judge.imported.notebooks.sitting import Reference, Sitting
@@ -29,6 +29,7 @@ from autograder.model.work import Work
 from autograder.sandbox.guest import cell_tests, notebook
 from autograder.source.forbidden import Breach, find_breaches, given_uses
 from autograder.suites.baseline import Baseline
+from autograder.suites.foreign.trimming import words_in
 from autograder.suites.patches import Patches
 from autograder.suites.run import Fault
 
@@ -60,7 +61,7 @@ class NotebookSuite:
         path = place.private / WHOLE_PLAN if place.private else place.public / PUBLIC_PLAN
         plans = read_plans(path)
         self._plans, self._own_files = plans.notebooks, plans.own_files
-        counted = {test.id for e in self._assignment.exercises.values() for test in e.tests}
+        counted = {test.id for test in self._assignment.tests}
         self._tests = {
             test.id: replace(test, together=tuple(counted.intersection(test.together)))
             for plan in self._plans.values()
