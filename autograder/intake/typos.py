@@ -21,7 +21,7 @@ def with_imports_mended(source: SourceFile, stub: Stub, notes: list[str]) -> Sou
     if not wanted:
         return source
     lines = source.text.split("\n")
-    pieces = list(split(source, stub.exercises))
+    pieces = split(source, stub.exercises)
     mended: dict[int, list[str]] = {}
     broken = {piece.line for piece in pieces if isinstance(piece, Unparsed)}
     for name, meant in wanted.items():

@@ -52,6 +52,7 @@ class GuestSetup:
     read_by_checks: frozenset[str] | None = None
     # Given the names in the code that will run, starts a guest that has its libraries loaded.
     start_for: Callable[[set[str]], Link] | None = None
+    may_hold: bool = True  # False if no grade is at stake
 
     def for_checks(self, checks: Iterable[Check]) -> "GuestSetup":
         """Give the set-up in which a guest runs only what these checks can depend on."""

@@ -38,7 +38,7 @@ class Judge:
         tidied = without_unused_imports(work, assignment, self.setup.barred)
         scored = self._score(tidied.work, checks)
         judgement = replace(scored.judgement, repairs=[*tidied.notes, *scored.judgement.repairs])
-        if all(check.public for check in checks):  # no grade is at stake, so none can be held
+        if not self.setup.may_hold or all(check.public for check in checks):
             return with_rules_applied(judgement, work, assignment)
 
         def rejudge(variant: Work, names: Collection[str]) -> Judgement:

@@ -166,11 +166,17 @@ class ExerciseRunner:
         if self._looping and self._looping & self._program.reach([exercise.name], stand_ins):
             budget.per_call = self._seconds * _REPEATED_LOOP_SHARE
         crashes: dict[str, Stopped] = {}
+        settled: dict[str | None, CheckResult] = {}
         for check in checks:
+            if failure := settled.get(check.question):
+                trial.results.append(replace(failure, title=check.title, part=check.part))
+                continue
             if stop := self._stops.get(key) or crashes.get(check.part):
                 trial.results.append(_not_run(check, stop))
                 continue
             run = self._run(exercise, check, trial, budget)
+            if check.question and run.error is not None and not run.skipped:
+                settled[check.question] = trial.results[-1]
             if isinstance(run.error, Stopped):
                 crashes[check.part] = run.error
                 if run.error.verdict in _RUNAWAY:

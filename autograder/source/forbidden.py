@@ -10,7 +10,7 @@ from autograder.model.work import SourceFile, Work
 from autograder.source.lookup import Dotted, Located, Lookup, Meaning, attribute_of
 from autograder.source.nodes import Definition, Import
 from autograder.source.scopes import Comprehension, ScopedNode, scoped_nodes
-from autograder.source.statements import parsed
+from autograder.source.statements import parsed, split_afresh
 
 # A keyword that is not here is the name of its node, such as `while` or `lambda`.
 _KEYWORDS: dict[type, tuple[str, ...]] = {
@@ -139,7 +139,8 @@ def _with_evaluated_text(statement: ast.stmt) -> Iterator[ScopedNode]:
         yield at
         match at.node:
             case ast.Call(ast.Name("eval" | "exec"), [ast.Constant(str(text)), *_]):
-                for node in parsed(SourceFile("", "", text), ()):
+                pieces = split_afresh(SourceFile("", "", text), ())
+                for node in (piece for piece in pieces if isinstance(piece, ast.stmt)):
                     for inner in scoped_nodes(ast.increment_lineno(node, at.node.lineno - 1)):
                         yield replace(inner, statement=at.statement, scope=inner.scope or at.scope)
 

@@ -3,8 +3,9 @@
 import ast
 import re
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from autograder.model.work import SourceFile
@@ -17,6 +18,7 @@ _MAX_JOINED = 200
 _MAX_PARSED_CHARACTERS = 10_000_000
 _LEAST_CHARGE = 2000
 _MAX_BLANK_LINES = 2000
+_REMEMBERED_FILES = 4
 
 _STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 _CUT_SHORT = re.compile("never closed|unterminated triple|unexpected EOF|expected an indented")
@@ -43,13 +45,21 @@ class Unparsed:
         return cls(line, type(error).__name__, message, name, first_line)
 
 
-def split(source: SourceFile, exercises: Collection[str]) -> Iterator[ast.stmt | Unparsed]:
-    """Give a file's top-level statements, and stop at the first that is past the limit."""
+def split(source: SourceFile, exercises: Collection[str]) -> Sequence[ast.stmt | Unparsed]:
+    """Give a file's top-level statements. Callers share them, so none may change one."""
+    return _remembered(source, frozenset(exercises))
+
+
+def split_afresh(source: SourceFile, exercises: Collection[str]) -> list[ast.stmt | Unparsed]:
+    """Parse a file's top-level statements, and stop at the first that is past the limit."""
     lines = source.text.split("\n")
     cuts = sorted({0, *(first - 1 for first, _ in source.cells), len(lines)})
     splitter = _Splitter(lines, exercises)
     pieces = (piece for start, end in pairwise(cuts) for piece in splitter.cell(start, end))
-    return islice(pieces, MAX_STATEMENTS + 1)
+    return list(islice(pieces, MAX_STATEMENTS + 1))
+
+
+_remembered = lru_cache(_REMEMBERED_FILES)(split_afresh)
 
 
 def parsed(source: SourceFile, exercises: Collection[str]) -> list[ast.stmt]:

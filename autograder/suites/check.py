@@ -24,6 +24,8 @@ class Check:
     hears_logs: bool = False
     may_unpickle: bool = False
     seed: str | None = None  # in place of the judge's, so that one guest can meet several
+    # Checks that settle one question between them. Once one fails, the rest need not run.
+    question: str | None = None
 
     @property
     def key(self) -> str:

@@ -51,6 +51,7 @@ class Job:
     hidden_only: bool = False
     seconds: float | None = None
     more_seeds: tuple[str, ...] = ()  # the hidden checks then run again under each, in one guest
+    until_failure: bool = False  # only whether each exercise passes is wanted, and not its score
 
 
 @dataclass(frozen=True)

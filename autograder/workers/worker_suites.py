@@ -78,19 +78,13 @@ class WorkerSuites:
 
         Learning the mistakes takes a second, which right work need not wait for.
         """
-        scored = {check.exercise for check in self.checks if not check.public}
-        checks = [
-            check
-            for check in self.checks
-            if (not job.only or check.exercise in job.only)
-            and not (job.hidden_only and check.public and check.exercise in scored)
-        ]
-        hidden = [check for check in checks if not check.public]
-        checks += [replace(check, seed=seed) for seed in job.more_seeds for check in hidden]
+        checks = self._checks_for(job)
         seed = self.setup.seed if job.seed is None else job.seed
         starter = tuple(self._starter.values())
         book = MistakeBook(starter, self.calibration.known, not self._files.mistakes.exists())
-        setup = replace(self._guest_setup(start), start_for=start_for)
+        setup = replace(
+            self._guest_setup(start), start_for=start_for, may_hold=not self.setup.own_code
+        )
         try:
             judgement = judge_best(job.work, setup, checks, book, seed=seed, seconds=job.seconds)
         except Unlearnt as unlearnt:
@@ -145,6 +139,21 @@ class WorkerSuites:
             )
         except Fault as fault:
             return Calibration(fault=str(fault))
+
+    def _checks_for(self, job: Job) -> list[Check]:
+        scored = {check.exercise for check in self.checks if not check.public}
+        checks = [
+            replace(check, question=check.exercise) if job.until_failure else check
+            for check in self.checks
+            if (not job.only or check.exercise in job.only)
+            and not (job.hidden_only and check.public and check.exercise in scored)
+        ]
+        return checks + [
+            replace(check, seed=seed, question=f"{seed} {check.part}")
+            for seed in job.more_seeds
+            for check in checks
+            if not check.public
+        ]
 
     def _baseline(self, guests: Guests, run: Run, seconds: float) -> Baseline:
         baseline = Baseline(run.skipped, run.oversight.showed_values, run.is_large, seconds=seconds)

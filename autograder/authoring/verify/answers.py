@@ -39,6 +39,11 @@ class AnswerGrader:
         """Grade some exercises exactly as a student's would be. Raises `Broken`."""
         return self._results(Job(source, seed, tuple(only), hidden_only, seconds))
 
+    def passes(self, source: Work, exercise: str, seed: str, seconds: float | None) -> bool:
+        """Say whether an answer passes all the checks that score an exercise. Raises `Broken`."""
+        job = Job(source, seed, (exercise,), hidden_only=True, seconds=seconds, until_failure=True)
+        return has_full_marks(self._results(job)[0])
+
     def grade_at_once(
         self, source: Work, only: Iterable[str], seeds: Sequence[str], seconds: float | None = None
     ) -> list[ExerciseResult]:

@@ -39,6 +39,7 @@ from autograder.workers.pool import LocalPool
 RIGHT_SEEDS, MISTAKE_SEEDS = 10, 3
 _CONSTANTS = ["None", "0", "1", "-1", "0.5", "True", "False", "''", "[]", "{}", "(0, 0)"]
 _NON_ANSWERS = ["pass", *(f"return {constant}" for constant in _CONSTANTS)]
+_MISTAKE = "The mistake"
 
 _Trial = Callable[[], list[Problem]]
 
@@ -118,10 +119,13 @@ class _Audit:
         if problems := run_trial("The reference", trials.reference):
             self.report.problems += problems
             return
-        futures = [threads.submit(run_trial, *trial) for trial in plan]
-        for done, _ in enumerate(as_completed(futures), 1):
+        # One worker learns the catalogue at the first mistake, while the others have other work.
+        first = [at for at, (label, _) in enumerate(plan) if label.startswith(_MISTAKE)][:1]
+        order = dict.fromkeys([*first, *range(len(plan))])
+        futures = {at: threads.submit(run_trial, *plan[at]) for at in order}
+        for done, _ in enumerate(as_completed(futures.values()), 1):
             progress(done, len(futures))
-        problems = [problem for future in futures for problem in future.result()]
+        problems = [problem for at in sorted(futures) for problem in futures[at].result()]
         self.report.problems += problems + self._stale_waivers()
         self.report.complete = True
 
@@ -138,7 +142,7 @@ class _Audit:
         for entry in self._mistakes.entries:
             if entry.exercise in self._exercises:
                 trial = partial(self._mistake, trials, mistakes, entry)
-                plan.append((f"The mistake `{entry.name}`", trial))
+                plan.append((f"{_MISTAKE} `{entry.name}`", trial))
         for own in dict.fromkeys(entry.exercise for entry in self._mistakes.entries):
             callers = [n for n in trials.users(own) if {n, own} & set(self._exercises)]
             plan.append((f"A mistake in `{own}`", partial(mistakes.charges, own, callers)))

@@ -1,7 +1,5 @@
 """Grades right answers, worthless ones and mutants, and says where the suites misjudge them."""
 
-from functools import partial
-
 from autograder.authoring.verify.answers import AnswerGrader, has_full_marks
 from autograder.authoring.verify.memory import TrialMemory
 from autograder.authoring.verify.mutants import Mutant
@@ -106,8 +104,7 @@ class Trials:
         for is_caught in (True, False):
             if self._memory.knows(name, *fact, is_caught):
                 return is_caught
-        grade = partial(self._grader.grade, hidden_only=True, seconds=self._mutant_seconds)
-        is_caught = not has_full_marks(grade(mutant, [name], seed=seed)[0])
+        is_caught = not self._grader.passes(mutant, name, seed, self._mutant_seconds)
         self._memory.note(name, *fact, is_caught)
         return is_caught
 

@@ -19,7 +19,7 @@ class Piece:
     module: int  # its place among the work's sources, where the main file comes last
     source: SourceFile
     node: ast.stmt
-    inside: list[ast.AST]  # every node of it but those of annotations, which are never evaluated
+    inside: list[ast.AST]  # its `evaluated_nodes`
     later: dict[int, LaterSyntax]  # by line
 
 
@@ -102,10 +102,11 @@ def _pieces(module: int, source: SourceFile, assignment: Assignment) -> Iterator
     for node in parsed(readable, assignment.exercises):
         if not is_main_guard(node):  # which grading never enters
             later = {line: by_line[line] for line in lines_of(node) if line in by_line}
-            yield Piece(module, source, node, _evaluated(node), later)
+            yield Piece(module, source, node, evaluated_nodes(node), later)
 
 
-def _evaluated(statement: ast.stmt) -> list[ast.AST]:
+def evaluated_nodes(statement: ast.stmt) -> list[ast.AST]:
+    """List every node of a statement but those of annotations, which are never evaluated."""
     nodes: list[ast.AST] = [statement]
     for node in nodes:
         annotation = getattr(node, "annotation", None) or getattr(node, "returns", None)

@@ -2,19 +2,18 @@
 
 import ast
 import re
-import sys
 from dataclasses import dataclass
 
 from autograder.judge.portability.gaps import find_gaps
 from autograder.judge.portability.runtime import Runtime
-from autograder.judge.portability.survey import Survey
+from autograder.judge.portability.survey import Survey, evaluated_nodes
 from autograder.model.assignment import Assignment
-from autograder.model.work import Work
+from autograder.model.work import SourceFile, Work
 from autograder.source.edits import TextEdit, edited
-from autograder.source.nodes import Import
+from autograder.source.nodes import Import, bound_by, lines_of
+from autograder.source.statements import parsed
 
-_INDENTED_IMPORT = re.compile(r"^[ \t]++(?:import|from) +(\w+)", re.MULTILINE)
-_USUAL = {*sys.stdlib_module_names, "numpy"}
+_INDENTED_IMPORT = re.compile(r"^[ \t]++(?:import|from) ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ def without_unused_imports(
 ) -> Tidied:
     """Drop the unused imports that would fail in `runtime`, which is this one by default."""
     sources = (*work.helpers, work.main)
-    if all(_USUAL.issuperset(_INDENTED_IMPORT.findall(source.text)) for source in sources):
+    if not any(_has_unused_import(source, assignment) for source in sources):
         return Tidied(work, [])
     survey = Survey(work, assignment)
     edits, notes = set(), []
@@ -45,6 +44,21 @@ def without_unused_imports(
             edits |= {edit for i in imports for edit in _removal(i.piece.module, i.node)}
             notes.append(f"{gap.label}: skipped this unused import, as `{gap.name}` is missing.")
     return Tidied(edited(work, edits) if edits else work, list(dict.fromkeys(notes)))
+
+
+def _has_unused_import(source: SourceFile, assignment: Assignment) -> bool:
+    """Say whether any indented import may be unused. A survey takes twenty times as long."""
+    if not _INDENTED_IMPORT.search(source.text):
+        return False
+    lines = source.text.split("\n")
+    for statement in parsed(source, assignment.exercises):
+        span = lines_of(statement)
+        if _INDENTED_IMPORT.search("\n".join(lines[span.start - 1 : span.stop - 1])):
+            nodes = evaluated_nodes(statement)
+            used = {node.id for node in nodes if isinstance(node, ast.Name)}
+            if any(used.isdisjoint(bound_by(node)) for node in nodes if isinstance(node, Import)):
+                return True
+    return False
 
 
 def _removal(module: int, node: Import) -> list[TextEdit]:

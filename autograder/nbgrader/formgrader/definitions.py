@@ -19,7 +19,7 @@ _RANKS = {StatementKind.FALLBACK: -1, StatementKind.DEFINITION: 1}
 def divide(work: Work, exercises: Collection[str]) -> tuple[dict[str, str], list[str]]:
     """Give the text of each exercise's graded definition, and what is left of each file."""
     sources = [*work.helpers, work.main]
-    statements = [list(split(source, exercises)) for source in sources]
+    statements = [split(source, exercises) for source in sources]
     bindings = [
         (name, (module, piece.line if isinstance(piece, Unparsed) else piece.lineno))
         for module, pieces in enumerate(statements)

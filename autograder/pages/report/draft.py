@@ -1,6 +1,7 @@
 """Turns a student's wrong function into the draft of an entry for `mistakes.py`."""
 
 import ast
+import copy
 import hashlib
 from collections.abc import Collection
 
@@ -28,7 +29,8 @@ def draft_entry(work: Work, exercise: str, exercises: Collection[str], module: s
         imports = {ast.unparse(e.node): None for e in found if _is_import(e.node)}
         helpers = [e for e in found if not _is_import(e.node) and e.node is not entry]
         renaming = {e.name: f"{name}_{e.name.strip('_')}" for e in helpers} | {exercise: name}
-        nodes = [*(helper.node for helper in helpers), entry]
+        entry = copy.deepcopy(entry)
+        nodes = [*(copy.deepcopy(helper.node) for helper in helpers), entry]
         for node in nodes:
             _rename(node, renaming)
         body = entry.body[1:] if ast.get_docstring(entry) else entry.body

@@ -116,7 +116,7 @@ def _given_docstrings(excerpt: Excerpt, starters: Collection[str]) -> set[int]:
 
 def _broken_definition(source: SourceFile, name: str, exercises: set[str]) -> set[int]:
     """Give the lines that set out to define `name`, and are not Python."""
-    pieces = list(split(source, exercises))
+    pieces = split(source, exercises)
     starts = [p.first_line if isinstance(p, Unparsed) else lines_of(p).start for p in pieces]
     ends = [*starts[1:], source.text.count("\n") + 2]
     numbers: set[int] = set()
