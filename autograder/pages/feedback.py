@@ -11,7 +11,7 @@ from autograder.model.rubric import Annotations
 from autograder.pages.items import FeedbackItem
 from autograder.pages.outline import outline_of
 from autograder.pages.pictures import draw_curves, draw_tree
-from autograder.pages.templating import macros, render
+from autograder.pages.templating import environment, macros, render
 
 # A new submission can settle these holds. Only staff can settle the others.
 _ABOUT_THE_FILES = frozenset(
@@ -44,6 +44,12 @@ def feedback_page(grade: Grade, course_title: str) -> str:
         card=_card,
         advised=_advised(results, first),
     )
+
+
+def load_templates() -> None:
+    """Load the page's templates ahead of the first page."""
+    for template in ("base.html", "feedback.html", "exercise.html"):
+        environment().get_template(template)
 
 
 def _advised(results: Mapping[str, ExerciseResult], first: str | None) -> set[str | None]:

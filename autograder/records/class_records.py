@@ -253,7 +253,7 @@ class ClassRecords:
     def _edits_not_in_the_log(self) -> dict[str, list[MarkDecision]]:
         """Marks from formgrader are logged as soon as they are seen. Until then they count too."""
         edits, disk = self._formgrader.read_edits(self), self.store.disk
-        if edits and not disk.is_rehearsal:
+        if edits and not disk.is_overlay:
             with suppress(Busy, OSError), disk.writing(self.assignment.name, wait=False):
                 self._formgrader.take_in_edits(self)
                 return {}

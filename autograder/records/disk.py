@@ -1,23 +1,21 @@
 """Reads and writes the files under `records/`, by their path from there."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from autograder.base.errors import GraderError
-from autograder.base.files import write_atomically
-from autograder.course.directory import Course
+from autograder.base.files import write_atomically, write_durably
 from autograder.records.formats import FORMAT
 
 T = TypeVar("T")
 LOCK_SECONDS = 2
 BRIEF_LOCK_SECONDS = 120  # for a lock that nobody keeps for long
 MIGRATION = "migration.json"  # there only while a migration is under way
-Migrate = Callable[[Course, "Disk"], None]
 
 
 class Busy(GraderError):
@@ -34,19 +32,13 @@ def file_stamp(path: Path) -> object:
 
 
 class Disk:
-    """The folder `records/`. Opening it brings an earlier format up to date."""
+    """The folder `records/`."""
 
-    is_rehearsal = False
+    is_overlay = False
 
-    def __init__(self, course: Course, migrate: Migrate) -> None:
-        course.require_records()
-        self.root = course.root / "records"
+    def __init__(self, root: Path) -> None:
+        self.root = root
         self._held: set[str] = set()
-        found = self.load("format", int, FORMAT)
-        if found > FORMAT:
-            raise GraderError(f"{self.root} is in format {found}. Upgrade gradekit to use it.")
-        if found < FORMAT or self.has(MIGRATION):
-            migrate(course, self)
 
     def read(self, path: str) -> bytes | None:
         """Give a file's bytes, or None if there is no such file."""
@@ -78,10 +70,11 @@ class Disk:
 
     def write(self, path: str, data: bytes, *, durable: bool) -> None:
         """Write a whole file or none of it. A `durable` one survives a power cut."""
-        try:
-            write_atomically(self.root / path, data, durable=durable)
-        except OSError as error:  # A full disk names no file.
-            raise OSError(error.errno, error.strerror, str(self.root / path)) from None
+        write_atomically(self.root / path, data, durable=durable)
+
+    def write_all(self, files: Mapping[str, bytes]) -> None:
+        """Write whole, durable files in this order. It is far quicker than one at a time."""
+        write_durably({self.root / path: data for path, data in files.items()})
 
     def append(self, path: str, data: bytes, *, durable: bool) -> int:
         """Add bytes at the end of a file, and give its new size."""
@@ -147,7 +140,7 @@ class Disk:
     def _holding(self, name: str, seconds: float) -> Iterator[None]:
         import filelock
 
-        if self.is_rehearsal or name in self._held:
+        if self.is_overlay or name in self._held:
             yield
             return
         (self.root / "locks").mkdir(parents=True, exist_ok=True)
@@ -168,44 +161,3 @@ class Disk:
         finally:
             self._held.remove(name)
             lock.release()
-
-
-class Rehearsal(Disk):
-    """The records for a dry run, whose writes go to a nameless temporary file."""
-
-    is_rehearsal = True
-
-    def __init__(self, course: Course, migrate: Migrate, spool: IO[bytes]) -> None:
-        self._spool = spool
-        self._written: dict[str, tuple[int, int]] = {}
-        super().__init__(course, migrate)
-
-    def read(self, path: str) -> bytes | None:
-        """Give what the dry run wrote to a file, or else the real file's bytes."""
-        if path not in self._written:
-            return super().read(path)
-        start, size = self._written[path]
-        self._spool.seek(start)
-        return self._spool.read(size)
-
-    def has(self, path: str) -> bool:
-        """Say whether a file exists, or the dry run has written it."""
-        return path in self._written or super().has(path)
-
-    def names(self, folder: str) -> set[str]:
-        """Give the names of the folders inside a folder, with those that the dry run made."""
-        inside = (p.removeprefix(f"{folder}/") for p in self._written if p.startswith(f"{folder}/"))
-        return super().names(folder) | {path.partition("/")[0] for path in inside if "/" in path}
-
-    def write(self, path: str, data: bytes, *, durable: bool) -> None:
-        """Keep a file's bytes in the temporary file."""
-        self._written[path] = self._spool.seek(0, os.SEEK_END), len(data)
-        self._spool.write(data)
-
-    def remove(self, path: str) -> None:
-        """Forget what the dry run wrote to a file."""
-        self._written.pop(path, None)
-
-    def append(self, path: str, data: bytes, *, durable: bool) -> int:
-        """Add nothing, since only other processes read such a file."""
-        return 0

@@ -43,6 +43,10 @@ class Store:
         self.disk = disk
         self._name, self._folder = name, f"assignments/{name}"
 
+    def on(self, disk: Disk) -> "Store":
+        """Open the same assignment's files through another disk, such as an overlay."""
+        return Store(disk, self._name)
+
     def folders(self) -> set[str]:
         """Give the ids that anything is stored under."""
         return self.disk.names(self._folder)

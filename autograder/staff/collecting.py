@@ -1,7 +1,9 @@
 """Takes submissions into the records."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, replace
+from io import BytesIO
 from itertools import groupby
 
 from autograder.base.errors import GraderError
@@ -11,8 +13,11 @@ from autograder.model.submission import Submission
 from autograder.nbgrader.opening import open_records
 from autograder.records.arrivals import on_record, unproven_repeat
 from autograder.records.disk import Disk
+from autograder.records.overlay import Overlay
 from autograder.records.store import Store, now
 from autograder.staff.worksheets import take_in_waiting_worksheet
+
+_BATCH_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)
@@ -39,28 +44,45 @@ def receive(store: Store, submissions: Iterable[Submission]) -> Collected:
     """Store one download as one collection, even if it takes a second run to finish it."""
     at, unfinished = now(), store.unfinished_collection()
     new = known = 0
-    filed = (_under_known_id(store, incoming) for incoming in submissions)
-    for student, theirs in groupby(filed, key=lambda incoming: incoming.origin.student):
-        before, fresh, repeat = store.submissions(student), [], None
-        for incoming in theirs:
-            submission = store.keep(incoming, at)
-            twin = on_record(submission, before)
-            if twin is None:
-                fresh.append(submission)
-                continue
-            known += 1
-            repeat = unproven_repeat(submission, twin, before)
-            if twin.collected_at == unfinished and not (new or fresh):
-                at = twin.collected_at
-        if fresh:
-            if not new:
-                store.set_unfinished_collection(at)
-            store.add_submissions(student, fresh)
-            new += len(fresh)
-        store.set_repeat(student, repeat)
+    with closing(_Batch(store)) as batch:
+        filed = (_under_known_id(batch.store, incoming) for incoming in submissions)
+        for student, theirs in groupby(filed, key=lambda incoming: incoming.origin.student):
+            before, fresh, repeat = batch.store.submissions(student), [], None
+            for incoming in theirs:
+                submission = batch.store.keep(incoming, at)
+                twin = on_record(submission, before)
+                if twin is None:
+                    fresh.append(submission)
+                    continue
+                known += 1
+                repeat = unproven_repeat(submission, twin, before)
+                if twin.collected_at == unfinished and not (new or fresh):
+                    at = twin.collected_at
+            if fresh:
+                if not new:
+                    store.set_unfinished_collection(at)
+                batch.store.add_submissions(student, fresh)
+                new += len(fresh)
+            batch.store.set_repeat(student, repeat)
+            batch.commit_if_full()
     if new or at == unfinished:
         store.set_unfinished_collection(None)
     return Collected(new, known)
+
+
+class _Batch:
+    """Gathers several students' files, so that they wait for the disk together."""
+
+    def __init__(self, store: Store) -> None:
+        self._overlay = Overlay(store.disk, BytesIO())
+        self.store = store.on(self._overlay)
+
+    def commit_if_full(self) -> None:
+        if self._overlay.size > _BATCH_BYTES:
+            self._overlay.commit()
+
+    def close(self) -> None:
+        self._overlay.commit()
 
 
 def _under_known_id(store: Store, incoming: Submission) -> Submission:

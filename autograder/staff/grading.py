@@ -105,7 +105,7 @@ class _Run:
             # Enough are queued that no worker waits while this thread writes.
             self._take_results(leave=2 * self.pool.width + 1 if self.pool else 0)
         if self.running and self.output:
-            import autograder.pages.feedback  # noqa: F401  # now, while there is only waiting to do
+            self.output.prepare()  # now, while there is only waiting to do
         self._take_results(leave=0)
         if self.output:
             self.output.finish()

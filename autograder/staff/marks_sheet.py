@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
 from autograder.base.errors import GraderError
@@ -10,7 +11,7 @@ from autograder.base.wording import counted, listed
 from autograder.course.directory import Course
 from autograder.lms.sheets.rows import SheetRow, SheetRows, read_rows
 from autograder.model.grade import Mark
-from autograder.nbgrader.opening import open_class, rehearse
+from autograder.nbgrader.opening import open_class
 from autograder.records.class_records import ClassRecords
 from autograder.records.disk import Disk
 from autograder.records.formats import AnyDecision, Extension, Member, Reported
@@ -18,6 +19,7 @@ from autograder.records.groups import find_person
 from autograder.records.lateness import ruled_days
 from autograder.records.marking import Signature
 from autograder.records.matching import PeopleIndex
+from autograder.records.overlay import Overlay
 from autograder.records.record import Record
 from autograder.records.store import now
 from autograder.staff.adjustments import Adjustment, entries_for
@@ -43,9 +45,9 @@ def adjust_from(
     signed = Signature(by=by, at=now(), reason=reason or f"from {path.name}")
     with disk.writing(name), class_records.store.deciding():
         class_records.take_in_formgrader()
-        with rehearse(course) as rehearsal:
-            _enter(course, name, rehearsal, sheet, signed, replaces)
-        students = _enter(course, name, disk, sheet, signed, replaces)
+        overlay = Overlay(disk, BytesIO())
+        students = _enter(course, name, overlay, sheet, signed, replaces)
+        overlay.commit()
     return [f"Entered {path.name} for {counted(len(students), 'student')}.", *unread]
 
 

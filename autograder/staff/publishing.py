@@ -43,6 +43,13 @@ class Publisher:
         self._class_records = class_records
         self.changed: set[str] = set()  # whose pages were out of date
 
+    def prepare(self) -> None:
+        """Load now what the first new page and notebook would wait for."""
+        import autograder.nbgrader.formgrader.view  # noqa: F401
+        from autograder.pages.feedback import load_templates
+
+        load_templates()
+
     def add(self, record: Record) -> None:
         """Write a student's page and notebook, and queue their scores for the gradebook."""
         if record.person.id in self._people or record.grade.status is not Status.MISSING:

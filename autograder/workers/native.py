@@ -27,7 +27,7 @@ class _Reply:
     """An answer that is ready to pass on, so that the worker's own memory stays small."""
 
     pickled: bytes
-    is_flawless: bool = False
+    flawed: frozenset[str]  # the exercises that did not plainly pass
 
 
 class NativeWorker:
@@ -38,7 +38,8 @@ class NativeWorker:
     ) -> None:
         self._suites, self._sandboxes = suites, sandboxes
         self._lessons, self._channel = lessons, channel
-        self._is_remembered = False  # the reference has been run only by an earlier worker
+        self._exercises = frozenset(suites.assignment.exercises)
+        self._remembered = frozenset[str]()  # whose checks only an earlier worker has calibrated
 
     def serve(self, checks: list[Check]) -> NoReturn:
         """Answer with a Calibration, and then answer each request until the grader hangs up."""
@@ -61,7 +62,7 @@ class NativeWorker:
                 continue
             reply = self._judge(job)
             channel.answer(reply.pickled)
-            if not reply.is_flawless and not suites.setup.own_code:
+            if reply.flawed and not suites.setup.own_code:
                 importlib.import_module(_EXPLAINING)  # or every later fork would
 
     def _get_ready(self) -> Calibration | Crash:
@@ -72,29 +73,39 @@ class NativeWorker:
         baselines = None if must_run else self._lessons.baselines()
         suites.calibration = Calibration(self._lessons.topics(), baselines=baselines or {})
         if baselines is not None:
-            self._is_remembered = not is_authors
+            self._remembered = frozenset() if is_authors else self._exercises
             return Calibration()
         suites.read_mistakes()  # for its errors
         return self._calibrate()
 
     def _calibrate(self) -> Calibration | Crash:
-        self._is_remembered = False
-        found: Calibration | Crash = self._in_fork(partial(self._suites.calibrate, self._start))
+        found = self._run_reference(self._exercises)
         if isinstance(found, Calibration) and not found.fault:
             self._suites.calibration = replace(self._suites.calibration, baselines=found.baselines)
             self._lessons.keep_baselines(found)
+            self._remembered = frozenset()
+        return found
+
+    def _run_reference(self, exercises: frozenset[str]) -> Calibration | Crash:
+        task = partial(self._suites.calibrate, self._start, exercises)
+        found: Calibration | Crash = self._in_fork(task)
         return found
 
     def _judge(self, job: Job) -> _Reply:
         reply = self._attempt(job)
-        if reply.is_flawless or not self._is_remembered:
+        if not (unsure := reply.flawed & self._remembered):
             return reply
         # A check may now fail the reference too, through something that no key covers.
         remembered = _untimed(self._suites.calibration.baselines)
+        found = self._run_reference(unsure)
+        seen = found.baselines if isinstance(found, Calibration) else {}
+        if seen and _untimed(seen).items() <= remembered.items():
+            self._remembered -= unsure
+            return reply
         if fault := self._calibrate().fault:
-            self._is_remembered = True  # so that the next job is held too
+            self._remembered = self._exercises  # so that the next job is held too
             self._lessons.forget_baselines()
-            return _Reply(pickle.dumps(Judgement(fault=fault)))
+            return self._fault(Judgement(fault=fault))
         is_same = _untimed(self._suites.calibration.baselines) == remembered
         return reply if is_same else self._attempt(job)
 
@@ -107,9 +118,9 @@ class NativeWorker:
                     self._sandboxes.get(heavy=True)
                 case Unlearnt(topics=topics):
                     if fault := self._learn(topics).fault:
-                        return _Reply(pickle.dumps(Judgement(fault=fault)))
+                        return self._fault(Judgement(fault=fault))
                 case crash:
-                    return _Reply(pickle.dumps(crash))
+                    return self._fault(crash)
 
     def _judge_here(self, job: Job) -> _Reply | Unlearnt | NotWarm:
         try:
@@ -118,11 +129,13 @@ class NativeWorker:
             return cold
         if isinstance(judged, Unlearnt):
             return judged
-        is_right = all(
-            r.verdict is Verdict.PASSED and not r.first_failure for r in judged.exercises
-        )
-        is_flawless = is_right and not (judged.fault or judged.doubts)
-        return _Reply(pickle.dumps(judged), is_flawless)
+        if judged.fault or judged.doubts:
+            return self._fault(judged)
+        flawed = (r for r in judged.exercises if r.verdict is not Verdict.PASSED or r.first_failure)
+        return _Reply(pickle.dumps(judged), frozenset(result.name for result in flawed))
+
+    def _fault(self, answer: Judgement | Crash) -> _Reply:
+        return _Reply(pickle.dumps(answer), self._exercises)
 
     def _learn(self, topics: list[str] | None) -> Calibration | Crash:
         suites = self._suites

@@ -1,7 +1,7 @@
 """An assignment set up for judging: its suites, its reference and what its mistakes do."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -97,13 +97,14 @@ class WorkerSuites:
         solutions = [source.text for source in (*self._solution.helpers, self._solution.main)]
         return explain_exercises(judgement, graded, setup, checks, solutions)
 
-    def calibrate(self, start: Callable[[], Link]) -> Calibration:
-        """Run every check on the reference. One that it fails must not cost anyone marks."""
+    def calibrate(self, start: Callable[[], Link], exercises: Collection[str]) -> Calibration:
+        """Run these exercises' checks on the reference. One that it fails must cost no marks."""
+        checks = [check for check in self.checks if check.exercise in exercises]
         runs, seconds = [], []
         try:
             soundness.require_rules_kept(self._solution, self.assignment)
             with self._guests(self._solution, start) as guests:
-                for check in self.checks:
+                for check in checks:
                     started = process_time()
                     runs.append(self._run(guests, check, Baseline()))
                     seconds.append(process_time() - started)
@@ -112,7 +113,7 @@ class WorkerSuites:
                 guests.get().subject.keep_changes(False)
                 soundness.require_evidence(runs, self._reference)
                 baselines = map(partial(self._baseline, guests), runs, seconds)
-                keys = (check.key for check in self.checks)
+                keys = (check.key for check in checks)
                 return Calibration(baselines=dict(zip(keys, baselines, strict=True)))
         except Fault as fault:
             return Calibration(fault=str(fault))

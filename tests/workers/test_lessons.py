@@ -83,3 +83,15 @@ def test_siblings_outlive_the_first_worker_and_share_no_state(course, tmp_path):
         assert all(process.is_running() for process in others)
     _, alive = psutil.wait_procs(family, timeout=30)
     assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_the_reference_is_run_again_for_each_exercise_that_first_loses_points(course, tmp_path):
+    outside = tmp_path / "outside"
+    outside.touch()
+    check = f"def test_needs_a_file(student):\n    open({str(outside)!r}).close()\n"
+    append(course.files("stats").hidden_suite, f'@pytest.mark.exercise("mean")\n{check}')
+    judged(course)
+    with Worker(WorkerSetup.of(course, "stats", confined=True).with_cache()) as worker:
+        assert worker.judge(job(course, "def variance(x):\n    return 0\n")).score == 4
+        outside.unlink()
+        assert "The reference fails test_hidden.py" in worker.judge(job(course)).fault

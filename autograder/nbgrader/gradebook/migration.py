@@ -36,7 +36,7 @@ def migrate(course: Course, disk: Disk) -> None:
         plan = disk.load(MIGRATION, _Plan, _Plan())
         for path, contents in plan.files.items():
             disk.save(path, contents, durable=True)
-        if plan.shown and not disk.is_rehearsal:
+        if plan.shown and not disk.is_overlay:
             with writing(course) as database:
                 for copy, shown in plan.shown.items():
                     set_shown(database, copy, shown)
