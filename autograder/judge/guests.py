@@ -218,6 +218,7 @@ class Guests:
         classes = [name for name, (value, _) in served.items() if isinstance(value, type)]
         bases = {name: served.pop(name) for name in classes if is_inherited(name, program)}
         guest.host.meter.budget = Budget(IMPORT_SECONDS)
+        guest.subject.begin()
         guest.host.command("begin", modules, exercises, program.called, served, setup.barred)
         if bases:
             outlines = {name: (outline_of(kind), homes) for name, (kind, homes) in bases.items()}

@@ -35,6 +35,10 @@ class CellCheck(Check):
         """What the notebook's tests have patched."""
         return self.watched
 
+    def code(self) -> str:
+        """Give the test's text."""
+        return self.test.source
+
     def run(self, student: object, seed: str) -> Ending:
         """Run the test."""
         try:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from autograder.suites import plugin
+from autograder.suites.code import code_of
 from autograder.suites.fixtures import end_fixtures, lasting_fixtures
 from autograder.suites.patches import Patches
 from autograder.suites.plugin import Ending
@@ -50,6 +51,10 @@ class Check:
     def names_used(self) -> dict[str, object]:
         """Give the global names that the check uses, as far as its format can tell."""
         return {}
+
+    def code(self) -> str:
+        """Give the text of the check, and of the suite's own fixtures and helpers that it uses."""
+        return code_of(self.item)
 
     def prepare(self, seed: str) -> None:
         """Do now, once for the whole class, whatever would be the same for each student."""

@@ -15,6 +15,10 @@ import pytest
 
 _ABSENT = object()
 _KEPT_APART = ("stdout", "stderr", "modules", "path")  # of `sys`: each process needs its own
+_SEEDING = [
+    (random, ("seed", "getstate", "setstate")),
+    (np.random, ("seed", "get_state", "set_state")),
+]
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Patchable:
 
 @dataclass
 class Patches:
-    """What the checks of one pytest session have patched, and whether they seed global draws."""
+    """What the checks of one pytest session have patched, and whether they use global seeds."""
 
     attributes: dict[tuple[int, str], Patchable] = field(default_factory=dict)
     has_seeded: bool = False
@@ -48,8 +52,9 @@ class Patches:
 
     def watch_seeds(self) -> None:
         """Start watching. This comes before the suites are imported, as they may seed at once."""
-        for module, name in [(random, "seed"), (np.random, "seed"), (np.random, "set_state")]:
-            self._before(module, name, self._note_seed)
+        for module, names in _SEEDING:
+            for name in names:
+                self._before(module, name, self._note_seed)
 
     def watch_patches(self, *, with_mock: bool) -> None:
         """Start watching `monkeypatch`, and `mock.patch` if the suites may use it."""

@@ -17,6 +17,7 @@ import pytest
 from autograder.suites.asserted import pytest_assertrepr_compare  # noqa: F401  # a hook
 from autograder.suites.fixtures import tearing_down
 from autograder.suites.patches import Patches
+from autograder.suites.settings import settings_before_suites
 
 PUBLIC_SEED = "public"
 
@@ -62,6 +63,7 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "exercise(name, part=''): what this check is about")
     patches = config.stash[PATCHES] = Patches()
     patches.watch_seeds()
+    settings_before_suites()
     config.add_cleanup(patches.stop)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
 from autograder.suites.fixtures import end_fixtures
 from autograder.suites.plugin import Ending
+from autograder.suites.settings import misread_setting
 from autograder.suites.student import Student
 from autograder.suites.surroundings import Surroundings
 
@@ -78,6 +80,10 @@ class Subject:
         self._doubts: dict[int, tuple[BaseException | None, str]] = {}  # by the error's id
         self._session: pytest.Session | None = None  # if any of its fixtures may be set up
 
+    def begin(self) -> None:
+        """Give the guest the settings that the suites made. Call it before any work is loaded."""
+        self._surroundings.settings.begin()
+
     def offer(self, functions: dict[str, Any]) -> None:
         """Have the checks find these under the exercises' names."""
         self.student = Student(self.host, functions)
@@ -103,7 +109,13 @@ class Subject:
             is_aside = call.operation == "special" and call.args[1] in _SAY_NOTHING
             if call.operation in ("call", "getattr", "special") and not is_aside:
                 run.calls.append(call)
+            if call.strays and (setting := misread_setting(call.strays, code())):
+                run.oversight.refusal = run.oversight.refusal or (
+                    f"reads {setting}, which the student's code has changed in its own process. "
+                    "List the check under `beside`"
+                )
 
+        code = cache(check.code)
         host.largest_message = 0
         host.oversight = Oversight(
             surroundings.mirror,

@@ -1,6 +1,6 @@
 """Makes a check and the student's code share what they would share in one process.
 
-That is a working folder, environment variables, patches, global random seeds and numpy's error
+That is a working folder, environment variables, patches, global random seeds and process-wide
 settings in one direction, and printing, warnings and log records in the other.
 """
 
@@ -21,6 +21,7 @@ from autograder.sandbox.host.connection import Host
 from autograder.sandbox.wire.numpy_forms import GLOBAL_NUMPY_RANDOM
 from autograder.sandbox.wire.standard_forms import GLOBAL_RANDOM
 from autograder.suites.patches import Patches
+from autograder.suites.settings import SettingsMirror
 
 _ENVIRONMENT = os.environ
 _RAW_ENVIRONMENT = _ENVIRONMENT._data  # type: ignore[attr-defined]  # far quicker to compare
@@ -51,12 +52,14 @@ class Surroundings:
         self._first_environment = dict(self._raw_environment)
         self._variables: dict[str, str | None] = {}
         self._patched: dict[tuple[int, str], object] = {}
+        self.settings = SettingsMirror(host)
 
     @contextlib.contextmanager
     def of_check(self, patches: Patches, *, hears_logs: bool) -> Iterator[None]:
         """Set this process up for one check. Whatever differs from then on is the check's doing."""
         self._patches, self._hears_logs, self._shares_seeds = patches, hears_logs, False
         self._stdout, self._stderr = sys.stdout, sys.stderr
+        self._resends = bool(self._variables)  # the work may have changed one in the last check
         if not patches.attributes:
             patches.watch_keyboard()
         with working_in(self._host.folder), warnings.catch_warnings(record=True):
@@ -75,8 +78,9 @@ class Surroundings:
             self._settled = folder, errors, listening
             is_shared = Path(folder).is_relative_to(self._home)
             self._host.command("settle", folder if is_shared else None, errors, listening)
-        if self._raw_environment != _RAW_ENVIRONMENT:
+        if self._resends or self._raw_environment != _RAW_ENVIRONMENT:
             self._mirror_variables()
+        self.settings.mirror()
         self._mirror_patches()
         if self._patches.has_seeded and not self._shares_seeds:
             self._shares_seeds = True
@@ -104,7 +108,8 @@ class Surroundings:
         differing = self._raw_environment.items() ^ self._first_environment.items()
         changed = {os.fsdecode(name) for name, _ in differing} - {_NAMES_THE_CHECK}
         variables = {name: _ENVIRONMENT.get(name) for name in sorted(changed)}
-        if variables != self._variables:
+        if self._resends or variables != self._variables:
+            self._resends = False
             self._host.command("set_variables", variables, list(self._variables.keys() - changed))
             self._variables = dict(variables)
 

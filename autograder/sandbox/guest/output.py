@@ -87,11 +87,11 @@ class KeptOutput(logging.Handler):
             warnings.showwarning = self._keep_warning
             self._filters = [] if self._keeps_warnings else list(warnings.filters)
 
-    def remarks(self) -> Parts | None:
-        """Give up what has been kept, if there is anything."""
-        if not (self._stdout.tell() or self._stderr.tell() or self._warnings or self._records):
+    def remarks(self, strays: Parts) -> Parts | None:
+        """Give up what has been kept, followed by `strays`, if there is anything."""
+        notes = self._warnings, self._records, strays
+        if not (self._stdout.tell() or self._stderr.tell() or any(notes)):
             return None
-        notes = self._warnings, self._records
         self._warnings, self._records = Parts(), Parts()
         return Parts([self._stdout.drain(), self._stderr.drain(), *notes])
 

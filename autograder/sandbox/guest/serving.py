@@ -67,7 +67,7 @@ class _GuestPeer(Peer):
         return read(self._incoming, 1 << 16) or os._exit(0)
 
     def _remarks(self) -> Parts | None:
-        return self._output.remarks()
+        return self._output.remarks(Parts() if self._callbacks else self._surroundings.strays())
 
     def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
         if not self._callbacks:

@@ -4,15 +4,25 @@
 """
 
 import os
-from os import chdir  # a check may patch `os` for the student's code
+from os import chdir, getcwd  # a check may patch `os` for the student's code
 from typing import Any
 
 import numpy as np
 
 from autograder.sandbox.guest.output import KeptOutput
 from autograder.sandbox.wire import names
+from autograder.sandbox.wire.forms import Parts
+from autograder.sandbox.wire.settings import (
+    ENVIRONMENT,
+    FOLDER,
+    NUMPY_ERRORS,
+    SETTINGS,
+    Values,
+    read_settings,
+)
 
 _ABSENT = object()
+_RAW_ENVIRONMENT = os.environ._data  # type: ignore[attr-defined]  # far quicker to compare
 
 
 class MirroredSurroundings:
@@ -20,20 +30,50 @@ class MirroredSurroundings:
 
     def __init__(self, output: KeptOutput) -> None:
         self._output = output
-        self._home = os.getcwd()  # noqa: PTH109
+        self._home = getcwd()  # noqa: PTH109
         self._environment = dict(os.environ)
         self._errors: Any = np.geterr()
         self._originals: dict[tuple[str, str, str], object] = {}
+        self._overridden: dict[str, tuple[Values, Values]] = {}  # as each was, and was expected
+        self._expected = _as_they_are()
+
+    def strays(self) -> Parts:
+        """Give the name and the value of each setting that the student's code has changed."""
+        now, expected = _as_they_are(), self._expected
+        if now == expected:
+            return Parts()
+        changed = (name for name in now if now[name] != expected[name])
+        return Parts(Parts([name, repr(now[name]) * (name in SETTINGS)]) for name in changed)
 
     def reset(self) -> None:
         """Undo what the student's code did to numpy's handling of overflow and the like."""
         if np.geterr() != self._errors:
             np.seterr(**self._errors)
 
+    def set_default(self, name: str, changes: dict[int, object]) -> None:
+        """Change some of the values of one of `SETTINGS`, by their positions."""
+        values = tuple(changes.get(at, value) for at, value in enumerate(SETTINGS[name].read()))
+        SETTINGS[name].write(values)
+        self._expected[name] = tuple(
+            changes.get(at, value) for at, value in enumerate(self._expected[name])
+        )
+
+    def override(self, name: str, changes: dict[int, object] | None) -> None:
+        """End any earlier override of a setting. Unless `changes` is None, begin another."""
+        setting = SETTINGS[name]
+        if name in self._overridden:
+            own, self._expected[name] = self._overridden.pop(name)
+            setting.write(own)
+        if changes is not None:
+            self._overridden[name] = setting.read(), self._expected[name]
+            self.set_default(name, changes)
+
     def settle(self, folder: str | None, errors: dict[str, str], listening: list[bool]) -> None:
         """Take on the check's working folder and numpy settings, and keep what it listens for."""
         chdir(folder or self._home)
         self._errors = dict(errors)
+        self.reset()
+        self._expected |= {FOLDER: getcwd(), NUMPY_ERRORS: self._errors}  # noqa: PTH109
         self._output.listen(*listening)
 
     def share(self, *values: object) -> None:
@@ -47,6 +87,7 @@ class MirroredSurroundings:
                 os.environ.pop(name, None)
             else:
                 os.environ[name] = value
+        self._expected[ENVIRONMENT] = dict(_RAW_ENVIRONMENT)
 
     def patch(self, module: str, owner: str, name: str, *replacement: object) -> None:
         """Replace an attribute of a module or a class. With no replacement, put it back."""
@@ -62,3 +103,13 @@ class MirroredSurroundings:
             delattr(target, name)
         else:
             setattr(target, name, original)
+
+
+def _as_they_are() -> dict[str, Any]:
+    found: dict[str, Any] = read_settings()
+    found[ENVIRONMENT], found[NUMPY_ERRORS] = _RAW_ENVIRONMENT.copy(), np.geterr()
+    try:
+        found[FOLDER] = getcwd()  # noqa: PTH109
+    except OSError:  # it has been removed
+        found[FOLDER] = ""
+    return found

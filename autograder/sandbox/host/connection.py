@@ -217,7 +217,8 @@ class Host(Peer):
 
     def _hear(self, remarks: Any) -> None:
         match remarks:
-            case [str(stdout), str(stderr), list(warned), list(logged)]:
+            case [str(stdout), str(stderr), list(warned), list(logged), list(strays)]:
+                self._call.strays = strays
                 self._call.stdout += stdout[: max(MAX_PRINTED - len(self._call.stdout), 0)]
                 self._call.stderr += stderr[: max(MAX_PRINTED - len(self._call.stderr), 0)]
                 try:

@@ -1,6 +1,6 @@
 """What the trusted side allows a guest during one check, and what it notes about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,6 +31,7 @@ class Call:
     changed: dict[int | str, Any] = field(default_factory=dict)  # new values, by position or name
     stdout: str = ""
     stderr: str = ""
+    strays: Sequence[Any] = ()  # the settings that the work has changed, as the guest tells it
 
 
 @dataclass

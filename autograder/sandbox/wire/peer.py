@@ -1,7 +1,7 @@
 """The protocol that both processes speak: a request, any requests in return, then its reply.
 
 A request is `[operation, remarks, keywords, *arguments]`. A reply is `[True, remarks, value]`, or
-`[False, remarks, exception, its text, module number, line]`. Remarks tell what a guest has printed.
+`[False, remarks, exception, its text, module number, line]`. Remarks tell what else a guest did.
 """
 
 import struct

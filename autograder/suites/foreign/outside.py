@@ -84,6 +84,7 @@ class BoundSuite:
             self._layout = Layout(Path(parent).resolve(), host.folder, files, texts)
             self._imports = RemoteImports(host, self._layout)
             host.meter.budget = Budget(seconds + _LOADING_SECONDS)
+            self._subject.begin()
             host.run_ours(modules.begin, list(texts), barred)
             stack.enter_context(self._confining())
             doctests = dict.fromkeys(texts, "") | dict(files.doctests)
