@@ -20,7 +20,8 @@ _CHARACTERS = 700
 _OBSERVED_ITEMS = 200
 # Such a path differs from run to run, and means nothing to the student.
 _SCRATCH_FOLDER = re.compile(
-    r"(?:[A-Z]:)?[/\\][^\s'\"]*gradekit-(?:scratch-\w+/\d+|\w{8}\b)(?:[/\\]+gradekit-tmp-\w+)?"
+    r"(?:[A-Z]:)?[/\\][^\s'\"]*gradekit-(?:scratch-\w+/\d+|tests-\w+|\w{8}\b)"
+    r"(?:[/\\]+gradekit-tmp-\w+)?"
 )
 # Their own text is short, and runs none of the student's code.
 _SPEAK_FOR_THEMSELVES = ("datetime.", "decimal.", "fractions.", "pathlib.", "uuid.", "pandas.")

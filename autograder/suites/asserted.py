@@ -4,6 +4,7 @@ import traceback
 from typing import Any
 
 from autograder.checks.expect import Comparison, Mismatch, comparisons
+from autograder.sandbox.host.oversight import Call
 
 # The assertions of `unittest` and `numpy.testing`, with the names of the two sides in each.
 _SIDES = {
@@ -28,22 +29,30 @@ def pytest_assertrepr_compare(op: str, left: object, right: object) -> None:
 
 
 def failed_comparison(
-    error: BaseException | None, noted: list[Comparison], result: object
-) -> Comparison | None:
-    """Give what a check failed on. An assertion counts only if `result` is one of its sides."""
+    error: BaseException | None, noted: list[Comparison], calls: list[Call]
+) -> tuple[Comparison | None, Call | None]:
+    """Give what a check failed on, and the call whose result or argument is one of its sides.
+
+    An assertion counts only if there is such a call.
+    """
     if isinstance(error, Mismatch):
-        return error.comparison
+        return error.comparison, None
     if not isinstance(error, AssertionError):
-        return None
+        return None, None
     pairs = [(each.actual, each.expected) for each in noted[-1:] if isinstance(each, _Asserted)]
     for frame, _ in traceback.walk_tb(error.__traceback__):
         names = _SIDES.get(frame.f_code.co_name, ())
         if names and all(name in frame.f_locals for name in names):
             pairs.append((frame.f_locals[names[0]], frame.f_locals[names[1]]))
-    for one, other in pairs:
-        if one is result or other is result:
-            return Comparison("", result, _bare(other if one is result else one))
-    return None
+    for call in reversed(calls):
+        # Two of these may be one object by chance, so only the last call's counts.
+        is_telling = call is calls[-1] or not isinstance(call.value, int | str | None)
+        results = [call.value] if call.returned and is_telling else []
+        for result in (*results, *call.altered):
+            for one, other in pairs:
+                if one is result or other is result:
+                    return Comparison("", result, _bare(other if one is result else one)), call
+    return None, None
 
 
 def _bare(expected: Any) -> Any:

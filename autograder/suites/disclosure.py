@@ -168,6 +168,7 @@ def _behaviour(run: Run, changed: Call | None) -> Any:
             how = [str(len(run.comparisons)), observe(error.behaviour)]
         case _:
             how = [type(error).__name__, *(observe([c.value, c.stdout]) for c in run.calls[-1:])]
+            how += [observe(call.altered) for call in run.calls[-1:] if call.altered]
     if not error and not changed:
         return None
     return [how, observe(changed.changed) if changed else None]

@@ -9,11 +9,11 @@ from autograder.model.judgement import Example
 from autograder.sandbox.describe import printable, show
 from autograder.sandbox.host.oversight import Call
 from autograder.sandbox.wire.proxies import is_proxy, label
-from autograder.suites.asserted import failed_comparison
 from autograder.suites.run import Run
 
 _MAX_WANTED = 500
 _MAX_STEPS = 8
+_DIGITS = (6, 12, 17)
 _SHOULD = re.compile(r"The result .*, but should (?:be|have) (.*)\.")
 NOT_RAISED = re.compile(r"DID NOT RAISE \W*(?:class ')?(?:\w+\.)*(\w+)|(\w+) not raised")
 
@@ -27,8 +27,11 @@ def parameter_name(key: object, names: list[str]) -> str:
 
 def example_of(run: Run, changed: Call | None, names: dict[int, list[str]]) -> Example | None:
     """Give a public check's last call, or the one that changed an argument, with its result."""
-    calls = [call for call in run.calls if call.operation == "call"]
-    compared = failed_comparison_of(run)
+    # Any call after the culprit only built the expected value.
+    ends = (at + 1 for at, call in enumerate(run.calls) if call is run.culprit)
+    made = run.calls[: next(ends, None)]
+    calls = [call for call in made if call.operation == "call"]
+    compared = run.failed_on
     if not calls:
         return _compared(Example(run.check.exercise, {}), compared) if compared else None
     call = changed or calls[-1]
@@ -40,7 +43,7 @@ def example_of(run: Run, changed: Call | None, names: dict[int, list[str]]) -> E
         }
         example = Example(f"{_callee(function)}({', '.join(arguments)})", arguments)
     else:  # a method: its result depends on the calls before it
-        steps = [call for call in run.calls if call.operation in ("call", "special")]
+        steps = [call for call in made if call.operation in ("call", "special")]
         example = Example("\n".join(map(_written_out, steps[-_MAX_STEPS:])), {})
     if changed:
         key, new = next(iter(changed.changed.items()))
@@ -53,6 +56,8 @@ def example_of(run: Run, changed: Call | None, names: dict[int, list[str]]) -> E
         return replace(
             example, what=last.what, expected=show(last.expected), actual=show(last.actual)
         )
+    if call is run.calls[-1] and call.altered and call.value is None:
+        return replace(example, what="the argument after the call", actual=show(call.altered[0]))
     # The None from a method that works by its effect is not what the check found wrong.
     is_by_effect = call is not run.calls[-1] or isinstance(run.error, OSError)
     if not call.returned or (call.value is None and is_by_effect):
@@ -60,17 +65,17 @@ def example_of(run: Run, changed: Call | None, names: dict[int, list[str]]) -> E
     return replace(example, actual=show(call.value), wanted=_wanted(run))
 
 
-def failed_comparison_of(run: Run) -> Comparison | None:
-    """Give the two values on which a check failed, if it failed on two values."""
-    result = run.calls[-1].value if run.calls and run.calls[-1].returned else run
-    return failed_comparison(run.error, run.comparisons, result)
-
-
 def _compared(example: Example, failed: Comparison) -> Example:
     """Add the values of a failed comparison, with enough digits that they do not look alike."""
-    digits = 6 if show(failed.expected) != show(failed.actual) else 12
+    differing = (n for n in _DIGITS if _bare(failed.expected, n) != _bare(failed.actual, n))
+    digits = next(differing, _DIGITS[1])
     expected, actual = show(failed.expected, digits), show(failed.actual, digits)
     return replace(example, what=failed.what, expected=expected, actual=actual)
+
+
+def _bare(value: Any, digits: int) -> str:
+    """Show a value, though a Decimal by its digits alone, as a float beside it is."""
+    return str(value) if type(value).__name__ == "Decimal" else show(value, digits)
 
 
 def _wanted(run: Run) -> str:

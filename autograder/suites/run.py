@@ -1,7 +1,7 @@
 """Runs one check against a guest, and keeps all that happened. None of it is yet fit to show."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -9,14 +9,16 @@ from typing import Any
 
 import pytest
 
-from autograder.checks.expect import Comparison, comparisons
+from autograder.checks.expect import Comparison, Mismatch, comparisons
 from autograder.model.assignment import Exercise
 from autograder.sandbox.host import restraint
-from autograder.sandbox.host.changes import Journal
+from autograder.sandbox.host.changes import Journal, copies
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.host.oversight import Call, Oversight, Refused, RemoteError
 from autograder.sandbox.launch.link import Budget
+from autograder.sandbox.wire.limits import CodecError
 from autograder.suites import plugin
+from autograder.suites.asserted import failed_comparison
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
 from autograder.suites.fixtures import end_fixtures
@@ -44,6 +46,8 @@ class Run:
     oversight: Oversight
     calls: list[Call] = field(default_factory=list)
     comparisons: list[Comparison] = field(default_factory=list)
+    failed_on: Comparison | None = None
+    culprit: Call | None = None  # the call that gave one side of that, if it is known
     error: BaseException | None = None  # a `RemoteError` if it was the student's code's
     skip_reason: str = ""
     reached_student: bool = False
@@ -154,6 +158,9 @@ class Subject:
         elif run.check.has_lasting_fixtures:  # pytest raises a fixture's error again for each user
             run.doubt = self._doubts.get(id(ending.error), (None, run.doubt))[1]
         run.largest_message = host.largest_message
+        run.failed_on, run.culprit = failed_comparison(run.error, run.comparisons, run.calls)
+        if host.changes.earlier and run.check.public:
+            _detach(run)
 
     def keep_changes(self, keep: bool) -> None:
         """Keep or undo what the student's code has changed in the checks' own data so far."""
@@ -174,6 +181,23 @@ class Subject:
         finally:
             self.host.close()
             self._kept.undo()  # another version of the work may be judged next
+
+
+def _detach(run: Run) -> None:
+    """Give a run its own copy of what it compared, since the work's changes may be undone."""
+    error = run.error if isinstance(run.error, Mismatch) else None
+    compared = [*run.comparisons, *filter(None, [run.failed_on])]
+    values = [error and error.behaviour, [(c.value, c.altered) for c in run.calls[-1:]]]
+    values += [(each.actual, each.expected) for each in compared]
+    with suppress(CodecError, RecursionError):
+        behaviour, results, *sides = copies(values)
+        for call, result in zip(run.calls[-1:], results, strict=True):
+            call.value, call.altered = result
+        kept = [Comparison(each.what, *pair) for each, pair in zip(compared, sides, strict=True)]
+        run.failed_on = kept.pop() if run.failed_on else None
+        run.comparisons[:] = kept
+        if error:
+            error.behaviour, error.comparison = behaviour, run.failed_on
 
 
 def is_unsendable(error: BaseException | None) -> bool:

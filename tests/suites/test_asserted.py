@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from autograder.checks.expect import comparisons
+from autograder.sandbox.host.oversight import Call
 from autograder.suites.asserted import failed_comparison, pytest_assertrepr_compare
 from autograder.suites.disclosure import _public_reason
 
@@ -34,8 +35,11 @@ def test_the_side_that_is_not_the_result_is_expected(assertion, sides, expected)
     with pytest.raises(AssertionError) as failure:
         assertion(*sides)
     comparisons.reset(token)
-    found = failed_comparison(failure.value, noted, RESULT)
-    assert (found and found.expected) == expected
+    later = Call("call", (), {}, value=[2], returned=True)  # as one that builds an expected item
+    for call in (Call("call", (), {}, RESULT, True), Call("call", (), {}, altered=[RESULT])):
+        found, culprit = failed_comparison(failure.value, noted, [call, later])
+        assert (found and found.expected) == expected
+        assert culprit is (call if expected else None)
 
 
 def test_an_assertion_that_is_merely_false_is_written_out():

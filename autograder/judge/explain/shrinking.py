@@ -10,7 +10,6 @@ import numpy as np
 from autograder.judge.explain.symptoms import alike
 from autograder.sandbox.describe import observe
 from autograder.sandbox.host.oversight import Call
-from autograder.suites.examples import failed_comparison_of
 from autograder.suites.run import Run
 
 _FEW_ROWS = 5
@@ -44,7 +43,7 @@ def shrink(run: Run, unedited: Function, witnesses: Sequence[Function]) -> Shrun
     Fewer rows may break a rule of the exercise, or allow two right answers. So two sources must
     agree on the result, out of the witnesses and the matching rows of the check's own answer.
     """
-    compared = failed_comparison_of(run)
+    compared = run.failed_on
     if not compared or len(run.calls) != 1 or run.calls[0].kwargs or not witnesses:
         return None
     call = run.calls[0]

@@ -20,7 +20,6 @@ from autograder.sandbox.guest import editing
 from autograder.sandbox.wire.proxies import is_proxy
 from autograder.source.routines import Routine
 from autograder.source.tweaks.draft import Draft, Tweak
-from autograder.suites.examples import failed_comparison_of
 
 # Work is counted in steps, each about one line of Python or a microsecond.
 _STEPS_FOR_SEARCH = 900_000
@@ -113,7 +112,7 @@ class Trials:
         are_plain = all(call.operation == "call" for call in run.calls) and is_plain(calls)
         if not are_plain or not 0 < len(calls) <= _MAX_REPLAYED_CALLS:
             return
-        compared = failed_comparison_of(run)
+        compared = run.failed_on
         values = (compared.actual, compared.expected) if compared else ()
         numbers = values if is_plain(values) and all(map(is_numeric, values)) else ()
         functions = [call.args[0] for call in run.calls]

@@ -56,13 +56,14 @@ def settle_arguments(call: Call, journal: Journal, table: SharedValues, protects
         restore(later)
         return
     if not protects:
-        call.args, call.kwargs = _copy((call.args, call.kwargs))  # an example shows what went in
+        call.altered = [given[key] for key in changed]
+        call.args, call.kwargs = copies((call.args, call.kwargs))  # an example shows what went in
         restore(later)
         return
     for earlier in later:
         journal.note(Earlier(earlier.value, earlier.form, earlier.form.state(earlier.value), False))
     restore(later)
-    call.value, call.changed = _copy((call.value, {key: given[key] for key in changed}))
+    call.value, call.changed = copies((call.value, {key: given[key] for key in changed}))
     restore(earlier for key, earlier in reversed(journal.earlier.items()) if key in inside)
     for value in inside.values():
         table.withdraw(value)
@@ -137,7 +138,8 @@ class _SameObjects:
         return self._objects[description]
 
 
-def _copy(value: Any) -> Any:
+def copies(values: Iterable[Any]) -> Any:
+    """Copy the plain data in some values. Any other object stays the same one."""
     objects = _SameObjects()
-    data = bytes(writer.encode([*value], objects, SharedValues()))
+    data = bytes(writer.encode([*values], objects, SharedValues()))
     return reader.decode(data, objects, SharedValues())

@@ -29,6 +29,7 @@ class Call:
     value: Any = None
     returned: bool = False
     changed: dict[int | str, Any] = field(default_factory=dict)  # new values, by position or name
+    altered: Sequence[Any] = ()  # the arguments themselves, where it was allowed to change them
     stdout: str = ""
     stderr: str = ""
     strays: Sequence[Any] = ()  # the settings that the work has changed, as the guest tells it

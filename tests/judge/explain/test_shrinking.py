@@ -15,7 +15,7 @@ def failing_run(wrong, right):
     call = Call("call", (wrong, ITEMS), {}, wrong(ITEMS), returned=True)
     with pytest.raises(expect.Mismatch) as failure:
         expect.equal(call.value, right(ITEMS))
-    return SimpleNamespace(error=failure.value, comparisons=[], calls=[call])
+    return SimpleNamespace(failed_on=failure.value.comparison, calls=[call])
 
 
 def sizes(items):
