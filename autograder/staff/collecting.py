@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from io import BytesIO
 from itertools import groupby
 
@@ -10,9 +11,11 @@ from autograder.base.errors import GraderError
 from autograder.course.directory import Course
 from autograder.lms.downloads.moodle import other_reading
 from autograder.model.submission import Submission
-from autograder.nbgrader.opening import open_records
+from autograder.nbgrader.opening import open_class, open_records
 from autograder.records.arrivals import on_record, unproven_repeat
 from autograder.records.disk import Disk
+from autograder.records.groups import Seating
+from autograder.records.matching import PeopleIndex
 from autograder.records.overlay import Overlay
 from autograder.records.store import Store, now
 from autograder.staff.worksheets import take_in_waiting_worksheet
@@ -35,9 +38,35 @@ def collect(
     course.assignment(name)  # before the name is used in a path
     disk = disk or open_records(course)
     with disk.writing(name):
-        collected = receive(Store(disk, name), submissions)
+        owners = _Owners(course, name, disk)
+        collected = receive(Store(disk, name), map(owners.under_first_id, submissions))
         take_in_waiting_worksheet(course, name, disk)
     return collected
+
+
+class _Owners:
+    """Knows which id each student's work has come under so far."""
+
+    def __init__(self, course: Course, name: str, disk: Disk) -> None:
+        self._open = partial(open_class, course, name, disk)
+
+    @cached_property
+    def _seating(self) -> Seating:
+        return self._open().seating
+
+    @cached_property
+    def _people(self) -> PeopleIndex:
+        return PeopleIndex(self._seating.everyone.values())
+
+    def under_first_id(self, incoming: Submission) -> Submission:
+        """File a folder that is named after another of a student's ids with their earlier work."""
+        origin = incoming.origin
+        if origin.platform != "folder" or origin.student in self._seating.everyone:
+            return incoming
+        person = self._people.find(origin)
+        if person is None or person.id not in self._seating.listed:
+            return incoming
+        return replace(incoming, origin=replace(origin, student=person.id))
 
 
 def receive(store: Store, submissions: Iterable[Submission]) -> Collected:

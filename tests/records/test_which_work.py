@@ -193,3 +193,12 @@ def test_a_file_that_staff_pick_from_a_submission_keeps_its_time(room):
     room.run("collect", "stats", room.download({f"{stem}_a.py": RIGHT, f"{stem}_b.py": SUMS}))
     assert graded(room, {"ada/stats.py": RIGHT}) == [9]
     assert "Nothing needs a person" in room.run("status", "stats")
+
+
+def test_a_folder_under_another_of_a_students_ids_is_their_next_attempt(room):
+    room.run("roster", room.sheet('Student,ID,SIS Login ID\n"Kim, Bo",11,bo\n"Li, Cy",12,cy\n'))
+    files = {"kimbo_11_900_stats.py": SUMS, "licy_LATE_12_901_stats.py": SUMS}
+    assert graded(room, files) == [6, None]
+    room.run("extend", "stats", "11", "--until", "2999-01-01 12:00")
+    graded(room, {"bo/stats.py": RIGHT, "cy/stats.py": RIGHT})
+    assert room.exported() == {"11": 10, "12": None}  # the second is still late
