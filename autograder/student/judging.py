@@ -40,7 +40,7 @@ def check_work(
     if first := replace(judgement, exercises=results).to_fix_first(folder.assignment):
         from autograder.judge.explain.native import explain_exercises  # slow to import
 
-        stubs, written = list(folder.starter.values()), work.as_graded(judgement)
+        stubs, written = list(folder.starter.values()), preview.written
         judgement = explain_exercises(
             judgement, preview.work, setup, checks, stubs, only=[first.name], written=written
         )

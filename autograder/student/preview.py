@@ -38,6 +38,13 @@ class Preview:
             ),
         ]
 
+    @property
+    def written(self) -> Work:
+        """The student's own text, with its modules in the same places as in `work`."""
+        added = len(self.work.helpers) - len(self._written.helpers)
+        helpers = (*self.work.helpers[:added], *self._written.helpers)
+        return replace(self._written, helpers=helpers)
+
     def restored(self, judgement: Judgement) -> Judgement:
         """Give a judgement of the copy in terms of the student's own text, with the notes."""
         exercises = [self._restored_result(result) for result in judgement.exercises]

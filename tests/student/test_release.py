@@ -120,6 +120,13 @@ def test_check_py_and_the_page_agree_on_what_to_fix_first(desk, course, judge, s
     assert explained == on_the_page == [first]
 
 
+def test_a_library_that_the_grader_lacks_does_not_hide_the_line(desk):
+    desk.save(f"import seaborn\n{RIGHT}def mean(x):\n    return sum(x) / (len(x) + 1)\n")
+    output = desk.run("check.py")[1]
+    assert "`seaborn`, which the grader does not have" in output
+    assert re.search(r">> +\d+ +return sum", output), output
+
+
 @pytest.mark.parametrize("command", [["check.py"], ["-m", "pytest"]], ids=["check.py", "pytest"])
 def test_exits_1_on_the_stub_and_a_loop_and_0_on_right_work(desk, command):
     for source, status, says in [
