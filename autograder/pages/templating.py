@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Container, Sequence
 from functools import cache, lru_cache, partial
 from importlib.resources import files
 from typing import Any
@@ -20,6 +21,7 @@ _LONGEST_UNBROKEN = 24
 # Control codes, halves of surrogate pairs, and marks that would reorder the text around them.
 _UNPRINTABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _CODE = re.compile(r"`([^`\n]+)`")
+_MARKED_SPAN = '<span class="same">'
 
 
 def render(template: str, **values: Any) -> str:
@@ -60,6 +62,13 @@ def breakable(name: str) -> Markup:
     return text.replace("_", Markup("_<wbr>")) if len(name) > _LONGEST_UNBROKEN else text
 
 
+def as_spans(lines: Sequence[str], first: int, marked: Container[int]) -> Markup:
+    """Cut and escape lines of code, each in a span. A template's loop takes ten times as long."""
+    texts = str(whole("\n".join(map(cut, lines)))).split("\n") if lines else []
+    starts = (_MARKED_SPAN if n in marked else "<span>" for n in range(first, first + len(texts)))
+    return Markup("".join(map("{}{}\n</span>".format, starts, texts)))
+
+
 def _finalize(value: Any) -> Any:
     """Cut and escape every string that a template shows, so that none can forget to."""
     return whole(cut(value)) if type(value) is str else value
@@ -82,6 +91,7 @@ def environment() -> Environment:
         whole=whole,
         cut=cut,
         breakable=breakable,
+        as_spans=as_spans,
         prose=prose,
         number=number,
         counted=partial(counted, commas=True),
