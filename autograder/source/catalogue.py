@@ -138,6 +138,11 @@ def _exercise(args: list[ast.expr], where: str, assignment: Assignment) -> str:
     exercise = _text(args[0]) if len(args) == 1 else ""
     if exercise not in assignment.exercises:
         known = ", ".join(assignment.exercises)
+        if exercise:
+            raise GraderError(
+                f"{where}: `{exercise}` is not an exercise. Name one of {known}, "
+                "or delete the entry."
+            )
         raise GraderError(f"{where}: name one of the exercises first: {known}.")
     return exercise
 

@@ -191,7 +191,10 @@ def _whole_mark(record: Record, change: Adjustment, signed: Signature) -> list[A
     is_graded = record.attempt and not record.total and not record.grade.holds
     if change.score is None or change.extra_credit is not None or is_graded:
         names = ", ".join(record.points)
-        raise GraderError(f"Say what the points are for, with --exercise: {names}.")
+        raise GraderError(
+            f"Say what the points are for, with --exercise: {names}. "
+            "A total is only for work that is held or missing."
+        )
     _require_in_range(record, None, change.score)
     total = Total(change.score, record.occasion(None), **signed)
     require_leave(record, "score", "the total", total, replaces=change.replace)

@@ -106,7 +106,7 @@ class _Reading:
         if not self.place.weight:
             return
         if not self.place.is_collected and policy.is_past(policy.due, self.at):
-            yield f"{name} is past due and nothing has been collected, so it counts as 0 for all."
+            yield f"{name} is past due and nothing has been collected, so totals count it as 0."
         if self.place.is_collected and policy.due and self.at <= policy.due:
             yield f"{name} is not due yet, so it is left out of the totals."
         if self.place.is_collected and self.undated:

@@ -1,4 +1,6 @@
 import shlex
+import shutil
+import sys
 from pathlib import Path
 
 import click
@@ -33,7 +35,10 @@ def demo(folder: Path) -> None:
         to_open += [(k, str(folder / path.relative_to(course.root))) for k, path in made.items()]
     say()
     say("Try marking by hand in your browser, with written answers and a rubric:")
-    say(f"  grader -C {shlex.quote(str(folder))} mark {WrittenQuestion.of_the_demo().assignment}")
+    # After `make demo` it is not on the PATH.
+    program = "grader" if shutil.which("grader") else str(Path(sys.executable).with_name("grader"))
+    name = WrittenQuestion.of_the_demo().assignment
+    say(f"  {shlex.join([program, '-C', str(folder), 'mark', name])}")
     say()
     say("Open one student's feedback, the report for staff, or the scores:")
     say_columns(to_open)

@@ -26,7 +26,7 @@ from autograder.workers.job import Job
 from autograder.workers.keys import CacheKeys
 from autograder.workers.pool import LocalPool, usable_cores
 
-_SURVIVORS = "(no test)"  # the row of the mutants that nothing catches
+_SURVIVORS = "(not caught)"  # the row of the mutants that nothing catches
 _ENTRY = "catchers"
 
 
