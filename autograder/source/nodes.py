@@ -3,7 +3,8 @@
 import ast
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import lru_cache
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
@@ -25,15 +26,16 @@ def lines_of(node: ast.stmt) -> range:
     return range(first, (node.end_lineno or node.lineno) + 1)
 
 
-def top_level_nodes(statement: ast.AST) -> Iterator[ast.AST]:
-    """Walk a statement, without entering a definition or the variable of a comprehension."""
+@lru_cache(maxsize=256)  # each statement is asked several questions
+def top_level_nodes(statement: ast.AST) -> Sequence[ast.AST]:
+    """List a statement's nodes, without entering a definition or a comprehension's variable."""
     nodes = [statement]
     for node in nodes:
-        yield node
         if isinstance(node, ast.comprehension):
             nodes += [node.iter, *node.ifs]
         elif not isinstance(node, _NOT_ENTERED):
             nodes += ast.iter_child_nodes(node)
+    return nodes
 
 
 def bound_by(statement: ast.AST) -> set[str]:

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from autograder.judge.explain.naming import CATALOGUE, Unlearnt
+from autograder.judge.portability.runtime import Runtime
 from autograder.model.judgement import Judgement, Verdict
 from autograder.suites.baseline import Baseline
 from autograder.suites.check import Check
@@ -63,7 +64,9 @@ class NativeWorker:
             reply = self._judge(job)
             channel.answer(reply.pickled)
             if reply.flawed and not suites.setup.own_code:
-                importlib.import_module(_EXPLAINING)  # or every later fork would
+                # Or every later fork would do these for itself.
+                importlib.import_module(_EXPLAINING)
+                Runtime.here()
 
     def _get_ready(self) -> Calibration | Crash:
         suites = self._suites

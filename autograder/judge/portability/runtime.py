@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -60,6 +61,7 @@ def minor_version(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)[:2]]
 
 
+@cache
 def _importable_modules() -> list[str]:
     """List the guest's folders, since this process can import more than a guest can."""
     entries = (entry.name for folder in library_folders() for entry in Path(folder).iterdir())

@@ -35,9 +35,7 @@ def without_unused_imports(
     edits, notes = set(), []
     for gap in find_gaps(survey, runtime or Runtime.here(), barred):
         nodes, line = gap.piece.inside, gap.line
-        # One in a `try` or an `if` may be there to see whether it fails.
-        bodies = (node.body for node in nodes if isinstance(node, ast.FunctionDef))
-        unguarded = {statement for body in bodies for statement in body}
+        unguarded = _unguarded_imports(nodes)
         imports = [i for i in survey.imports if i.node in unguarded and i.node.lineno == line]
         used = {node.id for node in nodes if isinstance(node, ast.Name)}
         if gap.binds and imports and used.isdisjoint(imported.name for imported in imports):
@@ -47,18 +45,25 @@ def without_unused_imports(
 
 
 def _has_unused_import(source: SourceFile, assignment: Assignment) -> bool:
-    """Say whether any indented import may be unused. A survey takes twenty times as long."""
+    """Say whether a function has an unused import. A survey takes twenty times as long."""
     if not _INDENTED_IMPORT.search(source.text):
         return False
     lines = source.text.split("\n")
     for statement in parsed(source, assignment.exercises):
         span = lines_of(statement)
-        if _INDENTED_IMPORT.search("\n".join(lines[span.start - 1 : span.stop - 1])):
+        text = "\n".join(lines[span.start - 1 : span.stop - 1])
+        if "def " in text and _INDENTED_IMPORT.search(text):
             nodes = evaluated_nodes(statement)
             used = {node.id for node in nodes if isinstance(node, ast.Name)}
-            if any(used.isdisjoint(bound_by(node)) for node in nodes if isinstance(node, Import)):
+            if any(used.isdisjoint(bound_by(node)) for node in _unguarded_imports(nodes)):
                 return True
     return False
+
+
+def _unguarded_imports(nodes: list[ast.AST]) -> set[Import]:
+    """Give functions' own imports. One in a `try` or an `if` may be there to see if it fails."""
+    bodies = (node.body for node in nodes if isinstance(node, ast.FunctionDef))
+    return {statement for body in bodies for statement in body if isinstance(statement, Import)}
 
 
 def _removal(module: int, node: Import) -> list[TextEdit]:
