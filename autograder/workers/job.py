@@ -51,7 +51,7 @@ class Job:
     hidden_only: bool = False
     seconds: float | None = None
     more_seeds: tuple[str, ...] = ()  # the hidden checks then run again under each, in one guest
-    until_failure: bool = False  # only whether each exercise passes is wanted, and not its score
+    unscored: tuple[str, ...] = ()  # of these exercises, only whether they pass is wanted
 
 
 @dataclass(frozen=True)

@@ -144,7 +144,7 @@ class WorkerSuites:
     def _checks_for(self, job: Job) -> list[Check]:
         scored = {check.exercise for check in self.checks if not check.public}
         checks = [
-            replace(check, question=check.exercise) if job.until_failure else check
+            replace(check, question=check.exercise) if check.exercise in job.unscored else check
             for check in self.checks
             if (not job.only or check.exercise in job.only)
             and not (job.hidden_only and check.public and check.exercise in scored)

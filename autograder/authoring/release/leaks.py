@@ -174,12 +174,19 @@ def _solutions(reference: Reference, path: Path) -> Iterator[_Secret]:
         for node in (inner for statement in statements for inner in ast.walk(statement)):
             if isinstance(node, ast.stmt) and not isinstance(node, _NO_ANSWER):
                 shown = node.value or node if isinstance(node, ast.Return) else node
-                code = _COMMENT.sub("", ast.get_source_segment(reference.text, shown) or "")
+                code = _COMMENT.sub("", _segment(lines, shown))
                 # `start = np.zeros(X.shape[1])` is long, but tells nothing.
                 computes = any(isinstance(inner, _COMPUTING) for inner in ast.walk(node))
                 shortest = _FORMULA if computes else _ANY_CODE
                 if _size(code) >= shortest and ast.dump(node) not in given:
                     yield _Secret("solution text", path, node.lineno, code)
+
+
+def _segment(lines: list[str], node: ast.stmt | ast.expr) -> str:
+    """Give a node's text. `ast.get_source_segment` would split the whole file each time."""
+    own = [line.encode() for line in lines[node.lineno - 1 : node.end_lineno]]
+    own[-1] = own[-1][: node.end_col_offset]
+    return b"\n".join(own)[node.col_offset :].decode()
 
 
 def _hidden_modules(files: AssignmentFiles, assignment: Assignment) -> list[Path]:

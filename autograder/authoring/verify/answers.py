@@ -35,14 +35,19 @@ class AnswerGrader:
         seed: str | None = None,  # None is the course's own
         hidden_only: bool = False,
         seconds: float | None = None,
+        unscored: Iterable[str] = (),  # those of which a pass or a fail is enough
     ) -> list[ExerciseResult]:
         """Grade some exercises exactly as a student's would be. Raises `Broken`."""
-        return self._results(Job(source, seed, tuple(only), hidden_only, seconds))
+        job = Job(source, seed, tuple(only), hidden_only, seconds, unscored=tuple(unscored))
+        return self._results(job)
 
     def passes(self, source: Work, exercise: str, seed: str, seconds: float | None) -> bool:
         """Say whether an answer passes all the checks that score an exercise. Raises `Broken`."""
-        job = Job(source, seed, (exercise,), hidden_only=True, seconds=seconds, until_failure=True)
-        return has_full_marks(self._results(job)[0])
+        names = [exercise]
+        (result,) = self.grade(
+            source, names, seed=seed, hidden_only=True, seconds=seconds, unscored=names
+        )
+        return has_full_marks(result)
 
     def grade_at_once(
         self, source: Work, only: Iterable[str], seeds: Sequence[str], seconds: float | None = None

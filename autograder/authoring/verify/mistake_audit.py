@@ -104,7 +104,9 @@ class MistakeAudit:
 
     def _losing(self, source: Work, own: str, callers: list[str]) -> list[str]:
         seed = self._seeds[0]  # one is enough to see them charged
-        results = self._grader.grade(source, [own, *callers], seed=seed, hidden_only=True)
+        results = self._grader.grade(
+            source, [own, *callers], seed=seed, hidden_only=True, unscored=[own, *callers]
+        )
         return [r.name for r in results if r.name != own and not has_full_marks(r)]
 
     def _source(self, entry: CatalogueEntry) -> Work:

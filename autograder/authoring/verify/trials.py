@@ -127,7 +127,13 @@ class Trials:
     ) -> list[ExerciseResult]:
         """Grade some exercises with the stand-ins that they would get in a whole grading."""
         needed = set(names).union(*map(self._assignment.prerequisites, names))
-        results = self._grader.grade(source, sorted(needed), seed=seed, hidden_only=hidden_only)
+        results = self._grader.grade(
+            source,
+            sorted(needed),
+            seed=seed,
+            hidden_only=hidden_only,
+            unscored=needed.difference(names),
+        )
         return [result for result in results if result.name in names]
 
 
