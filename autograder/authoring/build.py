@@ -1,5 +1,6 @@
 """Makes an assignment's generated files."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from autograder.base.errors import GraderError
 from autograder.base.files import read_text, write_atomically
 from autograder.course.directory import Course
 from autograder.judge.explain.diagnosis import KnownMistake
+from autograder.judge.explain.topics import inline_in, pairs_in
 from autograder.sandbox.confine.support import can_confine
 from autograder.workers.job import WorkerSetup
-from autograder.workers.worker import Worker
+from autograder.workers.pool import LocalPool, usable_cores
 
 
 def outdated(course: Course, name: str) -> dict[Path, str]:
@@ -35,15 +37,20 @@ def build(course: Course, name: str) -> list[Path]:
     return list(changes)
 
 
-def build_and_try(course: Course, name: str) -> list[KnownMistake]:
+def build_and_try(course: Course, name: str, *, derived: bool = False) -> list[KnownMistake]:
     """Build an assignment, and give what each known mistake does on the public checks.
 
-    This runs the suites, so that no student is the first to find one broken.
+    This runs the suites, so that no student is the first to find one broken. The `derived`
+    mistakes, which are pairs and inline ones, take seconds more.
     """
     build(course, name)
     setup = replace(WorkerSetup.of(course, name, confined=can_confine()), own_code=True)
-    with Worker(setup.with_cache()) as worker:
-        return worker.known_mistakes()
+    assignment = course.assignment(name)
+    names = assignment.exercises if derived and not assignment.imported else ()
+    with closing(LocalPool(setup.with_cache(), usable_cores())) as pool:
+        # The last exercises take the longest, so they start first.
+        known = pool.learn([topic(n) for n in [*names][::-1] for topic in (pairs_in, inline_in)])
+    return [mistake for topic in sorted(known) for mistake in known[topic]]
 
 
 def chosen(course: Course, name: str | None) -> list[str]:

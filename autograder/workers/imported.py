@@ -38,8 +38,8 @@ def serve_imported(
             ready = learnt if isinstance(learnt, Calibration | Crash) else Calibration()
             answer(pickle.dumps(ready))
             while True:
-                job: Job | None = pickle.load(requests)
-                if job is None:
+                job: Job | list[str] = pickle.load(requests)
+                if not isinstance(job, Job):
                     answer(pickle.dumps(ready))
                 else:
                     answer(isolated(partial(suite.judge, job.work, start, learnt, job.only)))

@@ -1,7 +1,7 @@
 """Keeps on disk what the reference and the known mistakes do, for the next worker."""
 
 from autograder.judge.explain.diagnosis import KnownMistake
-from autograder.judge.explain.naming import CATALOGUE
+from autograder.judge.explain.topics import CATALOGUE
 from autograder.model.assignment import Assignment
 from autograder.suites.baseline import Baseline
 from autograder.workers.job import Calibration, WorkerSetup

@@ -8,8 +8,8 @@ from itertools import combinations, islice
 
 from autograder.judge.explain.derived import recognisable
 from autograder.judge.explain.diagnosis import KnownMistake, behaviour
-from autograder.judge.explain.naming import CATALOGUE, inline_in, pairs_in
 from autograder.judge.explain.symptoms import Symptom
+from autograder.judge.explain.topics import CATALOGUE, inline_in, pairs_in
 from autograder.judge.guests import Guests
 from autograder.judge.solution import with_entries, with_text
 from autograder.model.assignment import Assignment
@@ -54,8 +54,8 @@ class MistakeTrials:
     load: Callable[[Work], AbstractContextManager[Guests]]  # gives guests that hold this work
     run: Callable[[Guests, Check, float], Run]  # within this many seconds
 
-    def learn(self, wanted: Sequence[str] | None, known: Topics, entries: Topics) -> Topics:
-        """Add the `wanted` topics to those that are `known`, or with None every topic.
+    def learn(self, wanted: Sequence[str], known: Topics, entries: Topics) -> Topics:
+        """Add the catalogue and the `wanted` topics to those that are `known`.
 
         `entries` has, for some exercises, what their own entries are known to do already.
         """
@@ -65,9 +65,9 @@ class MistakeTrials:
         catalogue = known[CATALOGUE]
         for name in self.assignment.exercises:
             pairs, inline = pairs_in(name), inline_in(name)
-            if pairs not in known and (wanted is None or pairs in wanted):
+            if pairs not in known and pairs in wanted:
                 known[pairs] = self._learn_derived(self._pairs(name), catalogue)
-            if inline not in known and (wanted is None or inline in wanted):
+            if inline not in known and inline in wanted:
                 alone = self._learn_derived(self._inline(name), catalogue)
                 known[inline] = alone + self._learn_derived(self._looped(name, alone), catalogue)
         return known

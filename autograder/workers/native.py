@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NoReturn
 
-from autograder.judge.explain.naming import CATALOGUE, Unlearnt
+from autograder.judge.explain.naming import Unlearnt
+from autograder.judge.explain.topics import CATALOGUE
 from autograder.judge.portability.runtime import Runtime
 from autograder.model.judgement import Judgement, Verdict
 from autograder.suites.baseline import Baseline
@@ -57,9 +58,9 @@ class NativeWorker:
             ready = replace(ready, exercises=exercises)
         channel.answer(pickle.dumps(ready))
         while True:
-            job: Job | None = pickle.load(channel.requests)
-            if job is None:
-                channel.answer(pickle.dumps(self._learn(None)))
+            job: Job | list[str] = pickle.load(channel.requests)
+            if not isinstance(job, Job):
+                channel.answer(pickle.dumps(self._learn(job)))
                 continue
             reply = self._judge(job)
             channel.answer(reply.pickled)
@@ -140,11 +141,11 @@ class NativeWorker:
     def _fault(self, answer: Judgement | Crash) -> _Reply:
         return _Reply(pickle.dumps(answer), self._exercises)
 
-    def _learn(self, topics: list[str] | None) -> Calibration | Crash:
+    def _learn(self, topics: list[str]) -> Calibration | Crash:
         suites = self._suites
         known = self._lessons.topics() | suites.calibration.known
         suites.calibration = replace(suites.calibration, known=known)
-        if topics and known.keys() >= set(topics):  # another worker has learnt them meanwhile
+        if known.keys() >= {CATALOGUE, *topics}:  # another worker has learnt them meanwhile
             return suites.calibration
 
         def learn() -> Calibration:

@@ -2,8 +2,10 @@
 
 import os
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Protocol
 
 from autograder.model.judgement import Judgement
 from autograder.sandbox.confine.support import can_confine, require_confinement
@@ -11,6 +13,9 @@ from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import Job, WorkerSetup
 from autograder.workers.process import start_workers
 from autograder.workers.worker import Worker
+
+if TYPE_CHECKING:
+    from autograder.workers.lessons import Topics
 
 _MOST_SIBLINGS = 32  # each takes two open files until it is forked
 
@@ -65,6 +70,18 @@ class LocalPool:
             require_confinement()
         return self._threads.submit(self._judge, job)
 
+    def learn(self, topics: list[str]) -> "Topics":
+        """Learn the catalogue and then these topics of known mistakes, several at once."""
+
+        def learn(*some: str) -> "Topics":
+            with self._worker() as worker:
+                return worker.learn(list(some)) if worker else {}
+
+        known = learn()
+        for more in self._threads.map(learn, [topic for topic in topics if topic not in known]):
+            known |= more
+        return known
+
     def close(self) -> None:
         """Drop the waiting jobs, and end the workers."""
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -75,17 +92,21 @@ class LocalPool:
         self._threads.shutdown()
 
     def _judge(self, job: Job) -> Judgement:
+        with self._worker() as worker:
+            return worker.judge(job) if worker else Judgement(fault="The run was stopped.")
+
+    @contextmanager
+    def _worker(self) -> Iterator[Worker | None]:
+        """Lend an idle worker, or None if the pool has been closed."""
         with self._guard:
-            if self._closed:
-                return Judgement(fault="The run was stopped.")
-            if not self._idle:
+            if not (self._idle or self._closed):
                 self._add_workers()
-            worker = self._idle.pop()
+            worker = None if self._closed else self._idle.pop()
         try:
-            return worker.judge(job)
+            yield worker
         finally:
             with self._guard:
-                self._idle.append(worker)
+                self._idle += [worker] if worker else []
 
     def _add_workers(self) -> None:
         count = min(self.width - len(self._workers), _MOST_SIBLINGS) if CAN_FORK else 1

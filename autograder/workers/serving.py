@@ -20,7 +20,7 @@ from autograder.workers.sandboxes import Sandboxes
 def main(siblings: list[int]) -> None:
     """Read a WorkerSetup and answer with a Calibration. Then answer each Job with a Judgement.
 
-    None in place of a Job asks for the Calibration again, with the known mistakes in it.
+    A list of topics in place of a Job asks for the Calibration again, with those mistakes in it.
     """
     channel = Channel(siblings)
     with contextlib.suppress(EOFError, ConnectionError):

@@ -11,7 +11,7 @@ from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
 from autograder.workers.process import WorkerProcess, start_workers
 
 if TYPE_CHECKING:
-    from autograder.judge.explain.diagnosis import KnownMistake
+    from autograder.workers.lessons import Topics
 
 _TRIES = 2
 
@@ -42,23 +42,24 @@ class Worker:
             self._stop()
         return answer if isinstance(answer, Judgement) else Judgement(fault=answer.fault)
 
-    def known_mistakes(self) -> "list[KnownMistake]":
-        """Say what each entry of `mistakes.py` does on the public checks, alone and inline."""
-        answer = self._ask(None)
+    def learn(self, topics: list[str]) -> "Topics":
+        """Learn the catalogue and these topics of known mistakes, and give all that is known."""
+        answer = self._ask(topics)
         if answer.fault:
             raise GraderError(answer.fault)
-        return [mistake for topic in sorted(answer.known) for mistake in answer.known[topic]]
+        return dict(answer.known)
 
     def checks(self) -> dict[str, str]:
         """Give each check's exercise by its pytest id, or nothing if the suites are unfit."""
-        return dict(getattr(self._ask(None, only_wait=True), "exercises", {}))
+        return dict(getattr(self._ask(None), "exercises", {}))
 
     def close(self) -> None:
         """End the process. Another thread that is in `judge` then gets a fault."""
         self._closed = True
         self._stop()
 
-    def _ask(self, job: Job | None, *, only_wait: bool = False) -> Any:
+    def _ask(self, request: Job | list[str] | None) -> Any:
+        """Give the answer to a request, or with None the worker's first answer."""
         answer: Any
         for _ in range(_TRIES):
             was_ready = False
@@ -67,8 +68,8 @@ class Worker:
                 answer = self._calibration or process.first_answer()
                 if isinstance(answer, Calibration):
                     self._calibration, was_ready = answer, True
-                    if not answer.fault and not only_wait:
-                        process.send(job)
+                    if not answer.fault and request is not None:
+                        process.send(request)
                         answer = process.receive()
             except (EOFError, OSError, ValueError, pickle.UnpicklingError):
                 answer = Crash("The worker process died.")

@@ -119,9 +119,9 @@ class WorkerSuites:
             return Calibration(fault=str(fault))
 
     def learn_mistakes(
-        self, start: Callable[[], Link], topics: list[str] | None, entries: Topics
+        self, start: Callable[[], Link], topics: list[str], entries: Topics
     ) -> Calibration:
-        """Add these topics of known mistakes to the calibration, or with None every topic.
+        """Add the catalogue and these topics of known mistakes to the calibration.
 
         `entries` has what some exercises' own entries are known to do already.
         """

@@ -89,7 +89,7 @@ def test_notes_its_draw(student, rng):
         print(rng.random(), file=file)
 """
     with worker_with(course, check) as worker:
-        worker.known_mistakes()
+        worker.learn([])
         for change in ("", "def mean(x):\n    return 0\n", ""):
             worker.judge(job(course, change))
     draws = (tmp_path / "draws").read_text().split()

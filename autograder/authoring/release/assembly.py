@@ -44,7 +44,8 @@ def release(course: Course, name: str, *, notebook: bool = False, companion: boo
     """
     barred = course.assignment(name).barred(course.settings.barred_imports)
     requirements = pins.requirements_of(course.assignment(name), _STUDENT_NEEDS, barred)
-    contents = _public_files(course, name, build_and_try(course, name), requirements)
+    known = build_and_try(course, name, derived=True)
+    contents = _public_files(course, name, known, requirements)
     assignment, files = course.assignment(name), course.files(name)
     has_notebook = any(path.endswith(".ipynb") for path in assignment.handed_in)
     if notebook and assignment.imported and not has_notebook:

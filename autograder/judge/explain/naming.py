@@ -9,6 +9,7 @@ from autograder.checks.expect import Mismatch
 from autograder.judge.explain.derived import is_distinctive
 from autograder.judge.explain.diagnosis import KnownMistake, behaviour, is_telling, name_mistakes
 from autograder.judge.explain.swaps import swapped_parameters
+from autograder.judge.explain.topics import CATALOGUE, inline_in, pairs_in
 from autograder.judge.stand_ins import ExerciseRun
 from autograder.model.assignment import Assignment
 from autograder.model.judgement import Diagnosis
@@ -16,19 +17,6 @@ from autograder.model.work import Work
 from autograder.sandbox.describe import observe
 from autograder.source.excerpts import Excerpt, excerpts
 from autograder.suites.run import Run
-
-# Mistakes are learnt a topic at a time, when a work first needs one.
-CATALOGUE = ""  # the topic of the catalogue's own entries
-
-
-def pairs_in(exercise: str) -> str:
-    """Name the topic of what an exercise's entries do two at a time."""
-    return f"pairs in {exercise}"
-
-
-def inline_in(exercise: str) -> str:
-    """Name the topic of what its prerequisites' entries do when an exercise has them inline."""
-    return f"inline in {exercise}"
 
 
 class Unlearnt(Exception):

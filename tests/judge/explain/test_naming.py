@@ -7,7 +7,8 @@ import pytest
 from autograder.authoring.release.assembly import release
 from autograder.base.errors import GraderError
 from autograder.judge.explain.diagnosis import KnownMistake
-from autograder.judge.explain.naming import MistakeBook, pairs_in
+from autograder.judge.explain.naming import MistakeBook
+from autograder.judge.explain.topics import pairs_in
 from autograder.student.folder import FACTS
 from autograder.workers.job import WorkerSetup
 from autograder.workers.worker import Worker
@@ -133,4 +134,4 @@ def test_a_spelling_that_is_wrong_is_refused(course):
         Worker(WorkerSetup.of(course, "stats", confined=True)) as worker,
         pytest.raises(GraderError, match=r"`right` in mistakes\.py is marked as a right spelling"),
     ):
-        worker.known_mistakes()
+        worker.learn([])
