@@ -23,6 +23,7 @@ class Check:
     needs_pytest: bool = True  # False if `run` calls it directly
     has_lasting_fixtures: bool = False  # which outlive it, and may hold the student's objects
     hears_logs: bool = False
+    minds_settings: bool = True  # such as the decimal context
     may_unpickle: bool = False
     seed: str | None = None  # in place of the judge's, so that one guest can meet several
     # Checks that settle one question between them. Once one fails, the rest need not run.

@@ -17,6 +17,7 @@ from autograder.suites import plugin
 from autograder.suites.check import Check
 from autograder.suites.fixtures import lasting_fixtures
 from autograder.suites.plugin import Ending
+from autograder.suites.settings import are_settings_mentioned
 from autograder.suites.student import names_read_in
 
 _PLAIN_MARKS = ("exercise", "parametrize")
@@ -91,6 +92,7 @@ def as_check(item: pytest.Item, assignment: Assignment, public_suite: Path) -> C
         needs_pytest=lasting or _needs_pytest(item, parameters),
         has_lasting_fixtures=lasting,
         hears_logs=bool(item.cls) or "caplog" in item.fixturenames,
+        minds_settings=any(map(are_settings_mentioned, (item.path.parent, public_suite.parent))),
         may_unpickle=_may_unpickle(item.path),
         parameters=parameters,
     )

@@ -136,7 +136,7 @@ class Subject:
             restraint.refuse_pickles_from(host.folder)
         token = comparisons.set(run.comparisons)
         try:
-            with surroundings.of_check(check.patches, hears_logs=check.hears_logs):
+            with surroundings.of_check(check):
                 yield run
         finally:
             comparisons.reset(token)

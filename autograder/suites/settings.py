@@ -7,6 +7,7 @@ import decimal
 import re
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from autograder.sandbox.host.connection import Host
@@ -30,6 +31,15 @@ _READS = {
     ENVIRONMENT: r"\bgetenv\b|\benviron\b(?!\[[^\]]*\] *=[^=]|\.(pop|update|setdefault)|,)",
     NUMPY_ERRORS: r"\bgeterr\b",
 }
+_MENTION = re.compile(
+    rb"(get|set|local)context|printoptions|recursionlimit|int_max_str|cwd|environ|getenv|geterr"
+)
+
+
+@cache
+def are_settings_mentioned(folder: Path) -> bool:
+    """Say whether any code in a folder may set or read a setting. Watching them takes time."""
+    return any(_MENTION.search(path.read_bytes()) for path in folder.rglob("*.py"))
 
 
 @cache

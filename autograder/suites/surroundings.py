@@ -20,7 +20,7 @@ import numpy as np
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.wire.numpy_forms import GLOBAL_NUMPY_RANDOM
 from autograder.sandbox.wire.standard_forms import GLOBAL_RANDOM
-from autograder.suites.patches import Patches
+from autograder.suites.check import Check
 from autograder.suites.settings import SettingsMirror
 
 _ENVIRONMENT = os.environ
@@ -47,7 +47,7 @@ class Surroundings:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._home = str(host.folder)
-        self._settled: tuple[Any, ...] = (self._home, np.geterr(), [False, False, False])
+        self._settled: tuple[Any, ...] = (self._home, np.geterr(), [False] * 4)
         self._raw_environment = dict(_RAW_ENVIRONMENT)
         self._first_environment = dict(self._raw_environment)
         self._variables: dict[str, str | None] = {}
@@ -55,9 +55,11 @@ class Surroundings:
         self.settings = SettingsMirror(host)
 
     @contextlib.contextmanager
-    def of_check(self, patches: Patches, *, hears_logs: bool) -> Iterator[None]:
+    def of_check(self, check: Check) -> Iterator[None]:
         """Set this process up for one check. Whatever differs from then on is the check's doing."""
-        self._patches, self._hears_logs, self._shares_seeds = patches, hears_logs, False
+        self._patches = patches = check.patches
+        self._hears_logs, self._minds_settings = check.hears_logs, check.minds_settings
+        self._shares_seeds = False
         self._stdout, self._stderr = sys.stdout, sys.stderr
         self._resends = bool(self._variables)  # the work may have changed one in the last check
         if not patches.attributes:
@@ -72,7 +74,7 @@ class Surroundings:
         is_printing = sys.stdout is not self._stdout or sys.stderr is not self._stderr
         filters = warnings.filters
         is_warning = filters is not self._filters or not filters or filters[0] != self._first_filter
-        listening = [is_printing, is_warning, self._hears_logs]
+        listening = [is_printing, is_warning, self._hears_logs, self._minds_settings]
         folder, errors = getcwd(), np.geterr()  # noqa: PTH109
         if (folder, errors, listening) != self._settled:
             self._settled = folder, errors, listening
@@ -80,7 +82,8 @@ class Surroundings:
             self._host.command("settle", folder if is_shared else None, errors, listening)
         if self._resends or self._raw_environment != _RAW_ENVIRONMENT:
             self._mirror_variables()
-        self.settings.mirror()
+        if self._minds_settings:
+            self.settings.mirror()
         self._mirror_patches()
         if self._patches.has_seeded and not self._shares_seeds:
             self._shares_seeds = True

@@ -19,7 +19,7 @@ import numpy as np
 from autograder.sandbox.guest import editing, modules, output, scripts  # noqa: F401  # `run_ours`
 from autograder.sandbox.guest.namespace import Namespace
 from autograder.sandbox.guest.student_files import STUDENT_FILES
-from autograder.sandbox.guest.surroundings import MirroredSurroundings
+from autograder.sandbox.guest.surroundings import NO_STRAYS, MirroredSurroundings
 from autograder.sandbox.wire.forms import Parts
 from autograder.sandbox.wire.operations import OPERATIONS
 from autograder.sandbox.wire.peer import Peer, make_room
@@ -67,7 +67,7 @@ class _GuestPeer(Peer):
         return read(self._incoming, 1 << 16) or os._exit(0)
 
     def _remarks(self) -> Parts | None:
-        return self._output.remarks(Parts() if self._callbacks else self._surroundings.strays())
+        return self._output.remarks(NO_STRAYS if self._callbacks else self._surroundings.strays())
 
     def _perform(self, operation: str, args: list[Any], kwargs: dict[str, Any]) -> list[Any]:
         if not self._callbacks:

@@ -21,6 +21,7 @@ from autograder.sandbox.wire.settings import (
     read_settings,
 )
 
+NO_STRAYS = Parts()
 _ABSENT = object()
 _RAW_ENVIRONMENT = os.environ._data  # type: ignore[attr-defined]  # far quicker to compare
 
@@ -36,12 +37,14 @@ class MirroredSurroundings:
         self._originals: dict[tuple[str, str, str], object] = {}
         self._overridden: dict[str, tuple[Values, Values]] = {}  # as each was, and was expected
         self._expected = _as_they_are()
+        self._is_watching = False
 
     def strays(self) -> Parts:
         """Give the name and the value of each setting that the student's code has changed."""
-        now, expected = _as_they_are(), self._expected
+        expected = self._expected
+        now = _as_they_are() if self._is_watching else expected
         if now == expected:
-            return Parts()
+            return NO_STRAYS
         changed = (name for name in now if now[name] != expected[name])
         return Parts(Parts([name, repr(now[name]) * (name in SETTINGS)]) for name in changed)
 
@@ -74,7 +77,8 @@ class MirroredSurroundings:
         self._errors = dict(errors)
         self.reset()
         self._expected |= {FOLDER: getcwd(), NUMPY_ERRORS: self._errors}  # noqa: PTH109
-        self._output.listen(*listening)
+        *for_output, self._is_watching = listening
+        self._output.listen(*for_output)
 
     def share(self, *values: object) -> None:
         """Do nothing. By arriving, the global random generators have become the check's."""
