@@ -99,7 +99,7 @@ class ExerciseRunner:
         ][:1]
 
     def _baseline(self, check: Check) -> Baseline:
-        return self._setup.baselines.get(check.key, Baseline())
+        return self._setup.baselines.get(check.key) or Baseline()
 
     def _fairest(self, exercise: Exercise, checks: list[Check], failed: set[str]) -> ExerciseRun:
         needs = self._setup.assignment.prerequisites(exercise.name)
@@ -202,7 +202,9 @@ class ExerciseRunner:
             trial.skipped.append(run)
         else:
             trial.runs.append(run)
-            trial.results.append(disclose(run, self._program.place, guest.parameters))
+            trial.results.append(
+                disclose(run, self._program.place, guest.parameters, trial.results)
+            )
         return run
 
 

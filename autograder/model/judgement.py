@@ -8,6 +8,8 @@ from typing import Any
 from autograder.model.answer import AnswerCell
 from autograder.model.assignment import Assignment
 
+MAX_PASSING_EXAMPLES = 4  # of one exercise, and each from another check
+
 
 class Verdict(StrEnum):
     """How a check or an exercise ended."""
@@ -135,7 +137,7 @@ class ListedLine:
 
 
 @dataclass(frozen=True)
-class Listing:
+class CodeListing:
     """One of the student's functions, or a top-level statement."""
 
     label: str  # "hw1.py" or "hw1.ipynb, cell 3"
@@ -147,7 +149,7 @@ class Walkthrough:
     """The student's own code, run line by line on one failing public example."""
 
     check: CheckResult  # with the example that the values belong to
-    listings: list[Listing]
+    listings: list[CodeListing]
     shrunk: str = ""  # a sentence on how the check's example was cut down, if it was
     chain: list[Place] = field(default_factory=list)  # the calls that led to an error, outer first
 

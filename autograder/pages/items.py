@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 
 from autograder.model.grade import Mark
-from autograder.model.judgement import CheckResult, ExerciseResult, Verdict
+from autograder.model.judgement import MAX_PASSING_EXAMPLES, CheckResult, ExerciseResult, Verdict
 from autograder.model.rubric import Annotations
-
-_MAX_PASSING_EXAMPLES = 4
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,7 @@ class FeedbackItem:
     def passing_examples(self) -> list[CheckResult]:
         """List one passing example from each of the first public checks that have one."""
         passing = ([c for c in group.cases if c.ok and c.example] for group in self.checks)
-        return [cases[0] for cases in passing if cases][:_MAX_PASSING_EXAMPLES]
+        return [cases[0] for cases in passing if cases][:MAX_PASSING_EXAMPLES]
 
 
 def check_groups(result: ExerciseResult) -> list[CheckGroup]:

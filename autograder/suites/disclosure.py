@@ -6,7 +6,7 @@ the student's source. Anything else the guest sent could spell out the hidden in
 
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
@@ -15,7 +15,7 @@ from typing import Any
 import pytest
 
 from autograder.checks.expect import Mismatch
-from autograder.model.judgement import CheckResult, Place, TreeNode, Verdict
+from autograder.model.judgement import MAX_PASSING_EXAMPLES, CheckResult, Place, TreeNode, Verdict
 from autograder.sandbox.describe import name_kind, observe, printable
 from autograder.sandbox.host.equality import EqualsEverything
 from autograder.sandbox.host.oversight import Call, RemoteError
@@ -39,9 +39,15 @@ _CAUSES = {
 
 
 def disclose(
-    run: Run, locate: Callable[[tuple[int, int] | None], Place | None], names: dict[int, list[str]]
+    run: Run,
+    locate: Callable[[tuple[int, int] | None], Place | None],
+    names: dict[int, list[str]],
+    earlier: Sequence[CheckResult] = (),
 ) -> CheckResult:
-    """Turn a run into its result. `names` has each exercise's parameters, by its proxy's id."""
+    """Turn a run into its result. `names` has each exercise's parameters, by its proxy's id.
+
+    A pass gets no example if the exercise's `earlier` results have all that a page would show.
+    """
     if run.refusal:
         raise Fault(cannot_cross(run, run.refusal))
     check, error = run.check, run.error
@@ -62,11 +68,15 @@ def disclose(
     if not check.public:
         return result(reason=reason)
     printed = printable(run.printed[:_MAX_PRINTED])
+    printed += "\n[cut]" * (len(printed) == _MAX_PRINTED)
     mismatch = error if isinstance(error, Mismatch) else None
+    shown = {each.title for each in earlier if each.ok and each.example}
+    if not (error or changed) and (check.title in shown or len(shown) >= MAX_PASSING_EXAMPLES):
+        return result(reason=reason, printed=printed)
     return result(
         reason=printable(_public_reason(run, changed, names) or reason)[:_MAX_REASON],
         example=example_of(run, changed if not error else None, names),
-        printed=printed + "\n[cut]" * (len(printed) == _MAX_PRINTED),
+        printed=printed,
         curves=mismatch.curves if mismatch else None,
         tree=_pruned(mismatch.tree, [_MAX_TREE_NODES]) if mismatch and mismatch.tree else None,
         observed=_behaviour(run, changed),

@@ -159,7 +159,7 @@ class Subject:
             run.doubt = self._doubts.get(id(ending.error), (None, run.doubt))[1]
         run.largest_message = host.largest_message
         run.failed_on, run.culprit = failed_comparison(run.error, run.comparisons, run.calls)
-        if host.changes.earlier and run.check.public:
+        if run.check.public and any(each.form.is_data for each in host.changes.earlier.values()):
             _detach(run)
 
     def keep_changes(self, keep: bool) -> None:

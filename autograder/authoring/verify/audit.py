@@ -24,7 +24,7 @@ from autograder.authoring.verify.report import (
     chosen_exercises,
 )
 from autograder.authoring.verify.trials import Trials
-from autograder.authoring.verify.waivers import read_waivers, waiver_text
+from autograder.authoring.verify.waivers import diff_of, read_waivers, survivor
 from autograder.course.directory import Course
 from autograder.course.environment import missing_requirements
 from autograder.intake.module_files import work_of
@@ -195,12 +195,8 @@ class _Audit:
                 self._needed_waivers.add(change)
         if catcher or waived:
             return []
-        says = (
-            f"A mutant gets full marks. Add a hidden check that it fails. If it is as right as "
-            f"the reference, paste the waiver into {self._waivers_file} and give the reason."
-        )
-        diff = f"@@ {self._private}/{file}, line {mutant.line}\n{_diff(change)}"
-        return [Problem(says, exercise, f"{diff}\n\n{waiver_text(change)}")]
+        where = f"{self._private}/{file}, line {mutant.line}"
+        return [survivor(change, where, exercise, self._waivers_file)]
 
     def _tally(self, exercise: str) -> AuditRow:
         """Give an exercise's row, or a spare one if it is left out of this audit."""
@@ -211,7 +207,7 @@ class _Audit:
             Problem(
                 f"{self._waivers_file} has a stale waiver for `{change.function}`: the mutant "
                 "no longer exists, or the hidden checks now fail it. Remove the waiver.",
-                code=_diff(change),
+                code=diff_of(change),
             )
             for change in sorted(self._waivers - self._needed_waivers, key=repr)
             if self.report.is_whole or change.function.partition(".")[0] in self._exercises
@@ -220,7 +216,3 @@ class _Audit:
 
 def _seeds(count: int) -> list[str]:
     return [f"verify-{number}" for number in range(1, count + 1)]
-
-
-def _diff(change: Mutation) -> str:
-    return f"- {change.original}\n+ {change.mutant}"

@@ -15,7 +15,7 @@ from autograder.authoring.verify.report import (
     Progress,
     chosen_exercises,
 )
-from autograder.authoring.verify.waivers import read_waivers, waiver_text
+from autograder.authoring.verify.waivers import read_waivers, survivor
 from autograder.base.digests import digest
 from autograder.course.cache import Cache
 from autograder.course.directory import Course
@@ -70,7 +70,8 @@ def _try_mutants(
         row.killed += bool(catcher)
         row.waived += not catcher and mutant.change in waivers
         if not catcher and mutant.change not in waivers:
-            report.problems.append(_survivor(mutant, report.name))
+            file = f"solutions/{report.name}/waivers.toml"
+            report.problems.append(survivor(mutant.change, mutant.where, _SURVIVORS, file))
 
 
 def _catchers(
@@ -103,13 +104,3 @@ def _catchers(
     if keys.are_current():
         cache.put(_ENTRY, key, known)
     return [known.get(name) for name in names]
-
-
-def _survivor(mutant: MutantFiles, name: str) -> Problem:
-    says = (
-        "A mutant gets full marks. Add a test that it fails. If it is as right as the solution, "
-        f"paste the waiver into solutions/{name}/waivers.toml and give the reason."
-    )
-    change = mutant.change
-    diff = f"@@ {mutant.where}\n- {change.original}\n+ {change.mutant}"
-    return Problem(says, _SURVIVORS, f"{diff}\n\n{waiver_text(change)}")

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from autograder.authoring.verify.mutants import Mutation
+from autograder.authoring.verify.report import Problem
 from autograder.base.errors import GraderError
 from autograder.base.tomlfile import convert, read_toml
 
@@ -51,3 +52,17 @@ def _canonical(code: str) -> str:
     except (SyntaxError, IndexError):
         return code  # it matches no mutant, and is reported as stale
     return ast.unparse(statement.value if isinstance(statement, ast.Expr) else statement)
+
+
+def diff_of(change: Mutation) -> str:
+    """Show a mutant's change as two lines of a diff."""
+    return f"- {change.original}\n+ {change.mutant}"
+
+
+def survivor(change: Mutation, where: str, row: str, waivers_file: str) -> Problem:
+    """Report a mutant that gets full marks, with the waiver that would excuse it."""
+    says = (
+        "A mutant gets full marks. Add a scored check that it fails. If it is as "
+        f"right as your own solution, paste the waiver into {waivers_file} and give the reason."
+    )
+    return Problem(says, row, f"@@ {where}\n{diff_of(change)}\n\n{waiver_text(change)}")

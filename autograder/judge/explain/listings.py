@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from autograder.judge.explain.blame import Blame
 from autograder.judge.explain.traces import Seen, Spot, Trace
-from autograder.model.judgement import ListedLine, Listing, Place, Pointer
+from autograder.model.judgement import CodeListing, ListedLine, Place, Pointer
 from autograder.model.work import Work
 from autograder.sandbox.describe import printable
 from autograder.source.nodes import lines_of
@@ -42,7 +42,7 @@ class Lister:
                     return Spot(module, line)
         return None
 
-    def functions(self, trace: Trace, blame: Blame | None) -> list[Listing]:
+    def functions(self, trace: Trace, blame: Blame | None) -> list[CodeListing]:
         """List the functions that an example reached, and the blamed line if it is elsewhere."""
         reached = [r for r, visit in trace.visits.items() if visit.values or _holds(r, blame)]
         reached.sort(key=lambda routine: (routine not in trace.entries, not _holds(routine, blame)))
@@ -54,7 +54,7 @@ class Lister:
 
     def function(
         self, routine: Routine, values: Mapping[int, list[Seen]], blame: Blame | None
-    ) -> Listing:
+    ) -> CodeListing:
         """List one function without its docstring, or of a long one the part round the mark."""
         first = routine.node.body[0]
         skipped = lines_of(first) if is_text(first) and first.lineno > routine.node.lineno else ()
@@ -70,7 +70,7 @@ class Lister:
             numbers = numbers[max(0, min(above - _MAX_LINES // 2, len(numbers) - _MAX_LINES)) :]
         return self._listing(routine.module, numbers[:_MAX_LINES], placed, blame)
 
-    def passage(self, first: int, blame: Blame) -> Listing:
+    def passage(self, first: int, blame: Blame) -> CodeListing:
         """List the lines from `first` to the blamed one, which need not be valid Python."""
         module, last = blame.spot
         numbers = list(range(first, min(last, len(self._lines[module])) + 1))
@@ -87,7 +87,7 @@ class Lister:
 
     def _listing(
         self, module: int, numbers: list[int], values: Mapping[int, list[Seen]], blame: Blame | None
-    ) -> Listing:
+    ) -> CodeListing:
         source = self._sources[module]
         lines = [
             ListedLine(
@@ -98,7 +98,9 @@ class Lister:
             )
             for number in numbers
         ]
-        return Listing(source.label(numbers[0] if numbers else 1).rpartition(", line")[0], lines)
+        return CodeListing(
+            source.label(numbers[0] if numbers else 1).rpartition(", line")[0], lines
+        )
 
     def _code(self, spot: Spot) -> str:
         lines = self._lines[spot.module] if 0 <= spot.module < len(self._lines) else []

@@ -71,7 +71,7 @@ def run_plainly(item: pytest.Item, following: pytest.Item | None) -> Ending:
 
 
 @dataclass
-class Collected:
+class FoundTests:
     """The tests that pytest found in a suite, and its words on whatever did not load."""
 
     items: list[pytest.Item] = field(default_factory=list)
@@ -81,7 +81,7 @@ class Collected:
 @contextlib.contextmanager
 def collecting(
     root: Path, doctests: Mapping[str, str], plugins: Sequence[object] = ()
-) -> Iterator[Collected]:
+) -> Iterator[FoundTests]:
     """Collect the suite in `root`. Its tests can be run for as long as the body lasts.
 
     `doctests` has the source whose docstrings are the doctests of each of the student's files.
@@ -91,7 +91,7 @@ def collecting(
     paths = {path.relative_to(root).as_posix(): path for path in root.rglob("*.py")}
     files = {name: path.read_bytes() for name, path in paths.items() if name not in doctests}
     test_files = [paths[name].name for name, data in files.items() if is_test_file(name, data)]
-    found = Collected()
+    found = FoundTests()
     random.seed(_SEED)  # so that tests which draw at random give the same work the same grade
     np.random.seed(_SEED)
     ours = [
@@ -151,7 +151,7 @@ def _importing_from(root: Path, files: Iterable[str]) -> Iterator[None]:
 class _Settings:
     """Overrules those of the suite's own settings that would stop a run or spoil it."""
 
-    def __init__(self, test_files: list[str], found: Collected) -> None:
+    def __init__(self, test_files: list[str], found: FoundTests) -> None:
         self._test_files, self._found = test_files, found
 
     @pytest.hookimpl(wrapper=True)
