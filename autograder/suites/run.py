@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +81,7 @@ class Subject:
         self._between_checks = host.oversight
         self._kept = Journal()
         self._doubts: dict[int, tuple[BaseException | None, str]] = {}  # by the error's id
+        self._codes: dict[str, str] = {}  # by a check's key
         self._session: pytest.Session | None = None  # if any of its fixtures may be set up
 
     def begin(self) -> None:
@@ -113,13 +113,12 @@ class Subject:
             is_aside = call.operation == "special" and call.args[1] in _SAY_NOTHING
             if call.operation in ("call", "getattr", "special") and not is_aside:
                 run.calls.append(call)
-            if call.strays and (setting := misread_setting(call.strays, code())):
+            if call.strays and (setting := misread_setting(call.strays, self._code_of(check))):
                 run.oversight.refusal = run.oversight.refusal or (
                     f"reads {setting}, which the student's code has changed in its own process. "
                     "List the check under `beside`"
                 )
 
-        code = cache(check.code)
         host.largest_message = 0
         host.oversight = Oversight(
             surroundings.mirror,
@@ -143,6 +142,11 @@ class Subject:
             host.handles.bring_back_estimators()
             host.oversight = self._between_checks
             host.table.is_ending = not check.has_lasting_fixtures
+
+    def _code_of(self, check: Check) -> str:
+        if check.key not in self._codes:
+            self._codes[check.key] = check.code()
+        return self._codes[check.key]
 
     def conclude(self, run: Run, ending: Ending, baseline: Baseline) -> None:
         """Complete a run from how pytest says that the check ended."""
