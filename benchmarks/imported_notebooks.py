@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from autograder.workers.pool import usable_cores
+from autograder.workers.machine import usable_cores
 from benchmarks.graders import BIN
 from benchmarks.measure import Cost, measured, run
 from tests.notebooks import answer, by_hand, cell, graded, prose, text_of, written

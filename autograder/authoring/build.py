@@ -14,7 +14,8 @@ from autograder.judge.explain.diagnosis import KnownMistake
 from autograder.judge.explain.topics import inline_in, pairs_in
 from autograder.sandbox.confine.support import can_confine
 from autograder.workers.job import WorkerSetup
-from autograder.workers.pool import LocalPool, usable_cores
+from autograder.workers.machine import usable_cores
+from autograder.workers.pool import LocalPool
 
 
 def outdated(course: Course, name: str) -> dict[Path, str]:

@@ -1,11 +1,14 @@
 """Opens the pool that judges students' work. It is quick to import, so workers can start first."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.course.directory import Course
 from autograder.workers.job import WorkerSetup
-from autograder.workers.pool import LocalPool, Pool, usable_cores
+from autograder.workers.machine import usable_cores
+from autograder.workers.pool import LocalPool, Pool
+from autograder.workers.process import WorkerProcess
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,10 @@ class Options:
     force: bool = False  # reuse nothing
 
 
-def open_pool(course: Course, name: str, options: Options) -> Pool:
-    """Connect to the cluster, or else start this machine's first worker."""
+def open_pool(
+    course: Course, name: str, options: Options, started: Sequence[WorkerProcess] = ()
+) -> Pool:
+    """Connect to the cluster, or else get this machine's first worker ready."""
     setup = WorkerSetup.of(course, name, confined=options.confined)
     unreadable = (course.root, *options.unreadable)
     setup = replace(setup, unreadable=tuple(str(path.resolve()) for path in unreadable))
@@ -33,5 +38,5 @@ def open_pool(course: Course, name: str, options: Options) -> Pool:
     if options.force:
         setup.cache.clear()
     pool = LocalPool(setup, options.jobs or usable_cores())
-    pool.prepare()
+    pool.prepare(started)
     return pool

@@ -5,14 +5,13 @@ import os
 import pickle
 import select
 import signal
-import sys
 import traceback
 from collections.abc import Callable
 from typing import IO
 
 from autograder.workers.job import Crash
+from autograder.workers.machine import CAN_FORK
 
-CAN_FORK = sys.platform == "linux"
 _SPARE_BYTES = 2 << 30
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # a fork is short-lived, and most never need one
 

@@ -1,23 +1,19 @@
 """Judges many submissions at once, each in a worker process on this machine."""
 
-import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
 from autograder.model.judgement import Judgement
 from autograder.sandbox.confine.support import can_confine, require_confinement
-from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import Job, WorkerSetup
-from autograder.workers.process import start_workers
+from autograder.workers.process import WorkerProcess, start_workers
 from autograder.workers.worker import Worker
 
 if TYPE_CHECKING:
     from autograder.workers.lessons import Topics
-
-_MOST_SIBLINGS = 32  # each takes two open files until it is forked
 
 
 class Pool(Protocol):
@@ -34,11 +30,6 @@ class Pool(Protocol):
         """Drop the waiting jobs, and end the workers."""
 
 
-def usable_cores() -> int:
-    """Give the number of cores that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class LocalPool:
     """Judges jobs on this machine. A worker is woken only when there is a job and no idle one."""
 
@@ -51,11 +42,11 @@ class LocalPool:
         self._guard = threading.Lock()
         self._closed = False
 
-    def prepare(self) -> None:
-        """Start a worker now, so that it gets ready while the caller does."""
+    def prepare(self, started: Sequence[WorkerProcess] = ()) -> None:
+        """Have a worker get ready while the caller does. Any that are `started` are used first."""
         with self._guard:
             if not self._workers:
-                self._add_workers()
+                self._add_workers(started)
         if self._setup.confined and not can_confine():  # asked second, since it takes a while
             self._workers[0].close()
 
@@ -108,8 +99,8 @@ class LocalPool:
             with self._guard:
                 self._idle += [worker] if worker else []
 
-    def _add_workers(self) -> None:
-        count = min(self.width - len(self._workers), _MOST_SIBLINGS) if CAN_FORK else 1
-        workers = [Worker(self._setup, process) for process in start_workers(self._setup, count)]
+    def _add_workers(self, started: Sequence[WorkerProcess] = ()) -> None:
+        processes = started or start_workers(self.width - len(self._workers))
+        workers = [Worker(self._setup, process) for process in processes]
         self._workers += workers
         self._idle += reversed(workers)

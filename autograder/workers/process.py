@@ -8,11 +8,16 @@ import subprocess
 import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from autograder.base.errors import GraderError
 from autograder.sandbox.launch.interpreter import one_blas_thread
-from autograder.workers.job import WorkerSetup
+from autograder.workers.machine import CAN_FORK
+
+if TYPE_CHECKING:  # a worker is started before the course's modules are imported
+    from autograder.workers.job import WorkerSetup
+
+_MOST_AT_ONCE = 32  # each sibling takes two open files until it is forked
 
 
 class WorkerProcess(ABC):
@@ -33,6 +38,11 @@ class WorkerProcess(ABC):
             raise answer
         return answer
 
+    def assign(self, setup: "WorkerSetup") -> None:
+        """Tell the worker what it is to judge."""
+        with contextlib.suppress(OSError):  # if it has died, its first answer shows that
+            self.send(setup)
+
     def first_answer(self) -> Any:
         """Wait until the worker is ready, and give what it then says."""
         return self.receive()
@@ -49,7 +59,7 @@ class WorkerProcess(ABC):
 
 
 class _Spawned(WorkerProcess):
-    def __init__(self, setup: WorkerSetup, siblings: list[int]) -> None:
+    def __init__(self, siblings: list[int]) -> None:
         home = str(Path(__file__).resolve().parents[2])
         # Collecting garbage would take a fifth of the time that the imports take.
         script = f"import gc, sys; gc.disable(); sys.path.append({home!r})"
@@ -65,7 +75,6 @@ class _Spawned(WorkerProcess):
         assert self._process.stdin
         assert self._process.stdout
         super().__init__(self._process.stdin, self._process.stdout)
-        self.send(setup)
 
     def _end(self) -> None:
         self._process.kill()
@@ -77,6 +86,9 @@ class _Sibling(WorkerProcess):
         super().__init__(channel.makefile("wb"), channel.makefile("rb"))
         self._channel = channel
 
+    def assign(self, setup: "WorkerSetup") -> None:
+        """A sibling has the set-up of the worker that forks it."""
+
     def first_answer(self) -> Any:
         self.send("wake")
         return self.receive()
@@ -86,12 +98,13 @@ class _Sibling(WorkerProcess):
             self._channel.shutdown(socket.SHUT_RDWR)
 
 
-def start_workers(setup: WorkerSetup, count: int = 1) -> list[WorkerProcess]:
+def start_workers(most: int = 1) -> list[WorkerProcess]:
     """Start one worker, and open channels to siblings that it will fork once it is ready.
 
     They share its imports. Each must be used before the next is.
     """
+    count = min(most, _MOST_AT_ONCE) if CAN_FORK else 1
     pairs = [socket.socketpair() for _ in range(count - 1)]
     with contextlib.ExitStack() as stack:
         theirs = [stack.enter_context(end).fileno() for _, end in pairs]
-        return [_Spawned(setup, theirs), *(_Sibling(ours) for ours, _ in pairs)]
+        return [_Spawned(theirs), *(_Sibling(ours) for ours, _ in pairs)]

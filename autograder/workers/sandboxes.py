@@ -9,8 +9,8 @@ from autograder.course.cache import cache_home
 from autograder.course.directory import AssignmentFiles
 from autograder.model.assignment import Assignment
 from autograder.sandbox.launch.link import Link
-from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import WorkerSetup
+from autograder.workers.machine import CAN_FORK
 
 if TYPE_CHECKING:
     from autograder.sandbox.launch.forked import ForkServer

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from autograder.base.errors import GraderError
 from autograder.model.judgement import Judgement
-from autograder.workers.fork import CAN_FORK
 from autograder.workers.job import Calibration, Crash, Job, WorkerSetup
+from autograder.workers.machine import CAN_FORK
 from autograder.workers.process import WorkerProcess, start_workers
 
 if TYPE_CHECKING:
@@ -24,9 +24,9 @@ class Worker:
         self._setup = setup
         self._lock = threading.Lock()
         self._closed = False
-        self._process = process
+        self._process: WorkerProcess | None = None
         self._calibration: Calibration | None = None
-        self._start()
+        self._start(process)
 
     def __enter__(self) -> Self:
         return self
@@ -86,13 +86,14 @@ class Worker:
             )
         return answer
 
-    def _start(self) -> WorkerProcess:
+    def _start(self, started: WorkerProcess | None = None) -> WorkerProcess:
         with self._lock:
             if self._closed:
                 raise EOFError
             if not self._process:
                 self._calibration = None
-                (self._process,) = start_workers(self._setup)
+                self._process = started or start_workers()[0]
+                self._process.assign(self._setup)
             return self._process
 
     def _stop(self) -> None:

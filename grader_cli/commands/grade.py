@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from grader_cli.context import current_course, prepare_assignment
+from grader_cli.early_workers import early_workers
 from grader_cli.terminal import progress_bar, say
 
 
@@ -37,19 +37,22 @@ def grade(
 
     SOURCE is collected first: a folder with one subfolder per student, or an LMS download.
     """
-    from autograder.staff.pools import Options
-    from grader_cli.early_pool import early_pool
-
     if scheduler and no_sandbox:
         raise click.UsageError("A cluster's workers always confine. Leave out --no-sandbox.")
     if scheduler and not re.match(r"tls://|(tcp://)?(localhost|127\.0\.0\.1|\[::1\]):", scheduler):
         say("Warning: without tls://, the hidden tests cross the network in clear.", err=True)
+    started = early_workers(jobs) if source and not scheduler else []  # new work is likely
+
+    from autograder.staff.pools import Options
+    from grader_cli.context import current_course, prepare_assignment
+    from grader_cli.pool import command_pool
+
     course = current_course()
     unreadable = (source,) if source else ()
     options = Options(jobs, dry_run, scheduler, not no_sandbox, unreadable, force)
     pool = None
-    if source and not scheduler:  # new work is likely
-        pool = early_pool(course, name, options)
+    if started:
+        pool = command_pool(course, name, options, started)
     else:
         prepare_assignment(course, name)
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from grader_cli.context import current_course
+from grader_cli.early_workers import early_workers
 from grader_cli.terminal import say
 
 
@@ -27,13 +27,16 @@ def try_(
 
     The files are one submission: modules, notebooks, zips or a folder. The hidden checks run too.
     """
-    from autograder.staff.pools import Options
-    from grader_cli.early_pool import early_pool
-
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError(f"--page would overwrite {page}. Give a name that ends in .html.")
+    started = early_workers(1)
+
+    from autograder.staff.pools import Options
+    from grader_cli.context import current_course
+    from grader_cli.pool import command_pool
+
     course = current_course()
-    pool = early_pool(course, name, Options(jobs=1, confined=not no_sandbox))
+    pool = command_pool(course, name, Options(jobs=1, confined=not no_sandbox), started)
 
     from autograder.base.files import write_atomically
     from autograder.staff.summary import student_json

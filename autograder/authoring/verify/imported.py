@@ -24,7 +24,8 @@ from autograder.course.listing import read_listing
 from autograder.model.judgement import Verdict
 from autograder.workers.job import Job
 from autograder.workers.keys import CacheKeys
-from autograder.workers.pool import LocalPool, usable_cores
+from autograder.workers.machine import usable_cores
+from autograder.workers.pool import LocalPool
 
 _SURVIVORS = "(not caught)"  # the row of the mutants that nothing catches
 _ENTRY = "catchers"

@@ -7,7 +7,8 @@ from autograder.authoring.verify.report import AuditOptions, AuditReport, Progre
 from autograder.course.directory import Course
 from autograder.sandbox.confine.support import can_confine
 from autograder.workers.job import WorkerSetup
-from autograder.workers.pool import LocalPool, usable_cores
+from autograder.workers.machine import usable_cores
+from autograder.workers.pool import LocalPool
 
 
 def verify(course: Course, name: str, options: AuditOptions, progress: Progress) -> AuditReport:
