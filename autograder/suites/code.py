@@ -1,8 +1,8 @@
 """Gathers the text of all the suite's own code that one test runs."""
 
 import inspect
-from contextlib import suppress
-from types import FunctionType
+from functools import cache
+from types import CodeType, FunctionType
 
 import pytest
 
@@ -28,6 +28,13 @@ def code_of(item: pytest.Item) -> str:
         waiting.append(vars(function).get("__wrapped__"))
         if not is_library(own.get("__name__", "")):
             waiting += map(own.get, names_in(function.__code__))
-            with suppress(OSError):
-                texts[function] = inspect.getsource(function.__code__)
+            texts[function] = _text_of(function.__code__)
     return "\n".join(texts.values())
+
+
+@cache
+def _text_of(code: CodeType) -> str:
+    try:
+        return inspect.getsource(code)
+    except OSError:
+        return ""

@@ -69,8 +69,11 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_collection_finish(session: pytest.Session) -> None:
     """Start watching for patches."""
-    mentions_mock = any(b"mock" in path.read_bytes() for path in {i.path for i in session.items})
-    patches = session.config.stash[PATCHES]
+    patches, mentions_mock = session.config.stash[PATCHES], False
+    for path, module in {i.path: getattr(i, "module", None) for i in session.items}.items():
+        code = path.read_text(encoding="utf-8", errors="replace")
+        patches.expect_assignments(code, getattr(module, "__dict__", {}))
+        mentions_mock |= "mock" in code
     patches.watch_patches(with_mock=mentions_mock or "unittest.mock" in sys.modules)
 
 

@@ -4,6 +4,7 @@ That is a working folder, environment variables, patches, global random seeds an
 settings in one direction, and printing, warnings and log records in the other.
 """
 
+import builtins
 import contextlib
 import logging
 import os
@@ -18,9 +19,12 @@ from typing import Any
 import numpy as np
 
 from autograder.sandbox.host.connection import Host
+from autograder.sandbox.wire.names import is_machinery
 from autograder.sandbox.wire.numpy_forms import GLOBAL_NUMPY_RANDOM
 from autograder.sandbox.wire.standard_forms import GLOBAL_RANDOM
+from autograder.sandbox.wire.swapped_builtins import ABSENT
 from autograder.suites.check import Check
+from autograder.suites.patches import Patchable
 from autograder.suites.settings import SettingsMirror
 
 _ENVIRONMENT = os.environ
@@ -47,11 +51,11 @@ class Surroundings:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._home = str(host.folder)
-        self._settled: tuple[Any, ...] = (self._home, np.geterr(), [False] * 4)
+        self._settled: tuple[Any, ...] = (self._home, np.geterr(), [False, None, False, False])
         self._raw_environment = dict(_RAW_ENVIRONMENT)
         self._first_environment = dict(self._raw_environment)
         self._variables: dict[str, str | None] = {}
-        self._patched: dict[tuple[int, str], object] = {}
+        self._patched: dict[Patchable, object] = {}
         self.settings = SettingsMirror(host)
 
     @contextlib.contextmanager
@@ -62,8 +66,7 @@ class Surroundings:
         self._shares_seeds = False
         self._stdout, self._stderr = sys.stdout, sys.stderr
         self._resends = bool(self._variables)  # the work may have changed one in the last check
-        if not patches.attributes:
-            patches.watch_keyboard()
+        patches.watch_assignments()
         with working_in(self._host.folder), warnings.catch_warnings(record=True):
             warnings.simplefilter("default")
             self._filters, self._first_filter = warnings.filters, warnings.filters[0]
@@ -71,10 +74,18 @@ class Surroundings:
 
     def mirror(self) -> None:
         """Tell the guest of anything that has changed since it last heard."""
+        patched = self._patches.current()
+        if patched:
+            self._lift_from_builtins(patched)
         is_printing = sys.stdout is not self._stdout or sys.stderr is not self._stderr
         filters = warnings.filters
         is_warning = filters is not self._filters or not filters or filters[0] != self._first_filter
-        listening = [is_printing, is_warning, self._hears_logs, self._minds_settings]
+        listening = [
+            is_printing,
+            _filters_for_guest() if is_warning else None,
+            self._hears_logs,
+            self._minds_settings,
+        ]
         folder, errors = getcwd(), np.geterr()  # noqa: PTH109
         if (folder, errors, listening) != self._settled:
             self._settled = folder, errors, listening
@@ -84,7 +95,8 @@ class Surroundings:
             self._mirror_variables()
         if self._minds_settings:
             self.settings.mirror()
-        self._mirror_patches()
+        if patched or self._patched:
+            self._mirror_patches(patched)
         if self._patches.has_seeded and not self._shares_seeds:
             self._shares_seeds = True
             self._host.command("share", GLOBAL_RANDOM, GLOBAL_NUMPY_RANDOM)
@@ -116,10 +128,28 @@ class Surroundings:
             self._host.command("set_variables", variables, list(self._variables.keys() - changed))
             self._variables = dict(variables)
 
-    def _mirror_patches(self) -> None:
-        for key, attribute in self._patches.attributes.items():
-            value = attribute.value
-            if value is not self._patched.get(key, attribute.original):
-                self._patched[key] = value
-                replacement = [] if value is attribute.original else [value]
-                self._host.command("patch", *attribute.address, *replacement)
+    def _lift_from_builtins(self, patched: dict[Patchable, object]) -> None:
+        swap = self._host.builtins
+        swap.values = {p.name: p.original for p in patched if p.owner is builtins}
+        swap.swap_in()
+
+    def _mirror_patches(self, patched: dict[Patchable, object]) -> None:
+        for attribute in self._patched | patched:
+            value = patched.get(attribute, attribute.original)
+            if value is not self._patched.pop(attribute, attribute.original):
+                if attribute not in patched:
+                    self._host.command("unpatch", *attribute.address)
+                else:
+                    self._host.command(
+                        "patch", *attribute.address, *[value] * (value is not ABSENT)
+                    )
+            if attribute in patched:
+                self._patched[attribute] = value
+
+
+def _filters_for_guest() -> list[tuple[Any, ...]]:
+    """Give the filters that decide which warnings are raised, so that the work can catch those."""
+    filters = [each for each in warnings.filters if not is_machinery(each[2].__module__)]
+    while filters and filters[-1][0] != "error":
+        filters.pop()
+    return [(action if action == "error" else "always", *rest) for action, *rest in filters]

@@ -26,6 +26,15 @@ def has_failed(run: Run) -> bool:
     return bool(run.refusal) or run.error is not None or any(call.changed for call in run.calls)
 
 
+def require_no_introspection(run: Run, assignment: Assignment) -> None:
+    """Raise `Fault` if a check means to observe the student's process, but sees only its own."""
+    if run.reached_student and not runs_beside(run.check.item, assignment):
+        from autograder.suites.introspection import introspection_in  # only the reference needs it
+
+        if what := introspection_in(run.check.item):
+            raise Fault(cannot_cross(run, f"{what}. List the check under `beside`"))
+
+
 def passes_in_one_process(
     check: Check, reference: ModuleType, seed: str, folder: Path, seconds: float
 ) -> bool:

@@ -108,6 +108,7 @@ class WorkerSuites:
                     started = process_time()
                     runs.append(self._run(guests, check, Baseline()))
                     seconds.append(process_time() - started)
+                    soundness.require_no_introspection(runs[-1], self.assignment)
                     if soundness.has_failed(runs[-1]):
                         raise Fault(self._explain(runs[-1], guests))
                 guests.get().subject.keep_changes(False)

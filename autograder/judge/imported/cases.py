@@ -6,13 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from time import process_time
 
-import pytest
-
 from autograder.judge.imported.suite import Start
 from autograder.model.judgement import CheckResult, Place, Verdict
 from autograder.model.work import Work
 from autograder.sandbox.describe import printable
-from autograder.sandbox.host.guard import WATCHES_ITS_PROCESS
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Stopped
 from autograder.source.program import CompiledWork
@@ -22,7 +19,7 @@ from autograder.suites.disclosure import disclose
 from autograder.suites.foreign.layout import SuiteFiles
 from autograder.suites.foreign.outside import BoundSuite, ForeignCheck
 from autograder.suites.foreign.session import function_id, share_earned
-from autograder.suites.foreign.trimming import code_reached
+from autograder.suites.introspection import introspection_in
 from autograder.suites.run import Fault, Run, is_unsendable
 
 # Work that keeps running out of time is soon given only a little more than the solution needs.
@@ -158,14 +155,6 @@ class _Rehearsal:
         return _case(run, self._suite, self._locate, 0, is_solution=False).result
 
 
-def _watches_its_process(item: pytest.Item) -> bool:
-    if not isinstance(item, pytest.Function):
-        return False
-    text = item.path.read_text(errors="replace")
-    search = WATCHES_ITS_PROCESS.search
-    return bool(search(text) and search(code_reached(text, item.originalname)))
-
-
 def _case(
     run: Run,
     suite: BoundSuite,
@@ -178,8 +167,8 @@ def _case(
         doubt = f"gets a result that {run.error}"
     elif is_solution and oversight.compared_with:
         doubt = doubt or "compares one of the student's objects with a plain value"
-    elif is_solution and _watches_its_process(run.check.item):
-        doubt = doubt or "looks at its own process, such as its memory or its modules"
+    elif is_solution:
+        doubt = doubt or introspection_in(run.check.item) or ""
     share = share_earned(run.check.item, run.error is None and not run.skipped)
     passed = CheckResult("", run.check.public, Verdict.PASSED)
     failed = replace(passed, verdict=Verdict.WRONG)

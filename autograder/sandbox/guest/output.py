@@ -67,12 +67,14 @@ class KeptOutput(logging.Handler):
         self._stdout, self._stderr = _Stream(), _Stream()
         self._warnings, self._records = Parts(), Parts()
         self._keeps_warnings = False
+        self._checks_filters: list[Any] = []
+        self._kinds: set[object] = set()  # of the notes that came after the limit
         self._filters: list[Any] = list(warnings.filters)
 
-    def listen(self, printing: bool, warning: bool, logs: bool) -> None:
-        """Keep what the running check may ask about."""
+    def listen(self, printing: bool, filters: list[Any] | None, logs: bool) -> None:
+        """Keep what the running check may ask about. It has `filters` if it minds warnings."""
         self._stdout.limit = self._stderr.limit = MAX_PRINTED_FOR_CHECK if printing else MAX_PRINTED
-        self._keeps_warnings = warning
+        self._keeps_warnings, self._checks_filters = filters is not None, filters or []
         root = logging.getLogger()
         if logs != (self in root.handlers):
             (root.addHandler if logs else root.removeHandler)(self)
@@ -84,6 +86,7 @@ class KeptOutput(logging.Handler):
         if self._keeps_warnings or warnings.filters != self._filters:
             warnings.resetwarnings()
             warnings.simplefilter("always" if self._keeps_warnings else "ignore")
+            warnings.filters[:0] = self._checks_filters  # type: ignore[index]
             warnings.showwarning = self._keep_warning
             self._filters = [] if self._keeps_warnings else list(warnings.filters)
 
@@ -92,19 +95,27 @@ class KeptOutput(logging.Handler):
         notes = self._warnings, self._records, strays
         if not (self._stdout.tell() or self._stderr.tell() or any(notes)):
             return None
-        self._warnings, self._records = Parts(), Parts()
+        self._warnings, self._records, self._kinds = Parts(), Parts(), set()
         return Parts([self._stdout.drain(), self._stderr.drain(), *notes])
 
     def emit(self, record: logging.LogRecord) -> None:
         """Keep a log record, and whether the student's own logger lets its level through."""
-        if len(self._records) < _MAX_NOTES:
+        if self._has_room(self._records, record.levelno):
             has_own_level = logging.getLogger(record.name).getEffectiveLevel() != 1
             text = str(record.getMessage())
             self._records.append(Parts([record.name, record.levelno, text, has_own_level]))
 
     def _keep_warning(self, message: Warning | str, category: type, *_: Any, **__: Any) -> None:
-        if self._keeps_warnings and len(self._warnings) < _MAX_NOTES:
+        if self._keeps_warnings and self._has_room(self._warnings, category):
             self._warnings.append(Parts([category, str(message)]))
+
+    def _has_room(self, notes: Parts, kind: object) -> bool:
+        """A flood of one kind must not hide the first of another."""
+        if len(notes) < _MAX_NOTES:
+            return True
+        is_new = kind not in self._kinds
+        self._kinds.add(kind)
+        return is_new
 
 
 def replace_builtins() -> None:

@@ -30,13 +30,13 @@ _OBJECTS_BETWEEN_COLLECTIONS = 2000  # as from Python 3.13
 
 class _GuestPeer(Peer):
     def __init__(self, incoming: int, outgoing: int) -> None:
-        super().__init__(SharedValues(), is_guest=True)
+        super().__init__(SharedValues(marks_views=True), is_guest=True)
         self._incoming, self._outgoing = incoming, outgoing
         self._namespace: Namespace | None = None
         self._turn = threading.RLock()  # a student's threads may all call back at once
         self._callbacks = 0
         self._output = output.KeptOutput()
-        self._surroundings = MirroredSurroundings(self._output)
+        self._surroundings = MirroredSurroundings(self._output, self.builtins)
 
     def serve(self) -> NoReturn:
         self._await_reply()
@@ -44,6 +44,7 @@ class _GuestPeer(Peer):
 
     def request(self, operation: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         with self._turn:
+            self.builtins.swap_out()
             make_room(1)
             self._callbacks += 1
             try:
@@ -52,6 +53,7 @@ class _GuestPeer(Peer):
             finally:
                 self._callbacks -= 1
                 make_room(-1)
+                self.builtins.swap_in()
         if not returned:
             raise outcome
         return outcome
@@ -75,23 +77,29 @@ class _GuestPeer(Peer):
             self._output.reset()
             self._surroundings.reset()
         try:
-            if operation in OPERATIONS:
-                value = OPERATIONS[operation](*args, **kwargs)
-            elif operation == "begin":
-                self._namespace, value = Namespace(*args), None
-                STUDENT_FILES[:] = self._namespace.files
-            elif operation == "ours":
-                module, function, *given = args
-                value = getattr(importlib.import_module(module), function)(*given)
-            elif hasattr(self._surroundings, operation):
-                value = getattr(self._surroundings, operation)(*args)
-            else:
-                value = getattr(self._namespace, operation)(*args)
+            action = OPERATIONS.get(operation) or self._command(operation, args)
+            self.builtins.swap_in()
+            try:
+                value = action(*args, **kwargs)
+            finally:
+                self.builtins.swap_out()
         except BaseException as error:
             where = self._where(error)
             error.__traceback__ = None  # lets go of whatever filled the memory
             return self._raised(error, where)
         return [True, None, value]
+
+    def _command(self, operation: str, args: list[Any]) -> Any:
+        """Find the function for one of the host's own requests, and take its name off `args`."""
+        if operation == "begin":
+            return self._begin
+        if operation == "ours":
+            return getattr(importlib.import_module(args.pop(0)), args.pop(0))
+        return getattr(self._surroundings, operation, None) or getattr(self._namespace, operation)
+
+    def _begin(self, *args: Any) -> None:
+        self._namespace = Namespace(*args)
+        STUDENT_FILES[:] = self._namespace.files
 
     def _where(self, error: BaseException) -> tuple[int, int] | None:
         """The innermost line of the student's own."""

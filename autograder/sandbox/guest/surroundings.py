@@ -20,17 +20,17 @@ from autograder.sandbox.wire.settings import (
     Values,
     read_settings,
 )
+from autograder.sandbox.wire.swapped_builtins import ABSENT, SwappedBuiltins
 
 NO_STRAYS = Parts()
-_ABSENT = object()
 _RAW_ENVIRONMENT = os.environ._data  # type: ignore[attr-defined]  # far quicker to compare
 
 
 class MirroredSurroundings:
     """The guest's folder, environment, patches and settings, as the running check has them."""
 
-    def __init__(self, output: KeptOutput) -> None:
-        self._output = output
+    def __init__(self, output: KeptOutput, builtins: SwappedBuiltins) -> None:
+        self._output, self._builtins = output, builtins
         self._home = getcwd()  # noqa: PTH109
         self._environment = dict(os.environ)
         self._errors: Any = np.geterr()
@@ -71,7 +71,7 @@ class MirroredSurroundings:
             self._overridden[name] = setting.read(), self._expected[name]
             self.set_default(name, changes)
 
-    def settle(self, folder: str | None, errors: dict[str, str], listening: list[bool]) -> None:
+    def settle(self, folder: str | None, errors: dict[str, str], listening: list[Any]) -> None:
         """Take on the check's working folder and numpy settings, and keep what it listens for."""
         chdir(folder or self._home)
         self._errors = dict(errors)
@@ -93,20 +93,27 @@ class MirroredSurroundings:
                 os.environ[name] = value
         self._expected[ENVIRONMENT] = dict(_RAW_ENVIRONMENT)
 
-    def patch(self, module: str, owner: str, name: str, *replacement: object) -> None:
-        """Replace an attribute of a module or a class. With no replacement, put it back."""
-        target, key = names.find(module, owner, may_import=True), (module, owner, name)
-        if target is None:
-            return
-        original = self._originals.setdefault(key, vars(target).get(name, _ABSENT))
-        if replacement:
-            setattr(target, name, *replacement)
-            return
-        del self._originals[key]
-        if original is _ABSENT:
-            delattr(target, name)
-        else:
-            setattr(target, name, original)
+    def patch(self, module: str, owner: str, name: str, value: object = ABSENT) -> None:
+        """Replace an attribute of a module or a class. With no value, delete it."""
+        if (module, owner) == ("builtins", ""):
+            self._builtins.values[name] = value
+        elif (target := names.find(module, owner, may_import=True)) is not None:
+            self._originals.setdefault((module, owner, name), vars(target).get(name, ABSENT))
+            _put(target, name, value)
+
+    def unpatch(self, module: str, owner: str, name: str) -> None:
+        """Put back an attribute that `patch` has changed."""
+        if (module, owner) == ("builtins", ""):
+            del self._builtins.values[name]
+        elif (key := (module, owner, name)) in self._originals:
+            _put(names.find(module, owner), name, self._originals.pop(key))
+
+
+def _put(target: object, name: str, value: object) -> None:
+    if value is not ABSENT:
+        setattr(target, name, value)
+    elif name in vars(target):
+        delattr(target, name)
 
 
 def _as_they_are() -> dict[str, Any]:

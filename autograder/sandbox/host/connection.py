@@ -1,6 +1,7 @@
 """The trusted side of one guest: sends it requests, serves its callbacks, and minds its budget."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from time import monotonic, thread_time  # a check may patch `time`
@@ -65,6 +66,7 @@ class Host(Peer):
         self._link = link
         self._serving = serving
         self._depth = 0
+        self._turn = threading.RLock()
         self._call = Call("", (), {})
         self._changes_in_call = changes.Journal()
         self._lazy_changes = LazyChanges()
@@ -82,14 +84,12 @@ class Host(Peer):
         elif operation in ("get", "getattr") and args[-1] in _LEAD_TO_SOURCE:
             self.refuse("reads the student's source file")
         call = Call(operation, tuple(args), kwargs)
-        if self._depth:
-            error = self._converse(call)
-        else:
-            self.oversight.prepare()
-            try:
-                error = self._converse_as_top(call)
-            finally:
-                self.oversight.observe(call)
+        if not self._turn.acquire(False):
+            self.refuse("calls the student's code from several threads at once")
+        try:
+            error = self._converse(call) if self._depth else self._converse_overseen(call)
+        finally:
+            self._turn.release()
         if error is not None:
             raise error
         if operation == "getattr" and callable(call.value):
@@ -159,6 +159,16 @@ class Host(Peer):
                 "code returned, where the reference returns plain data"
             )
             raise TypeError("the result is not of the kind that the check expects")
+
+    def _converse_overseen(self, call: Call) -> BaseException | None:
+        try:
+            self.oversight.prepare()
+            try:
+                return self._converse_as_top(call)
+            finally:
+                self.oversight.observe(call)
+        finally:
+            self.builtins.swap_out()  # `prepare` may have lifted the check's patches
 
     def _converse_as_top(self, call: Call) -> BaseException | None:
         self._call, self._failure = call, None

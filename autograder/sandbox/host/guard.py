@@ -1,7 +1,6 @@
 """Stops a test that was written for one process from running the student's code in ours."""
 
 import contextlib
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,11 +20,6 @@ _STARTS_PROGRAM = {
 _EVALUATES = "calls `eval` or `exec`, which might be given text from the student's code"
 # Libraries that run whatever text they are handed.
 _EVALUATORS = ("timeit", "cProfile", "profile", "code", "sympy.parsing.sympy_parser")
-# Code like this looks at its own process, so outside the guest it would pass any work.
-WATCHES_ITS_PROCESS = re.compile(
-    r"\bin sys\.modules\b(?! *:)|\b(tracemalloc|settrace|setprofile|setrecursionlimit|getrefcount"
-    r"|getsizeof|process_time|getrusage|weakref)\b"
-)
 
 
 @dataclass(frozen=True)

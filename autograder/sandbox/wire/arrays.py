@@ -52,6 +52,11 @@ class Packed:
         layout = self.layout
         return np.ndarray(layout.shape, layout.dtype, self.data, 0, None, layout.order).copy("K")
 
+    def unpack_as_view(self) -> np.ndarray:
+        """Make a new array that has a `base`, as the original does."""
+        layout = self.layout
+        return np.ndarray(layout.shape, layout.dtype, bytearray(self.data), 0, None, layout.order)
+
 
 @lru_cache(maxsize=256)
 def is_packable(dtype: np.dtype) -> bool:
@@ -133,7 +138,8 @@ def overwrite(array: np.ndarray, packed: Packed) -> None:
         raise CodecError("is an array whose size or type was changed in place")
     if new.shape != array.shape:
         array.resize(new.shape, refcheck=False)  # of the same size, so no memory moves
-    array[...] = new
+    if not is_current(array, packed):  # a read-only array's shape can change too
+        array[...] = new
 
 
 def offset_within(view: np.ndarray, whole: np.ndarray) -> int | None:

@@ -26,13 +26,13 @@ def error_parts(error: BaseException, *, attributes: bool, context: bool) -> Par
     for group in state if isinstance(state, tuple) else [state]:  # a class with slots has two
         named.update(group or {})
     cause = error.__cause__ if error.__cause__ is not error else None
-    chain = [cause, error.__context__ if context else None]
+    chain = [cause, error.__context__ if context else None, error.__suppress_context__]
     return Parts([Parts(arguments), Parts(named), Parts(named.values()), *chain])
 
 
 def build_error(kind: type[BaseException], parts: Any) -> BaseException:
     """Make an exception of this class from what `error_parts` gave."""
-    arguments, names, values, cause, context = parts
+    arguments, names, values, cause, context, hides_context = parts
     base: Any = nearest_builtin(kind)
     error: BaseException = base.__new__(kind, *arguments)
     with contextlib.suppress(TypeError):  # a subclass may take other arguments than its base
@@ -42,6 +42,5 @@ def build_error(kind: type[BaseException], parts: Any) -> BaseException:
             with contextlib.suppress(AttributeError):
                 base.__setattr__(error, name, value)
     error.__context__ = context
-    if cause is not None:
-        error.__cause__ = cause
+    error.__cause__, error.__suppress_context__ = cause, hides_context is True
     return error

@@ -150,23 +150,40 @@ def _sparse_form(name: str) -> Mutable:
         return getattr(scipy.sparse, name)((1, 1))
 
     def state(matrix: Any) -> list[Any]:
-        # Merely reading a matrix can sort it in place, which must not count as a change.
         cells = matrix.tocoo(copy=True)
-        cells.sum_duplicates()
-        return [Parts(cells.shape), pack(cells.data), *map(pack, cells.coords)]
+        if matrix.format != "coo":  # the one format in which repeated cells are meant
+            cells.sum_duplicates()
+        return _cell_state(cells)
+
+    def is_same(old: list[Any], new: list[Any]) -> bool:
+        # Merely reading a matrix can sort it in place, which must not count as a change.
+        return same_data(old, new) or same_data(_summed(old), _summed(new))
 
     def fill(matrix: Any, state: list[Any]) -> None:
-        import scipy.sparse
+        vars(matrix).update(vars(type(matrix)(_cells(state))))
 
-        shape, data, *coordinates = state
-        if max(shape) > _MAX_SPARSE_SIDE:
-            raise CodecError(TOO_LARGE)
-        # Only this constructor checks every index, so the other formats are made from it.
-        places = tuple(axis.unpack() for axis in coordinates)
-        cells = scipy.sparse.coo_array((data.unpack(), places), shape=tuple(shape))
-        vars(matrix).update(vars(type(matrix)(cells)))
+    return Mutable(new, state, fill, is_same=is_same)
 
-    return Mutable(new, state, fill, is_same=same_data)
+
+def _cell_state(cells: Any) -> list[Any]:
+    return [Parts(cells.shape), pack(cells.data), *map(pack, cells.coords)]
+
+
+def _summed(state: list[Any]) -> list[Any]:
+    cells = _cells(state)
+    cells.sum_duplicates()
+    return _cell_state(cells)
+
+
+def _cells(state: list[Any]) -> Any:
+    import scipy.sparse
+
+    shape, data, *coordinates = state
+    if max(shape) > _MAX_SPARSE_SIDE:
+        raise CodecError(TOO_LARGE)
+    # Only this constructor checks every index, so the other formats are made from it.
+    places = tuple(axis.unpack() for axis in coordinates)
+    return scipy.sparse.coo_array((data.unpack(), places), shape=tuple(shape))
 
 
 FORMS: dict[str, Form] = {

@@ -81,23 +81,32 @@ def _series(column: Any, index: Any = None, name: Any = None) -> Any:
     return pd.Series(values, index, values.dtype, name)
 
 
+def _notes(table: Any) -> Parts:
+    return Parts(map(Parts, table.attrs.items()))
+
+
 def _frame_state(frame: Any) -> list[Any]:
     columns = (_column_parts(column) for _, column in frame.items())
-    return [_index_parts(frame.index), _index_parts(frame.columns), *columns]
+    return [_index_parts(frame.index), _index_parts(frame.columns), _notes(frame), *columns]
 
 
 def _fill_frame(frame: Any, state: list[Any]) -> None:
-    index, labels, *columns = state
+    index, labels, notes, *columns = state
     rows = _index(index)
     new = pd.DataFrame(dict(enumerate(map(_series, columns))), pd.RangeIndex(len(rows)))
     new.index, new.columns = rows, _index(labels)
     frame._update_inplace(new)  # pandas has no public way to replace all of a table
+    frame.attrs = dict(notes)
+
+
+def _series_state(series: Any) -> list[Any]:
+    return [_index_parts(series.index), series.name, _notes(series), _column_parts(series)]
 
 
 def _fill_series(series: Any, state: list[Any]) -> None:
-    index, name, column = state
+    index, name, notes, column = state
     series._update_inplace(_series(column, _index(index)))
-    series.name = name
+    series.name, series.attrs = name, dict(notes)
 
 
 def _timestamp(moment: np.datetime64, zone: Any) -> Any:
@@ -113,7 +122,7 @@ FORMS: dict[str, Form] = {
     ),
     "pandas.Series": Mutable(
         lambda: pd.Series(dtype=float),
-        lambda series: [_index_parts(series.index), series.name, _column_parts(series)],
+        _series_state,
         _fill_series,
         is_same=same_data,
     ),

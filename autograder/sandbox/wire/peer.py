@@ -16,6 +16,7 @@ from autograder.sandbox.wire.handles import Handles
 from autograder.sandbox.wire.limits import MALFORMED, MAX_BYTES, TOO_LARGE, CodecError
 from autograder.sandbox.wire.operations import EQUALITIES
 from autograder.sandbox.wire.sharing import SharedValues
+from autograder.sandbox.wire.swapped_builtins import SwappedBuiltins
 
 _LENGTH = struct.Struct("<I")
 MAX_ERROR_TEXT = 1000
@@ -33,6 +34,7 @@ class Peer(ABC):
     def __init__(self, table: SharedValues, *, is_guest: bool) -> None:
         self.table = table
         self.handles = Handles(self, is_guest=is_guest)
+        self.builtins = SwappedBuiltins()
         self.largest_message = 0  # in bytes, of those sent and those that came in pieces
         self._unread = bytearray()
         self._is_coding = False

@@ -7,12 +7,16 @@ import contextlib
 from abc import ABCMeta
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from types import FunctionType, MethodType
 from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
 from autograder.sandbox.wire.operations import SPECIAL_ATTRIBUTES, SPECIAL_METHODS, is_dunder
 from autograder.sandbox.wire.value_types import MUTABLE_CORES, core_form, core_of
+
+_BECOME_METHODS = (FunctionType, type(cache(print)))  # when a class holds one
 
 
 class Channel(Protocol):
@@ -73,6 +77,10 @@ def _operation(name: str) -> Callable[..., Any]:
 
 def _call(proxy: object, /, *args: Any, **kwargs: Any) -> Any:
     return _channel(proxy).request("call", (proxy, *args), kwargs)
+
+
+def _bind(proxy: Any, instance: object, owner: type | None = None) -> Any:
+    return proxy if instance is None else MethodType(proxy, instance)
 
 
 def _special(name: str) -> Callable[..., Any]:
@@ -189,6 +197,8 @@ def proxy_class(outline: ClassOutline, channel: Channel, *, is_guest: bool) -> t
             body[name] = property(lambda proxy, at=position: tuple.__getitem__(proxy, at))  # type: ignore[misc]
     if outline.twin and not isinstance(outline.twin, ABCMeta):
         body["__class__"] = property(lambda proxy: outline.twin)  # which `isinstance` consults
+    if outline.twin in _BECOME_METHODS:
+        body["__get__"] = _bind
     bases = outline.bases
     if not any(issubclass(base, Proxy) for base in bases):
         bases = [*bases, Proxy]

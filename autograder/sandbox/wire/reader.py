@@ -4,6 +4,7 @@ A message has three sections: the shared values that the sender has changed, the
 that it has dropped, and a list of values. A list is a count and then its items, each of which
 starts with a letter for its type. A capital `A`, `W`, `L`, `E` or `U` marks an array, view, list,
 dictionary or tuple that the sender has no further use for, and so needs no place in the table.
+A `c` is a guest's view of an array that has not crossed.
 """
 
 import math
@@ -105,12 +106,12 @@ class _Reader:
             tag, at = chr(data[at]), at + 1
             if tag in _CONSTANTS:
                 value = _CONSTANTS[tag]
-            elif tag in "aA":
+            elif tag in "aAc":
                 packed, at = self.array(at)
-                value = packed.unpack()
+                value = packed.unpack_as_view() if tag == "c" else packed.unpack()
                 if not packed.layout.writeable:
                     value.flags.writeable = False
-                if tag == "a":
+                if tag != "A":
                     table.add_array(value, packed, True)
             elif tag == "s":
                 raw, at = self.blob(at)

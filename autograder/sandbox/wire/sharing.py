@@ -53,7 +53,8 @@ _UNUSED = _references_when_unused()
 class SharedValues:
     """One side's half of the table."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, marks_views: bool = False) -> None:
+        self.marks_views = marks_views  # a guest learns nothing of an argument's base
         self.by_number: dict[int, Shared] = {}
         self.by_id: dict[int, Shared] = {}
         # For each block of memory, a contiguous array in it that other arrays may be views of.
@@ -99,7 +100,8 @@ class SharedValues:
                 self.on_change(Earlier(shared.value, form, shared.state, shared.arrived), True)
                 changed.append(shared)
             elif sys.getrefcount(shared.value) == _UNUSED and (
-                form is not ARRAY or shared.value.base is None  # else its base still shows it
+                # An original's base would still show it.
+                form is not ARRAY or shared.arrived or shared.value.base is None
             ):
                 dropped.append(shared.number)
                 self.drop(shared.number)

@@ -126,7 +126,8 @@ class _Writer:
                 elif value.base is None or not self.view(value, depth, is_unused):
                     packed = arrays.pack(value)
                     table.add_array(value, packed, False)
-                    self.array(b"a", packed)
+                    is_view = value.base is not None and table.marks_views
+                    self.array(b"c" if is_view else b"a", packed)
             elif kind is list:
                 if getrefcount(value) == unused:
                     self.collection(b"L", value, depth, _ONLY_ITS_CONTAINER)

@@ -23,13 +23,14 @@ from autograder.sandbox.guest import cell_tests, figures, notebook
 from autograder.sandbox.guest.cell_tests import Explanation
 from autograder.sandbox.host.connection import Host
 from autograder.sandbox.host.equality import EqualsEverything
-from autograder.sandbox.host.guard import WATCHES_ITS_PROCESS, Guard, guarded
+from autograder.sandbox.host.guard import Guard, guarded
 from autograder.sandbox.host.oversight import RemoteError
 from autograder.sandbox.launch.link import Budget, Link, Stopped
 from autograder.source.scanning import code_only
 from autograder.suites.baseline import Baseline
 from autograder.suites.cells import cell_check
 from autograder.suites.foreign.trimming import words_in
+from autograder.suites.introspection import INTROSPECTION, explain_introspection
 from autograder.suites.patches import Patches
 from autograder.suites.run import Fault, Run, Subject
 
@@ -37,7 +38,7 @@ _SETUP_SECONDS = 20
 _DRAWS_AT_RANDOM = ("rand", "seed", "shuffle", "sample", "rvs", "choice")
 # Outside, a test with these would pass for everyone.
 _ABOUT_THE_PROCESS = re.compile(
-    rf"\b(sys\.modules|_ih\b|In\[|get_ipython\()|{WATCHES_ITS_PROCESS.pattern}"
+    rf"\b(sys\.modules|_ih\b|In\[|get_ipython\()|{INTROSPECTION.pattern}"
 )
 _ANY_EXERCISE = Exercise("", "", 0, changes_arguments=True)
 
@@ -163,8 +164,7 @@ class Kernel:
     def _run_outside(self, test: CellTest, outcome: Outcome) -> None:
         names = self._names
         if found := _ABOUT_THE_PROCESS.search(code_only(test.source)):
-            used = found[0].strip("[(").removeprefix("in ")
-            self.host.refuse(f"uses `{used}`, which would not tell of the student's process")
+            self.host.refuse(explain_introspection(found[0].strip("[(")))
         self._definitions |= test.sources.definitions
         if any(word in test.source for word in _DRAWS_AT_RANDOM):
             self.host.run_ours(notebook.generators)

@@ -606,3 +606,39 @@ def test_a_log_record(student, caplog):
     with caplog.at_level(logging.INFO):
         student.logs()
     assert caplog.record_tuples == [("shop", logging.INFO, "sold 3")]
+
+
+def test_a_tables_notes(student):
+    table = pd.DataFrame({"a": [1, 2]})
+    table.attrs["unit"] = "m"
+    assert student.noted(table).attrs == {"unit": "m", "rows": 2}
+
+
+def test_repeated_cells_of_a_sparse_matrix(student):
+    assert student.summed(scipy.sparse.coo_array(([1, 1], ([0, 0], [0, 0])))).nnz == 1
+
+
+def test_an_array_that_owns_its_data(student):
+    assert student.every_other(np.arange(6)).base is None
+
+
+def test_a_hidden_context(student):
+    with pytest.raises(KeyError) as raised:
+        student.look_up("x")
+    assert raised.value.__suppress_context__
+
+
+def test_a_decorated_method(student):
+    class Till:
+        @student.doubling
+        def total(self, pence):
+            return pence
+
+    assert Till().total(3) == 6
+
+
+def test_the_shape_of_a_read_only_argument(student):
+    values = np.ones(3)
+    values.flags.writeable = False
+    student.stand_up(values)
+    assert values.shape == (3, 1)

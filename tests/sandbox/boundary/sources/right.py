@@ -408,3 +408,32 @@ def ring():
 
 def shuffled(items, generator):
     return generator.sample(items, len(items))
+
+
+def noted(table):
+    table = table.copy()
+    table.attrs["rows"] = len(table)
+    return table
+
+
+def summed(matrix):
+    return matrix.tocsr().tocoo()
+
+
+def every_other(values):
+    return values[::2].copy()
+
+
+def look_up(text):
+    try:
+        return int(text)
+    except ValueError:
+        raise KeyError(text) from None
+
+
+def doubling(function):
+    return lambda *args: 2 * function(*args)
+
+
+def stand_up(values):
+    values.resize((3, 1))

@@ -289,3 +289,27 @@ def ring():
 
 def shuffled(items, generator):
     return copy.copy(generator).sample(items, len(items))
+
+
+def noted(table):
+    return table
+
+
+def summed(matrix):
+    return matrix.copy()
+
+
+def every_other(values):
+    return values.copy()[::2]
+
+
+def look_up(text):
+    raise KeyError(text)
+
+
+def doubling(function):
+    return lambda *args: function(*args)
+
+
+def stand_up(values):
+    return values.reshape(3, 1)
