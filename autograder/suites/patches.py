@@ -68,7 +68,7 @@ class Patches:
             from unittest import mock  # slow to import
 
             self._before(mock._patch, "__enter__", lambda p: self.note(p.getter(), p.attribute))
-        for name in ("setattr", "delattr"):
+        for name in ("delattr", "setattr"):  # in this order, or the wrapping would be noted
             self._before(pytest.MonkeyPatch, name, self._note_monkeypatch)
 
     def expect_assignments(self, code: str, names: Mapping[str, object]) -> None:

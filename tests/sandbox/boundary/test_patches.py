@@ -127,3 +127,8 @@ def test_what_a_check_assigns_to_the_suites_own_module_stays_with_it(tmp_path):
     (course.files("shop").private / "answers.py").write_text("EXPECTED = 0\n")
     with oracle.grading(course) as judge:
         assert judge(spy).score == 1
+
+
+def test_watching_for_patches_is_not_itself_mirrored(shop):
+    least = "import sys\ndef least(items):\n    return 1 + ('_pytest' in sys.modules)"
+    assert shop[1](RIGHT + least).score == 1
