@@ -10,11 +10,11 @@ from autograder.suites.foreign.trimming import code_reached
 
 _MEASURES = (
     "tracemalloc get_traced_memory getsizeof getrefcount weakref get_referrers psutil "
-    "settrace setprofile cProfile process_time process_time_ns thread_time getrusage "
-    "active_count get_option"
+    "settrace setprofile cProfile process_time process_time_ns thread_time getrusage"
 )
 INTROSPECTION = re.compile(
     rf"\b({'|'.join(_MEASURES.split())})\b"
+    r"|\b(threading\.active_count|pd\.get_option)\b"
     r"|(?<=\bin )sys\.modules\b(?! *:)"
     r"""|(?<=[("'])sys\.modules(?=["']?[,)])|\bsys\.modules(?=\[["'].*\] *=[^=])"""
     # A table crosses column by column, so it never shares memory with another.

@@ -134,16 +134,13 @@ class Surroundings:
         swap.swap_in()
 
     def _mirror_patches(self, patched: dict[Patchable, object]) -> None:
-        for attribute in self._patched | patched:
-            value = patched.get(attribute, attribute.original)
-            if value is not self._patched.pop(attribute, attribute.original):
-                if attribute not in patched:
-                    self._host.command("unpatch", *attribute.address)
-                else:
-                    self._host.command(
-                        "patch", *attribute.address, *[value] * (value is not ABSENT)
-                    )
-            if attribute in patched:
+        for attribute in self._patched.keys() - patched.keys():
+            del self._patched[attribute]
+            self._host.command("unpatch", *attribute.address)
+        for attribute, value in patched.items():
+            if value is not self._patched.get(attribute, attribute.original):
+                replacement = [] if value is ABSENT else [value]
+                self._host.command("patch", *attribute.address, *replacement)
                 self._patched[attribute] = value
 
 
