@@ -2,10 +2,12 @@
 
 import re
 import sys
+from functools import cache
+from pathlib import Path
 
 import pytest
 
-from autograder.suites.code import code_of
+from autograder.suites.code import code_of, functions_of
 from autograder.suites.foreign.trimming import code_reached
 
 _MEASURES = (
@@ -27,9 +29,11 @@ def introspection_in(item: pytest.Item) -> str | None:
     """Give the end of the sentence "The check ...", if a test that has run is such a check."""
     if not isinstance(item, pytest.Function):
         return None
-    code, text = code_of(item), item.path.read_text(errors="replace")
-    if INTROSPECTION.search(text):  # it may be in a class, or at the top level
-        code += code_reached(text, item.originalname)
+    files = {item.path, *(Path(f.__code__.co_filename) for f in functions_of(item))}
+    if not any(map(_gives_signs, files)):
+        return None
+    # The second also finds what is in a class, or at the top level.
+    code = code_of(item) + code_reached(item.path.read_text(errors="replace"), item.originalname)
     found = INTROSPECTION.search(code)
     if not found and "matplotlib.pyplot" in sys.modules:  # else `plt` is the student's
         found = _CURRENT_FIGURE.search(code)
@@ -39,3 +43,9 @@ def introspection_in(item: pytest.Item) -> str | None:
 def explain_introspection(name: str) -> str:
     """Give the end of the sentence "The check ...", for one that uses this name."""
     return f"uses `{name}`, which would not tell of the student's process"
+
+
+@cache
+def _gives_signs(file: Path) -> bool:
+    text = file.read_text(errors="replace") if file.is_file() else ""
+    return bool(INTROSPECTION.search(text) or _CURRENT_FIGURE.search(text))
