@@ -14,7 +14,7 @@ _MEASURES = (
     "tracemalloc get_traced_memory getsizeof getrefcount weakref get_referrers psutil "
     "settrace setprofile cProfile process_time process_time_ns thread_time getrusage"
 )
-INTROSPECTION = re.compile(
+_IN_ANY_CHECK = re.compile(
     rf"\b({'|'.join(_MEASURES.split())})\b"
     r"|\b(threading\.active_count|pd\.get_option)\b"
     r"|(?<=\bin )sys\.modules\b(?! *:)"
@@ -22,19 +22,21 @@ INTROSPECTION = re.compile(
     # A table crosses column by column, so it never shares memory with another.
     r"|shares?_memory(?=\(.*\.(values|to_numpy|array)\b)"
 )
+# An imported test may choose a limit that suits the depth of the original tool's own stack.
+IN_IMPORTED_TESTS = re.compile(rf"\bsetrecursionlimit\b|{_IN_ANY_CHECK.pattern}")
 _CURRENT_FIGURE = re.compile(r"(?<![\w.])(plt|pyplot)\.(gcf|gca|get_fignums)\b")
 
 
-def introspection_in(item: pytest.Item) -> str | None:
+def introspection_in(item: pytest.Item, signs: re.Pattern[str] = _IN_ANY_CHECK) -> str | None:
     """Give the end of the sentence "The check ...", if a test that has run is such a check."""
     if not isinstance(item, pytest.Function):
         return None
     files = {item.path, *(Path(f.__code__.co_filename) for f in functions_of(item))}
-    if not any(map(_gives_signs, files)):
+    if not any(_gives_signs(file, signs) for file in files):
         return None
     # The second also finds what is in a class, or at the top level.
     code = code_of(item) + code_reached(item.path.read_text(errors="replace"), item.originalname)
-    found = INTROSPECTION.search(code)
+    found = signs.search(code)
     if not found and "matplotlib.pyplot" in sys.modules:  # else `plt` is the student's
         found = _CURRENT_FIGURE.search(code)
     return found and explain_introspection(found[0])
@@ -46,6 +48,6 @@ def explain_introspection(name: str) -> str:
 
 
 @cache
-def _gives_signs(file: Path) -> bool:
+def _gives_signs(file: Path, signs: re.Pattern[str]) -> bool:
     text = file.read_text(errors="replace") if file.is_file() else ""
-    return bool(INTROSPECTION.search(text) or _CURRENT_FIGURE.search(text))
+    return bool(signs.search(text) or _CURRENT_FIGURE.search(text))

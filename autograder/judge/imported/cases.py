@@ -19,7 +19,7 @@ from autograder.suites.disclosure import disclose
 from autograder.suites.foreign.layout import SuiteFiles
 from autograder.suites.foreign.outside import BoundSuite, ForeignCheck
 from autograder.suites.foreign.session import function_id, share_earned
-from autograder.suites.introspection import introspection_in
+from autograder.suites.introspection import IN_IMPORTED_TESTS, introspection_in
 from autograder.suites.run import Fault, Run, is_unsendable
 
 # Work that keeps running out of time is soon given only a little more than the solution needs.
@@ -168,7 +168,7 @@ def _case(
     elif is_solution and oversight.compared_with:
         doubt = doubt or "compares one of the student's objects with a plain value"
     elif is_solution:
-        doubt = doubt or introspection_in(run.check.item) or ""
+        doubt = doubt or introspection_in(run.check.item, IN_IMPORTED_TESTS) or ""
     share = share_earned(run.check.item, run.error is None and not run.skipped)
     passed = CheckResult("", run.check.public, Verdict.PASSED)
     failed = replace(passed, verdict=Verdict.WRONG)

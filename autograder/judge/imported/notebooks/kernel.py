@@ -30,7 +30,7 @@ from autograder.source.scanning import code_only
 from autograder.suites.baseline import Baseline
 from autograder.suites.cells import cell_check
 from autograder.suites.foreign.trimming import words_in
-from autograder.suites.introspection import INTROSPECTION, explain_introspection
+from autograder.suites.introspection import IN_IMPORTED_TESTS, explain_introspection
 from autograder.suites.patches import Patches
 from autograder.suites.run import Fault, Run, Subject
 
@@ -38,7 +38,7 @@ _SETUP_SECONDS = 20
 _DRAWS_AT_RANDOM = ("rand", "seed", "shuffle", "sample", "rvs", "choice")
 # Outside, a test with these would pass for everyone.
 _ABOUT_THE_PROCESS = re.compile(
-    rf"\b(sys\.modules|_ih\b|In\[|get_ipython\()|{INTROSPECTION.pattern}"
+    rf"\b(sys\.modules|_ih\b|In\[|get_ipython\()|{IN_IMPORTED_TESTS.pattern}"
 )
 _ANY_EXERCISE = Exercise("", "", 0, changes_arguments=True)
 
