@@ -155,14 +155,15 @@ def _sparse_form(name: str) -> Mutable:
             cells.sum_duplicates()
         return _cell_state(cells)
 
-    def is_same(old: list[Any], new: list[Any]) -> bool:
-        # Merely reading a matrix can sort it in place, which must not count as a change.
-        return same_data(old, new) or same_data(_summed(old), _summed(new))
-
     def fill(matrix: Any, state: list[Any]) -> None:
         vars(matrix).update(vars(type(matrix)(_cells(state))))
 
-    return Mutable(new, state, fill, is_same=is_same)
+    return Mutable(new, state, fill, is_same=_same_cells)
+
+
+def _same_cells(old: list[Any], new: list[Any]) -> bool:
+    """Merely reading a matrix can sort it in place, which must not count as a change."""
+    return same_data(old, new) or same_data(_summed(old), _summed(new))
 
 
 def _cell_state(cells: Any) -> list[Any]:

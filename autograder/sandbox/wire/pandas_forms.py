@@ -9,6 +9,7 @@ from autograder.sandbox.wire.arrays import Packed
 from autograder.sandbox.wire.forms import Form, Immutable, Mutable, Parts, same_data
 from autograder.sandbox.wire.limits import MAX_BYTES, TOO_LARGE, CodecError
 from autograder.sandbox.wire.numpy_forms import contents
+from autograder.sandbox.wire.standard_forms import DICT
 
 
 class _Pandas:
@@ -82,7 +83,7 @@ def _series(column: Any, index: Any = None, name: Any = None) -> Any:
 
 
 def _notes(table: Any) -> Parts:
-    return Parts(map(Parts, table.attrs.items()))
+    return Parts(DICT.state(table.attrs))
 
 
 def _frame_state(frame: Any) -> list[Any]:
@@ -96,7 +97,7 @@ def _fill_frame(frame: Any, state: list[Any]) -> None:
     new = pd.DataFrame(dict(enumerate(map(_series, columns))), pd.RangeIndex(len(rows)))
     new.index, new.columns = rows, _index(labels)
     frame._update_inplace(new)  # pandas has no public way to replace all of a table
-    frame.attrs = dict(notes)
+    DICT.fill(frame.attrs, notes)
 
 
 def _series_state(series: Any) -> list[Any]:
@@ -106,7 +107,8 @@ def _series_state(series: Any) -> list[Any]:
 def _fill_series(series: Any, state: list[Any]) -> None:
     index, name, notes, column = state
     series._update_inplace(_series(column, _index(index)))
-    series.name, series.attrs = name, dict(notes)
+    series.name = name
+    DICT.fill(series.attrs, notes)
 
 
 def _timestamp(moment: np.datetime64, zone: Any) -> Any:

@@ -79,3 +79,10 @@ def confined_verdicts(judgement, names):
     (result,) = judgement.exercises
     hidden = [check for check in result.checks if not check.public]
     return {name: check.ok for name, check in zip(names, hidden, strict=True)}
+
+
+def assert_same_verdicts(course, judge, source, folder, failures):
+    plain = plain_verdicts(course, source, folder)
+    assert list(plain.values()).count(False) == failures, plain
+    confined = confined_verdicts(judge(source), plain)
+    assert confined == plain, confined

@@ -105,10 +105,7 @@ def shop(tmp_path_factory):
 
 @pytest.mark.parametrize(("source", "failures"), [(RIGHT, 0), (RIGHT + WRONG, 7)], ids="rw")
 def test_verdicts_equal_plain_pytests(shop, tmp_path, source, failures):
-    course, judge = shop
-    plain = oracle.plain_verdicts(course, source, tmp_path / "plain")
-    assert list(plain.values()).count(False) == failures
-    assert oracle.confined_verdicts(judge(source), plain) == plain
+    oracle.assert_same_verdicts(*shop, source, tmp_path / "plain", failures)
 
 
 def test_what_a_check_assigns_to_the_suites_own_module_stays_with_it(tmp_path):

@@ -102,10 +102,7 @@ def shop(tmp_path_factory):
 
 @pytest.mark.parametrize(("source", "failures"), [(RIGHT, 0), (RIGHT + WRONG, 3)], ids="rw")
 def test_verdicts_equal_plain_pytests(shop, tmp_path, source, failures):
-    course, judge = shop
-    plain = oracle.plain_verdicts(course, source, tmp_path / "plain")
-    assert list(plain.values()).count(False) == failures
-    assert oracle.confined_verdicts(judge(source), plain) == plain
+    oracle.assert_same_verdicts(*shop, source, tmp_path / "plain", failures)
 
 
 @pytest.mark.parametrize(
